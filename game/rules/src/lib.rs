@@ -1,0 +1,2 @@
+//! The rules of the five games.
+#![no_std]

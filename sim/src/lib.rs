@@ -1,0 +1,1 @@
+//! A register-level simulator of ESP32-C3 boards.
