@@ -1,1 +1,44 @@
-fn main() {}
+//! The repository's chores: `cargo xtask` lists them.
+
+mod checks;
+mod firmware;
+mod shell;
+mod target;
+
+use anyhow::{Result, bail};
+
+const USAGE: &str = "\
+usage: cargo xtask <chore>
+
+  firmware [BIN]...  build firmware into build/<BIN>.elf (default: handheld)
+  build              build the handheld's firmware and its server into build/
+  test               run all tests and scenarios
+  lint               run rustfmt and clippy on all code";
+
+fn main() -> Result<()> {
+    let args: Vec<String> = std::env::args().skip(1).collect();
+    let args: Vec<&str> = args.iter().map(String::as_str).collect();
+    match args[..] {
+        ["firmware"] => firmware::build(&[firmware::HANDHELD]),
+        ["firmware", ref binaries @ ..] => firmware::build(binaries),
+        ["build"] => build_product(),
+        ["test"] => checks::test(),
+        ["lint"] => checks::lint(),
+        [] | ["help" | "--help" | "-h"] => {
+            println!("{USAGE}");
+            Ok(())
+        }
+        _ => bail!("no such chore: `{}`\n\n{USAGE}", args.join(" ")),
+    }
+}
+
+fn build_product() -> Result<()> {
+    firmware::build(&[firmware::HANDHELD])?;
+    // Selecting the workspace resolves features as `cargo run` did, so nothing is built twice.
+    let mut cargo = shell::cargo(&shell::root());
+    cargo.args(["build", "--workspace", "--bin", "battleship-server"]);
+    for executable in shell::build_executables(&mut cargo)? {
+        shell::publish(&executable, std::env::consts::EXE_EXTENSION)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,60 @@
+//! The firmware workspace: its libraries build for the host, its binaries only for the chip.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::Result;
+use serde_json::Value;
+
+use crate::shell;
+use crate::target::Route;
+
+pub const HANDHELD: &str = "handheld";
+
+pub fn dir() -> PathBuf {
+    shell::root().join("firmware")
+}
+
+pub fn build(binaries: &[&str]) -> Result<()> {
+    let mut cargo = for_chip("build")?;
+    for binary in binaries {
+        cargo.args(["--bin", binary]);
+    }
+    for executable in shell::build_executables(&mut cargo)? {
+        shell::publish(&executable, "elf")?;
+    }
+    Ok(())
+}
+
+/// A cargo command for the chip. It selects the whole workspace, so that every binary gets the
+/// same features and esp-hal is compiled once.
+pub fn for_chip(subcommand: &str) -> Result<Command> {
+    let mut cargo = shell::cargo(&dir());
+    cargo.args([subcommand, "--workspace"]);
+    Route::find()?.apply(&mut cargo);
+    // Flags meant for the host would replace the chip's, and with them its linker script.
+    cargo
+        .env_remove("RUSTFLAGS")
+        .env_remove("CARGO_ENCODED_RUSTFLAGS");
+    Ok(cargo)
+}
+
+/// A cargo command for the packages that also build on the host.
+pub fn for_host(subcommand: &str) -> Result<Command> {
+    let metadata = ["metadata", "--no-deps", "--format-version=1"];
+    let metadata = shell::output(shell::cargo(&dir()).args(metadata))?;
+    let metadata: Value = serde_json::from_str(&metadata)?;
+    let mut cargo = shell::cargo(&dir());
+    cargo.args([subcommand, "--workspace"]);
+    for package in items(&metadata["packages"]) {
+        let is_for_chip = items(&package["dependencies"]).any(|on| on["name"] == "esp-hal");
+        if let (true, Some(name)) = (is_for_chip, package["name"].as_str()) {
+            cargo.args(["--exclude", name]);
+        }
+    }
+    Ok(cargo)
+}
+
+fn items(array: &Value) -> impl Iterator<Item = &Value> {
+    array.as_array().into_iter().flatten()
+}
