@@ -1,2 +1,14 @@
-//! The rules of the five games.
+//! The rules of the handheld's five games, shared by its firmware and its server.
+//!
+//! Everything here is a pure function of its arguments: no clock, no I/O, and no chance but what
+//! an [`Rng`] hands out.
 #![no_std]
+
+extern crate alloc;
+
+pub mod fleet;
+mod grid;
+mod rng;
+
+pub use grid::{Cell, CellSet, Direction, Placement, Size};
+pub use rng::Rng;
