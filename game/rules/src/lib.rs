@@ -6,9 +6,15 @@
 
 extern crate alloc;
 
+pub mod classic;
 pub mod fleet;
 mod grid;
+mod player;
+pub mod riddleship;
 mod rng;
+pub mod space;
+pub mod waters;
 
 pub use grid::{Cell, CellSet, Direction, Placement, Size};
+pub use player::Player;
 pub use rng::Rng;
