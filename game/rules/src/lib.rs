@@ -6,15 +6,21 @@
 
 extern crate alloc;
 
+pub mod armada;
+mod chart;
 pub mod classic;
 pub mod fleet;
 mod grid;
+mod name;
 mod player;
 pub mod riddleship;
 mod rng;
 pub mod space;
 pub mod waters;
+pub mod wire;
 
+pub use chart::{Chart, Symbol};
 pub use grid::{Cell, CellSet, Direction, Placement, Size};
+pub use name::{BadName, Name};
 pub use player::Player;
 pub use rng::Rng;
