@@ -1,0 +1,26 @@
+//! The handheld's whole user interface, as a state machine with no I/O.
+//!
+//! The board feeds [`App`] with [`Event`]s, lets it draw on a [`Canvas`], sends the regions that
+//! changed to the panel, carries out its [`Effect`]s, and sleeps until the next event or
+//! [`App::wake_at`]. Nothing ticks while nothing moves.
+#![no_std]
+
+extern crate alloc;
+
+pub mod canvas;
+pub mod games;
+mod input;
+mod io;
+mod shell;
+pub mod theme;
+pub mod tunes;
+pub mod widgets;
+
+pub use canvas::{Canvas, HEIGHT, Region, WIDTH};
+pub use input::Key;
+pub use io::{
+    Contact, Effect, Event, HttpError, MAX_RESPONSE, MAX_SAVED, Method, Network, Request, Response,
+    Wifi,
+};
+pub use shell::{App, Context, SettingError};
+pub use theme::PALETTE;

@@ -1,0 +1,24 @@
+//! The parts that screens are made of.
+
+mod chrome;
+mod grid;
+mod menu;
+mod popup;
+mod ship;
+mod text_entry;
+
+pub use chrome::{Hints, page};
+pub use grid::{Grid, Labels, steer, steer_ship, turn_ship};
+pub use menu::{Item, Menu};
+pub use popup::Popup;
+pub use ship::{Paint, draw_ship, seascape};
+pub use text_entry::{Alphabet, TextEntry};
+
+/// What a key did to a widget.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome<T> {
+    /// The player is still at it.
+    Pending,
+    Chosen(T),
+    Back,
+}
