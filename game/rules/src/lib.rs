@@ -9,6 +9,7 @@ extern crate alloc;
 pub mod armada;
 mod chart;
 pub mod classic;
+pub mod duel;
 pub mod fleet;
 mod grid;
 mod name;

@@ -1,0 +1,100 @@
+//! Starting, stopping, and the database file.
+
+use std::fs;
+
+use rusqlite::Connection;
+use serde_json::json;
+use tempfile::TempDir;
+
+use crate::support::{Server, command, shoot};
+
+#[test]
+fn a_file_that_the_server_does_not_understand_is_refused_untouched() {
+    let dir = TempDir::new().unwrap();
+    let refuses = |name, hint: &str| {
+        let path = dir.path().join(name);
+        let before = fs::read(&path).ok();
+        let output = command(&path).output().unwrap();
+        let message = String::from_utf8(output.stderr).unwrap();
+        assert_eq!(output.status.code(), Some(1));
+        assert!(
+            message.contains(name) && message.contains(hint),
+            "{message}"
+        );
+        assert_eq!(fs::read(&path).ok(), before);
+    };
+    let make = |name, sql| {
+        Connection::open(dir.path().join(name))
+            .unwrap()
+            .execute_batch(sql)
+            .unwrap()
+    };
+    make(
+        "newer.db",
+        "PRAGMA application_id = 0x53484950; PRAGMA user_version = 99",
+    );
+    refuses("newer.db", "it has version 99");
+    make("other.db", "CREATE TABLE recipes (name)");
+    refuses("other.db", "belongs to another program");
+    fs::write(dir.path().join("notes.txt"), "Buy milk.\n".repeat(100)).unwrap();
+    refuses("notes.txt", "not a database");
+    refuses("missing/game.db", "unable to open");
+}
+
+#[test]
+fn a_request_that_fails_half_way_leaves_no_trace() {
+    let server = Server::start();
+    let (jan, ada) = (server.player("jan"), server.player("ada"));
+    ada.turn(&server, 1, &[]).ok();
+    server.sql("CREATE TRIGGER fault BEFORE INSERT ON shoot_record BEGIN SELECT raise(FAIL, 'a fault'); END");
+    let before = server.dump();
+    jan.turn(&server, 1, &[shoot("ada", 0, 0)])
+        .refused(500, "internal");
+    assert_eq!(server.dump(), before);
+    assert_eq!(jan.get(&server, "/armada/status").ok()["round"], 1);
+    server.sql("DROP TRIGGER fault");
+    assert_eq!(jan.turn(&server, 1, &[shoot("ada", 0, 0)]).ok()["round"], 2);
+}
+
+#[test]
+fn an_edit_by_another_program_is_seen_at_once() {
+    let server = Server::start();
+    let jan = server.player("jan");
+    server.sql("UPDATE users SET money = 99");
+    assert_eq!(jan.get(&server, "/armada/view").ok()["money"], 99);
+    server.sql("UPDATE ships SET path = 'nonsense'");
+    jan.get(&server, "/armada/view").refused(500, "internal");
+    assert_eq!(jan.get(&server, "/health").ok(), json!({}));
+}
+
+#[cfg(unix)]
+#[test]
+fn on_sigterm_the_request_under_way_finishes_and_one_file_is_left() {
+    use std::io::{Read, Write};
+
+    let mut server = Server::start();
+    let mut stream = server.connect();
+    let head = "POST /armada/join HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: 14\r\n\r\n";
+    stream.write_all(head.as_bytes()).unwrap();
+    stream
+        .read_exact(&mut [0; b"HTTP/1.1 100 Continue\r\n\r\n".len()])
+        .unwrap();
+
+    let kill = format!("kill -TERM {}", server.process.id());
+    assert!(
+        std::process::Command::new("sh")
+            .args(["-c", &kill])
+            .status()
+            .unwrap()
+            .success()
+    );
+    stream.write_all(br#"{"user":"jan"}"#).unwrap();
+    crate::support::read_reply(stream).ok();
+
+    assert!(server.process.wait().unwrap().success());
+    assert_eq!(
+        fs::read_dir(server.db().parent().unwrap()).unwrap().count(),
+        1
+    );
+    assert_eq!(server.sql("SELECT name FROM users"), json!([["jan"]]));
+}
