@@ -1,0 +1,88 @@
+//! Input from the two serial ports: the probe's messages, and `?` for a report on memory.
+//! Replies go where the log goes: to USB if a host is there, else to UART0.
+
+use alloc::string::ToString;
+
+use embassy_futures::join::join;
+use embassy_futures::select::{Either, select};
+use embassy_sync::blocking_mutex::raw::CriticalSectionRawMutex;
+use embassy_sync::pipe::Pipe;
+use embedded_io_async::Read;
+use esp_hal::peripherals::{GPIO20, GPIO21, UART0, USB_DEVICE};
+use esp_hal::uart::{Config, Uart};
+use esp_hal::usb::usb_serial_jtag::UsbSerialJtag;
+use esp_println::Printer;
+use shakedown_probe::{MAX_FRAME, Pairs, Probe, Request};
+
+use crate::player::{MAIL, Mail, VERDICT};
+use crate::{NAME, VERSION, memory};
+
+/// No frame holds this byte.
+const ASK_FOR_MEMORY: u8 = b'?';
+
+/// The hardware holds 11 ms of input, and the app may draw for longer than that.
+type Received = Pipe<CriticalSectionRawMutex, MAX_FRAME>;
+
+static FROM_UART: Received = Pipe::new();
+static FROM_USB: Received = Pipe::new();
+
+#[embassy_executor::task]
+pub async fn listen(
+    uart: UART0<'static>,
+    receive_pin: GPIO20<'static>,
+    send_pin: GPIO21<'static>,
+    usb: USB_DEVICE<'static>,
+) {
+    let uart = Uart::new(uart, Config::default()).expect("the default is 115200 baud");
+    let uart = uart.with_rx(receive_pin).with_tx(send_pin).into_async();
+    let usb = UsbSerialJtag::new(usb).into_async();
+    join(collect(uart, &FROM_UART), collect(usb, &FROM_USB)).await;
+}
+
+async fn collect(mut port: impl Read, received: &Received) -> ! {
+    let mut bytes = [0; 64];
+    loop {
+        // An error is lost or garbled bytes: the frame's checksum fails, and the host repeats it.
+        if let Ok(count) = port.read(&mut bytes).await {
+            received.write_all(&bytes[..count]).await;
+        }
+    }
+}
+
+#[embassy_executor::task]
+pub async fn serve() {
+    let mac = esp_hal::efuse::base_mac_address().to_string();
+    let identity = [("firmware", NAME), ("version", VERSION), ("mac", &mac)];
+    let mut uart = Probe::new(&identity, Printer::write_bytes);
+    let mut usb = Probe::new(&identity, Printer::write_bytes);
+    uart.announce();
+    loop {
+        let (probe, byte) = match select(next_byte(&FROM_UART), next_byte(&FROM_USB)).await {
+            Either::First(byte) => (&mut uart, byte),
+            Either::Second(byte) => (&mut usb, byte),
+        };
+        if byte == ASK_FOR_MEMORY {
+            memory::report();
+        }
+        if let Some(Request::Settings(settings)) = probe.receive(byte) {
+            match apply(settings).await {
+                Ok(()) => probe.answer(Ok(())),
+                Err(reason) => probe.answer(Err(&reason.to_string())),
+            }
+        }
+    }
+}
+
+async fn next_byte(received: &Received) -> u8 {
+    let mut byte = [0];
+    received.read(&mut byte).await;
+    byte[0]
+}
+
+async fn apply(settings: Pairs<'_>) -> Result<(), handheld_app::SettingError> {
+    let settings = settings
+        .iter()
+        .map(|(key, value)| (key.into(), value.into()));
+    MAIL.send(Mail::Settings(settings.collect())).await;
+    VERDICT.wait().await
+}

@@ -1,0 +1,161 @@
+//! The front of the handheld: panel, keys and LEDs. They share the SPI bus, so one task serves
+//! them, and scans the keys between the strips of a redraw.
+
+use embassy_futures::select::{Either3, select3};
+use embassy_sync::blocking_mutex::raw::CriticalSectionRawMutex;
+use embassy_sync::channel::Channel;
+use embassy_sync::signal::Signal;
+use embassy_time::{Duration, Instant, Timer};
+use esp_hal::Async;
+use esp_hal::delay::Delay;
+use esp_hal::gpio::{AnyPin, Input, InputConfig, Level, Output, OutputConfig, Pull};
+use esp_hal::peripherals::{DMA_CH0, GPIO6, GPIO7, SPI2};
+use esp_hal::spi::Error;
+use esp_hal::spi::master::{Config, Spi, SpiDma};
+use esp_hal::time::Rate;
+use handheld_drivers::debounce::{Debouncer, Edge, SCAN_PERIOD_MS};
+use handheld_drivers::keys::{Contact, Keys};
+use handheld_drivers::panel::Panel;
+use handheld_drivers::shift_register::ShiftRegister;
+use handheld_drivers::strip::Strip;
+
+use crate::screen::Strips;
+
+/// Debounced presses, with their times. It holds three seconds of the fastest typing.
+pub static PRESSES: Channel<CriticalSectionRawMutex, (Instant, Contact, Edge), 64> = Channel::new();
+pub static LEDS: Signal<CriticalSectionRawMutex, u8> = Signal::new();
+
+const PANEL_CLOCK: Rate = Rate::from_mhz(40);
+const REGISTER_CLOCK: Rate = Rate::from_mhz(4);
+/// Anything shorter is sent sooner by the CPU than DMA is set up, and need not lie in RAM.
+const SHORTEST_DMA: usize = 16;
+
+pub struct Wiring {
+    pub spi: SPI2<'static>,
+    pub dma: DMA_CH0<'static>,
+    pub clock: GPIO6<'static>,
+    pub data: GPIO7<'static>,
+    pub panel_select: AnyPin<'static>,
+    pub panel_data_command: AnyPin<'static>,
+    pub latch: AnyPin<'static>,
+    pub columns: [AnyPin<'static>; 3],
+    pub next: AnyPin<'static>,
+    pub ok: AnyPin<'static>,
+}
+
+#[embassy_executor::task]
+pub async fn run(wiring: Wiring, strips: Strips) {
+    let Err(error) = Front::new(wiring).serve(strips).await;
+    panic!("the SPI bus failed: {error:?}");
+}
+
+struct Front {
+    bus: Bus,
+    panel: Panel<Output<'static>>,
+    is_showing: bool,
+    register: ShiftRegister<Output<'static>>,
+    keys: Keys<Input<'static>>,
+    debouncer: Debouncer,
+    next_scan: Instant,
+}
+
+impl Front {
+    fn new(wiring: Wiring) -> Self {
+        let output = |pin, level| Output::new(pin, level, OutputConfig::default());
+        let input = |pin| Input::new(pin, InputConfig::default().with_pull(Pull::Up));
+        let select = output(wiring.panel_select, Level::High);
+        let spi = Spi::new(wiring.spi, Bus::config(PANEL_CLOCK)).expect(Bus::VALID);
+        let spi = spi.with_sck(wiring.clock).with_mosi(wiring.data);
+        let columns = wiring.columns.map(input);
+        Self {
+            bus: Bus {
+                spi: spi.with_dma(wiring.dma).into_async(),
+                clock: PANEL_CLOCK,
+            },
+            panel: Panel::new(select, output(wiring.panel_data_command, Level::High)),
+            is_showing: false,
+            register: ShiftRegister::new(output(wiring.latch, Level::Low)),
+            keys: Keys::new(input(wiring.next), input(wiring.ok), columns),
+            debouncer: Debouncer::default(),
+            next_scan: Instant::MIN,
+        }
+    }
+
+    async fn serve(mut self, mut strips: Strips) -> Result<core::convert::Infallible, Error> {
+        self.set_leds(0).await?;
+        let bus = self.bus.at(PANEL_CLOCK);
+        self.panel.start(bus, &mut embassy_time::Delay).await?;
+        loop {
+            match select3(self.scan_due(), LEDS.wait(), strips.receive()).await {
+                Either3::First(()) => self.scan().await?,
+                Either3::Second(leds) => self.set_leds(leds).await?,
+                Either3::Third(strip) => {
+                    self.draw(strip).await?;
+                    strips.receive_done();
+                }
+            }
+        }
+    }
+
+    async fn scan_due(&mut self) {
+        // A timer that is already due still yields once, and would always lose to the next strip.
+        if Instant::now() < self.next_scan {
+            Timer::at(self.next_scan).await;
+        }
+        if self.debouncer.is_idle() {
+            self.keys.touched().await;
+        }
+    }
+
+    async fn scan(&mut self) -> Result<(), Error> {
+        let now = Instant::now();
+        self.next_scan = now + Duration::from_millis(SCAN_PERIOD_MS);
+        let (bus, mut delay) = (self.bus.at(REGISTER_CLOCK), Delay::new());
+        let closed = self.keys.scan(bus, &mut self.register, &mut delay).await?;
+        self.debouncer.update(
+            now.as_millis(),
+            |contact| closed.contains(contact),
+            // If the queue is full the app has hung, and the watchdog is about to bite.
+            |contact, edge| _ = PRESSES.try_send((now, contact, edge)),
+        );
+        Ok(())
+    }
+
+    async fn set_leds(&mut self, leds: u8) -> Result<(), Error> {
+        let bus = self.bus.at(REGISTER_CLOCK);
+        self.register.set_leds(bus, leds).await
+    }
+
+    async fn draw(&mut self, strip: &Strip) -> Result<(), Error> {
+        let bus = self.bus.at(PANEL_CLOCK);
+        self.panel.draw(bus, strip).await?;
+        if !self.is_showing && crate::screen::ends_screen(strip.area()) {
+            self.is_showing = true;
+            self.panel.show(bus).await?;
+        }
+        Ok(())
+    }
+}
+
+struct Bus {
+    spi: SpiDma<'static, Async>,
+    clock: Rate,
+}
+
+impl Bus {
+    const VALID: &str = "the chip can make both clocks";
+
+    fn config(clock: Rate) -> Config {
+        let config = Config::default().with_frequency(clock);
+        config.with_min_async_transfer_size(SHORTEST_DMA)
+    }
+
+    fn at(&mut self, clock: Rate) -> &mut SpiDma<'static, Async> {
+        if clock != self.clock {
+            let config = Self::config(clock);
+            self.spi.apply_config(&config).expect(Self::VALID);
+            self.clock = clock;
+        }
+        &mut self.spi
+    }
+}

@@ -1,0 +1,143 @@
+//! Runs the app: hands it what happens, and carries out what it asks for.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use embassy_futures::select::{Either3, select3};
+use embassy_sync::blocking_mutex::raw::CriticalSectionRawMutex;
+use embassy_sync::channel::Channel;
+use embassy_sync::signal::Signal;
+use embassy_time::{Duration, Instant, Timer};
+use esp_hal::peripherals::TIMG1;
+use esp_hal::timer::timg::{MwdtStage, TimerGroup, Wdt};
+use handheld_app::{App, Contact, Effect, Event, SettingError};
+use handheld_drivers::debounce::Edge;
+use handheld_drivers::keys;
+
+use crate::buzzer::Buzzer;
+use crate::flash::Flash;
+use crate::screen::Screen;
+use crate::{front, http, wifi};
+
+/// What the other tasks of the main thread have for the app.
+pub enum Mail {
+    Event(Event),
+    /// Keys and values, answered in [`VERDICT`].
+    #[cfg_attr(not(feature = "probe"), expect(dead_code))]
+    Settings(Vec<(String, String)>),
+}
+
+pub static MAIL: Channel<CriticalSectionRawMutex, Mail, 4> = Channel::new();
+pub static VERDICT: Signal<CriticalSectionRawMutex, Result<(), SettingError>> = Signal::new();
+
+pub struct Devices {
+    pub screen: Screen,
+    pub flash: Flash,
+    pub buzzer: Buzzer,
+    pub watchdog: Watchdog,
+}
+
+pub async fn run(app: App, devices: Devices) -> ! {
+    let now = Instant::MIN;
+    let mut player = Player { app, devices, now };
+    loop {
+        player.respond().await;
+        player.listen().await;
+    }
+}
+
+struct Player {
+    app: App,
+    devices: Devices,
+    /// The time of the last event.
+    now: Instant,
+}
+
+impl Player {
+    /// Waits for one thing to happen. Presses go first, so a release that came in time is never
+    /// taken for a long press.
+    async fn listen(&mut self) {
+        let wake_at = self
+            .app
+            .wake_at()
+            .map_or(Instant::MAX, Instant::from_millis);
+        let alarm = Timer::at(wake_at.min(self.devices.watchdog.feed()));
+        match select3(front::PRESSES.receive(), MAIL.receive(), alarm).await {
+            Either3::First((time, contact, edge)) => self.handle(time, press(contact, edge)),
+            Either3::Second(Mail::Event(event)) => self.handle(Instant::now(), event),
+            Either3::Second(Mail::Settings(settings)) => {
+                let verdict = self.set(&settings);
+                self.respond().await;
+                VERDICT.signal(verdict);
+            }
+            Either3::Third(()) if Instant::now() < wake_at => {}
+            Either3::Third(()) => self.handle(Instant::now(), Event::Wake),
+        }
+    }
+
+    fn handle(&mut self, time: Instant, event: Event) {
+        self.now = self.now.max(time);
+        self.app.handle(self.now.as_millis(), event);
+    }
+
+    /// Takes all the settings, or none.
+    fn set(&mut self, settings: &[(String, String)]) -> Result<(), SettingError> {
+        for app in [&mut App::new(None, 0), &mut self.app] {
+            for (key, value) in settings {
+                app.set(key, value)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Saves before it draws, so that what the player has seen survives a power cut.
+    async fn respond(&mut self) {
+        let mut unsaved = None;
+        while let Some(effect) = self.app.next_effect() {
+            match effect {
+                Effect::Network(network) => wifi::NETWORK.sender().send(network),
+                Effect::Http(request) => http::REQUEST.signal(request),
+                Effect::Save(state) => unsaved = Some(state),
+                Effect::Leds(leds) => front::LEDS.signal(leds),
+                Effect::Tone(hertz) => self.devices.buzzer.play(hertz),
+            }
+        }
+        if let Some(state) = unsaved {
+            self.devices.flash.save(&state);
+        }
+        self.devices.screen.update(&mut self.app).await;
+    }
+}
+
+fn press(contact: keys::Contact, edge: Edge) -> Event {
+    let contact = match contact {
+        keys::Contact::Next => Contact::Next,
+        keys::Contact::Ok => Contact::Ok,
+        keys::Contact::Key(label) => Contact::Key(label),
+    };
+    match edge {
+        Edge::Down => Event::Down(contact),
+        Edge::Up => Event::Up(contact),
+    }
+}
+
+/// Restarts the chip if the app, or the panel that it waits for, stops answering.
+pub struct Watchdog(Wdt<TIMG1<'static>>);
+
+impl Watchdog {
+    const BITE_SECONDS: u64 = 8;
+
+    pub fn start(timers: TIMG1<'static>) -> Self {
+        let mut watchdog = TimerGroup::new(timers).wdt;
+        let timeout = esp_hal::time::Duration::from_secs(Self::BITE_SECONDS);
+        watchdog.set_timeout(MwdtStage::Stage0, timeout);
+        watchdog.enable();
+        Self(watchdog)
+    }
+
+    /// Gives the time by which to feed it again.
+    fn feed(&mut self) -> Instant {
+        self.0.feed();
+        Instant::now() + Duration::from_secs(Self::BITE_SECONDS / 2)
+    }
+}

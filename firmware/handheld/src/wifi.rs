@@ -1,0 +1,126 @@
+//! Keeps the handheld on the network that its settings name, and tells the app how that is going.
+
+use embassy_futures::join::join3;
+use embassy_futures::select::select;
+use embassy_net::{Stack, StackResources};
+use embassy_sync::blocking_mutex::raw::CriticalSectionRawMutex;
+use embassy_sync::watch::Watch;
+use embassy_time::{Duration, Timer, WithTimeout};
+use esp_hal::peripherals::WIFI;
+use esp_println::println;
+use esp_radio::wifi::sta::StationConfig;
+use esp_radio::wifi::{
+    AuthenticationMethodConfig, Config, ConnectionError, ControllerConfig, Interface,
+    WifiController,
+};
+use handheld_app::{Event, Network, Wifi};
+
+use crate::http;
+use crate::player::{MAIL, Mail};
+
+pub static NETWORK: Watch<CriticalSectionRawMutex, Network, 1> = Watch::new();
+pub static STATE: Watch<CriticalSectionRawMutex, Wifi, 1> = Watch::new_with(Wifi::Joining);
+
+const JOIN_TIMEOUT: Duration = Duration::from_secs(15);
+const LEASE_TIMEOUT: Duration = Duration::from_secs(15);
+const LEAVE_TIMEOUT: Duration = Duration::from_secs(1);
+const RETRY_PAUSE: Duration = Duration::from_secs(2);
+/// DHCP, DNS and one request.
+const SOCKETS: usize = 3;
+
+#[embassy_executor::task]
+pub async fn run(radio: WIFI<'static>, entropy: u64) {
+    let mut sockets = StackResources::<SOCKETS>::new();
+    let dhcp = embassy_net::Config::dhcpv4(Default::default());
+    let (stack, mut packets) = embassy_net::new(Interface::station(), dhcp, &mut sockets, entropy);
+    let station = async {
+        match WifiController::new(radio, ControllerConfig::default()) {
+            Ok(controller) => Station { controller, stack }.follow_settings().await,
+            Err(error) => {
+                println!("wifi: the radio does not start: {error:?}");
+                report(Wifi::Down).await;
+            }
+        }
+    };
+    join3(station, packets.run(), http::serve(stack)).await;
+}
+
+struct Station<'a> {
+    controller: WifiController<'static>,
+    stack: Stack<'a>,
+}
+
+impl Station<'_> {
+    async fn follow_settings(mut self) -> ! {
+        let mut settings = NETWORK.receiver().expect("nothing else waits for these");
+        loop {
+            let network = settings.get().await;
+            let differs =
+                |new: &Network| new.ssid != network.ssid || new.password != network.password;
+            select(self.stay_on(&network), settings.changed_and(differs)).await;
+            report(Wifi::Joining).await;
+            self.leave().await;
+        }
+    }
+
+    async fn stay_on(&mut self, network: &Network) -> ! {
+        if config(network).is_none_or(|config| self.controller.set_config(&config).is_err()) {
+            println!("wifi: the radio does not take this name and password");
+            report(Wifi::Down).await;
+            core::future::pending::<()>().await;
+        }
+        loop {
+            let trouble = self.visit(&network.ssid).await;
+            if report(Wifi::Down).await {
+                println!("wifi: not on {}: {trouble}", network.ssid);
+            }
+            self.leave().await;
+            Timer::after(RETRY_PAUSE).await;
+        }
+    }
+
+    /// Joins, and stays for as long as it can. Gives the reason why that ended.
+    async fn visit(&mut self, ssid: &str) -> alloc::string::String {
+        let joining = self.controller.connect_async();
+        match joining.with_timeout(JOIN_TIMEOUT).await {
+            Ok(Ok(_)) => {}
+            Ok(Err(ConnectionError::Failed(info))) => return alloc::format!("{:?}", info.reason),
+            Ok(Err(error)) => return alloc::format!("{error:?}"),
+            Err(_) => return "no answer".into(),
+        }
+        let lease = self.stack.wait_config_up().with_timeout(LEASE_TIMEOUT);
+        let Some(lease) = lease.await.ok().and(self.stack.config_v4()) else {
+            return "no address from DHCP".into();
+        };
+        println!("wifi: on {ssid} as {}", lease.address.address());
+        report(Wifi::Up).await;
+        let dropped = self.controller.wait_for_disconnect_async();
+        select(dropped, self.stack.wait_config_down()).await;
+        "connection lost".into()
+    }
+
+    async fn leave(&mut self) {
+        // It fails only if there is nothing to leave.
+        let leaving = self.controller.disconnect_async();
+        let _ = leaving.with_timeout(LEAVE_TIMEOUT).await;
+    }
+}
+
+fn config(network: &Network) -> Option<Config> {
+    let authentication = match network.password.as_str() {
+        "" => AuthenticationMethodConfig::Open,
+        password => AuthenticationMethodConfig::Wpa2Personal(password.try_into().ok()?),
+    };
+    let station = StationConfig::default().with_ssid(network.ssid.as_str().try_into().ok()?);
+    Some(Config::Station(station.with_authentication(authentication)))
+}
+
+/// Tells the app of the state, and gives whether it was news.
+async fn report(state: Wifi) -> bool {
+    let is_news = STATE.try_get() != Some(state);
+    if is_news {
+        MAIL.send(Mail::Event(Event::Wifi(state))).await;
+        STATE.sender().send(state);
+    }
+    is_news
+}
