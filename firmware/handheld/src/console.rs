@@ -1,7 +1,7 @@
 //! Input from the two serial ports: the probe's messages, and `?` for a report on memory.
 //! Replies go where the log goes: to USB if a host is there, else to UART0.
 
-use alloc::string::ToString;
+use alloc::string::{String, ToString};
 
 use embassy_futures::join::join;
 use embassy_futures::select::{Either, select};
@@ -65,10 +65,8 @@ pub async fn serve() {
             memory::report();
         }
         if let Some(Request::Settings(settings)) = probe.receive(byte) {
-            match apply(settings).await {
-                Ok(()) => probe.answer(Ok(())),
-                Err(reason) => probe.answer(Err(&reason.to_string())),
-            }
+            let verdict = apply(settings).await;
+            probe.answer(verdict.as_ref().copied().map_err(String::as_str));
         }
     }
 }
@@ -79,7 +77,7 @@ async fn next_byte(received: &Received) -> u8 {
     byte[0]
 }
 
-async fn apply(settings: Pairs<'_>) -> Result<(), handheld_app::SettingError> {
+async fn apply(settings: Pairs<'_>) -> Result<(), String> {
     let settings = settings
         .iter()
         .map(|(key, value)| (key.into(), value.into()));

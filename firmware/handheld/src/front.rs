@@ -1,6 +1,8 @@
 //! The front of the handheld: panel, keys and LEDs. They share the SPI bus, so one task serves
 //! them, and scans the keys between the strips of a redraw.
 
+use core::convert::Infallible;
+
 use embassy_futures::select::{Either3, select3};
 use embassy_sync::blocking_mutex::raw::CriticalSectionRawMutex;
 use embassy_sync::channel::Channel;
@@ -19,7 +21,7 @@ use handheld_drivers::panel::Panel;
 use handheld_drivers::shift_register::ShiftRegister;
 use handheld_drivers::strip::Strip;
 
-use crate::screen::Strips;
+use crate::screen::{Strips, ends_screen};
 
 /// Debounced presses, with their times. It holds three seconds of the fastest typing.
 pub static PRESSES: Channel<CriticalSectionRawMutex, (Instant, Contact, Edge), 64> = Channel::new();
@@ -81,7 +83,7 @@ impl Front {
         }
     }
 
-    async fn serve(mut self, mut strips: Strips) -> Result<core::convert::Infallible, Error> {
+    async fn serve(mut self, mut strips: Strips) -> Result<Infallible, Error> {
         self.set_leds(0).await?;
         let bus = self.bus.at(PANEL_CLOCK);
         self.panel.start(bus, &mut embassy_time::Delay).await?;
@@ -129,7 +131,7 @@ impl Front {
     async fn draw(&mut self, strip: &Strip) -> Result<(), Error> {
         let bus = self.bus.at(PANEL_CLOCK);
         self.panel.draw(bus, strip).await?;
-        if !self.is_showing && crate::screen::ends_screen(strip.area()) {
+        if !self.is_showing && ends_screen(strip.area()) {
             self.is_showing = true;
             self.panel.show(bus).await?;
         }

@@ -8,11 +8,11 @@ use embassy_net::{IpAddress, Stack};
 use embassy_sync::blocking_mutex::raw::CriticalSectionRawMutex;
 use embassy_sync::signal::Signal;
 use embassy_time::{Duration, Instant, WithTimeout};
-use handheld_app::{Event, HttpError, MAX_RESPONSE, Method, Network, Request, Response, Wifi};
+use handheld_app::{Event, HttpError, MAX_RESPONSE, Method, Network, Request, Response};
 use handheld_drivers::http;
 
 use crate::player::{MAIL, Mail};
-use crate::wifi::{NETWORK, STATE};
+use crate::wifi::NETWORK;
 
 pub static REQUEST: Signal<CriticalSectionRawMutex, Request> = Signal::new();
 
@@ -54,8 +54,8 @@ impl Client<'_> {
         request: &Request,
     ) -> Result<Response, HttpError> {
         let deadline = Instant::now() + TIMEOUT;
-        let network = joined().with_deadline(deadline).await;
-        let network = network.ok().flatten().ok_or(HttpError::NoNetwork)?;
+        let network = NETWORK.try_get().filter(|_| self.stack.is_config_up());
+        let network = network.ok_or(HttpError::NoNetwork)?;
 
         let address = self.resolve(&network.host).with_deadline(deadline).await;
         let address = address.ok().flatten().ok_or(HttpError::UnknownHost)?;
@@ -81,15 +81,6 @@ impl Client<'_> {
             self.known = Some((host.into(), *addresses.first()?));
         }
         self.known.as_ref().map(|(_, address)| *address)
-    }
-}
-
-/// The settings, if Wi-Fi is up. A request made just after power-on waits for the first attempt.
-async fn joined() -> Option<Network> {
-    let mut state = STATE.receiver()?;
-    match state.get_and(|state| *state != Wifi::Joining).await {
-        Wifi::Up => NETWORK.try_get(),
-        _ => None,
     }
 }
 

@@ -1,5 +1,6 @@
 //! Runs the app: hands it what happens, and carries out what it asks for.
 
+use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
@@ -10,7 +11,7 @@ use embassy_sync::signal::Signal;
 use embassy_time::{Duration, Instant, Timer};
 use esp_hal::peripherals::TIMG1;
 use esp_hal::timer::timg::{MwdtStage, TimerGroup, Wdt};
-use handheld_app::{App, Contact, Effect, Event, SettingError};
+use handheld_app::{App, Contact, Effect, Event};
 use handheld_drivers::debounce::Edge;
 use handheld_drivers::keys;
 
@@ -28,7 +29,7 @@ pub enum Mail {
 }
 
 pub static MAIL: Channel<CriticalSectionRawMutex, Mail, 4> = Channel::new();
-pub static VERDICT: Signal<CriticalSectionRawMutex, Result<(), SettingError>> = Signal::new();
+pub static VERDICT: Signal<CriticalSectionRawMutex, Result<(), String>> = Signal::new();
 
 pub struct Devices {
     pub screen: Screen,
@@ -81,10 +82,11 @@ impl Player {
     }
 
     /// Takes all the settings, or none.
-    fn set(&mut self, settings: &[(String, String)]) -> Result<(), SettingError> {
+    fn set(&mut self, settings: &[(String, String)]) -> Result<(), String> {
         for app in [&mut App::new(None, 0), &mut self.app] {
             for (key, value) in settings {
-                app.set(key, value)?;
+                app.set(key, value)
+                    .map_err(|error| format!("{key}: {error}"))?;
             }
         }
         Ok(())

@@ -1,5 +1,8 @@
 //! Keeps the handheld on the network that its settings name, and tells the app how that is going.
 
+use alloc::format;
+use alloc::string::String;
+
 use embassy_futures::join::join3;
 use embassy_futures::select::select;
 use embassy_net::{Stack, StackResources};
@@ -19,7 +22,6 @@ use crate::http;
 use crate::player::{MAIL, Mail};
 
 pub static NETWORK: Watch<CriticalSectionRawMutex, Network, 1> = Watch::new();
-pub static STATE: Watch<CriticalSectionRawMutex, Wifi, 1> = Watch::new_with(Wifi::Joining);
 
 const JOIN_TIMEOUT: Duration = Duration::from_secs(15);
 const LEASE_TIMEOUT: Duration = Duration::from_secs(15);
@@ -35,10 +37,10 @@ pub async fn run(radio: WIFI<'static>, entropy: u64) {
     let (stack, mut packets) = embassy_net::new(Interface::station(), dhcp, &mut sockets, entropy);
     let station = async {
         match WifiController::new(radio, ControllerConfig::default()) {
-            Ok(controller) => Station { controller, stack }.follow_settings().await,
+            Ok(controller) => Station::new(controller, stack).follow_settings().await,
             Err(error) => {
                 println!("wifi: the radio does not start: {error:?}");
-                report(Wifi::Down).await;
+                MAIL.send(Mail::Event(Event::Wifi(Wifi::Down))).await;
             }
         }
     };
@@ -48,9 +50,19 @@ pub async fn run(radio: WIFI<'static>, entropy: u64) {
 struct Station<'a> {
     controller: WifiController<'static>,
     stack: Stack<'a>,
+    /// What the app was last told.
+    state: Wifi,
 }
 
-impl Station<'_> {
+impl<'a> Station<'a> {
+    fn new(controller: WifiController<'static>, stack: Stack<'a>) -> Self {
+        Self {
+            controller,
+            stack,
+            state: Wifi::Joining,
+        }
+    }
+
     async fn follow_settings(mut self) -> ! {
         let mut settings = NETWORK.receiver().expect("nothing else waits for these");
         loop {
@@ -58,7 +70,7 @@ impl Station<'_> {
             let differs =
                 |new: &Network| new.ssid != network.ssid || new.password != network.password;
             select(self.stay_on(&network), settings.changed_and(differs)).await;
-            report(Wifi::Joining).await;
+            self.report(Wifi::Joining).await;
             self.leave().await;
         }
     }
@@ -66,26 +78,27 @@ impl Station<'_> {
     async fn stay_on(&mut self, network: &Network) -> ! {
         if config(network).is_none_or(|config| self.controller.set_config(&config).is_err()) {
             println!("wifi: the radio does not take this name and password");
-            report(Wifi::Down).await;
+            self.report(Wifi::Down).await;
             core::future::pending::<()>().await;
         }
         loop {
             let trouble = self.visit(&network.ssid).await;
-            if report(Wifi::Down).await {
+            if self.state != Wifi::Down {
                 println!("wifi: not on {}: {trouble}", network.ssid);
             }
+            self.report(Wifi::Down).await;
             self.leave().await;
             Timer::after(RETRY_PAUSE).await;
         }
     }
 
     /// Joins, and stays for as long as it can. Gives the reason why that ended.
-    async fn visit(&mut self, ssid: &str) -> alloc::string::String {
+    async fn visit(&mut self, ssid: &str) -> String {
         let joining = self.controller.connect_async();
         match joining.with_timeout(JOIN_TIMEOUT).await {
             Ok(Ok(_)) => {}
-            Ok(Err(ConnectionError::Failed(info))) => return alloc::format!("{:?}", info.reason),
-            Ok(Err(error)) => return alloc::format!("{error:?}"),
+            Ok(Err(ConnectionError::Failed(info))) => return format!("{:?}", info.reason),
+            Ok(Err(error)) => return format!("{error:?}"),
             Err(_) => return "no answer".into(),
         }
         let lease = self.stack.wait_config_up().with_timeout(LEASE_TIMEOUT);
@@ -93,10 +106,17 @@ impl Station<'_> {
             return "no address from DHCP".into();
         };
         println!("wifi: on {ssid} as {}", lease.address.address());
-        report(Wifi::Up).await;
+        self.report(Wifi::Up).await;
         let dropped = self.controller.wait_for_disconnect_async();
         select(dropped, self.stack.wait_config_down()).await;
         "connection lost".into()
+    }
+
+    async fn report(&mut self, state: Wifi) {
+        if state != self.state {
+            MAIL.send(Mail::Event(Event::Wifi(state))).await;
+            self.state = state;
+        }
     }
 
     async fn leave(&mut self) {
@@ -113,14 +133,4 @@ fn config(network: &Network) -> Option<Config> {
     };
     let station = StationConfig::default().with_ssid(network.ssid.as_str().try_into().ok()?);
     Some(Config::Station(station.with_authentication(authentication)))
-}
-
-/// Tells the app of the state, and gives whether it was news.
-async fn report(state: Wifi) -> bool {
-    let is_news = STATE.try_get() != Some(state);
-    if is_news {
-        MAIL.send(Mail::Event(Event::Wifi(state))).await;
-        STATE.sender().send(state);
-    }
-    is_news
 }
