@@ -19,12 +19,12 @@ fn s6_the_station_lies_wholly_in_the_field() {
 fn s6_only_an_x_wings_shot_at_the_centre_destroys_the_station() {
     let mut game = DeathStar::new(Rng::new(1));
     let centre = game.centre();
-    assert_eq!(game.fire(0, centre).unwrap().hits, 8);
+    assert_eq!(game.fire(0, centre).unwrap().report.hits, 8);
     for other_ship in 1..8 {
-        assert_eq!(game.fire(other_ship, centre).unwrap().hits, 0);
+        assert_eq!(game.fire(other_ship, centre).unwrap().report.hits, 0);
     }
     let below = Point::on(centre.layer - 1, centre.cell);
-    assert_eq!(game.fire(8, below).unwrap().hits, 1);
+    assert_eq!(game.fire(8, below).unwrap().report.hits, 1);
     game.fire(9, CORNER).unwrap();
     assert_eq!(game.ending(), None);
 
@@ -53,7 +53,7 @@ fn s6_each_turn_costs_a_ship_until_the_last_x_wing_is_gone() {
             for &ship in &ready {
                 let lost = game.fire(ship, CORNER).unwrap().lost;
                 assert_eq!(lost.is_some(), Some(&ship) == ready.last());
-                losses.extend(lost);
+                losses.extend(lost.map(|ship| ship.class));
             }
             assert_eq!(game.rebels().survivors().count(), 11 - losses.len());
         }

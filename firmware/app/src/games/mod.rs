@@ -1,5 +1,10 @@
 //! The games, and what the shell asks of each.
 
+mod classic;
+mod riddleship;
+mod solo;
+mod space;
+
 use alloc::boxed::Box;
 
 use crate::{Canvas, Context, HttpError, Key, Response};
@@ -53,20 +58,20 @@ pub(crate) const GAMES: [Entry; 5] = [
         name: "Classic",
         players: "solo",
         blurb: "The game you know, against a computer with three levels of cunning.",
-        open: crate::shell::open_settings, // classic::open
+        open: solo::open::<classic::Classic>,
     },
     Entry {
         id: "space",
         name: "Space",
         players: "solo",
         blurb: "Empire against Rebels, in three dimensions.",
-        open: crate::shell::open_settings, // space::open
+        open: solo::open::<space::Space>,
     },
     Entry {
         id: "riddleship",
         name: "RiddleShip",
         players: "solo",
         blurb: "Find five hidden ships before you run out of misses.",
-        open: crate::shell::open_settings, // riddleship::open
+        open: solo::open::<riddleship::RiddleShip>,
     },
 ];

@@ -1,4 +1,8 @@
 //! Tests that drive the app as the board does. One binary, because linking is what takes time.
 
+mod classic;
+mod riddleship;
 mod rig;
 mod shell;
+mod solo;
+mod space;

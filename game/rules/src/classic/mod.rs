@@ -51,10 +51,14 @@ impl Setup {
         self.ships.pop()
     }
 
-    /// A whole fleet laid at random.
-    pub fn random(rng: &mut Rng) -> Self {
-        Self {
-            ships: Waters::random(rng, &FLEET).ships().to_vec(),
+    /// Lays the remaining ships at random.
+    pub fn fill(&mut self, rng: &mut Rng) {
+        // Four ships cannot crowd out a fifth, so some draw always fits.
+        let mut draw = |bound: u8| rng.below(bound.into()) as u8;
+        while self.next_class().is_some() {
+            let start = Cell::new(draw(BOARD.width), draw(BOARD.height));
+            let direction = [Direction::Across, Direction::Down][usize::from(draw(2))];
+            let _refused = self.lay(start, direction);
         }
     }
 }

@@ -1,8 +1,12 @@
 //! Death Star mode: the whole Rebel fleet hunts one hidden station, which picks off a ship a turn.
 
+use alloc::vec::Vec;
+
 use serde::{Deserialize, Serialize};
 
-use super::{Blast, Chart, Class, Field, LAYERS, Point, Refusal, Setup, Side, Volume};
+use super::{
+    Blast, Chart, Class, Field, LAYERS, Point, Refusal, Report, Setup, Ship, Side, Volume,
+};
 use crate::Rng;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,12 +16,11 @@ pub enum Ending {
 }
 
 /// What a Rebel shot did, and what the station did in return.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Strike {
-    /// The cells of the station that were hit for the first time.
-    pub hits: u8,
+    pub report: Report,
     /// The ship that the station destroyed, if this shot ended the turn.
-    pub lost: Option<Class>,
+    pub lost: Option<Ship>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -92,7 +95,12 @@ impl DeathStar {
         self.destroyed = gunner == Class::XWing && target == self.centre;
         let turn_is_over = !self.destroyed && self.rebels.ready().next().is_none();
         Ok(Strike {
-            hits: self.station().intersection(fresh).len() as u8,
+            report: Report {
+                gunner,
+                target,
+                hits: self.station().intersection(fresh).len() as u8,
+                destroyed: Vec::new(),
+            },
             lost: turn_is_over.then(|| self.station_fires()).flatten(),
         })
     }
@@ -101,11 +109,11 @@ impl DeathStar {
         Blast::Triple.at(self.centre)
     }
 
-    fn station_fires(&mut self) -> Option<Class> {
+    fn station_fires(&mut self) -> Option<Ship> {
         let victim = *self.rng.choose(self.rebels.survivors())?;
         self.rebels.destroy(&victim);
         self.rebels.end_turn();
         self.turn += 1;
-        Some(victim.class)
+        Some(victim)
     }
 }

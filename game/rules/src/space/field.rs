@@ -116,11 +116,11 @@ impl Setup {
 }
 
 /// What a shot did.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Report {
     pub gunner: Class,
     pub target: Point,
-    /// The cells of ships that were hit for the first time.
+    /// The cells of ships, or of the station, that were hit for the first time.
     pub hits: u8,
     pub destroyed: Vec<Class>,
 }
