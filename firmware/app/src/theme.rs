@@ -59,6 +59,12 @@ pub const PALETTE: [u16; 16] = [
     rgb565(0x80_e0_e8),
 ];
 
+/// Each [`Color`] as it looks behind a pop-up.
+pub(crate) const DIMMED: [Color; 16] = {
+    use Color::{Night as N, Panel as P, Slate as S};
+    [N, N, P, N, P, P, S, S, S, S, S, S, S, P, S, S]
+};
+
 const fn rgb565(rgb: u32) -> u16 {
     let [_, red, green, blue] = rgb.to_be_bytes();
     (red as u16 >> 3) << 11 | (green as u16 >> 2) << 5 | blue as u16 >> 3

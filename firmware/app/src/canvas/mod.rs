@@ -12,7 +12,7 @@ use core::convert::Infallible;
 use embedded_graphics::prelude::{DrawTarget, OriginDimensions, Pixel, Size};
 use embedded_graphics::primitives::Rectangle;
 
-use crate::theme::{Color, SCREEN};
+use crate::theme::{Color, DIMMED, SCREEN};
 pub use changes::Region;
 use changes::Tiles;
 pub use shapes::Rect;
@@ -36,6 +36,18 @@ static PIXEL_MASKS: [u32; 256] = {
         bits += 1;
     }
     masks
+};
+
+/// For each two pixels, the same two darkened.
+static DIMMED_PAIRS: [u8; 256] = {
+    let mut pairs = [0; 256];
+    let mut pair = 0;
+    while pair < pairs.len() {
+        let (left, right) = (DIMMED[pair & 0xf], DIMMED[pair >> BITS_PER_PIXEL]);
+        pairs[pair] = left as u8 | (right as u8) << BITS_PER_PIXEL;
+        pair += 1;
+    }
+    pairs
 };
 
 /// Whatever is drawn outside it is dropped.
@@ -117,16 +129,14 @@ impl Canvas {
         }
     }
 
-    /// Darkens whole rows by turning every other pixel to [`Color::Night`].
+    /// Darkens the rows from `top` to just above `bottom`.
     pub fn dim(&mut self, top: i32, bottom: i32) {
-        const EVEN_PIXELS: u32 = 0x0f0f_0f0f;
         self.tiles.touch();
-        let rows = self.rows.iter_mut().enumerate();
-        for (y, row) in rows.take(bottom as usize).skip(top as usize) {
-            let mask = EVEN_PIXELS << shift(y % 2);
-            for word in row {
-                blend(word, ink(Color::Night), mask);
-            }
+        let rows = self.rows.iter_mut().take(bottom as usize);
+        for word in rows.skip(top as usize).flatten() {
+            let pair =
+                |shift: u32| u32::from(DIMMED_PAIRS[(*word >> shift) as u8 as usize]) << shift;
+            *word = pair(0) | pair(8) | pair(16) | pair(24);
         }
     }
 }

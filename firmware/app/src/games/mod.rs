@@ -5,6 +5,8 @@ mod riddleship;
 mod solo;
 mod space;
 
+mod armada;
+
 use alloc::boxed::Box;
 
 use crate::{Canvas, Context, HttpError, Key, Response};
@@ -44,7 +46,7 @@ pub(crate) const GAMES: [Entry; 5] = [
         name: "Armada",
         players: "2-4 online",
         blurb: "Fleets that sail, spies that stow away, and JanBucks to pay for it all.",
-        open: crate::shell::open_settings, // armada::open
+        open: armada::open,
     },
     Entry {
         id: "duel",

@@ -21,6 +21,7 @@ pub struct Context {
     pub(super) speaker: Speaker,
     /// The id of the open game.
     pub(super) game: &'static str,
+    pub(super) by_button: bool,
     store: Store,
     entropy: Rng,
     leds: u8,
@@ -46,6 +47,7 @@ impl Context {
             link: Link::default(),
             speaker: Speaker::default(),
             game: "",
+            by_button: false,
             store: saved.and_then(Store::decode).unwrap_or_default(),
             entropy: Rng::new(entropy),
             leds: 0,
@@ -81,6 +83,11 @@ impl Context {
     /// A number that no other device will pick, whatever the seed.
     pub fn nonce(&mut self) -> u64 {
         self.entropy.next_u64()
+    }
+
+    /// Whether the key in hand came from NEXT or OK, and not from the keypad.
+    pub fn by_button(&self) -> bool {
+        self.by_button
     }
 
     /// Whether the debug setting is on.

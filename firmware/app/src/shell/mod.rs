@@ -47,6 +47,7 @@ impl App {
     /// `now` is in milliseconds, and never goes back.
     pub fn handle(&mut self, now: u64, event: Event) {
         self.advance(now);
+        let by_button = matches!(event, Event::Up(_));
         let key = match event {
             Event::Down(contact) => self.input.down(contact, now),
             Event::Up(contact) => self.input.up(contact),
@@ -62,7 +63,7 @@ impl App {
             }
         };
         if let Some(key) = key {
-            self.key(key);
+            self.key(key, by_button);
         }
     }
 
@@ -111,11 +112,12 @@ impl App {
             self.enter(|game, ctx| game.wake(ctx));
         }
         while let Some(key) = self.input.held(now) {
-            self.key(key);
+            self.key(key, true);
         }
     }
 
-    fn key(&mut self, key: Key) {
+    fn key(&mut self, key: Key, by_button: bool) {
+        self.ctx.by_button = by_button;
         if self.game.is_some() {
             self.enter(|game, ctx| game.key(key, ctx));
         } else {

@@ -1,8 +1,11 @@
 //! Tests that drive the app as the board does. One binary, because linking is what takes time.
 
+mod armada;
+mod canvas;
 mod classic;
 mod riddleship;
 mod rig;
 mod shell;
 mod solo;
 mod space;
+mod widgets;
