@@ -2,6 +2,7 @@
 
 use alloc::format;
 use alloc::string::String;
+use core::cmp::Ordering;
 
 use battleship_rules::classic::{FLEET, Game, Level, Setup};
 use battleship_rules::fleet::Misfit;
@@ -21,12 +22,7 @@ const LAY_DOWN: Key = Key::Digit(1);
 const AT_RANDOM: Key = Key::Digit(5);
 
 const MOVING: Hints = Hints {
-    keys: &[
-        ("2468", "move"),
-        ("0", "right"),
-        ("1", "down"),
-        ("5", "auto"),
-    ],
+    keys: &[("2468", "move"), ("0/1", "lay right/down"), ("5", "auto")],
     next: ("right", "down"),
     ok: ("try here", "back"),
 };
@@ -142,9 +138,9 @@ impl Laying {
         sea::news(canvas, &news, color);
         sea::roster(canvas, &FLEET, |index| {
             match index.cmp(&self.setup.ships().len()) {
-                core::cmp::Ordering::Less => Paint::STEEL,
-                core::cmp::Ordering::Equal => Paint::SELECTED,
-                core::cmp::Ordering::Greater => Paint::new(Color::Panel, Color::Slate),
+                Ordering::Less => Paint::STEEL,
+                Ordering::Equal => Paint::SELECTED,
+                Ordering::Greater => Paint::new(Color::Panel, Color::Slate),
             }
         });
     }
@@ -154,9 +150,9 @@ impl Laying {
             let whole = Placement::straight(self.start, class.length, direction);
             let on_board = whole.cells().filter(|&cell| BOARD.contains(cell)).count();
             let shown = Placement::straight(self.start, on_board as u8, direction);
-            let paint = match self.setup.clone().lay(self.start, direction) {
-                Ok(()) => Paint::SELECTED,
-                Err(_) => Paint::REFUSED,
+            let paint = match self.misfit() {
+                None => Paint::SELECTED,
+                Some(_) => Paint::REFUSED,
             };
             GRID.ship(canvas, shown, paint);
         }
@@ -166,11 +162,16 @@ impl Laying {
         GRID.cursor(canvas, self.start);
     }
 
+    /// Why the ship on trial could not be laid.
+    fn misfit(&self) -> Option<Misfit> {
+        self.setup.clone().lay(self.start, self.trial?).err()
+    }
+
     fn news(&self) -> (String, Color) {
         let Some(Class { name, length, .. }) = self.setup.next_class() else {
             return ("Fleet ready. Press # to start".into(), Color::Gold);
         };
-        match self.refusal {
+        match self.refusal.or(self.misfit()) {
             None => (format!("{name}, {length} cells"), Color::White),
             Some(Misfit::OffBoard) => (format!("{name} would stick out"), Color::Orange),
             Some(_) => (format!("{name} would overlap"), Color::Orange),

@@ -7,6 +7,8 @@ use crate::canvas::Rect;
 use crate::theme::Color;
 use crate::widgets::Paint;
 
+pub const WRECK: Paint = Paint::new(Color::Iron, Color::Slate);
+
 const SPRITE_SIZE: i32 = 12;
 
 const TIE_FIGHTER: [u16; 12] = [
@@ -105,17 +107,12 @@ pub fn draw(canvas: &mut Canvas, area: Rect, class: Class, paint: Paint) {
 }
 
 fn draw_sprite(canvas: &mut Canvas, area: Rect, rows: &[u16], paint: Paint) {
-    // A wreck's deck is the colour of space, and a sprite has no outline to show instead.
-    let color = match paint {
-        Paint::WRECK => paint.trim,
-        _ => paint.deck,
-    };
-    let scale = (area.width / SPRITE_SIZE).max(1);
+    let scale = ((area.width + 1) / SPRITE_SIZE).max(1);
     let margin = (area.width - scale * SPRITE_SIZE) / 2;
     for (y, row) in (0..).zip(rows) {
         for x in (0..SPRITE_SIZE).filter(|x| row >> x & 1 == 1) {
             let (left, top) = (area.x + margin + x * scale, area.y + margin + y * scale);
-            canvas.fill(Rect::new(left, top, scale, scale), color);
+            canvas.fill(Rect::new(left, top, scale, scale), paint.deck);
         }
     }
 }
@@ -143,10 +140,15 @@ fn draw_hull(canvas: &mut Canvas, area: Rect, outline: &Outline, paint: Paint) {
         if width > 3 && (1..length - 1).contains(&step) {
             piece(step, 1, width - 2, paint.deck);
         }
+        // Rows of guns along both sides of a wide hull.
+        if width > 18 && step % 8 > 5 {
+            piece(step, 1, width - 8, paint.trim);
+            piece(step, 1, width - 12, paint.deck);
+        }
     }
     piece(length / 6, length / 2, beam / 12, paint.trim);
     piece(length / 6, length / 8, beam / 3, paint.trim);
-    if paint != Paint::WRECK {
+    if paint != WRECK {
         piece(-EXHAUST, EXHAUST, beam / 3, Color::Foam);
     }
 }

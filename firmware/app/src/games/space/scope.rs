@@ -6,7 +6,7 @@ use alloc::string::String;
 use battleship_rules::space::{Blast, Chart, Class, LAYER, LAYERS, Point, Ship};
 use battleship_rules::{Cell, Placement};
 
-use super::craft;
+use super::craft::{self, WRECK};
 use crate::Canvas;
 use crate::canvas::{Font, Rect};
 use crate::theme::Color;
@@ -48,14 +48,14 @@ impl Scope {
             self.ship(canvas, ship.class, ship.place, paint);
         }
         for ship in chart.wrecks.iter().filter(|ship| ship.layer == self.layer) {
-            self.ship(canvas, ship.class, ship.place, Paint::WRECK);
-            for cell in ship.place.cells() {
-                canvas.cross(self.grid.cell(cell).inset(3), Color::Red);
-            }
+            self.ship(canvas, ship.class, ship.place, WRECK);
+            let (x, y) = self.grid.area(ship.place).center();
+            canvas.cross(Rect::new(x - 4, y - 4, 8, 8), Color::Red);
         }
         for cell in LAYER.cells() {
             if chart.wounds.contains(Point::on(self.layer, cell)) {
-                self.grid.hit(canvas, cell);
+                canvas.rounded(self.grid.cell(cell), 3, Color::Red);
+                canvas.cross(self.grid.cell(cell).inset(2), Color::White);
             }
         }
     }
@@ -63,7 +63,7 @@ impl Scope {
     /// A hull does not fill its rectangle, so the cells under it are tinted.
     pub fn ship(&self, canvas: &mut Canvas, class: Class, place: Placement, paint: Paint) {
         let tint = match paint {
-            Paint::WRECK => Color::Night,
+            WRECK => Color::Night,
             _ => Color::Shallows,
         };
         for cell in place.cells() {

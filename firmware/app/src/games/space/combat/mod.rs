@@ -9,7 +9,7 @@ use battleship_rules::Player;
 use battleship_rules::space::{Blast, LAYER, Point, Report, Ship};
 
 use super::mission::{self, Mission};
-use super::scope::leaf;
+use super::scope::{leaf, point_name};
 use super::sounds;
 use crate::games::solo::Overlay;
 use crate::games::solo::flight::Flight;
@@ -233,6 +233,7 @@ impl Combat {
         };
         if let Some(centre) = self.mission.uncovered_centre() {
             self.cursor = centre;
+            self.enemy_news = News::plain(format!("Its centre was {}", point_name(centre)));
         }
         Some(Overlay::verdict(won, self.mission.epilogue(won), ctx))
     }

@@ -9,7 +9,7 @@ use battleship_rules::{Cell, Player};
 use super::{Combat, News, Step};
 use crate::Canvas;
 use crate::canvas::{Font, Rect};
-use crate::games::space::mission::{Mission, count};
+use crate::games::space::mission::count;
 use crate::games::space::scope::{Scope, point_name};
 use crate::theme::{BODY, Color};
 use crate::widgets::{Grid, Hints, Labels, page};
@@ -192,11 +192,11 @@ impl Combat {
     fn gun_state(&self) -> String {
         let ship = self.chosen();
         let edge = ship.class.blast().edge();
-        match (usize::from(ship.cooling), &self.mission) {
-            (0, _) => format!("{edge}x{edge}x{edge}"),
-            // The one turn that a light gun rests is the one under way.
-            (_, Mission::DeathStar(_)) if ship.class.cool_down() == 0 => "has fired".into(),
-            (turns, _) => format!("rests {}", count(turns, "turn")),
+        match ship.cooling {
+            0 => format!("{edge}x{edge}x{edge}"),
+            // Against the Death Star, a turn goes on after a ship has fired in it.
+            turns if turns > ship.class.cool_down() => "has fired".into(),
+            turns => format!("rests {}", count(turns.into(), "turn")),
         }
     }
 }
@@ -208,6 +208,7 @@ fn draw_station(canvas: &mut Canvas, scope: &Scope, centre: Point) {
         return;
     }
     let slice = scope.grid.area(Blast::Triple.footprint(centre.cell));
+    canvas.fill(slice, Color::Night);
     canvas.disc(slice, Color::Mist);
     let trench = Rect::new(slice.x, slice.center().1 - 1, slice.width, 2);
     canvas.fill(trench, Color::Iron);
