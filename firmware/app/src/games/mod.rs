@@ -1,11 +1,11 @@
 //! The games, and what the shell asks of each.
 
+mod armada;
 mod classic;
+mod duel;
 mod riddleship;
 mod solo;
 mod space;
-
-mod armada;
 
 use alloc::boxed::Box;
 
@@ -53,7 +53,7 @@ pub(crate) const GAMES: [Entry; 5] = [
         name: "Duel",
         players: "2 online",
         blurb: "Agree on a magic word with a friend, then trade shots.",
-        open: crate::shell::open_settings, // duel::open
+        open: duel::open,
     },
     Entry {
         id: "classic",

@@ -118,15 +118,20 @@ impl Grid {
 
     /// Names the rows in the 14 pixels to the left, and the columns in the 12 above.
     pub fn labels(&self, canvas: &mut Canvas, rows: Labels, columns: Labels) {
-        for y in 0..self.board.height {
-            let cell = self.cell(Cell::new(0, y));
-            let area = Rect::new(self.x - 14, cell.y, 12, cell.height);
-            canvas.label(area, &rows.name(y), Font::Small, Color::Mist);
-        }
+        self.row_labels(canvas, rows);
         for x in 0..self.board.width {
             let cell = self.cell(Cell::new(x, 0));
             let area = Rect::new(cell.x, self.y - 12, cell.width, 10);
             canvas.label(area, &columns.name(x), Font::Small, Color::Mist);
+        }
+    }
+
+    /// Names only the rows.
+    pub fn row_labels(&self, canvas: &mut Canvas, rows: Labels) {
+        for y in 0..self.board.height {
+            let cell = self.cell(Cell::new(0, y));
+            let area = Rect::new(self.x - 14, cell.y, 12, cell.height);
+            canvas.label(area, &rows.name(y), Font::Small, Color::Mist);
         }
     }
 

@@ -3,6 +3,7 @@
 mod armada;
 mod canvas;
 mod classic;
+mod duel;
 mod riddleship;
 mod rig;
 mod shell;
