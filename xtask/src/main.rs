@@ -2,6 +2,7 @@
 
 mod checks;
 mod firmware;
+mod rules;
 mod shell;
 mod target;
 
@@ -12,6 +13,7 @@ usage: cargo xtask <chore>
 
   firmware [BIN]...  build firmware into build/<BIN>.elf (default: handheld)
   build              build the handheld's firmware and its server into build/
+  rules              check that each rule of the games has a test and a scenario
   test               run all tests and scenarios
   lint               run rustfmt and clippy on all code";
 
@@ -24,6 +26,7 @@ fn main() -> Result<()> {
         ["build"] => build_product(),
         ["test"] => checks::test(),
         ["lint"] => checks::lint(),
+        ["rules"] => rules::check(),
         [] | ["help" | "--help" | "-h"] => {
             println!("{USAGE}");
             Ok(())
