@@ -226,3 +226,23 @@ fn h5_a_restored_battle_goes_on_as_the_original_does() {
     let mut restored: Battle = serde_json::from_str(&saved).unwrap();
     assert_eq!(lose(&mut restored), lose(&mut battle));
 }
+
+#[test]
+fn s4_a_player_whose_ships_all_rest_passes_and_they_cool() {
+    // One of the few battles in which the light ships are all lost before the last heavy one.
+    let mut setup = Setup::new(Side::Empire);
+    setup.fill(&mut Rng::new(417).keyed(b"own fleet"));
+    let mut battle = Battle::new(setup, Rng::new(417));
+    while let Some(ship) = { battle.field(Player::Human).ready().next() } {
+        battle.fire(ship, Point::default()).unwrap();
+        battle.computer_moves().unwrap();
+    }
+    let rests = |battle: &Battle| -> Vec<u8> {
+        let survivors = battle.field(Player::Human).survivors();
+        survivors.map(|ship| ship.cooling).collect()
+    };
+    let expected: Vec<u8> = rests(&battle).iter().map(|turns| turns - 1).collect();
+    assert_eq!(battle.pass(), Ok(()));
+    assert_eq!(rests(&battle), expected);
+    assert_eq!(battle.turn(), Player::Computer);
+}

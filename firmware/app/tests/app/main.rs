@@ -8,5 +8,6 @@ mod riddleship;
 mod rig;
 mod shell;
 mod solo;
+mod solo_saves;
 mod space;
 mod widgets;
