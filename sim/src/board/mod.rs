@@ -1,0 +1,233 @@
+//! A chip, the parts wired to it, its console and its link to the network.
+
+mod surroundings;
+
+use crate::chip::{Chip, Identity};
+use crate::circuit::Circuit;
+use crate::console::Console;
+use crate::net::{Link, Names};
+use crate::parts::Part;
+use crate::random::Random;
+use crate::time::Time;
+use crate::{Activity, Diagram, Event, Firmware, Screen};
+use surroundings::Surroundings;
+
+/// A chip takes four MAC addresses in a row.
+const ADDRESSES_PER_CHIP: u64 = 4;
+
+#[derive(Clone)]
+pub struct BoardSpec {
+    pub firmware: Firmware,
+    pub diagram: Diagram,
+}
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum PartError {
+    #[error("the diagram has no simulated part called `{0}`")]
+    NoSuchPart(String),
+    #[error("`{part}` has no {what}")]
+    Lacks { part: String, what: String },
+}
+
+pub struct Board {
+    chip: Chip,
+    outside: Surroundings,
+    diagram: Diagram,
+    /// The time, while the power is cut and the chip's clock with it.
+    off_at: Option<Time>,
+}
+
+fn lacks(part: &str, what: impl Into<String>) -> PartError {
+    PartError::Lacks {
+        part: part.to_owned(),
+        what: what.into(),
+    }
+}
+
+fn nth_mac(first: [u8; 6], index: usize) -> [u8; 6] {
+    let number = first
+        .iter()
+        .fold(0, |number, &byte| number << 8 | u64::from(byte));
+    let [_, _, mac @ ..] = (number + ADDRESSES_PER_CHIP * index as u64).to_be_bytes();
+    mac
+}
+
+impl Board {
+    pub(crate) fn new(spec: &BoardSpec, index: usize, names: Names, mut random: Random) -> Self {
+        let diagram = spec.diagram.clone();
+        let identity = Identity {
+            mac: nth_mac(diagram.mac, index),
+            usb_host: diagram.hosts.contains(&crate::chip::Port::Usb),
+        };
+        let chip = Chip::new(spec.firmware.flash.clone(), identity, random.fork());
+        let circuit = Circuit::new(diagram.netlist.clone(), random.fork());
+        let outside = Surroundings::new(circuit, Link::new(index, names, random.next()));
+        let mut board = Self {
+            chip,
+            outside,
+            diagram,
+            off_at: Some(Time::ZERO),
+        };
+        board.set_power(true);
+        board
+    }
+
+    /// What has happened since the last call.
+    pub fn take_events(&mut self) -> Vec<Event> {
+        self.outside.take_events()
+    }
+
+    pub fn write_console(&mut self, bytes: &[u8]) {
+        if self.off_at.is_none() {
+            for &port in self.diagram.hosts {
+                self.chip.type_into(port, bytes, &mut self.outside);
+            }
+        }
+    }
+
+    pub fn set_control(&mut self, part: &str, control: &str, value: f64) -> Result<(), PartError> {
+        let (index, now) = (self.find(part)?, self.now());
+        let controls = self.outside.circuit.part(index).controls();
+        let number = controls.iter().position(|name| name == control);
+        let number = number.ok_or_else(|| lacks(part, format!("control `{control}`")))?;
+        self.outside.circuit.set_control(now, index, number, value);
+        self.sense_pads();
+        Ok(())
+    }
+
+    /// Cuts or restores the power of the chip and its parts. Only the flash outlasts a cut.
+    pub fn set_power(&mut self, on: bool) {
+        let now = self.now();
+        if on == self.off_at.is_none() {
+            return;
+        }
+        self.outside.circuit.set_supply(now, on);
+        self.off_at = (!on).then_some(now);
+        if on {
+            self.chip.power_on(now, &mut self.outside);
+        } else {
+            self.outside.console = Console::default();
+            self.outside.link.forget_board(now);
+        }
+    }
+
+    /// Takes the access point away from this board, or brings it back.
+    pub fn set_wifi(&mut self, in_range: bool) {
+        let now = self.now();
+        self.outside.link.set_in_range(in_range, now);
+    }
+
+    /// The level on any part's pin; `None` if it floats.
+    pub fn pin(&self, part: &str, pin: &str) -> Result<Option<bool>, PartError> {
+        match self.diagram.terminal(part, pin) {
+            Some(terminal) => Ok(self.outside.circuit.level(terminal).at(self.now())),
+            None if self.diagram.parts().iter().any(|info| info.id == part) => {
+                Err(lacks(part, format!("pin `{pin}`")))
+            }
+            None => Err(PartError::NoSuchPart(part.to_owned())),
+        }
+    }
+
+    /// Whether an LED is lit.
+    pub fn led(&self, part: &str) -> Result<bool, PartError> {
+        self.observe(part, "light", |part| part.is_lit())
+    }
+
+    /// A buzzer's pitch in hertz, or `None` while it is silent.
+    pub fn tone(&self, part: &str) -> Result<Option<f64>, PartError> {
+        self.observe(part, "sound", |part| part.tone())
+    }
+
+    pub fn screen(&self, part: &str) -> Result<Screen, PartError> {
+        self.observe(part, "screen", |part| part.screen())
+    }
+
+    /// A number that stays the same for as long as the screen does. It is cheap to ask for.
+    pub fn screen_revision(&self, part: &str) -> Result<u64, PartError> {
+        self.observe(part, "screen", |part| part.screen_revision())
+    }
+
+    pub fn activity(&self) -> Activity {
+        match self.off_at {
+            Some(_) => Activity::Off,
+            None => self.chip.activity(),
+        }
+    }
+
+    /// The registers that the firmware has used and that are only stored, with how often.
+    pub fn unmodelled(&self) -> Vec<(String, u64)> {
+        self.chip.unmodelled().collect()
+    }
+
+    /// How many instructions were really run; those of skipped waits are not among them.
+    pub fn instructions(&self) -> u64 {
+        self.chip.executed()
+    }
+
+    pub(crate) fn link(&mut self) -> &mut Link {
+        &mut self.outside.link
+    }
+
+    pub(crate) fn faults(&self) -> usize {
+        self.outside.faults
+    }
+
+    /// Runs to `deadline`, or to a console byte if it `stops_at_console`, and then returns the time.
+    pub(crate) fn run_until(&mut self, deadline: Time, stops_at_console: bool) -> Option<Time> {
+        loop {
+            let (now, next_event) = (self.now(), self.outside.next_event());
+            if now >= next_event {
+                self.advance_surroundings(now);
+                if self.outside.drain_console(now) && stops_at_console {
+                    return Some(now);
+                }
+            } else if now >= deadline {
+                return None;
+            } else if let Some(clock) = &mut self.off_at {
+                *clock = deadline.min(next_event);
+            } else {
+                self.chip.step(deadline.min(next_event), &mut self.outside);
+            }
+        }
+    }
+
+    fn now(&self) -> Time {
+        self.off_at.unwrap_or(self.chip.now())
+    }
+
+    fn advance_surroundings(&mut self, now: Time) {
+        if self.outside.circuit.next_event() <= now {
+            self.outside.circuit.advance(now);
+            self.sense_pads();
+        }
+        if self.outside.link.next_event() <= now
+            && let Some((channel, frame)) = self.outside.link.advance(now)
+            && self.off_at.is_none()
+        {
+            self.chip.receive_frame(channel, &frame, &mut self.outside);
+        }
+    }
+
+    fn sense_pads(&mut self) {
+        if self.off_at.is_none() {
+            self.chip.sense_pads(&mut self.outside);
+        }
+    }
+
+    fn find(&self, part: &str) -> Result<usize, PartError> {
+        self.outside
+            .circuit
+            .find(part)
+            .ok_or_else(|| PartError::NoSuchPart(part.to_owned()))
+    }
+
+    fn observe<T>(
+        &self,
+        part: &str,
+        what: &str,
+        look: impl Fn(&dyn Part) -> Option<T>,
+    ) -> Result<T, PartError> {
+        look(self.outside.circuit.part(self.find(part)?)).ok_or_else(|| lacks(part, what))
+    }
+}

@@ -1,0 +1,102 @@
+//! All of a board but its chip.
+
+use crate::chip::{Outside, PADS, Port};
+use crate::circuit::{Burst, Circuit, Drive};
+use crate::console::Console;
+use crate::event::{Event, EventKind};
+use crate::net::Link;
+use crate::time::Time;
+
+/// A crashing handler traps at every instruction. Until events are taken, the first tell it all.
+const MAX_FAULTS: usize = 16;
+
+pub struct Surroundings {
+    pub circuit: Circuit,
+    pub console: Console,
+    pub link: Link,
+    events: Vec<Event>,
+    /// Resets and exceptions among `events`.
+    pub faults: usize,
+}
+
+impl Surroundings {
+    pub fn new(circuit: Circuit, link: Link) -> Self {
+        Self {
+            circuit,
+            console: Console::default(),
+            link,
+            events: Vec::new(),
+            faults: 0,
+        }
+    }
+
+    pub fn next_event(&self) -> Time {
+        self.circuit
+            .next_event()
+            .min(self.console.next_event())
+            .min(self.link.next_event())
+    }
+
+    /// Turns the bytes that have arrived into events, and tells whether there were any.
+    pub fn drain_console(&mut self, now: Time) -> bool {
+        let bytes: Vec<u8> = std::iter::from_fn(|| self.console.read(now)).collect();
+        let any = !bytes.is_empty();
+        if any {
+            self.events.push(Event {
+                at: now.into(),
+                kind: EventKind::Console(bytes),
+            });
+        }
+        any
+    }
+
+    /// In the order of their times. Each line of the console is one event, timed by its last byte.
+    pub fn take_events(&mut self) -> Vec<Event> {
+        self.faults = 0;
+        let mut events = std::mem::take(&mut self.events);
+        events.append(&mut self.circuit.events);
+        events.append(&mut self.link.events);
+        events.sort_by_key(|event| event.at);
+        events.dedup_by(|next, line| match (&mut line.kind, &next.kind) {
+            (EventKind::Console(start), EventKind::Console(more)) if !start.ends_with(b"\n") => {
+                start.extend(more);
+                line.at = next.at;
+                true
+            }
+            _ => false,
+        });
+        events
+    }
+}
+
+impl Outside for Surroundings {
+    fn set_pads(&mut self, now: Time, pads: &[Drive; PADS]) {
+        self.circuit.set_pads(now, pads);
+    }
+
+    fn pad_levels(&self) -> u32 {
+        self.circuit.pad_levels()
+    }
+
+    fn clock_burst(&mut self, now: Time, burst: &mut Burst) {
+        self.circuit.clock_burst(now, burst);
+    }
+
+    fn print(&mut self, port: Port, byte: u8, arrives: Time) {
+        self.console.write(port, byte, arrives);
+    }
+
+    fn transmit(&mut self, now: Time, channel: u8, frame: &[u8]) -> bool {
+        self.link.transmit(now, channel, frame)
+    }
+
+    fn report(&mut self, now: Time, kind: EventKind) {
+        self.faults += 1;
+        if self.faults <= MAX_FAULTS || matches!(kind, EventKind::Reset { .. }) {
+            self.events.push(Event {
+                at: now.into(),
+                kind,
+            });
+        }
+    }
+}

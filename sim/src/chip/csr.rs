@@ -1,0 +1,66 @@
+//! The CSRs that Espressif added to the hart, and standard ones that this model only stores.
+
+use std::collections::BTreeMap;
+
+use crate::cpu::CsrWrite;
+
+const USTATUS: u32 = 0x000;
+const MIE: u32 = 0x304;
+const MIP: u32 = 0x344;
+const PMPCFG0: u32 = 0x3a0;
+const PMPCFG3: u32 = 0x3a3;
+const PMPADDR0: u32 = 0x3b0;
+const PMPADDR15: u32 = 0x3bf;
+const TSELECT: u32 = 0x7a0;
+const TCONTROL: u32 = 0x7a5;
+const MPCER: u32 = 0x7e0;
+const MPCMR: u32 = 0x7e1;
+const MPCCR: u32 = 0x7e2;
+const UPCER: u32 = 0x800;
+const UPCMR: u32 = 0x801;
+const UPCCR: u32 = 0x802;
+const CPU_GPIO_OEN: u32 = 0x803;
+const CPU_GPIO_OUT: u32 = 0x805;
+const MVENDORID: u32 = 0xf11;
+const MARCHID: u32 = 0xf12;
+const MIMPID: u32 = 0xf13;
+const MHARTID: u32 = 0xf14;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct VendorCsrs {
+    /// What the firmware's cycle counter shows beyond the chip's own count.
+    counter_offset: u32,
+    stored: BTreeMap<u32, u32>,
+}
+
+impl VendorCsrs {
+    /// Returns the old value, or `None` if there is no such register.
+    pub fn exchange(&mut self, number: u32, write: CsrWrite, cycles: u64) -> Option<u32> {
+        Some(match number {
+            MPCCR | UPCCR => {
+                let old = self.counter_offset.wrapping_add(cycles as u32);
+                self.counter_offset = write.apply(old).wrapping_sub(cycles as u32);
+                old
+            }
+            MVENDORID => 0x612,
+            MARCHID => 0x8000_0001,
+            MIMPID => 1,
+            MHARTID => 0,
+            USTATUS
+            | MIE
+            | MIP
+            | MPCER
+            | MPCMR
+            | UPCER
+            | UPCMR
+            | PMPCFG0..=PMPCFG3
+            | PMPADDR0..=PMPADDR15
+            | TSELECT..=TCONTROL
+            | CPU_GPIO_OEN..=CPU_GPIO_OUT => {
+                let register = self.stored.entry(number).or_default();
+                std::mem::replace(register, write.apply(*register))
+            }
+            _ => return None,
+        })
+    }
+}

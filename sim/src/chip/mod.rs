@@ -1,0 +1,313 @@
+//! The ESP32-C3: the hart, its memory and its peripherals, on one clock.
+
+mod backtrace;
+mod bus;
+mod csr;
+mod flash;
+mod map;
+mod memory;
+mod peripherals;
+mod reset;
+mod rom;
+mod spin;
+mod storage;
+
+use crate::circuit::{Burst, Drive};
+use crate::cpu::{Access, Cpu, Exception, Exit, Trap};
+use crate::event::{Activity, EventKind};
+use crate::random::Random;
+use crate::time::Time;
+use bus::Bus;
+use csr::VendorCsrs;
+pub use flash::Flash;
+use memory::Memory;
+use peripherals::Context;
+pub use reset::ResetCause;
+pub use rom::rom_elf;
+use spin::Spin;
+
+/// GPIO0 to GPIO21.
+pub const PADS: usize = 22;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Port {
+    Uart0,
+    Usb,
+}
+
+/// All that lies beyond the chip's package.
+pub trait Outside {
+    fn set_pads(&mut self, now: Time, pads: &[Drive; PADS]);
+    /// A bit for each pad that is high.
+    fn pad_levels(&self) -> u32;
+    fn clock_burst(&mut self, now: Time, burst: &mut Burst);
+    /// A byte was written to a console, and will have left the wire at `arrives`.
+    fn print(&mut self, port: Port, byte: u8, arrives: Time);
+    /// Sends an 802.11 frame, and tells whether anyone acknowledged it.
+    fn transmit(&mut self, now: Time, channel: u8, frame: &[u8]) -> bool;
+    fn report(&mut self, now: Time, event: EventKind);
+}
+
+/// What differs between chips fresh from the reel, and how this one is plugged in.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Identity {
+    pub mac: [u8; 6],
+    pub usb_host: bool,
+}
+
+#[derive(Clone)]
+pub struct Chip {
+    now: Time,
+    cpu: Cpu,
+    csrs: VendorCsrs,
+    memory: Memory,
+    bus: Bus,
+    spin: Spin,
+    /// When a peripheral next acts on its own.
+    next_event: Time,
+    /// A store has raised an interrupt, which the hart sees one instruction later.
+    interrupt_in_flight: bool,
+    cycles: u64,
+    executed: u64,
+}
+
+impl Chip {
+    /// The chip must be [powered on](Self::power_on) before it runs.
+    pub fn new(flash: Flash, identity: Identity, random: Random) -> Self {
+        Self {
+            now: Time::ZERO,
+            cpu: Cpu::new(memory::ROM_BASE),
+            csrs: VendorCsrs::default(),
+            memory: Memory::new(flash),
+            bus: Bus::new(identity, random),
+            spin: Spin::default(),
+            next_event: Time::NEVER,
+            interrupt_in_flight: false,
+            cycles: 0,
+            executed: 0,
+        }
+    }
+
+    pub fn now(&self) -> Time {
+        self.now
+    }
+
+    /// Instructions that were really run, without those of skipped waits.
+    pub fn executed(&self) -> u64 {
+        self.executed
+    }
+
+    pub fn power_on(&mut self, now: Time, outside: &mut dyn Outside) {
+        self.now = now;
+        self.memory.lose_ram();
+        self.reset(ResetCause::PowerOn, outside);
+    }
+
+    /// Runs for a while, and never past the first instruction that ends at or after `until`.
+    /// It returns whenever the outside may have been touched, so that the caller can look.
+    pub fn step(&mut self, until: Time, outside: &mut dyn Outside) {
+        if self.now >= self.next_event {
+            self.spin.interrupt();
+            return self.with_bus(outside, Bus::advance);
+        }
+        let period = self.bus.cpu_period();
+        let span = until.min(self.next_event) - self.now;
+        let in_flight = std::mem::take(&mut self.interrupt_in_flight);
+        let budget = if in_flight {
+            1
+        } else {
+            span.0.div_ceil(period.0)
+        };
+        let (ran, exit) = self.cpu.run(&mut self.memory, budget);
+        if in_flight {
+            self.cpu.interrupt = self.bus.pending_line();
+        }
+        self.executed += ran;
+        self.spend(ran);
+        match exit {
+            Exit::BudgetSpent => {}
+            Exit::Idle => self.spend(budget - ran),
+            Exit::Access(access) => self.perform(access, budget - ran - 1, outside),
+            Exit::Trap(trap) => self.trap(trap, outside),
+        }
+    }
+
+    /// The levels on the pads may have changed.
+    pub fn sense_pads(&mut self, outside: &mut dyn Outside) {
+        self.stimulate(outside, |bus, cx| bus.sense_pads(cx));
+    }
+
+    pub fn type_into(&mut self, port: Port, bytes: &[u8], outside: &mut dyn Outside) {
+        self.stimulate(outside, |bus, cx| bus.type_into(port, bytes, cx.now));
+    }
+
+    pub fn receive_frame(&mut self, channel: u8, frame: &[u8], outside: &mut dyn Outside) {
+        self.stimulate(outside, |bus, cx| bus.receive_frame(channel, frame, cx));
+    }
+
+    pub fn activity(&self) -> Activity {
+        if self.cpu.is_waiting() {
+            return Activity::Idle;
+        }
+        match self.spin.polling(self.cycles) {
+            Some((address, hart)) => Activity::Polling {
+                register: map::register_name(address),
+                modelled: !self.bus.storage.was_accessed(address),
+                backtrace: backtrace::walk(hart, &self.memory),
+            },
+            None => Activity::Running {
+                backtrace: self.backtrace(),
+            },
+        }
+    }
+
+    pub fn unmodelled(&self) -> impl Iterator<Item = (String, u64)> {
+        let accesses = self.bus.storage.accesses();
+        accesses.map(|(address, count)| (map::register_name(address), count))
+    }
+
+    fn spend(&mut self, cycles: u64) {
+        self.cycles += cycles;
+        self.now += self.bus.cpu_period() * cycles;
+    }
+
+    /// Does what the hart cannot. Nothing else happens for `quiet` cycles after this one.
+    fn perform(&mut self, access: Access, quiet: u64, outside: &mut dyn Outside) {
+        match access {
+            Access::Load { address, size } if map::is_register(address) => {
+                self.load_register(address, size, quiet, outside);
+            }
+            Access::Store {
+                address,
+                size,
+                value,
+            } if map::is_register(address) => {
+                self.store_register(address, size, value, outside);
+            }
+            Access::Load { address, size } => match self.memory.load_slowly(address, size) {
+                Some(value) => self.retire(value),
+                None => self.fault(Exception::LoadAccessFault, address, outside),
+            },
+            Access::Store {
+                address,
+                size,
+                value,
+            } => {
+                let bytes = &value.to_le_bytes()[..size as usize];
+                if self.memory.write(address, bytes).is_none() {
+                    return self.fault(Exception::StoreAccessFault, address, outside);
+                }
+                self.retire(0);
+                self.notice_new_code();
+            }
+            Access::Csr { number, write } => {
+                self.spin.interrupt();
+                match self.csrs.exchange(number, write, self.cycles) {
+                    Some(old) => self.retire(old),
+                    None => self.fault(Exception::IllegalInstruction, 0, outside),
+                }
+            }
+        }
+    }
+
+    fn load_register(&mut self, address: u32, size: u32, quiet: u64, outside: &mut dyn Outside) {
+        let (value, volatile) = self.bus.load(address, size, self.now);
+        let undisturbed = !self.memory.take_changed() && !volatile;
+        let period = self
+            .spin
+            .observe(address, &self.cpu, self.cycles, undisturbed);
+        self.retire(value);
+        if volatile {
+            // Reading a FIFO can lower an interrupt, or make room for the next byte.
+            self.with_bus(outside, |_, _| {});
+        } else if let Some(period) = period {
+            let skipped = quiet - quiet % period;
+            self.spin.skip(skipped);
+            self.spend(skipped);
+        }
+    }
+
+    fn store_register(&mut self, address: u32, size: u32, value: u32, outside: &mut dyn Outside) {
+        let seen = self.cpu.interrupt;
+        self.spin.interrupt();
+        self.retire(0);
+        self.with_bus(outside, |bus, cx| bus.store(address, size, value, cx));
+        // The ROM notes which port it has enabled one instruction after enabling its interrupt.
+        if seen.is_none() && self.cpu.interrupt.is_some() {
+            self.cpu.interrupt = None;
+            self.interrupt_in_flight = true;
+        }
+    }
+
+    fn retire(&mut self, value: u32) {
+        self.cpu.complete(value);
+        self.executed += 1;
+        self.spend(1);
+    }
+
+    fn fault(&mut self, cause: Exception, value: u32, outside: &mut dyn Outside) {
+        self.trap(Trap { cause, value }, outside);
+    }
+
+    fn trap(&mut self, trap: Trap, outside: &mut dyn Outside) {
+        // `ecall` is how some schedulers switch tasks.
+        if trap.cause != Exception::EnvironmentCall {
+            let event = EventKind::Exception {
+                cause: trap.cause,
+                address: trap.value,
+                backtrace: self.backtrace(),
+            };
+            outside.report(self.now, event);
+        }
+        self.spin.interrupt();
+        self.cpu.take_trap(trap);
+        self.spend(1);
+    }
+
+    fn stimulate(&mut self, outside: &mut dyn Outside, act: impl FnOnce(&mut Bus, &mut Context)) {
+        self.spin.interrupt();
+        self.with_bus(outside, act);
+    }
+
+    /// Lets the peripherals act, and then follows up whatever they changed.
+    fn with_bus(&mut self, outside: &mut dyn Outside, act: impl FnOnce(&mut Bus, &mut Context)) {
+        let mut context = Context {
+            now: self.now,
+            apb_period: self.bus.apb_period(),
+            memory: &mut self.memory,
+            outside,
+            reset: None,
+        };
+        act(&mut self.bus, &mut context);
+        if let Some(cause) = context.reset {
+            let backtrace = self.backtrace();
+            outside.report(self.now, EventKind::Reset { cause, backtrace });
+            return self.reset(cause, outside);
+        }
+        self.notice_new_code();
+        self.next_event = self.bus.next_event();
+        self.bus.route_interrupts();
+        if !self.interrupt_in_flight {
+            self.cpu.interrupt = self.bus.pending_line();
+        }
+    }
+
+    fn notice_new_code(&mut self) {
+        if self.memory.take_stale_code() {
+            self.cpu.forget_code();
+        }
+    }
+
+    fn reset(&mut self, cause: ResetCause, outside: &mut dyn Outside) {
+        self.cpu = Cpu::new(memory::ROM_BASE);
+        self.csrs = VendorCsrs::default();
+        self.spin = Spin::default();
+        self.interrupt_in_flight = false;
+        self.memory.unmap_flash();
+        self.with_bus(outside, |bus, cx| bus.reset(cause, cx));
+    }
+
+    fn backtrace(&self) -> Vec<u32> {
+        backtrace::walk(&self.cpu.snapshot(), &self.memory)
+    }
+}

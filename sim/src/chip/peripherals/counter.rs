@@ -1,0 +1,38 @@
+//! A counter that is worked out from the time, and so needs no ticking.
+
+use crate::time::Time;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Counter {
+    /// The count at `since`.
+    base: u64,
+    since: Time,
+    /// `None` while it stands still.
+    tick: Option<Time>,
+}
+
+impl Counter {
+    pub fn count(&self, now: Time) -> u64 {
+        self.base + self.tick.map_or(0, |tick| (now - self.since).ticks(tick))
+    }
+
+    pub fn load(&mut self, count: u64, now: Time) {
+        (self.base, self.since) = (count, now);
+    }
+
+    pub fn set_tick(&mut self, tick: Option<Time>, now: Time) {
+        if tick != self.tick {
+            self.load(self.count(now), now);
+            self.tick = tick;
+        }
+    }
+
+    /// When the count is first at least `target`; this may lie in the past.
+    pub fn reaches(&self, target: u64) -> Time {
+        match (target.saturating_sub(self.base), self.tick) {
+            (0, _) => self.since,
+            (ticks, Some(tick)) => self.since + tick * ticks,
+            (_, None) => Time::NEVER,
+        }
+    }
+}

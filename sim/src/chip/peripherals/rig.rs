@@ -1,0 +1,95 @@
+//! Lets a test act on one peripheral as firmware would.
+
+use super::{Context, PLL_80M, Peripheral};
+use crate::chip::memory::Memory;
+use crate::chip::{Flash, Outside, PADS, Port, ResetCause};
+use crate::circuit::{Burst, Drive};
+use crate::event::EventKind;
+use crate::time::Time;
+
+/// Free RAM, for buffers and descriptors.
+pub const RAM: u32 = 0x3fc9_0000;
+
+#[derive(Default)]
+pub struct Recorder {
+    pub printed: Vec<(u8, Time)>,
+    pub bursts: Vec<Vec<u8>>,
+    pub frames: Vec<Vec<u8>>,
+    pub acknowledges: bool,
+}
+
+impl Outside for Recorder {
+    fn set_pads(&mut self, _: Time, _: &[Drive; PADS]) {}
+
+    fn pad_levels(&self) -> u32 {
+        0
+    }
+
+    /// Answers each byte with its complement.
+    fn clock_burst(&mut self, _: Time, burst: &mut Burst) {
+        self.bursts.push(burst.bytes.to_vec());
+        burst.bytes.iter_mut().for_each(|byte| *byte = !*byte);
+    }
+
+    fn print(&mut self, _: Port, byte: u8, arrives: Time) {
+        self.printed.push((byte, arrives));
+    }
+
+    fn transmit(&mut self, _: Time, _: u8, frame: &[u8]) -> bool {
+        self.frames.push(frame.to_vec());
+        self.acknowledges
+    }
+
+    fn report(&mut self, _: Time, _: EventKind) {}
+}
+
+pub struct Rig<P> {
+    pub block: P,
+    pub now: Time,
+    pub memory: Memory,
+    pub outside: Recorder,
+    pub reset: Option<ResetCause>,
+}
+
+impl<P: Peripheral> Rig<P> {
+    pub fn new(block: P) -> Self {
+        Self {
+            block,
+            now: Time::ZERO,
+            memory: Memory::new(Flash::erased(4 << 20)),
+            outside: Recorder::default(),
+            reset: None,
+        }
+    }
+
+    pub fn with<T>(&mut self, act: impl FnOnce(&mut P, &mut Context) -> T) -> T {
+        let mut context = Context {
+            now: self.now,
+            apb_period: PLL_80M,
+            memory: &mut self.memory,
+            outside: &mut self.outside,
+            reset: self.reset,
+        };
+        let result = act(&mut self.block, &mut context);
+        self.reset = context.reset;
+        result
+    }
+
+    pub fn read(&mut self, offset: u32) -> u32 {
+        self.block.read(offset, self.now).unwrap()
+    }
+
+    pub fn write(&mut self, offset: u32, value: u32) {
+        self.with(|block, cx| block.write(offset, value, cx))
+            .unwrap();
+    }
+
+    pub fn poke(&mut self, address: u32, words: &[u32]) {
+        let bytes: Vec<u8> = crate::bits::word_bytes(words).collect();
+        self.memory.write(address, &bytes).unwrap();
+    }
+
+    pub fn peek(&self, address: u32) -> u32 {
+        u32::from_le_bytes(self.memory.read(address, 4).unwrap().try_into().unwrap())
+    }
+}

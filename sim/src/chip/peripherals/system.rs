@@ -1,0 +1,128 @@
+//! SYSTEM: the CPU's clock, the peripherals' reset lines, and software interrupts.
+
+use super::{Context, PLL_80M, Peripheral, RC_FAST, Unmodelled, XTAL, word_index};
+use crate::bits::{Field, bit, join};
+use crate::chip::map::Block;
+use crate::time::Time;
+
+const CPU_PER_CONF: u32 = 0x08;
+const PERIP_RST_EN0: u32 = 0x18;
+const PERIP_RST_EN1: u32 = 0x1c;
+const CPU_INTR_FROM_CPU_0: u32 = 0x28;
+const CPU_INTR_FROM_CPU_3: u32 = 0x34;
+const SYSCLK_CONF: u32 = 0x58;
+
+const CPUPERIOD_SEL: Field = Field(1, 0);
+const PRE_DIV_CNT: Field = Field(9, 0);
+const SOC_CLK_SEL: Field = Field(11, 10);
+const CLK_XTAL_FREQ: Field = Field(18, 12);
+const SOC_CLK_XTAL: u32 = 0;
+const SOC_CLK_PLL: u32 = 1;
+const PLL_160M: Time = Time::hertz(160_000_000);
+
+/// Bits of `PERIP_RST_EN1:PERIP_RST_EN0`.
+const RESET_LINES: [(u32, Block); 10] = [
+    (2, Block::Uart0),
+    (5, Block::Uart1),
+    (6, Block::Spi2),
+    (11, Block::Ledc),
+    (13, Block::TimerGroup0),
+    (15, Block::TimerGroup1),
+    (23, Block::Usb),
+    (29, Block::Systimer),
+    (32 + 2, Block::Sha),
+    (32 + 6, Block::Gdma),
+];
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct System {
+    cpu_conf: u32,
+    clock_conf: u32,
+    /// Follows from the two above; it is asked for at every step.
+    cpu_period: Time,
+    held_in_reset: [u32; 2],
+    newly_reset: u64,
+    software_interrupts: u32,
+}
+
+impl Default for System {
+    fn default() -> Self {
+        Self {
+            cpu_conf: 0x0c,
+            clock_conf: PRE_DIV_CNT.with(1),
+            cpu_period: XTAL * 2,
+            held_in_reset: [0, 0x1fe],
+            newly_reset: 0,
+            software_interrupts: 0,
+        }
+    }
+}
+
+impl System {
+    pub fn cpu_period(&self) -> Time {
+        self.cpu_period
+    }
+
+    pub fn apb_period(&self) -> Time {
+        self.cpu_period.max(PLL_80M)
+    }
+
+    pub fn interrupts(&self) -> u32 {
+        self.software_interrupts
+    }
+
+    /// The blocks whose reset line has been raised since the last call.
+    pub fn take_resets(&mut self) -> impl Iterator<Item = Block> + use<> {
+        let raised = std::mem::take(&mut self.newly_reset);
+        let lines = RESET_LINES.into_iter();
+        lines.filter_map(move |(line, block)| (raised >> line & 1 != 0).then_some(block))
+    }
+
+    fn set_reset_lines(&mut self, index: usize, value: u32) {
+        let before = join(self.held_in_reset[1], self.held_in_reset[0]);
+        self.held_in_reset[index] = value;
+        self.newly_reset |= join(self.held_in_reset[1], self.held_in_reset[0]) & !before;
+    }
+
+    fn select_clock(&mut self) {
+        let divider = u64::from(PRE_DIV_CNT.of(self.clock_conf)) + 1;
+        self.cpu_period = match SOC_CLK_SEL.of(self.clock_conf) {
+            SOC_CLK_XTAL => XTAL * divider,
+            SOC_CLK_PLL if CPUPERIOD_SEL.of(self.cpu_conf) == 0 => PLL_80M,
+            SOC_CLK_PLL => PLL_160M,
+            _ => RC_FAST * divider,
+        };
+    }
+}
+
+impl Peripheral for System {
+    fn read(&mut self, offset: u32, _: Time) -> Result<u32, Unmodelled> {
+        Ok(match offset {
+            CPU_PER_CONF => self.cpu_conf,
+            SYSCLK_CONF => self.clock_conf | CLK_XTAL_FREQ.with(40),
+            PERIP_RST_EN0 | PERIP_RST_EN1 => self.held_in_reset[word_index(offset, PERIP_RST_EN0)],
+            CPU_INTR_FROM_CPU_0..=CPU_INTR_FROM_CPU_3 => {
+                self.software_interrupts >> word_index(offset, CPU_INTR_FROM_CPU_0) & 1
+            }
+            _ => return Err(Unmodelled),
+        })
+    }
+
+    fn write(&mut self, offset: u32, value: u32, _: &mut Context) -> Result<(), Unmodelled> {
+        match offset {
+            CPU_PER_CONF => self.cpu_conf = value,
+            SYSCLK_CONF => self.clock_conf = value & !CLK_XTAL_FREQ.mask(),
+            PERIP_RST_EN0 | PERIP_RST_EN1 => {
+                self.set_reset_lines(word_index(offset, PERIP_RST_EN0), value);
+            }
+            CPU_INTR_FROM_CPU_0..=CPU_INTR_FROM_CPU_3 => {
+                let index = word_index(offset, CPU_INTR_FROM_CPU_0) as u32;
+                self.software_interrupts &= !bit(index);
+                self.software_interrupts |= (value & 1) << index;
+            }
+            _ => return Err(Unmodelled),
+        }
+        self.select_clock();
+        Ok(())
+    }
+}

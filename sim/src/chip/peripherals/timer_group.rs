@@ -1,0 +1,271 @@
+//! TIMG0 and TIMG1: a 54-bit timer, a watchdog, and the calibration of the slow clock.
+
+use super::counter::Counter;
+use super::watchdog::{Action, WRITE_KEY, Watchdog};
+use super::{Context, Flags, Peripheral, RC_FAST, RC_SLOW, Unmodelled, XTAL, word_index};
+use crate::bits::{Field, bit, join};
+use crate::chip::ResetCause;
+use crate::time::Time;
+
+const T0CONFIG: u32 = 0x00;
+const T0LO: u32 = 0x04;
+const T0HI: u32 = 0x08;
+const T0UPDATE: u32 = 0x0c;
+const T0ALARMLO: u32 = 0x10;
+const T0ALARMHI: u32 = 0x14;
+const T0LOADLO: u32 = 0x18;
+const T0LOADHI: u32 = 0x1c;
+const T0LOAD: u32 = 0x20;
+const WDTCONFIG0: u32 = 0x48;
+const WDTFEED: u32 = 0x60;
+const WDTWPROTECT: u32 = 0x64;
+const RTCCALICFG: u32 = 0x68;
+const RTCCALICFG1: u32 = 0x6c;
+const INT_ENA: u32 = 0x70;
+const INT_RAW: u32 = 0x74;
+const INT_ST: u32 = 0x78;
+const INT_CLR: u32 = 0x7c;
+
+const USE_XTAL: u32 = bit(9);
+const ALARM_EN: u32 = bit(10);
+const DIVCNT_RST: u32 = bit(12);
+const DIVIDER: Field = Field(28, 13);
+const AUTORELOAD: u32 = bit(29);
+const EN: u32 = bit(31);
+const HIGH_WORD: Field = Field(21, 0);
+
+const WDT_USE_XTAL: u32 = bit(21);
+const WDT_CONF_UPDATE_EN: u32 = bit(22);
+const WDT_STG: [Field; 4] = [Field(30, 29), Field(28, 27), Field(26, 25), Field(24, 23)];
+const WDT_EN: u32 = bit(31);
+const WDT_CLK_PRESCALE: Field = Field(31, 16);
+
+const RTC_CALI_CLK_SEL: Field = Field(14, 13);
+const RTC_CALI_RDY: u32 = bit(15);
+const RTC_CALI_MAX: Field = Field(30, 16);
+const RTC_CALI_CYCLING_DATA_VLD: u32 = bit(0);
+const RTC_CALI_VALUE: Field = Field(31, 7);
+const XTAL_32K: Time = Time::hertz(32_768);
+
+const T0_INT: u32 = bit(0);
+const WDT_INT: u32 = bit(1);
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct TimerGroup {
+    number: usize,
+    config: u32,
+    counter: Counter,
+    latched: u64,
+    /// Low word first.
+    alarm: [u32; 2],
+    load: [u32; 2],
+    /// `WDTCONFIG0` to `WDTCONFIG5`.
+    watchdog_config: [u32; 6],
+    watchdog_key: u32,
+    watchdog: Watchdog,
+    calibration: u32,
+    flags: Flags,
+}
+
+/// Dividers of 16 bits count zero as 65536.
+fn divided(use_xtal: bool, divider: u32, apb_period: Time) -> Time {
+    let source = if use_xtal { XTAL } else { apb_period };
+    source
+        * if divider == 0 {
+            1 << 16
+        } else {
+            divider.into()
+        }
+}
+
+fn wide([low, high]: [u32; 2]) -> u64 {
+    join(HIGH_WORD.of(high), low)
+}
+
+impl TimerGroup {
+    pub fn new(number: usize) -> Self {
+        Self {
+            number,
+            config: 0x6000_2000,
+            watchdog_config: [
+                0x4_c000, 0x1_0000, 26_000_000, 0x7ff_ffff, 0xf_ffff, 0xf_ffff,
+            ],
+            watchdog_key: WRITE_KEY,
+            calibration: 0x0001_3000,
+            ..Self::default()
+        }
+    }
+
+    pub fn interrupts(&self) -> u32 {
+        self.flags.status()
+    }
+
+    pub fn next_event(&self) -> Time {
+        self.alarm_at().min(self.watchdog.next_event())
+    }
+
+    pub fn advance(&mut self, cx: &mut Context) {
+        use ResetCause::*;
+        if self.alarm_at() <= cx.now {
+            self.flags.raw |= T0_INT;
+            self.config &= !ALARM_EN;
+            if self.config & AUTORELOAD != 0 {
+                self.counter.load(wide(self.load), cx.now);
+            }
+        }
+        match self.watchdog.advance(cx.now) {
+            Action::Nothing => {}
+            Action::Interrupt => self.flags.raw |= WDT_INT,
+            Action::ResetCpu => {
+                cx.reset = Some([Timer0WatchdogCpu, Timer1WatchdogCpu][self.number])
+            }
+            _ => cx.reset = Some([Timer0Watchdog, Timer1Watchdog][self.number]),
+        }
+    }
+
+    fn alarm_at(&self) -> Time {
+        match self.config & (ALARM_EN | EN) == ALARM_EN | EN {
+            true => self.counter.reaches(wide(self.alarm)),
+            false => Time::NEVER,
+        }
+    }
+
+    fn configure_watchdog(&mut self, cx: &Context) {
+        let [config, clock, holds @ ..] = self.watchdog_config;
+        let stages =
+            std::array::from_fn(|n| (Action::from_bits(WDT_STG[n].of(config)), holds[n].into()));
+        let tick = divided(
+            config & WDT_USE_XTAL != 0,
+            WDT_CLK_PRESCALE.of(clock),
+            cx.apb_period,
+        );
+        self.watchdog
+            .configure(stages, (config & WDT_EN != 0).then_some(tick), cx.now);
+    }
+
+    /// Crystal cycles during the asked number of slow ones.
+    fn calibrate(&self) -> u32 {
+        let period = match RTC_CALI_CLK_SEL.of(self.calibration) {
+            0 => RC_SLOW,
+            1 => RC_FAST * 256,
+            _ => XTAL_32K,
+        };
+        (period * RTC_CALI_MAX.of(self.calibration).into()).ticks(XTAL) as u32
+    }
+}
+
+impl Peripheral for TimerGroup {
+    fn read(&mut self, offset: u32, _: Time) -> Result<u32, Unmodelled> {
+        Ok(match offset {
+            T0CONFIG => self.config,
+            T0LO => self.latched as u32,
+            T0HI => HIGH_WORD.of((self.latched >> 32) as u32),
+            T0ALARMLO | T0ALARMHI => self.alarm[word_index(offset, T0ALARMLO)],
+            T0LOADLO | T0LOADHI => self.load[word_index(offset, T0LOADLO)],
+            T0UPDATE | T0LOAD | WDTFEED | INT_CLR => 0,
+            WDTCONFIG0 => self.watchdog_config[0] & !WDT_CONF_UPDATE_EN,
+            WDTCONFIG0..WDTFEED => self.watchdog_config[word_index(offset, WDTCONFIG0)],
+            WDTWPROTECT => self.watchdog_key,
+            RTCCALICFG => self.calibration | RTC_CALI_RDY,
+            RTCCALICFG1 => RTC_CALI_VALUE.with(self.calibrate()) | RTC_CALI_CYCLING_DATA_VLD,
+            INT_ENA => self.flags.enabled,
+            INT_RAW => self.flags.raw,
+            INT_ST => self.flags.status(),
+            _ => return Err(Unmodelled),
+        })
+    }
+
+    fn write(&mut self, offset: u32, value: u32, cx: &mut Context) -> Result<(), Unmodelled> {
+        match offset {
+            T0CONFIG => {
+                self.config = value & !DIVCNT_RST;
+                let tick = divided(value & USE_XTAL != 0, DIVIDER.of(value), cx.apb_period);
+                self.counter
+                    .set_tick((value & EN != 0).then_some(tick), cx.now);
+            }
+            T0UPDATE => self.latched = self.counter.count(cx.now),
+            T0ALARMLO | T0ALARMHI => self.alarm[word_index(offset, T0ALARMLO)] = value,
+            T0LOADLO | T0LOADHI => self.load[word_index(offset, T0LOADLO)] = value,
+            T0LOAD => self.counter.load(wide(self.load), cx.now),
+            WDTCONFIG0..=WDTFEED if self.watchdog_key != WRITE_KEY => {}
+            WDTCONFIG0..WDTFEED => {
+                self.watchdog_config[word_index(offset, WDTCONFIG0)] = value;
+                self.configure_watchdog(cx);
+            }
+            WDTFEED => self.watchdog.feed(cx.now),
+            WDTWPROTECT => self.watchdog_key = value,
+            RTCCALICFG => self.calibration = value,
+            INT_ENA => self.flags.enabled = value & (T0_INT | WDT_INT),
+            INT_CLR => self.flags.raw &= !value,
+            _ => return Err(Unmodelled),
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::rig::Rig;
+    use super::*;
+
+    fn run_to_event(rig: &mut Rig<TimerGroup>) -> Time {
+        rig.now = rig.block.next_event();
+        rig.with(TimerGroup::advance);
+        rig.now
+    }
+
+    /// Interrupts after 100 microseconds, and resets the system 50 later.
+    fn watching() -> Rig<TimerGroup> {
+        let mut rig = Rig::new(TimerGroup::new(1));
+        rig.write(WDTCONFIG0 + 4, WDT_CLK_PRESCALE.with(80));
+        rig.write(WDTCONFIG0 + 8, 100);
+        rig.write(WDTCONFIG0 + 12, 50);
+        rig.write(WDTCONFIG0, WDT_EN | WDT_STG[0].with(1) | WDT_STG[1].with(3));
+        rig
+    }
+
+    #[test]
+    fn alarm_fires_once_and_reloads() {
+        let mut rig = Rig::new(TimerGroup::new(0));
+        rig.write(T0ALARMLO, 500);
+        rig.write(T0LOADLO, 7);
+        rig.write(
+            T0CONFIG,
+            EN | ALARM_EN | AUTORELOAD | USE_XTAL | DIVIDER.with(40),
+        );
+        assert_eq!(run_to_event(&mut rig), Time::micros(500));
+        rig.write(T0UPDATE, 1);
+        assert_eq!((rig.read(INT_RAW), rig.read(T0LO)), (T0_INT, 7));
+        assert_eq!(rig.block.next_event(), Time::NEVER);
+    }
+
+    #[test]
+    fn watchdog_goes_through_its_stages() {
+        let mut rig = watching();
+        assert_eq!(run_to_event(&mut rig), Time::micros(100));
+        assert_eq!((rig.read(INT_RAW), rig.reset), (WDT_INT, None));
+        assert_eq!(run_to_event(&mut rig), Time::micros(150));
+        assert_eq!(rig.reset, Some(ResetCause::Timer1Watchdog));
+    }
+
+    #[test]
+    fn watchdog_is_fed_only_while_unlocked() {
+        let mut rig = watching();
+        rig.now = Time::micros(30);
+        rig.write(WDTFEED, 1);
+        rig.write(WDTWPROTECT, 0);
+        rig.now = Time::micros(60);
+        rig.write(WDTFEED, 1);
+        assert_eq!(rig.block.next_event(), Time::micros(130));
+    }
+
+    #[test]
+    fn calibration_finds_136_kilohertz() {
+        let mut rig = Rig::new(TimerGroup::new(0));
+        rig.write(RTCCALICFG, RTC_CALI_MAX.with(1024));
+        assert_eq!(
+            RTC_CALI_VALUE.of(rig.read(RTCCALICFG1)),
+            1024 * 40_000 / 136
+        );
+    }
+}

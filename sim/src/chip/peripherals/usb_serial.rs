@@ -1,0 +1,125 @@
+//! The serial half of USB-Serial-JTAG. What is written reaches the console at once.
+//!
+//! Firmware finds out whether a host is plugged in from its start-of-frame packets.
+
+use std::collections::VecDeque;
+
+use super::{Context, Flags, Peripheral, Unmodelled};
+use crate::bits::{Field, bit, when};
+use crate::chip::Port;
+use crate::time::Time;
+
+const EP1: u32 = 0x00;
+const EP1_CONF: u32 = 0x04;
+const INT_RAW: u32 = 0x08;
+const INT_ST: u32 = 0x0c;
+const INT_ENA: u32 = 0x10;
+const INT_CLR: u32 = 0x14;
+const FRAM_NUM: u32 = 0x24;
+
+const WR_DONE: u32 = bit(0);
+const SERIAL_IN_EP_DATA_FREE: u32 = bit(1);
+const SERIAL_OUT_EP_DATA_AVAIL: u32 = bit(2);
+const SOF_INT: u32 = bit(1);
+const SERIAL_OUT_RECV_PKT_INT: u32 = bit(2);
+const SERIAL_IN_EMPTY_INT: u32 = bit(3);
+const SOF_FRAME_INDEX: Field = Field(10, 0);
+
+const FRAME: Time = Time::millis(1);
+const PACKET_SIZE: usize = 64;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct UsbSerial {
+    has_host: bool,
+    flags: Flags,
+    next_frame: Time,
+    /// Bytes written since the last packet went out.
+    unsent: usize,
+    typed: VecDeque<u8>,
+}
+
+impl UsbSerial {
+    pub fn new(has_host: bool) -> Self {
+        Self {
+            has_host,
+            ..Self::default()
+        }
+    }
+
+    pub fn reset(&mut self, now: Time) {
+        self.flags = Flags::default();
+        self.clear_flags(0, now);
+        self.send_packet();
+    }
+
+    pub fn type_in(&mut self, bytes: &[u8]) {
+        self.typed.extend(bytes);
+        self.flags.raw |= when(!self.typed.is_empty(), SERIAL_OUT_RECV_PKT_INT);
+    }
+
+    pub fn interrupts(&self) -> u32 {
+        self.flags.any()
+    }
+
+    /// A frame that finds its flag still set changes nothing, and so is no event.
+    pub fn next_event(&self) -> Time {
+        match self.has_host && self.flags.raw & SOF_INT == 0 {
+            true => self.next_frame,
+            false => Time::NEVER,
+        }
+    }
+
+    pub fn advance(&mut self, now: Time) {
+        self.flags.raw |= when(self.next_event() <= now, SOF_INT);
+    }
+
+    fn clear_flags(&mut self, flags: u32, now: Time) {
+        self.flags.raw &= !flags;
+        self.next_frame = FRAME * (now.ticks(FRAME) + 1);
+        self.type_in(&[]);
+    }
+
+    fn send_packet(&mut self) {
+        self.unsent = 0;
+        self.flags.raw |= SERIAL_IN_EMPTY_INT;
+    }
+}
+
+impl Peripheral for UsbSerial {
+    fn read(&mut self, offset: u32, now: Time) -> Result<u32, Unmodelled> {
+        Ok(match offset {
+            EP1 => self.typed.pop_front().unwrap_or_default().into(),
+            EP1_CONF => {
+                SERIAL_IN_EP_DATA_FREE | when(!self.typed.is_empty(), SERIAL_OUT_EP_DATA_AVAIL)
+            }
+            INT_RAW => self.flags.raw,
+            INT_ST => self.flags.status(),
+            INT_ENA => self.flags.enabled,
+            INT_CLR => 0,
+            FRAM_NUM => when(self.has_host, SOF_FRAME_INDEX.of(now.ticks(FRAME) as u32)),
+            _ => return Err(Unmodelled),
+        })
+    }
+
+    fn write(&mut self, offset: u32, value: u32, cx: &mut Context) -> Result<(), Unmodelled> {
+        match offset {
+            EP1 => {
+                cx.outside.print(Port::Usb, value as u8, cx.now);
+                self.unsent += 1;
+                if self.unsent == PACKET_SIZE {
+                    self.send_packet();
+                }
+            }
+            EP1_CONF if value & WR_DONE != 0 => self.send_packet(),
+            EP1_CONF => {}
+            INT_ENA => self.flags.enabled = value,
+            INT_CLR => self.clear_flags(value, cx.now),
+            _ => return Err(Unmodelled),
+        }
+        Ok(())
+    }
+
+    fn is_volatile(&self, offset: u32) -> bool {
+        matches!(offset, EP1 | FRAM_NUM)
+    }
+}

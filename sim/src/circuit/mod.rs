@@ -1,0 +1,248 @@
+//! The parts of a board and the wires between them. It knows the chip only as a row of pads.
+
+mod burst;
+mod nets;
+mod signal;
+#[cfg(test)]
+pub mod tests;
+
+use std::sync::Arc;
+
+use crate::chip::PADS;
+use crate::event::{Event, EventKind};
+use crate::parts::Part;
+use crate::random::Random;
+use crate::time::Time;
+pub use burst::Burst;
+use nets::Nets;
+pub use nets::{Link, group};
+pub use signal::{Drive, Level, Wave};
+
+/// Terminals are numbered from the chip's pads, through these two, to the parts' pins.
+pub const GROUND: usize = PADS;
+pub const SUPPLY: usize = PADS + 1;
+/// Parts that still change each other after this many rounds are oscillating.
+const MAX_ROUNDS: usize = 100;
+
+/// A part in its place.
+#[derive(Clone)]
+pub struct Mounted {
+    pub id: String,
+    pub part: Box<dyn Part>,
+    pub terminals: std::ops::Range<usize>,
+}
+
+/// A circuit as drawn.
+#[derive(Clone, Default)]
+pub struct Netlist {
+    pub parts: Vec<Mounted>,
+    /// By terminal: its net, and its name in the diagram.
+    pub net_of: Vec<usize>,
+    pub names: Arc<[String]>,
+}
+
+#[derive(Clone)]
+pub struct Circuit {
+    parts: Vec<Mounted>,
+    /// By part.
+    first_links: Vec<usize>,
+    /// By terminal.
+    owners: Vec<Option<usize>>,
+    names: Arc<[String]>,
+    nets: Nets,
+    /// Parts whose pins have changed.
+    stirred: Vec<usize>,
+    pad_levels: u32,
+    next_event: Time,
+    reported_shorts: usize,
+    random: Random,
+    pub events: Vec<Event>,
+}
+
+/// A part's view of the circuit. Pins and links are numbered as the part lists them.
+pub struct Pins<'a> {
+    pub now: Time,
+    pub random: &'a mut Random,
+    id: &'a str,
+    first_terminal: usize,
+    first_link: usize,
+    nets: &'a mut Nets,
+    events: &'a mut Vec<Event>,
+}
+
+impl Pins<'_> {
+    pub fn level(&self, pin: usize) -> Level {
+        self.nets.signal(self.first_terminal + pin).level
+    }
+
+    /// The level, unless only a pin's own pull is behind it.
+    pub fn powered_level(&self, pin: usize) -> Level {
+        self.nets.signal(self.first_terminal + pin).powered()
+    }
+
+    pub fn is_high(&self, pin: usize) -> bool {
+        self.level(pin).at(self.now) == Some(true)
+    }
+
+    pub fn is_low(&self, pin: usize) -> bool {
+        self.level(pin).at(self.now) == Some(false)
+    }
+
+    pub fn has_power(&self, supply: usize, ground: usize) -> bool {
+        (self.powered_level(supply), self.powered_level(ground)) == (Level::High, Level::Low)
+    }
+
+    pub fn drive(&mut self, pin: usize, drive: Drive) {
+        self.nets.set_drive(self.first_terminal + pin, drive);
+    }
+
+    pub fn set_link(&mut self, link: usize, closed: bool) {
+        self.nets.set_link(self.first_link + link, closed);
+    }
+
+    pub fn report_tone(&mut self, hertz: Option<f64>) {
+        let part = self.id.to_owned();
+        self.events.push(Event {
+            at: self.now.into(),
+            kind: EventKind::Tone { part, hertz },
+        });
+    }
+}
+
+impl Circuit {
+    pub fn new(netlist: Netlist, random: Random) -> Self {
+        let (mut links, mut first_links) = (Vec::new(), Vec::new());
+        let mut owners = vec![None; netlist.net_of.len()];
+        for (index, mounted) in netlist.parts.iter().enumerate() {
+            owners[mounted.terminals.clone()].fill(Some(index));
+            first_links.push(links.len());
+            links.extend(mounted.part.links().into_iter().map(|link| Link {
+                ends: link.ends.map(|pin| mounted.terminals.start + pin),
+                ..link
+            }));
+        }
+        Self {
+            parts: netlist.parts,
+            first_links,
+            owners,
+            names: netlist.names,
+            nets: Nets::new(netlist.net_of, links),
+            stirred: Vec::new(),
+            pad_levels: 0,
+            next_event: Time::NEVER,
+            reported_shorts: 0,
+            random,
+            events: Vec::new(),
+        }
+    }
+
+    pub fn find(&self, id: &str) -> Option<usize> {
+        self.parts.iter().position(|mounted| mounted.id == id)
+    }
+
+    pub fn part(&self, index: usize) -> &dyn Part {
+        &*self.parts[index].part
+    }
+
+    pub fn level(&self, terminal: usize) -> Level {
+        self.nets.signal(terminal).level
+    }
+
+    /// A bit for each pad that is high. One that floats reads as low.
+    pub fn pad_levels(&self) -> u32 {
+        self.pad_levels
+    }
+
+    pub fn next_event(&self) -> Time {
+        self.next_event
+    }
+
+    pub fn set_supply(&mut self, now: Time, on: bool) {
+        self.nets.set_supply(on);
+        self.set_pads(now, &[Drive::Open; PADS]);
+    }
+
+    pub fn set_pads(&mut self, now: Time, pads: &[Drive; PADS]) {
+        for (pad, &drive) in pads.iter().enumerate() {
+            self.nets.set_drive(pad, drive);
+        }
+        self.settle(now);
+    }
+
+    pub fn set_control(&mut self, now: Time, part: usize, control: usize, value: f64) {
+        self.with_part(now, part, |part, pins| {
+            part.set_control(control, value, pins)
+        });
+        self.settle(now);
+    }
+
+    /// Lets the parts do what has come due.
+    pub fn advance(&mut self, now: Time) {
+        for index in 0..self.parts.len() {
+            if self.parts[index].part.next_event() <= now {
+                self.with_part(now, index, |part, pins| part.update(pins));
+            }
+        }
+        self.settle(now);
+    }
+
+    fn with_part(&mut self, now: Time, index: usize, act: impl FnOnce(&mut dyn Part, &mut Pins)) {
+        let mounted = &mut self.parts[index];
+        let mut pins = Pins {
+            now,
+            random: &mut self.random,
+            id: &mounted.id,
+            first_terminal: mounted.terminals.start,
+            first_link: self.first_links[index],
+            nets: &mut self.nets,
+            events: &mut self.events,
+        };
+        let planned = mounted.part.next_event();
+        act(&mut *mounted.part, &mut pins);
+        if mounted.part.next_event() != planned {
+            let events = self.parts.iter().map(|mounted| mounted.part.next_event());
+            self.next_event = events.fold(Time::NEVER, Time::min);
+        }
+    }
+
+    /// Spreads changes until nothing moves. All parts in a round see the same levels, so a chain
+    /// of shift registers on one clock moves by one place.
+    fn settle(&mut self, now: Time) {
+        for _ in 0..MAX_ROUNDS {
+            if self.nets.is_solved() {
+                break;
+            }
+            let mut pads = 0_u32;
+            self.nets.solve(|terminal| match self.owners[terminal] {
+                Some(part) if !self.stirred.contains(&part) => self.stirred.push(part),
+                None if terminal < PADS => pads |= 1 << terminal,
+                _ => {}
+            });
+            for pad in crate::bits::ones(pads.into()) {
+                let high = self.level(pad).at(now) == Some(true);
+                self.pad_levels = self.pad_levels & !(1 << pad) | u32::from(high) << pad;
+            }
+            while let Some(part) = self.stirred.pop() {
+                self.with_part(now, part, |part, pins| part.update(pins));
+            }
+        }
+        self.report_shorts(now);
+    }
+
+    fn report_shorts(&mut self, now: Time) {
+        for &net in &self.nets.shorted[self.reported_shorts..] {
+            let names = self
+                .nets
+                .terminals(net)
+                .iter()
+                .map(|&terminal| self.names[terminal].as_str());
+            let names: Vec<_> = names.collect();
+            let text = format!("short circuit: two outputs fight over {}", names.join(", "));
+            self.events.push(Event {
+                at: now.into(),
+                kind: EventKind::Warning(text),
+            });
+        }
+        self.reported_shorts = self.nets.shorted.len();
+    }
+}

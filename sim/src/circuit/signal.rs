@@ -1,0 +1,124 @@
+//! What a pin does to its net, and what it finds there.
+
+use crate::time::Time;
+
+/// A square wave, carried whole instead of edge by edge.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Wave {
+    pub period: Time,
+    pub high: Time,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Drive {
+    #[default]
+    Open,
+    /// A pin's own weak pull, up or down.
+    Pull(bool),
+    Push(bool),
+    Wave(Wave),
+}
+
+impl Drive {
+    pub fn inverted(self) -> Self {
+        match self {
+            Self::Push(high) => Self::Push(!high),
+            Self::Wave(Wave { period, high }) => Self::Wave(Wave {
+                period,
+                high: period - high,
+            }),
+            other => other,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Level {
+    #[default]
+    Floating,
+    Low,
+    High,
+    Wave(Wave),
+}
+
+impl From<bool> for Level {
+    fn from(high: bool) -> Self {
+        if high { Self::High } else { Self::Low }
+    }
+}
+
+impl Level {
+    pub fn at(self, now: Time) -> Option<bool> {
+        match self {
+            Self::Floating => None,
+            Self::Low => Some(false),
+            Self::High => Some(true),
+            Self::Wave(wave) => Some(now.0 % wave.period.0 < wave.high.0),
+        }
+    }
+}
+
+/// A level, and the resistance through which it arrives. The least resistance wins a net.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Signal {
+    pub level: Level,
+    ohms: u64,
+}
+
+const RAIL: u64 = 0;
+const DRIVER: u64 = 1;
+/// Above any chain of resistors, so that even a large one beats a pin's own pull.
+const PULL: u64 = 1 << 48;
+
+impl Signal {
+    pub const FLOATING: Self = Self {
+        level: Level::Floating,
+        ohms: u64::MAX,
+    };
+
+    pub fn rail(high: bool) -> Self {
+        Self {
+            level: high.into(),
+            ohms: RAIL,
+        }
+    }
+
+    pub fn through(self, ohms: u32) -> Self {
+        Self {
+            ohms: self.ohms.saturating_add(ohms.into()),
+            ..self
+        }
+    }
+
+    /// Low wins a tie, as it tends to between logic outputs.
+    pub fn beats(self, other: Self) -> bool {
+        let is_low = |signal: Self| signal.level == Level::Low;
+        self.ohms < other.ohms || self.ohms == other.ohms && is_low(self) && !is_low(other)
+    }
+
+    /// Whether the two fight with no resistor between them.
+    pub fn shorts(self, other: Self) -> bool {
+        self.ohms.max(other.ohms) <= DRIVER && self.level != other.level
+    }
+
+    /// The level, if it comes with enough current to light an LED or sound a buzzer.
+    pub fn powered(self) -> Level {
+        if self.ohms < PULL {
+            self.level
+        } else {
+            Level::Floating
+        }
+    }
+}
+
+impl From<Drive> for Signal {
+    fn from(drive: Drive) -> Self {
+        let (level, ohms) = match drive {
+            Drive::Open => return Self::FLOATING,
+            Drive::Pull(high) => (high.into(), PULL),
+            Drive::Push(high) => (high.into(), DRIVER),
+            Drive::Wave(wave) => (Level::Wave(wave), DRIVER),
+        };
+        Self { level, ohms }
+    }
+}

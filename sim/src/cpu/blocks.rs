@@ -1,0 +1,121 @@
+//! The decode cache: runs of instructions, decoded once, that end at a jump.
+//!
+//! A block goes on past conditional branches, so that a branch not taken costs no look-up.
+//! Firmware rarely rewrites code, so the only way to drop a block is to drop them all.
+
+use std::collections::HashMap;
+
+use super::decode::{self, Kind, Op};
+use super::{Memory, compressed};
+
+const MAX_BLOCK_OPS: usize = 48;
+/// Bounds the memory that a guest can make us use, at 12 bytes each.
+const MAX_OPS: usize = 1 << 18;
+const RECENT_SLOTS: usize = 1 << 12;
+/// No instruction is at an odd address.
+const NO_PC: u32 = 1;
+
+#[derive(Clone, Copy)]
+struct Extent {
+    pc: u32,
+    start: u32,
+    end: u32,
+}
+
+const VACANT: Extent = Extent {
+    pc: NO_PC,
+    start: 0,
+    end: 0,
+};
+
+#[derive(Clone)]
+pub struct Blocks {
+    pub ops: Vec<Op>,
+    /// The address of each op. One more slot follows each block, for the address after it.
+    pub addresses: Vec<u32>,
+    /// Direct-mapped, in front of `all`.
+    recent: Box<[Extent; RECENT_SLOTS]>,
+    all: HashMap<u32, Extent>,
+}
+
+impl Default for Blocks {
+    fn default() -> Self {
+        Self {
+            ops: Vec::new(),
+            addresses: Vec::new(),
+            recent: Box::new([VACANT; RECENT_SLOTS]),
+            all: HashMap::new(),
+        }
+    }
+}
+
+impl Blocks {
+    pub fn clear(&mut self) {
+        self.ops.clear();
+        self.addresses.clear();
+        self.recent.fill(VACANT);
+        self.all.clear();
+    }
+
+    /// Where in `ops` the block at `pc` lies.
+    #[inline(always)]
+    pub fn find(&mut self, pc: u32, memory: &mut impl Memory) -> (usize, usize) {
+        let slot = (pc as usize >> 1) % RECENT_SLOTS;
+        if self.recent[slot].pc != pc {
+            self.recent[slot] = self.find_or_decode(pc, memory);
+        }
+        let extent = self.recent[slot];
+        (extent.start as usize, extent.end as usize)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn find_or_decode(&mut self, pc: u32, memory: &mut impl Memory) -> Extent {
+        if let Some(&extent) = self.all.get(&pc) {
+            return extent;
+        }
+        if self.ops.len() > MAX_OPS {
+            self.clear();
+        }
+        let start = self.ops.len() as u32;
+        let mut address = pc;
+        for _ in 0..MAX_BLOCK_OPS {
+            let (op, length) = decode_at(address, memory);
+            self.push(op, address);
+            address = address.wrapping_add(length);
+            if op.ends_block() {
+                break;
+            }
+        }
+        let end = self.ops.len() as u32;
+        self.push(Op::ILLEGAL, address);
+        let extent = Extent { pc, start, end };
+        self.all.insert(pc, extent);
+        extent
+    }
+
+    fn push(&mut self, op: Op, address: u32) {
+        self.ops.push(op);
+        self.addresses.push(address);
+    }
+}
+
+fn decode_at(pc: u32, memory: &mut impl Memory) -> (Op, u32) {
+    const FULL_WIDTH: u16 = 0b11;
+    let illegal = |bits| Op::bare(Kind::Illegal, bits);
+    let Some(low) = memory.fetch(pc) else {
+        return (Op::bare(Kind::FetchFault, pc), 2);
+    };
+    if low & FULL_WIDTH != FULL_WIDTH {
+        return (
+            compressed::decode(low, pc).unwrap_or(illegal(low.into())),
+            2,
+        );
+    }
+    let second = pc.wrapping_add(2);
+    let Some(high) = memory.fetch(second) else {
+        return (Op::bare(Kind::FetchFault, second), 4);
+    };
+    let word = u32::from(high) << 16 | u32::from(low);
+    (decode::decode(word, pc).unwrap_or(illegal(word)), 4)
+}

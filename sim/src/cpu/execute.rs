@@ -1,0 +1,138 @@
+//! The hot loop: arithmetic, jumps and plain memory.
+
+use super::decode::Kind::*;
+use super::{Cpu, Memory};
+use crate::bits::sign_extend;
+
+impl Cpu {
+    /// Runs until `budget` is spent (`false`), or up to an instruction that needs more than
+    /// registers and plain memory (`true`), which is then in `stopped_at`.
+    pub(super) fn run_blocks(&mut self, memory: &mut impl Memory, budget: &mut u64) -> bool {
+        let (x, blocks) = (&mut self.x, &mut self.blocks);
+        let (mut pc, mut left) = (self.pc, *budget);
+        'blocks: while left > 0 {
+            let (start, end) = blocks.find(pc, memory);
+            let length = ((end - start) as u64).min(left) as usize;
+            // Charge the whole block, and refund what a jump leaves out.
+            left -= length as u64;
+            let end = start + length;
+            let mut rest = blocks.ops[start..end].iter();
+            while let Some(op) = rest.next() {
+                macro_rules! rs1 {
+                    () => {
+                        x[usize::from(op.rs1)]
+                    };
+                }
+                macro_rules! rs2 {
+                    () => {
+                        x[usize::from(op.rs2)]
+                    };
+                }
+                macro_rules! stop {
+                    () => {{
+                        let index = end - rest.len() - 1;
+                        self.pc = blocks.addresses[index];
+                        self.stopped_at = (*op, blocks.addresses[index + 1]);
+                        *budget = left + rest.len() as u64 + 1;
+                        return true;
+                    }};
+                }
+                macro_rules! load {
+                    ($size:literal) => {
+                        match memory.load::<$size>(rs1!().wrapping_add(op.imm)) {
+                            Some(value) => value,
+                            None => stop!(),
+                        }
+                    };
+                }
+                macro_rules! store {
+                    ($size:literal) => {{
+                        if !memory.store::<$size>(rs1!().wrapping_add(op.imm), rs2!()) {
+                            stop!()
+                        }
+                        continue;
+                    }};
+                }
+                macro_rules! branch {
+                    ($taken:expr) => {{
+                        if $taken {
+                            pc = op.imm;
+                            left += rest.len() as u64;
+                            continue 'blocks;
+                        }
+                        continue;
+                    }};
+                }
+                macro_rules! jump {
+                    ($target:expr) => {{
+                        pc = $target;
+                        // A jump is the last of its block.
+                        x[usize::from(op.rd)] = blocks.addresses[end];
+                        continue 'blocks;
+                    }};
+                }
+                x[usize::from(op.rd)] = match op.kind {
+                    Addi => rs1!().wrapping_add(op.imm),
+                    Slti => less(rs1!(), op.imm).into(),
+                    Sltiu => (rs1!() < op.imm).into(),
+                    Xori => rs1!() ^ op.imm,
+                    Ori => rs1!() | op.imm,
+                    Andi => rs1!() & op.imm,
+                    Slli => rs1!().wrapping_shl(op.imm),
+                    Srli => rs1!().wrapping_shr(op.imm),
+                    Srai => (rs1!() as i32).wrapping_shr(op.imm) as u32,
+                    Add => rs1!().wrapping_add(rs2!()),
+                    Sub => rs1!().wrapping_sub(rs2!()),
+                    Sll => rs1!().wrapping_shl(rs2!()),
+                    Slt => less(rs1!(), rs2!()).into(),
+                    Sltu => (rs1!() < rs2!()).into(),
+                    Xor => rs1!() ^ rs2!(),
+                    Srl => rs1!().wrapping_shr(rs2!()),
+                    Sra => (rs1!() as i32).wrapping_shr(rs2!()) as u32,
+                    Or => rs1!() | rs2!(),
+                    And => rs1!() & rs2!(),
+                    Mul => rs1!().wrapping_mul(rs2!()),
+                    Mulh => ((signed(rs1!()) * signed(rs2!())) >> 32) as u32,
+                    Mulhsu => ((signed(rs1!()) * i64::from(rs2!())) >> 32) as u32,
+                    Mulhu => ((u64::from(rs1!()) * u64::from(rs2!())) >> 32) as u32,
+                    // In 64 bits, `MIN / -1` gives what RISC-V asks for.
+                    Div => signed(rs1!()).checked_div(signed(rs2!())).unwrap_or(-1) as u32,
+                    Divu => rs1!().checked_div(rs2!()).unwrap_or(u32::MAX),
+                    Rem => {
+                        (signed(rs1!()).checked_rem(signed(rs2!()))).map_or(rs1!(), |r| r as u32)
+                    }
+                    Remu => rs1!().checked_rem(rs2!()).unwrap_or(rs1!()),
+                    Lb => sign_extend(load!(1), 8),
+                    Lh => sign_extend(load!(2), 16),
+                    Lw => load!(4),
+                    Lbu => load!(1),
+                    Lhu => load!(2),
+                    Sb => store!(1),
+                    Sh => store!(2),
+                    Sw => store!(4),
+                    Beq => branch!(rs1!() == rs2!()),
+                    Bne => branch!(rs1!() != rs2!()),
+                    Blt => branch!(less(rs1!(), rs2!())),
+                    Bge => branch!(!less(rs1!(), rs2!())),
+                    Bltu => branch!(rs1!() < rs2!()),
+                    Bgeu => branch!(rs1!() >= rs2!()),
+                    Jal => jump!(op.imm),
+                    Jalr => jump!(rs1!().wrapping_add(op.imm) & !1),
+                    JumpToSelf | Csrrw | Csrrs | Csrrc | Csrrwi | Csrrsi | Csrrci | Ecall
+                    | Ebreak | Mret | Wfi | Illegal | FetchFault => stop!(),
+                };
+            }
+            pc = blocks.addresses[end];
+        }
+        (self.pc, *budget) = (pc, 0);
+        false
+    }
+}
+
+fn less(a: u32, b: u32) -> bool {
+    (a as i32) < (b as i32)
+}
+
+fn signed(value: u32) -> i64 {
+    i64::from(value as i32)
+}

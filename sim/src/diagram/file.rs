@@ -1,0 +1,116 @@
+//! The JSON of `diagram.json`, with the place of each thing in the text.
+
+use std::ops::Range;
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use serde_json::{Map, Value};
+
+use super::DiagramIssue;
+
+const BYTE_ORDER_MARK: char = '\u{feff}';
+const CONNECTION_FORM: &str = r#"a connection looks like ["esp:4", "led:A", "green", []]"#;
+
+#[derive(Deserialize)]
+#[serde(expecting = "an object with `parts` and `connections`")]
+struct Outline<'a> {
+    #[serde(borrow)]
+    parts: Vec<&'a RawValue>,
+    #[serde(borrow, default)]
+    connections: Vec<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+#[serde(expecting = "a part with a `type` and an `id`")]
+pub struct PartEntry {
+    pub id: String,
+    #[serde(rename = "type")]
+    pub kind: String,
+    #[serde(default)]
+    pub rotate: f64,
+    #[serde(default)]
+    pub attrs: Map<String, Value>,
+    #[serde(skip)]
+    pub span: Range<usize>,
+}
+
+/// One end of a wire.
+pub struct End {
+    pub part: String,
+    pub pin: String,
+    pub span: Range<usize>,
+}
+
+pub struct File {
+    pub parts: Vec<PartEntry>,
+    pub wires: Vec<[End; 2]>,
+}
+
+pub fn parse(text: &str) -> Result<File, DiagramIssue> {
+    let source = Source(text);
+    let outline: Outline = source.read(text.trim_start_matches(BYTE_ORDER_MARK))?;
+    let part = |raw: &&RawValue| {
+        let span = source.span(raw.get());
+        Ok(PartEntry {
+            span,
+            ..source.read(raw.get())?
+        })
+    };
+    let wire = |raw: &&RawValue| match source.read::<Vec<&RawValue>>(raw.get()).as_deref() {
+        Ok([from, to, ..]) => Ok([source.end(from)?, source.end(to)?]),
+        _ => Err(DiagramIssue::new(
+            "this connection does not have two ends",
+            source.span(raw.get()),
+        )
+        .help(CONNECTION_FORM)),
+    };
+    Ok(File {
+        parts: outline.parts.iter().map(part).collect::<Result<_, _>>()?,
+        wires: outline
+            .connections
+            .iter()
+            .map(wire)
+            .collect::<Result<_, _>>()?,
+    })
+}
+
+/// The whole text. Every `piece` is a slice of it.
+struct Source<'a>(&'a str);
+
+impl<'a> Source<'a> {
+    fn span(&self, piece: &str) -> Range<usize> {
+        let start = piece.as_ptr().addr() - self.0.as_ptr().addr();
+        start..start + piece.len()
+    }
+
+    fn read<T: Deserialize<'a>>(&self, piece: &'a str) -> Result<T, DiagramIssue> {
+        serde_json::from_str(piece).map_err(|error| {
+            let lines = piece
+                .split_inclusive('\n')
+                .take(error.line().saturating_sub(1));
+            let offset = lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
+            let start = self.0.floor_char_boundary(self.span(piece).start + offset);
+            // serde's own line and column are those within the piece.
+            let message = error.to_string();
+            let message = message
+                .rsplit_once(" at line ")
+                .map_or(&*message, |(cause, _)| cause);
+            DiagramIssue::new(message, start..self.0.ceil_char_boundary(start + 1))
+        })
+    }
+
+    fn end(&self, raw: &'a RawValue) -> Result<End, DiagramIssue> {
+        let span = self.span(raw.get());
+        let text: String = self.read(raw.get()).unwrap_or_default();
+        match text.split_once(':') {
+            Some((part, pin)) => Ok(End {
+                part: part.to_owned(),
+                pin: pin.to_owned(),
+                span,
+            }),
+            None => {
+                Err(DiagramIssue::new("a wire ends at \"part:pin\"", span).help(CONNECTION_FORM))
+            }
+        }
+    }
+}

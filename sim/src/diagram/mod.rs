@@ -1,0 +1,107 @@
+//! Wokwi's `diagram.json`: which parts a board has, and how they are wired.
+
+mod boards;
+mod file;
+#[cfg(test)]
+mod tests;
+mod wiring;
+
+use std::ops::Range;
+
+use crate::chip::Port;
+use crate::circuit::Netlist;
+use crate::parts::Role;
+
+#[derive(Clone)]
+pub struct Diagram {
+    parts: Vec<PartInfo>,
+    warnings: Vec<DiagramIssue>,
+    /// For each of `parts`: its signals' names, with their terminals if they are simulated.
+    signals: Vec<Vec<(String, Option<usize>)>>,
+    pub(crate) netlist: Netlist,
+    /// The ports on which a host is plugged in.
+    pub(crate) hosts: &'static [Port],
+    pub(crate) mac: [u8; 6],
+}
+
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PartInfo {
+    pub id: String,
+    /// The `type` in the diagram.
+    pub kind: String,
+    pub role: Role,
+    pub pins: Vec<String>,
+    pub controls: Vec<String>,
+}
+
+/// An error in a diagram, or a warning about it.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{message}")]
+#[non_exhaustive]
+pub struct DiagramIssue {
+    pub message: String,
+    /// In bytes.
+    pub span: Range<usize>,
+    pub help: Option<String>,
+}
+
+impl DiagramIssue {
+    fn new(message: impl Into<String>, span: Range<usize>) -> Self {
+        Self {
+            message: message.into(),
+            span,
+            help: None,
+        }
+    }
+
+    fn help(self, help: impl Into<String>) -> Self {
+        Self {
+            help: Some(help.into()),
+            ..self
+        }
+    }
+}
+
+impl Diagram {
+    /// As in Wokwi, an unknown part or pin is only a [warning](Self::warnings).
+    pub fn parse(text: &str) -> Result<Self, DiagramIssue> {
+        wiring::build(&file::parse(text)?)
+    }
+
+    /// A DevKitM-1 called `esp`, with nothing on it and a host on both of its consoles.
+    pub fn bare() -> Self {
+        let text = r#"{ "parts": [{ "type": "board-esp32-c3-devkitm-1", "id": "esp" }] }"#;
+        let diagram = Self::parse(text).expect("the bare diagram is valid");
+        Self {
+            hosts: &[Port::Uart0, Port::Usb],
+            ..diagram
+        }
+    }
+
+    pub fn parts(&self) -> &[PartInfo] {
+        &self.parts
+    }
+
+    pub fn warnings(&self) -> &[DiagramIssue] {
+        &self.warnings
+    }
+
+    /// Whether a part has this pin, under any of the names of its legs.
+    pub fn has_pin(&self, part: &str, pin: &str) -> bool {
+        self.terminal(part, pin).is_some()
+    }
+
+    pub(crate) fn terminal(&self, part: &str, pin: &str) -> Option<usize> {
+        let index = self.parts.iter().position(|info| info.id == part)?;
+        self.signals[index]
+            .iter()
+            .find(|(name, _)| name == signal_name(pin))?
+            .1
+    }
+}
+
+/// `GND.2` and `1.l` are further legs of `GND` and `1`.
+fn signal_name(pin: &str) -> &str {
+    pin.split_once('.').map_or(pin, |(signal, _)| signal)
+}

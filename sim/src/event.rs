@@ -1,0 +1,59 @@
+//! What a board tells its observer.
+
+use std::time::Duration;
+
+use crate::{Exception, ResetCause};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Event {
+    /// Virtual time.
+    pub at: Duration,
+    pub kind: EventKind,
+}
+
+/// A backtrace is the program counter, then an address within each call that led there.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum EventKind {
+    /// From UART0 and the USB port together, with nothing doubled.
+    Console(Vec<u8>),
+    /// Any reset but power-on.
+    Reset {
+        cause: ResetCause,
+        backtrace: Vec<u32>,
+    },
+    Exception {
+        cause: Exception,
+        /// What `mtval` holds: the address that was refused, or the illegal instruction.
+        address: u32,
+        backtrace: Vec<u32>,
+    },
+    /// A buzzer started, changed its pitch, or fell silent.
+    Tone { part: String, hertz: Option<f64> },
+    /// An HTTP request went through the gateway. There is no status if no reply came.
+    Request {
+        method: String,
+        path: String,
+        status: Option<u16>,
+    },
+    /// Something that may explain a failure, such as a short circuit or a blocked connection.
+    Warning(String),
+}
+
+/// What the firmware is doing right now.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Activity {
+    Off,
+    /// Waiting for an interrupt.
+    Idle,
+    Running {
+        backtrace: Vec<u32>,
+    },
+    /// Reading one register over and over. If it is not modelled, it will never change.
+    Polling {
+        register: String,
+        modelled: bool,
+        backtrace: Vec<u32>,
+    },
+}

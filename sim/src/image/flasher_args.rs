@@ -1,0 +1,53 @@
+//! ESP-IDF's `flasher_args.json`, which lists the files to flash and their offsets.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::Deserialize;
+
+use super::{DEFAULT_FLASH_SIZE, ImageError, MAX_FLASH_SIZE, MIB, assemble, esp, flaw, read};
+use crate::chip::Flash;
+
+const REGENERATE: &str = "let `idf.py build` write this file again";
+
+#[derive(Deserialize)]
+struct FlasherArgs {
+    flash_files: BTreeMap<String, String>,
+    #[serde(default)]
+    flash_settings: Settings,
+}
+
+#[derive(Default, Deserialize)]
+struct Settings {
+    flash_size: Option<String>,
+}
+
+pub fn load(path: &Path, json: &[u8]) -> Result<Flash, ImageError> {
+    let wrong = |message: String| flaw(message, REGENERATE).of(path);
+    let args: FlasherArgs =
+        serde_json::from_slice(json).map_err(|error| wrong(error.to_string()))?;
+    let mut pieces = Vec::new();
+    for (offset, name) in &args.flash_files {
+        let parsed = usize::from_str_radix(offset.trim_start_matches("0x"), 16);
+        let offset =
+            parsed.map_err(|_| wrong(format!("`{offset}` is not an offset in hexadecimal")))?;
+        let file = path.with_file_name(name);
+        let bytes = read(&file)?;
+        if esp::is_application(&bytes) || offset == 0 && esp::is_image(&bytes) {
+            esp::check(&bytes, "the image").map_err(|flaw| flaw.of(&file))?;
+        }
+        pieces.push((offset, bytes));
+    }
+    if pieces.is_empty() {
+        return Err(wrong("`flash_files` lists no file".to_owned()));
+    }
+    // `keep` and `detect` name no size.
+    let megabytes = args
+        .flash_settings
+        .flash_size
+        .and_then(|size| size.strip_suffix("MB")?.parse::<u8>().ok());
+    let size = megabytes.map_or(0, |megabytes| {
+        usize::from(megabytes).next_power_of_two() * MIB
+    });
+    assemble(size.clamp(DEFAULT_FLASH_SIZE, MAX_FLASH_SIZE), &pieces).map_err(|flaw| flaw.of(path))
+}

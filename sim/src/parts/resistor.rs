@@ -1,0 +1,44 @@
+//! A resistor. It weakens a level; it does not divide a voltage.
+
+use super::{Attributes, Part, PartType};
+use crate::circuit::Link;
+
+pub const TYPE: PartType = PartType {
+    names: &["wokwi-resistor"],
+    pins: &["1", "2"],
+    power_pins: &[],
+    build,
+};
+
+const DEFAULT_OHMS: &str = "1000";
+
+#[derive(Clone)]
+struct Resistor {
+    ohms: u32,
+}
+
+fn build(attributes: &Attributes) -> Result<Box<dyn Part>, String> {
+    let text = attributes.text("value").unwrap_or(DEFAULT_OHMS.to_owned());
+    let ohms = parse_ohms(text.trim())
+        .ok_or_else(|| format!("`value` is in ohms, like \"220\" or \"4.7k\", not \"{text}\""))?;
+    Ok(Box::new(Resistor { ohms }))
+}
+
+fn parse_ohms(text: &str) -> Option<u32> {
+    let scaled = |suffix: &[char], scale: f64| Some((text.strip_suffix(suffix)?, scale));
+    let (number, scale) = scaled(&['k', 'K'], 1e3)
+        .or(scaled(&['M'], 1e6))
+        .unwrap_or((text, 1.0));
+    let ohms = number.parse::<f64>().ok()? * scale;
+    (ohms >= 0.0).then_some(ohms.round() as u32)
+}
+
+impl Part for Resistor {
+    fn links(&self) -> Vec<Link> {
+        vec![Link {
+            ends: [0, 1],
+            ohms: self.ohms,
+            closed: true,
+        }]
+    }
+}
