@@ -62,16 +62,14 @@ impl Hints<'_> {
         for (key, meaning) in self.keys {
             x = hint(canvas, x, LINES[0], key, meaning) + 2 * Font::Small.width();
         }
-        let buttons = [
-            (MARGIN, "NEXT", "hold", self.next),
-            (CENTER + 2, "OK", "hold", self.ok),
-        ];
-        for (x, name, hold, (short, long)) in buttons {
+        let buttons = [("NEXT", self.next), ("OK", self.ok)];
+        let in_use = buttons.into_iter().filter(|(_, does)| *does != ("", ""));
+        for (x, (name, (short, long))) in [MARGIN, CENTER + 2].into_iter().zip(in_use) {
             hint(canvas, x, LINES[1], name, short);
             if short.is_empty() {
-                hint(canvas, x, LINES[1], &[hold, name].join(" "), long);
+                hint(canvas, x, LINES[1], &["hold", name].join(" "), long);
             } else {
-                hint(canvas, x, LINES[2], hold, long);
+                hint(canvas, x, LINES[2], "hold", long);
             }
         }
     }

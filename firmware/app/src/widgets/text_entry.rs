@@ -14,17 +14,6 @@ const COLUMNS: usize = 13;
 const KEY_WIDTH: i32 = 17;
 const FIELD: Rect = Rect::new(MARGIN, BODY.y + 24, BODY.width - 2 * MARGIN, 44);
 
-const HINTS: Hints = Hints {
-    keys: &[
-        ("2468", "move"),
-        ("#", "add"),
-        ("0", "done"),
-        ("*", "erase"),
-    ],
-    next: ("forward", "backward"),
-    ok: ("add", "erase"),
-};
-
 /// The ASCII characters on offer, in their order.
 #[derive(Clone, Copy, Debug)]
 pub struct Alphabet(&'static str);
@@ -86,8 +75,7 @@ impl TextEntry {
 
     /// Draws a whole screen, with a prompt of up to 32 characters above the text.
     pub fn draw(&self, canvas: &mut Canvas, title: &str, prompt: &str) {
-        let count = format!("{}/{}", self.text.len(), self.limit);
-        page(canvas, title, &count, &HINTS);
+        self.draw_page(canvas, title);
         canvas.text(MARGIN, BODY.y + 7, prompt, Font::Body, Color::Mist);
         self.draw_field(canvas);
         let y = self.draw_letters(canvas) + 6;
@@ -98,6 +86,23 @@ impl TextEntry {
             let selected = self.cursor == self.alphabet.len() + index;
             button(canvas, Rect::new(x, y, 106, 22), label, selected);
         }
+    }
+
+    fn draw_page(&self, canvas: &mut Canvas, title: &str) {
+        let on_letter = self.cursor < self.alphabet.len();
+        let confirm = if on_letter { "add" } else { "pick" };
+        let back = if self.text.is_empty() {
+            "back"
+        } else {
+            "erase"
+        };
+        let hints = Hints {
+            keys: &[("2468", "move"), ("#", confirm), ("0", "done"), ("*", back)],
+            next: ("forward", "backward"),
+            ok: (confirm, back),
+        };
+        let count = format!("{}/{}", self.text.len(), self.limit);
+        page(canvas, title, &count, &hints);
     }
 
     fn letter(&self, index: usize) -> &'static str {

@@ -73,3 +73,17 @@ fn h4_a_cursor_cannot_leave_the_grid_or_carry_a_ship_off_it() {
         }
     }
 }
+
+#[test]
+fn h2_the_foot_of_a_text_entry_follows_what_the_keys_do() {
+    let (mut rig, mut entry) = (Rig::new(), TextEntry::new(Alphabet::NAME, 3, ""));
+    for (key, shown, hidden) in [
+        (Key::RIGHT, "back", "erase"),
+        (Key::Confirm, "erase", "pick"),
+        (Key::UP, "pick", "add"),
+    ] {
+        entry.key(key);
+        entry.draw(&mut rig.canvas, "Name", "");
+        rig.expect(shown).expect_no(hidden);
+    }
+}
