@@ -53,11 +53,40 @@ pub(super) fn draw_sea(canvas: &mut Canvas) {
     GRID.labels(canvas, Labels::FromZero, Labels::FromZero);
 }
 
-pub(super) fn draw_own(canvas: &mut Canvas, view: &View, selected: Option<usize>) {
-    match selected {
-        Some(number) => caption(canvas, ship_name(number), "Which ship?"),
-        None => caption(canvas, "Your fleet", &format!("Score {}", view.score)),
-    }
+pub(super) fn draw_own(canvas: &mut Canvas, view: &View) {
+    caption(canvas, "Your fleet", &format!("Score {}", view.score));
+    draw_own_sea(canvas, view, None);
+    let health = |ship: &Ship| match ship.health() {
+        0 => "sunk".into(),
+        whole => format!("{whole}/{}", ship.length),
+    };
+    let healths: Vec<String> = view.ships.iter().map(health).collect();
+    footnote(canvas, &format!("Health {}", healths.join(" ")));
+}
+
+/// The own board, with the ship that is about to get an order and those that it has already.
+pub(super) fn draw_choice(canvas: &mut Canvas, view: &View, number: u8, moves: &[Move]) {
+    caption(canvas, ship_name(number.into()), "Which ship?");
+    draw_own_sea(canvas, view, Some(number.into()));
+    let ship = &view.ships[usize::from(number)];
+    let healing = moves.iter().find_map(|next| match *next {
+        Move::Heal { ship, points } if ship == number => Some(format!(" +{points}")),
+        _ => None,
+    });
+    let course = match ship.path {
+        None => "at anchor",
+        Some(_) if moves.contains(&Move::Halt { ship: number }) => "will halt",
+        Some(_) if moves.contains(&Move::Move { ship: number }) => "will take two steps",
+        Some(_) => "will take a step",
+    };
+    let (health, healing) = (ship.health(), healing.unwrap_or_default());
+    footnote(
+        canvas,
+        &format!("Health {health}/{}{healing}, {course}", ship.length),
+    );
+}
+
+fn draw_own_sea(canvas: &mut Canvas, view: &View, selected: Option<usize>) {
     draw_sea(canvas);
     draw_fleet(canvas, &GRID, &view.ships, selected);
     let afloat = || view.ships.iter().filter(|ship| !ship.is_destroyed());
@@ -70,12 +99,6 @@ pub(super) fn draw_own(canvas: &mut Canvas, view: &View, selected: Option<usize>
             (_, Some(_)) => draw_badge(canvas, cell, mark),
         }
     }
-    let health = |ship: &Ship| match ship.health() {
-        0 => "sunk".into(),
-        whole => format!("{whole}/{}", ship.length),
-    };
-    let healths: Vec<String> = view.ships.iter().map(health).collect();
-    footnote(canvas, &format!("Health {}", healths.join(" ")));
 }
 
 /// The ships that are afloat, with their paths and their damage.
@@ -176,6 +199,11 @@ pub(super) fn draw_opponent(canvas: &mut Canvas, opponent: &Opponent, moves: &[M
             draw_order(canvas, &GRID, cell, next.kind());
         }
     }
+    footnote(canvas, &tally(opponent));
+}
+
+/// What the player has on an opponent's board.
+pub(super) fn tally(opponent: &Opponent) -> String {
     let marks = |mark| opponent.shots.iter().filter(|&(_, m)| m == mark).count() as u32;
     let spies = opponent.seen.iter().filter(|&(_, seen)| seen == Sight::Spy);
     let tally = [
@@ -183,7 +211,7 @@ pub(super) fn draw_opponent(canvas: &mut Canvas, opponent: &Opponent, moves: &[M
         count(marks(Mark::Miss), "miss", "misses"),
         count(spies.count() as u32, "spy", "spies"),
     ];
-    footnote(canvas, &tally.join(", "));
+    tally.join(", ")
 }
 
 pub(super) fn draw_sight(canvas: &mut Canvas, grid: &Grid, cell: Cell, sight: Sight) {

@@ -2,8 +2,9 @@
 
 use alloc::format;
 
+use battleship_rules::Name;
 use battleship_rules::armada::Move;
-use battleship_rules::armada::wire::{Status, View};
+use battleship_rules::armada::wire::{Standing, Status, View};
 
 use super::plan::janbucks;
 use super::{Wish, board};
@@ -45,8 +46,21 @@ impl Boards {
         };
         page(canvas, &title, &janbucks(money), &HINTS);
         match self.0.selected(1 + view.opponents.len()).checked_sub(1) {
-            None => board::draw_own(canvas, view, None),
-            Some(index) => board::draw_opponent(canvas, &view.opponents[index], moves),
+            None => board::draw_own(canvas, view),
+            Some(index) => {
+                let opponent = &view.opponents[index];
+                board::draw_opponent(canvas, opponent, moves);
+                board::caption(canvas, "", readiness(&view.standing, opponent.name));
+            }
         }
+    }
+}
+
+/// Tells a player who waits whether it is for this opponent.
+fn readiness(standing: &Standing, name: Name) -> &'static str {
+    match standing.players.iter().find(|peer| peer.name == name) {
+        _ if standing.status != Status::Wait => "",
+        Some(peer) if peer.ready => "Turn sent",
+        _ => "Thinking",
     }
 }

@@ -131,7 +131,8 @@ impl Composer {
             }
             Self::Target(kind, menu) => {
                 let item = |other: &Opponent| {
-                    Item::new(other.name.as_str()).note(format!("Aim at {}'s board.", other.name))
+                    let note = format!("Aim at {}'s board.\n{}", other.name, board::tally(other));
+                    Item::new(other.name.as_str()).note(note)
                 };
                 let items: Vec<_> = view.opponents.iter().map(item).collect();
                 menu.draw(canvas, market.name(kind), &money, &items);
@@ -144,8 +145,9 @@ impl Composer {
             Self::Ship(kind, menu) => {
                 page(canvas, market.name(kind), &money, &SHIP_HINTS);
                 let ships = afloat(view);
-                let selected = ships.get(menu.selected(ships.len()));
-                board::draw_own(canvas, view, selected.map(|&ship| ship.into()));
+                if let Some(&ship) = ships.get(menu.selected(ships.len())) {
+                    board::draw_choice(canvas, view, ship, moves);
+                }
             }
             Self::Orders(menu) => {
                 let item = |&next: &Move| {
@@ -175,7 +177,7 @@ fn move_items(market: Market, moves: &[Move]) -> Vec<Item> {
             .note("Review this turn, or take a move back."),
         Extra::Send => Item::new("Send turn")
             .value(janbucks(market.cost(moves)))
-            .note("What you do not spend, you keep."),
+            .note("What you do not spend, you keep.\nAfter ten minutes, you pass."),
     });
     offers.chain(extras).collect()
 }

@@ -58,7 +58,7 @@ pub(super) fn draw(canvas: &mut Canvas, menu: &Menu, profile: &Profile) {
         let room = room.map(|session| format!("Room {}", session.room));
         Item::new(label).value(room.unwrap_or_default()).note(note)
     });
-    menu.draw_from(canvas, BODY.y + 84, &items);
+    menu.draw_from(canvas, BODY.y + 76, &items);
 }
 
 pub(super) fn draw_busy(canvas: &mut Canvas, text: &str) {

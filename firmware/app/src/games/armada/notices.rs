@@ -4,18 +4,21 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use battleship_rules::armada::wire::{Session, Standing, Status, View};
+use battleship_rules::Name;
+use battleship_rules::armada::wire::{Report, Session, Standing, Status, View};
 use battleship_rules::armada::{MAX_PASSES, Refusal};
 use battleship_rules::wire::{Code, Problem};
 
 use super::Question;
+use super::board::ship_name;
 use super::plan::{count, janbucks};
 use crate::theme::Color;
 use crate::tunes::{self, Tune};
 use crate::widgets::Popup;
 
 /// The pop-up and the sound for the player's status. Placing a fleet needs no announcement.
-pub(super) fn status(view: &View) -> (Option<(Popup, Question)>, Tune) {
+/// `before` is the room as the player last saw it.
+pub(super) fn status(view: &View, before: Option<&View>) -> (Option<(Popup, Question)>, Tune) {
     let ending = |title, why: &str, accent| {
         let text = format!("{why}\nYour score is {}.", view.score);
         let popup = Popup::choice(title, text, ["New game", "Not now"]);
@@ -28,9 +31,13 @@ pub(super) fn status(view: &View) -> (Option<(Popup, Question)>, Tune) {
         }
         Status::Move if !view.standing.placed => (None, tunes::SILENCE),
         Status::Move => {
-            let popup = Popup::notice("Your turn", briefing(view)).accent(Color::Green);
-            let hit = view.last_round.hits > 0;
-            let tune = if hit { tunes::HIT } else { tunes::READY };
+            let losses = before.map_or(Vec::new(), |before| losses(view, before));
+            let popup = Popup::notice("Your turn", briefing(view, &losses)).accent(Color::Green);
+            let tune = match view.last_round {
+                _ if !losses.is_empty() => tunes::SUNK,
+                Report { hits: 1.., .. } => tunes::HIT,
+                _ => tunes::READY,
+            };
             (Some((popup, Question::None)), tune)
         }
         Status::Lost if view.passes >= MAX_PASSES => {
@@ -55,16 +62,42 @@ pub(super) fn status(view: &View) -> (Option<(Popup, Question)>, Tune) {
 fn waiting(standing: &Standing) -> String {
     let awaited = standing.players.iter().filter(|peer| !peer.ready);
     let names: Vec<_> = awaited.map(|peer| peer.name.as_str()).collect();
-    match &names[..] {
-        [.., last] if standing.players.len() > 1 => match &names[..names.len() - 1] {
-            [] => format!("Waiting for {last}."),
-            others => format!("Waiting for {} and {last}.", others.join(", ")),
-        },
-        _ => format!("Waiting for an opponent to join room {}.", standing.room),
+    if names.is_empty() || standing.players.len() < 2 {
+        return format!("Waiting for an opponent to join room {}.", standing.room);
+    }
+    format!("Waiting for {}.", list(&names))
+}
+
+/// "a", "a and b", "a, b and c".
+fn list(words: &[&str]) -> String {
+    match words {
+        [others @ .., last] if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        _ => words.concat(),
     }
 }
 
-fn briefing(view: &View) -> String {
+/// A line for the player's ships that have sunk since `before`, and one for opponents who are gone.
+fn losses(view: &View, before: &View) -> Vec<String> {
+    let ships = view.ships.iter().zip(&before.ships).enumerate();
+    let sunk = ships.filter(|(_, (now, then))| now.is_destroyed() && !then.is_destroyed());
+    let sunk: Vec<_> = sunk.map(|(number, _)| ship_name(number)).collect();
+    let names = before.opponents.iter().map(|other| &other.name);
+    let gone = names.filter(|&&name| view.opponents.iter().all(|other| other.name != name));
+    let gone: Vec<_> = gone.map(Name::as_str).collect();
+    let mut lines = Vec::new();
+    match sunk[..] {
+        [] => {}
+        [ship] => lines.push(format!("Your {ship} sank.")),
+        _ => lines.push(format!("{} of your ships sank.", sunk.len())),
+    }
+    if !gone.is_empty() {
+        let verb = if gone.len() == 1 { "is" } else { "are" };
+        lines.push(format!("{} {verb} out.", list(&gone)));
+    }
+    lines
+}
+
+fn briefing(view: &View, losses: &[String]) -> String {
     let (round, report) = (view.standing.round, view.last_round);
     let mut lines = Vec::from([format!("Round {round} is open.")]);
     if view.passes > 0 {
@@ -87,6 +120,7 @@ fn briefing(view: &View) -> String {
             count(report.struck, "hit", "hits")
         ));
     }
+    lines.extend_from_slice(losses);
     lines.push(format!("You have {}.", janbucks(view.money)));
     lines.join("\n")
 }

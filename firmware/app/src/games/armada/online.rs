@@ -147,7 +147,7 @@ impl Armada {
         };
         let same_phase = self.view.as_deref().map(phase) == Some(phase(&view));
         let dropped_moves = self.profile.draft.follow(&view);
-        let (notice, tune) = notices::status(&view);
+        let (notice, tune) = notices::status(&view, self.view.as_deref());
         (self.view, self.quiet_polls) = (Some(view), 0);
         if !same_phase || matches!(self.screen, Screen::Busy) {
             self.enter_room();

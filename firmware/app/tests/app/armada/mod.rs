@@ -141,6 +141,19 @@ fn a6_a_move_can_be_taken_back() {
 }
 
 #[test]
+fn a12_a_rounds_report_names_sunk_ships_and_players_who_are_out() {
+    let mut table = Table::playing(&["ada", "bob", "eve"]);
+    table.keys("2## # 6").expect("Thinking");
+    table.submit("ada", &[shot("jan", 0, 4), shot("jan", 1, 4)]);
+    table.poll().expect("Turn sent");
+    table.room.resign(name("bob"), 0);
+    table.room.resign(name("eve"), 0);
+    table.poll().expect("Your Destroyer sank.");
+    table.rig.expect("bob and eve are out.");
+    table.submit("ada", &[]).keys("# 2##").expect_no("sank");
+}
+
+#[test]
 fn a13_each_ending_has_its_popup() {
     for (jan_sinks, ada_sinks, title) in [
         (true, false, "You lost"),
