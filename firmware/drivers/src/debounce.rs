@@ -7,8 +7,8 @@ use crate::keys::Contact;
 
 /// How often to scan while the debouncer is not idle.
 pub const SCAN_PERIOD_MS: u64 = 4;
-/// Longer than a contact bounces, by a scan or more.
-const SETTLE_MS: u64 = 16;
+/// Longer than a contact bounces, by a scan or more. A release is reported this late.
+pub const SETTLE_MS: u64 = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Edge {

@@ -1,4 +1,4 @@
-//! Input from the two serial ports: the probe's messages, and `?` for a report on memory.
+//! Input from the two serial ports: the probe's messages, and `?` for a report on memory and speed.
 //! Replies go where the log goes: to USB if a host is there, else to UART0.
 
 use alloc::string::{String, ToString};
@@ -15,10 +15,10 @@ use esp_println::Printer;
 use shakedown_probe::{MAX_FRAME, Pairs, Probe, Request};
 
 use crate::player::{MAIL, Mail, VERDICT};
-use crate::{NAME, VERSION, memory};
+use crate::{NAME, VERSION, memory, timing};
 
 /// No frame holds this byte.
-const ASK_FOR_MEMORY: u8 = b'?';
+const ASK_FOR_REPORT: u8 = b'?';
 
 /// The hardware holds 11 ms of input, and the app may draw for longer than that.
 type Received = Pipe<CriticalSectionRawMutex, MAX_FRAME>;
@@ -61,8 +61,9 @@ pub async fn serve() {
             Either::First(byte) => (&mut uart, byte),
             Either::Second(byte) => (&mut usb, byte),
         };
-        if byte == ASK_FOR_MEMORY {
+        if byte == ASK_FOR_REPORT {
             memory::report();
+            timing::report();
         }
         if let Some(Request::Settings(settings)) = probe.receive(byte) {
             let verdict = apply(settings).await;

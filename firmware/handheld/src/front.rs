@@ -91,8 +91,9 @@ impl Front {
             match select3(self.scan_due(), LEDS.wait(), strips.receive()).await {
                 Either3::First(()) => self.scan().await?,
                 Either3::Second(leds) => self.set_leds(leds).await?,
-                Either3::Third(strip) => {
+                Either3::Third((strip, cause)) => {
                     self.draw(strip).await?;
+                    cause.shown();
                     strips.receive_done();
                 }
             }

@@ -18,6 +18,7 @@ mod http;
 mod memory;
 mod player;
 mod screen;
+mod timing;
 mod wifi;
 
 use embassy_executor::Spawner;

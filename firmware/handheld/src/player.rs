@@ -12,12 +12,13 @@ use embassy_time::{Duration, Instant, Timer};
 use esp_hal::peripherals::TIMG1;
 use esp_hal::timer::timg::{MwdtStage, TimerGroup, Wdt};
 use handheld_app::{App, Contact, Effect, Event};
-use handheld_drivers::debounce::Edge;
+use handheld_drivers::debounce::{Edge, SETTLE_MS};
 use handheld_drivers::keys;
 
 use crate::buzzer::Buzzer;
 use crate::flash::Flash;
 use crate::screen::Screen;
+use crate::timing::Cause;
 use crate::{front, http, wifi};
 
 /// What the other tasks of the main thread have for the app.
@@ -39,8 +40,12 @@ pub struct Devices {
 }
 
 pub async fn run(app: App, devices: Devices) -> ! {
-    let now = Instant::MIN;
-    let mut player = Player { app, devices, now };
+    let mut player = Player {
+        app,
+        devices,
+        now: Instant::MIN,
+        cause: Cause::Start,
+    };
     loop {
         player.respond().await;
         player.listen().await;
@@ -52,6 +57,7 @@ struct Player {
     devices: Devices,
     /// The time of the last event.
     now: Instant,
+    cause: Cause,
 }
 
 impl Player {
@@ -67,6 +73,7 @@ impl Player {
             Either3::First((time, contact, edge)) => self.handle(time, press(contact, edge)),
             Either3::Second(Mail::Event(event)) => self.handle(Instant::now(), event),
             Either3::Second(Mail::Settings(settings)) => {
+                self.cause = Cause::Other(Instant::now());
                 let verdict = self.set(&settings);
                 self.respond().await;
                 VERDICT.signal(verdict);
@@ -77,6 +84,11 @@ impl Player {
     }
 
     fn handle(&mut self, time: Instant, event: Event) {
+        self.cause = match event {
+            Event::Down(_) => Cause::Key(time),
+            Event::Up(_) => Cause::Key(time - Duration::from_millis(SETTLE_MS)),
+            _ => Cause::Other(time),
+        };
         self.now = self.now.max(time);
         self.app.handle(self.now.as_millis(), event);
     }
@@ -107,7 +119,7 @@ impl Player {
         if let Some(state) = unsaved {
             self.devices.flash.save(&state);
         }
-        self.devices.screen.update(&mut self.app).await;
+        self.devices.screen.update(&mut self.app, self.cause).await;
     }
 }
 
