@@ -176,14 +176,15 @@ impl Room {
     }
 
     /// Takes a player out of the game (A1). The last one left wins, but not against somebody who
-    /// walked away before both had a fleet.
+    /// walked away before both had a fleet. A room that empties that way stays open (A2).
     pub fn resign(&mut self, name: Name, now: u64) {
-        let contest = self.playing().all(|player| !player.ships.is_empty());
+        let contest =
+            self.playing().count() >= 2 && self.playing().all(|player| !player.ships.is_empty());
         let Ok(player) = self.playing_mut(name) else {
             return;
         };
         player.outcome = Some(Outcome::Lost);
-        if contest || self.playing().count() == 0 {
+        if contest {
             self.close_if_decided();
         }
         if self.round == 1 && !self.closed {

@@ -30,8 +30,14 @@ fn a1_leaving_before_both_have_a_fleet_only_frees_the_seat() {
         (room.statuses(), room.has_seat(), room.deadline()),
         (vec![Wait], true, None)
     );
+}
+
+#[test]
+fn a2_a_room_that_its_only_player_leaves_is_as_new() {
+    let mut room = room(1);
+    room.send(JAN, &[]).unwrap();
     room.resign(name(JAN), 0);
-    assert!(room.closed);
+    assert_eq!(room, Room::new(1));
 }
 
 #[test]

@@ -34,6 +34,18 @@ fn a2_a_new_player_enters_the_oldest_room_with_a_seat() {
 }
 
 #[test]
+fn a2_coming_and_going_makes_no_new_rooms() {
+    let server = Server::start();
+    for name in ["jan", "ada", "jan"] {
+        let player = server.player(name);
+        player.turn(&server, 1, &[]).ok();
+        player.send(&server, "POST", "/armada/logout", "").ok();
+    }
+    assert_eq!(server.dump()["rooms"], json!([[1, 1, 0, 1]]));
+    assert_eq!(server.dump()["ships"], json!([]));
+}
+
+#[test]
 fn a2_a_room_that_has_resolved_a_round_takes_nobody() {
     let server = Server::start();
     for player in [server.player("jan"), server.player("ada")] {
