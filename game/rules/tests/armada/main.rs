@@ -1,6 +1,7 @@
 //! Armada's rules, each by its id, and the properties that hold over random games.
 
 mod fleets;
+mod ledger;
 mod properties;
 mod random_play;
 mod rooms;

@@ -1,12 +1,10 @@
 //! What holds in every round of thousands of random games. A room's id is its seed.
 
 use battleship_rules::armada::wire::{ShipPlan, View};
-use battleship_rules::armada::{BOARD, Move, Player, Room, Ship, Spy};
+use battleship_rules::armada::{BOARD, Player, Room, Ship, Spy};
 use battleship_rules::{Cell, CellSet, Name, Rng};
 
-use crate::random_play::{each_round, sailing_fleet};
-
-const GAMES: u64 = 2000;
+use crate::random_play::{GAMES, any_move, each_round, sailing_fleet};
 
 fn afloat(player: &Player) -> impl Iterator<Item = &Ship> {
     player.ships.iter().filter(|ship| !ship.is_destroyed())
@@ -40,84 +38,6 @@ fn a8_ships_never_overlap_or_leave_their_path_or_the_board() {
 }
 
 #[test]
-fn a5_a6_a9_money_adds_up() {
-    let price = |one: &Move| match *one {
-        Move::Shoot { .. } => 2,
-        Move::Spy { .. } => 3,
-        Move::Move { .. } | Move::Halt { .. } => 1,
-        Move::Heal { points, .. } => 5 * u32::from(points),
-    };
-    each_round(GAMES, |round, room, _| {
-        // A third pass resigns, so what was aimed at that player is refunded, or never fired.
-        if room
-            .players
-            .iter()
-            .zip(&round.before.players)
-            .any(|(now, then)| now.passes == 3 && then.passes == 2)
-        {
-            return;
-        }
-        for (before, after) in round.before.players.iter().zip(&room.players) {
-            let moves = round
-                .turns
-                .iter()
-                .filter(|turn| turn.0 == after.name)
-                .flat_map(|turn| &turn.1);
-            let spent: u32 = moves.map(price).sum();
-            let shots = room
-                .shots
-                .iter()
-                .filter(|shot| shot.round == round.before.round);
-            let paid = shots
-                .filter(|shot| shot.shooter == after.name && shot.paid)
-                .count() as u32;
-            let income = if after.is_playing() { 5 } else { 0 };
-            assert_eq!(
-                after.money,
-                before.money - spent + 5 * paid + income,
-                "{room:?}"
-            );
-            assert_eq!(after.score, before.score + paid, "{room:?}");
-        }
-    });
-}
-
-#[test]
-fn a9_new_damage_is_exactly_where_shots_were_paid() {
-    each_round(GAMES, |round, room, _| {
-        for (before, after) in round.before.players.iter().zip(&room.players) {
-            let moves = round
-                .turns
-                .iter()
-                .filter(|turn| turn.0 == after.name)
-                .flat_map(|turn| &turn.1);
-            if moves.clone().any(|one| matches!(one, Move::Heal { .. })) {
-                continue;
-            }
-            let mut damaged = CellSet::new();
-            for (old, new) in before.ships.iter().zip(&after.ships) {
-                let cells = new.placement().cells().enumerate();
-                damaged.extend(
-                    cells
-                        .filter(|&(i, _)| new.is_damaged(i) != old.is_damaged(i))
-                        .map(|(_, cell)| cell),
-                );
-            }
-            let shots = room
-                .shots
-                .iter()
-                .filter(|shot| shot.round == round.before.round);
-            let paid = shots.filter(|shot| shot.target == after.name && shot.paid);
-            assert_eq!(
-                paid.map(|shot| shot.at).collect::<CellSet>(),
-                damaged,
-                "{room:?}"
-            );
-        }
-    });
-}
-
-#[test]
 fn a7_the_order_in_which_turns_arrive_changes_nothing() {
     each_round(GAMES, |round, room, rng| {
         let mut turns: Vec<_> = round.turns.iter().collect();
@@ -144,6 +64,14 @@ fn a11_no_view_depends_on_what_its_player_may_not_know() {
         let other_world = with_other_secrets(&room, viewer.name, rng);
         assert_eq!(other_world.view(viewer), room.view(viewer), "{room:?}");
         assert_eq!(other_world.scores(), room.scores());
+
+        // Nor may a refusal give anything away.
+        let target = rng
+            .choose(room.players.iter().filter(|one| one.is_playing()))
+            .unwrap_or(viewer);
+        let moves = [any_move(target, rng), any_move(target, rng)];
+        let verdict = |mut room: Room| room.submit(viewer.name, room.round, &moves, 0);
+        assert_eq!(verdict(other_world), verdict(room.clone()), "{room:?}");
     });
     assert!(spied > 1000, "these games hold too few spies: {spied}");
 }

@@ -5,6 +5,8 @@ use battleship_rules::{Name, Rng};
 
 use crate::support::name;
 
+pub const GAMES: u64 = 2000;
+
 /// A round that is about to be played.
 pub struct Round {
     pub before: Room,
@@ -13,6 +15,11 @@ pub struct Round {
 }
 
 impl Round {
+    pub fn moves_of(&self, name: Name) -> &[Move] {
+        let turn = self.turns.iter().find(|turn| turn.0 == name);
+        turn.map_or(&[], |turn| &turn.1)
+    }
+
     pub fn play(&self) -> Room {
         self.play_in_order(self.turns.iter())
     }
@@ -92,9 +99,9 @@ fn turn(room: &Room, player: &Player, rng: &mut Rng) -> Vec<Move> {
 }
 
 /// The aim cheats, so that games are short and full of hits.
-fn any_move(other: &Player, rng: &mut Rng) -> Move {
+pub fn any_move(other: &Player, rng: &mut Rng) -> Move {
     let afloat = other.ships.iter().filter(|ship| !ship.is_destroyed());
-    let place = rng.choose(afloat).unwrap().placement();
+    let place = rng.choose(afloat).unwrap_or(&other.ships[0]).placement();
     let (x, y) = rng.choose(place.cells()).unwrap().into();
     let (target, ship) = (other.name, rng.below(5) as u8);
     match rng.below(16) {
