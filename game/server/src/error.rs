@@ -1,11 +1,17 @@
 //! The two ways in which a request fails.
 
 use std::fmt::Display;
+use std::io::Write;
 
 use battleship_rules::wire::{Code, Problem};
 use battleship_rules::{armada, duel};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Tells the operator. `eprintln!` would panic once whoever read the log has gone.
+pub fn log(error: impl Display) {
+    let _ = writeln!(std::io::stderr(), "error: {error:#}");
+}
 
 #[derive(Debug)]
 pub enum Error {

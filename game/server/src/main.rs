@@ -37,7 +37,7 @@ struct Options {
     /// The SQLite file, which is created or upgraded as needed
     #[arg(long, value_name = "FILE", default_value = "battleship.db")]
     db: PathBuf,
-    /// Requests a second from one address; a burst may be ten times as many
+    /// Requests a second, and open connections, from one address; a burst may be ten times as many requests
     #[arg(long, value_name = "N", default_value = "100")]
     rate_limit: NonZeroU32,
     /// For tests: derive tokens and fleets from this number, which makes them guessable
@@ -53,7 +53,7 @@ async fn main() -> ExitCode {
     match run(Options::parse()).await {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {error:#}");
+            error::log(error);
             ExitCode::FAILURE
         }
     }

@@ -13,7 +13,7 @@ use rusqlite::Connection;
 use tokio::sync::oneshot;
 
 use crate::chance::Chance;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, log};
 use crate::games::Context;
 use crate::store::{Rooms, execute};
 
@@ -78,7 +78,7 @@ impl State {
                 }
             }
             Err(error) => {
-                eprintln!("error: a transaction failed: {error}");
+                log(format_args!("a transaction failed: {error}"));
                 // SQLite has rolled back by itself after some errors.
                 let _ = self.db.execute_batch("ROLLBACK");
                 self.rooms.forget();

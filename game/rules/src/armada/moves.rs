@@ -7,7 +7,7 @@ use crate::{Cell, Name};
 
 /// One move of a turn. `ship` counts from 0 in the order of placing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(tag = "Type", rename_all = "UPPERCASE")]
+#[serde(tag = "Type", rename_all = "UPPERCASE", deny_unknown_fields)]
 pub enum Move {
     Shoot { x: u8, y: u8, target: Name },
     Spy { x: u8, y: u8, target: Name },

@@ -18,6 +18,9 @@ use hyper_util::service::TowerToHyperService;
 use tokio::net::{TcpListener, TcpSocket};
 use tokio::task::JoinSet;
 
+use super::crowd::Crowd;
+use crate::error::log;
+
 const BACKLOG: u32 = 4096;
 /// Bounds a request's head.
 const MAX_BUFFER: usize = 16 * 1024;
@@ -41,6 +44,7 @@ pub fn listen(address: SocketAddr) -> io::Result<TcpListener> {
 pub async fn serve(
     listener: TcpListener,
     routes: Router,
+    crowd: Crowd,
     patience: Option<Duration>,
     stop: impl Future<Output = ()>,
 ) {
@@ -56,9 +60,12 @@ pub async fn serve(
             () = &mut stop => break,
         };
         let Ok((stream, peer)) =
-            accepted.inspect_err(|error| eprintln!("error: cannot accept: {error}"))
+            accepted.inspect_err(|error| log(format_args!("cannot accept: {error}")))
         else {
             tokio::time::sleep(ACCEPT_PAUSE).await;
+            continue;
+        };
+        let Some(place) = crowd.admit(peer.ip()) else {
             continue;
         };
         let routes = TowerToHyperService::new(routes.clone());
@@ -66,7 +73,12 @@ pub async fn serve(
             request.extensions_mut().insert(peer.ip());
             routes.call(request)
         });
-        connections.spawn(graceful.watch(http.serve_connection(TokioIo::new(stream), service)));
+        let connection = graceful.watch(http.serve_connection(TokioIo::new(stream), service));
+        connections.spawn(async move {
+            // How a client ends its connection is its own affair.
+            let _ = connection.await;
+            drop(place);
+        });
     }
     drop(listener);
     let _ = tokio::time::timeout(GRACE, graceful.shutdown()).await;

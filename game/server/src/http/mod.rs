@@ -1,12 +1,15 @@
 //! The routes, and the checks that every request passes on its way to the games.
 
+mod body;
 mod connections;
+mod crowd;
 mod rate;
 mod reply;
 mod request;
 
 use std::num::NonZeroU32;
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::Router;
 use axum::extract::Request;
@@ -18,6 +21,7 @@ use tokio::net::TcpListener;
 
 pub use connections::{listen, stop_signal};
 
+use self::crowd::Crowd;
 use self::rate::RateLimit;
 use self::request::Call;
 use crate::clock::Clock;
@@ -25,7 +29,11 @@ use crate::error::{Error, Result};
 use crate::games::{Context, Done, armada, duel};
 use crate::worker::Worker;
 
+/// How long a request's head may take to arrive, and then its body.
+const PATIENCE: Duration = Duration::from_secs(10);
+
 struct Shared {
+    patience: Option<Duration>,
     worker: Worker,
     clock: Clock,
     rate_limit: RateLimit,
@@ -40,13 +48,15 @@ pub async fn serve(
     stop: impl Future<Output = ()>,
 ) {
     // Under a test clock, a client that is paused in a debugger has not been slow.
-    let patience = (!clock.is_test()).then_some(request::PATIENCE);
+    let patience = (!clock.is_test()).then_some(PATIENCE);
     let shared = Arc::new(Shared {
+        patience,
         worker,
         clock,
         rate_limit: RateLimit::new(rate),
     });
-    connections::serve(listener, routes().with_state(shared), patience, stop).await;
+    let routes = routes().with_state(shared);
+    connections::serve(listener, routes, Crowd::new(rate), patience, stop).await;
 }
 
 fn routes() -> Router<Arc<Shared>> {
@@ -91,7 +101,7 @@ where
     T: Serialize + 'static,
 {
     post(move |call: Call, request: Request| async move {
-        let body = call.read_json(request.into_body()).await?;
+        let body = body::read_json(request.into_body(), call.patience()).await?;
         call.run(move |context| route(context, body)).await
     })
 }

@@ -61,7 +61,7 @@ impl RateLimit {
 }
 
 /// One IPv6 subscriber has a whole /64 of addresses.
-fn subscriber(sender: IpAddr) -> IpAddr {
+pub fn subscriber(sender: IpAddr) -> IpAddr {
     match sender.to_canonical() {
         IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
         address => address,

@@ -1,16 +1,20 @@
 //! Replies, which are all JSON.
 
-use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, RETRY_AFTER, WWW_AUTHENTICATE};
+use axum::http::header::{
+    CACHE_CONTROL, CONTENT_TYPE, RETRY_AFTER, WWW_AUTHENTICATE, X_CONTENT_TYPE_OPTIONS,
+};
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 use battleship_rules::wire::{Code, Problem};
 
-use crate::error::Error;
+use crate::error::{Error, log};
 
 pub fn json(status: StatusCode, body: Vec<u8>) -> Response {
     let headers = [
         (CONTENT_TYPE, "application/json"),
         (CACHE_CONTROL, "no-store"),
+        // A refusal may quote the request, which no browser must take for a page.
+        (X_CONTENT_TYPE_OPTIONS, "nosniff"),
     ];
     (status, headers, body).into_response()
 }
@@ -20,7 +24,7 @@ impl IntoResponse for Error {
         let problem = match self {
             Self::Refused(problem) => problem,
             Self::Failed(error) => {
-                eprintln!("error: {error:#}");
+                log(error);
                 Problem::new(Code::Internal, "The server failed. Try again.")
             }
         };

@@ -1,25 +1,19 @@
-//! Taking a request apart: its time, its sender, its token and its body.
+//! Taking a request's head apart: its time, its sender and its token.
 
 use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::body::Body;
 use axum::extract::FromRequestParts;
 use axum::http::{HeaderMap, StatusCode, header::AUTHORIZATION, request::Parts};
 use axum::response::Response;
 use battleship_rules::wire::Code;
-use http_body_util::{BodyExt, LengthLimitError, Limited};
-use serde::{Serialize, de::DeserializeOwned};
+use serde::Serialize;
 
 use super::{Shared, reply};
 use crate::error::{Error, Result};
 use crate::games::Context;
 
-/// How long a request's head may take to arrive, and then its body.
-pub const PATIENCE: Duration = Duration::from_secs(10);
-/// A turn of 32 moves is under 2 KB.
-const MAX_BODY: usize = 16 * 1024;
 const TIME_HEADER: &str = "X-Virtual-Time-Ms";
 /// Thousands of years, and far from where adding a deadline would overflow.
 const MAX_TIME: u64 = 1 << 48;
@@ -55,25 +49,8 @@ impl FromRequestParts<Arc<Shared>> for Call {
 }
 
 impl Call {
-    /// Reads the body as JSON, whatever its `Content-Type` says.
-    pub async fn read_json<T: DeserializeOwned>(&self, body: Body) -> Result<T> {
-        let patience = if self.shared.clock.is_test() {
-            Duration::MAX
-        } else {
-            PATIENCE
-        };
-        let body = tokio::time::timeout(patience, Limited::new(body, MAX_BODY).collect())
-            .await
-            .map_err(|_| Error::refused(Code::Timeout, "The body did not arrive in time."))?
-            .map_err(|error| match error.is::<LengthLimitError>() {
-                true => Error::refused(
-                    Code::TooLarge,
-                    format!("A body is at most {MAX_BODY} bytes."),
-                ),
-                false => Error::refused(Code::Malformed, "The body was cut off."),
-            })?;
-        serde_json::from_slice(&body.to_bytes())
-            .map_err(|error| Error::refused(Code::Malformed, format!("Bad JSON: {error}.")))
+    pub fn patience(&self) -> Duration {
+        self.shared.patience.unwrap_or(Duration::MAX)
     }
 
     /// Runs a route on the database's thread, and gives its reply once that is committed.

@@ -6,7 +6,7 @@ use rusqlite::Connection;
 use serde_json::json;
 use tempfile::TempDir;
 
-use crate::support::{Server, command, shoot};
+use crate::support::{Client, Server, command, shoot};
 
 #[test]
 fn a_file_that_the_server_does_not_understand_is_refused_untouched() {
@@ -39,6 +39,34 @@ fn a_file_that_the_server_does_not_understand_is_refused_untouched() {
     fs::write(dir.path().join("notes.txt"), "Buy milk.\n".repeat(100)).unwrap();
     refuses("notes.txt", "not a database");
     refuses("missing/game.db", "unable to open");
+}
+
+#[test]
+fn games_in_a_database_of_version_1_can_be_played_on() {
+    let mut server = Server::start();
+    server.kill();
+    for file in fs::read_dir(server.db().parent().unwrap()).unwrap() {
+        fs::remove_file(file.unwrap().path()).unwrap();
+    }
+    let old = Connection::open(server.db()).unwrap();
+    old.execute_batch(include_str!("../../migrations/1.sql"))
+        .unwrap();
+    old.execute_batch(include_str!("version-1.sql")).unwrap();
+    drop(old);
+    server.restart();
+
+    // jan's stored shot pays, and the spy on ada's last ship rides a row further with it.
+    let client = |name| Client::new(name, &json!({"token": name}));
+    client("ada").turn(&server, 2, &[]).ok();
+    let view = client("jan").get(&server, "/armada/view").ok();
+    assert_eq!((&view["money"], &view["score"]), (&json!(23), &json!(2)));
+    assert_eq!(view["opponents"][0]["shots"][0], "xx........");
+    assert_eq!(view["opponents"][0]["seen"][6], "@#........");
+    let state = client("second").get(&server, "/duel/state").ok();
+    assert_eq!(
+        (&state["phase"], &state["own"][0]),
+        (&json!("your_turn"), &json!("x......."))
+    );
 }
 
 #[test]

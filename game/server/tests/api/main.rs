@@ -3,5 +3,6 @@
 mod armada;
 mod database;
 mod duel;
+mod limits;
 mod requests;
 mod support;

@@ -1,12 +1,9 @@
-//! Requests that are malformed, unauthorised, too large or too many.
-
-use std::io::Write;
-use std::net::Shutdown;
+//! Requests that are malformed or unauthorised.
 
 use battleship_rules::Rng;
 use serde_json::json;
 
-use crate::support::{Client, MINUTE, Server, fleet, read_reply, shoot};
+use crate::support::{Client, MINUTE, Server, fleet, shoot};
 
 #[test]
 fn a18_every_route_but_joining_needs_a_token_of_its_game() {
@@ -71,7 +68,14 @@ fn a18_a_session_cannot_act_for_another_player() {
 fn a_malformed_body_is_told_what_is_wrong() {
     let server = Server::start();
     for (path, body, hint) in [
-        ("/armada/join", "", "EOF"),
+        ("/armada/join", "", "must be a JSON object"),
+        ("/armada/join", r#"["jan"]"#, "must be a JSON object"),
+        ("/armada/join", r#"{"user": "jan""#, "EOF"),
+        (
+            "/armada/turn",
+            r#"{"moves": [{"Type": "MOVE", "ship": 0, "price": 0}]}"#,
+            "unknown field `price`",
+        ),
         ("/armada/join", r#"{"name": "jan"}"#, "unknown field `name`"),
         (
             "/armada/join",
@@ -103,9 +107,9 @@ fn a_malformed_body_is_told_what_is_wrong() {
     server
         .send("GET", "/nowhere", "", "")
         .refused(404, "not_found");
-    server
-        .send("GET", "/armada/join", "", "")
-        .refused(405, "method_not_allowed");
+    let reply = server.send("GET", "/armada/join", "", "");
+    assert!(reply.head.contains("allow: post"), "{}", reply.head);
+    reply.refused(405, "method_not_allowed");
     server
         .send("GET", "/health", "X-Virtual-Time-Ms: soon\r\n", "")
         .refused(400, "malformed");
@@ -142,40 +146,6 @@ fn no_garbled_request_makes_the_server_fail() {
 }
 
 #[test]
-fn a_body_may_be_16_kib_and_no_more() {
-    let server = Server::start();
-    let padded = |length| format!("{:length$}", r#"{"user": "jan"}"#);
-    server
-        .send("POST", "/armada/join", "", &padded(16 * 1024 + 1))
-        .refused(413, "too_large");
-    server
-        .send("POST", "/armada/join", "", &padded(16 * 1024))
-        .ok();
-}
-
-#[test]
-fn a_request_that_is_cut_off_has_no_effect() {
-    let server = Server::start();
-    let mut stream = server.connect();
-    let request = "POST /armada/join HTTP/1.1\r\nContent-Length: 99\r\n\r\n{\"user\": \"jan\"}";
-    stream.write_all(request.as_bytes()).unwrap();
-    stream.shutdown(Shutdown::Write).unwrap();
-    read_reply(stream).refused(400, "malformed");
-    assert_eq!(server.sql("SELECT count(*) FROM users"), json!([[0]]));
-}
-
-#[test]
-fn too_many_requests_are_refused_until_time_has_passed() {
-    let server = Server::with(&["--test-clock", "--rate-limit", "1"]);
-    let health = || server.stranger().get(&server, "/health");
-    (0..10).for_each(|_| drop(health().ok()));
-    assert!(health().head.contains("retry-after: 1"));
-    health().refused(429, "rate_limited");
-    server.now.set(1000);
-    health().ok();
-}
-
-#[test]
 fn the_time_header_counts_only_under_the_test_clock() {
     let round_later = |flags: &[&str]| {
         let server = Server::with(flags);
@@ -188,10 +158,10 @@ fn the_time_header_counts_only_under_the_test_clock() {
 }
 
 #[test]
-fn a_reply_does_not_carry_the_wall_clock() {
+fn a_reply_is_marked_as_json_and_does_not_carry_the_wall_clock() {
     let head = Server::start().send("GET", "/health", "", "").head;
     assert!(
-        head.contains("content-length: 2") && !head.contains("date"),
+        head.contains("application/json") && head.contains("nosniff") && !head.contains("date"),
         "{head}"
     );
 }
