@@ -81,7 +81,7 @@ async fn main(spawner: Spawner) -> ! {
         urgent.spawn(ports.expect(SPAWNED_ONCE));
         spawner.spawn(console::serve().expect(SPAWNED_ONCE));
     }
-    spawner.spawn(wifi::run(chip.WIFI, network_entropy).expect(SPAWNED_ONCE));
+    spawner.spawn(wifi::run(spawner, chip.WIFI, network_entropy).expect(SPAWNED_ONCE));
 
     let (flash, saved) = Flash::open(chip.FLASH);
     let app = App::new(saved.as_deref(), game_entropy);

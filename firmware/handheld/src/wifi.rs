@@ -3,9 +3,10 @@
 use alloc::format;
 use alloc::string::String;
 
-use embassy_futures::join::join3;
+use embassy_executor::Spawner;
+use embassy_futures::join::join;
 use embassy_futures::select::select;
-use embassy_net::{Stack, StackResources};
+use embassy_net::{Runner, Stack, StackResources};
 use embassy_sync::blocking_mutex::raw::CriticalSectionRawMutex;
 use embassy_sync::watch::Watch;
 use embassy_time::{Duration, Timer, WithTimeout};
@@ -17,9 +18,10 @@ use esp_radio::wifi::{
     WifiController,
 };
 use handheld_app::{Event, Network, Wifi};
+use static_cell::StaticCell;
 
-use crate::http;
 use crate::player::{MAIL, Mail};
+use crate::{SPAWNED_ONCE, http};
 
 pub static NETWORK: Watch<CriticalSectionRawMutex, Network, 1> = Watch::new();
 
@@ -31,10 +33,12 @@ const RETRY_PAUSE: Duration = Duration::from_secs(2);
 const SOCKETS: usize = 3;
 
 #[embassy_executor::task]
-pub async fn run(radio: WIFI<'static>, entropy: u64) {
-    let mut sockets = StackResources::<SOCKETS>::new();
+pub async fn run(spawner: Spawner, radio: WIFI<'static>, entropy: u64) {
+    static RESOURCES: StaticCell<StackResources<SOCKETS>> = StaticCell::new();
+    let sockets = RESOURCES.init(StackResources::new());
     let dhcp = embassy_net::Config::dhcpv4(Default::default());
-    let (stack, mut packets) = embassy_net::new(Interface::station(), dhcp, &mut sockets, entropy);
+    let (stack, runner) = embassy_net::new(Interface::station(), dhcp, sockets, entropy);
+    spawner.spawn(move_packets(runner).expect(SPAWNED_ONCE));
     let station = async {
         match WifiController::new(radio, ControllerConfig::default()) {
             Ok(controller) => Station::new(controller, stack).follow_settings().await,
@@ -44,7 +48,13 @@ pub async fn run(radio: WIFI<'static>, entropy: u64) {
             }
         }
     };
-    join3(station, packets.run(), http::serve(stack)).await;
+    join(station, http::serve(stack)).await;
+}
+
+/// Polling a socket wakes the runner, so in one task the two would never let the CPU sleep.
+#[embassy_executor::task]
+async fn move_packets(mut runner: Runner<'static, Interface>) {
+    runner.run().await
 }
 
 struct Station<'a> {
