@@ -4,7 +4,7 @@ mod burst;
 mod nets;
 mod signal;
 #[cfg(test)]
-pub mod tests;
+mod tests;
 
 use std::sync::Arc;
 

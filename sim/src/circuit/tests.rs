@@ -1,1 +1,247 @@
+//! Parts on a desk, with the test in the place of the chip.
 
+use proptest::collection::vec;
+use proptest::prelude::*;
+use serde_json::json;
+
+use super::Drive::{Open, Pull, Push};
+use super::*;
+use crate::Diagram;
+
+#[derive(Clone)]
+struct Desk {
+    circuit: Circuit,
+    pads: [Drive; PADS],
+    now: Time,
+}
+
+impl Desk {
+    /// Parts are `id=type` or `id=type,attribute=value`, and wires are `from-to`.
+    fn new(parts: &str, wires: &str) -> Self {
+        let part = |text: &str| {
+            let mut pairs = text.split(',').map(|pair| pair.split_once('=').unwrap());
+            let (id, kind) = pairs.next().unwrap();
+            let attrs: serde_json::Value = pairs.collect();
+            json!({ "id": id, "type": format!("wokwi-{kind}"), "attrs": attrs })
+        };
+        let mut parts: Vec<_> = parts.split_whitespace().map(part).collect();
+        parts.push(json!({ "id": "esp", "type": "board-esp32-c3-devkitm-1" }));
+        let wires: Vec<_> = wires
+            .split_whitespace()
+            .map(|wire| wire.split_once('-'))
+            .collect();
+        let text = json!({ "parts": parts, "connections": wires }).to_string();
+        let diagram = Diagram::parse(&text).unwrap();
+        assert_eq!(diagram.warnings(), []);
+        let mut circuit = Circuit::new(diagram.netlist, Random::new(1));
+        circuit.set_supply(Time::ZERO, true);
+        Self {
+            circuit,
+            pads: [Open; PADS],
+            now: Time::ZERO,
+        }
+    }
+
+    fn set(&mut self, pad: usize, drive: Drive) -> &mut Self {
+        self.pads[pad] = drive;
+        self.circuit.set_pads(self.now, &self.pads);
+        self
+    }
+
+    fn pulse(&mut self, pad: usize) {
+        self.set(pad, Push(true)).set(pad, Push(false));
+    }
+
+    fn level(&self, pad: usize) -> Option<bool> {
+        self.circuit.level(pad).at(self.now)
+    }
+
+    fn part(&self, id: &str) -> &dyn Part {
+        self.circuit.part(self.circuit.find(id).unwrap())
+    }
+
+    fn control(&mut self, id: &str, name: &str, value: f64) {
+        let control = self
+            .part(id)
+            .controls()
+            .iter()
+            .position(|known| known == name);
+        let index = self.circuit.find(id).unwrap();
+        self.circuit
+            .set_control(self.now, index, control.unwrap(), value);
+    }
+
+    /// Lets time pass until nothing is due, and returns the levels that the pad went through.
+    fn watch(&mut self, pad: usize) -> Vec<Option<bool>> {
+        let mut levels = vec![self.level(pad)];
+        while self.circuit.next_event() != Time::NEVER {
+            self.now = self.circuit.next_event();
+            self.circuit.advance(self.now);
+            levels.push(self.level(pad));
+        }
+        levels
+    }
+
+    /// SPI mode 0, with the clock on GPIO6 and the data on GPIO7.
+    fn send(&mut self, bytes: &[u8], by_edges: bool) {
+        self.set(6, Push(false)).set(7, Push(false));
+        let mut burst = Burst {
+            clock: Some(6),
+            data_out: Some(7),
+            data_in: None,
+            clock_idles_high: false,
+            valid_on_rising_edge: true,
+            bits: 8 * bytes.len(),
+            bytes: &mut bytes.to_vec(),
+        };
+        match by_edges {
+            true => self.circuit.clock_edges(self.now, &mut burst),
+            false => self.circuit.clock_burst(self.now, &mut burst),
+        }
+    }
+
+    fn events(&mut self) -> Vec<EventKind> {
+        self.circuit
+            .events
+            .drain(..)
+            .map(|event| event.kind)
+            .collect()
+    }
+}
+
+#[test]
+fn a_driver_beats_a_resistor_which_beats_a_pull() {
+    let mut desk = Desk::new("r=resistor,value=1M", "esp:4-r:1 r:2-esp:GND.1");
+    assert_eq!(desk.set(4, Pull(true)).level(4), Some(false));
+    assert_eq!(desk.set(4, Push(true)).level(4), Some(true));
+    assert_eq!(desk.set(5, Pull(true)).level(5), Some(true));
+    assert_eq!(desk.set(5, Open).level(5), None);
+    assert_eq!(desk.events(), []);
+}
+
+#[test]
+fn the_smaller_of_two_resistors_wins() {
+    let parts = "up=resistor,value=4.7k down=resistor,value=10k";
+    let desk = Desk::new(
+        parts,
+        "esp:3V3.1-up:1 up:2-esp:4 esp:4-down:1 down:2-esp:GND.1",
+    );
+    assert_eq!(desk.level(4), Some(true));
+}
+
+#[test]
+fn fighting_outputs_are_reported_once() {
+    let mut desk = Desk::new("", "esp:4-esp:5");
+    desk.set(4, Push(true)).pulse(5);
+    desk.pulse(5);
+    let warning = "short circuit: two outputs fight over GPIO4, GPIO5";
+    assert_eq!(desk.events(), [EventKind::Warning(warning.to_owned())]);
+}
+
+#[test]
+fn a_button_bounces_and_settles_unless_told_not_to() {
+    let press = |parts| {
+        let mut desk = Desk::new(parts, "esp:4-b:1.l b:2.r-esp:GND.1");
+        desk.set(4, Pull(true)).control("b", "pressed", 1.0);
+        (desk.watch(4), desk.now)
+    };
+    let (levels, took) = press("b=pushbutton");
+    assert!(levels.len() > 10 && levels.windows(2).all(|pair| pair[0] != pair[1]));
+    assert_eq!(levels.last(), Some(&Some(false)));
+    assert!((Time::micros(500)..=Time::micros(1500)).contains(&took));
+    assert_eq!(press("b=pushbutton,bounce=0").0, [Some(false)]);
+}
+
+#[test]
+fn a_key_joins_its_row_and_column_and_three_keys_make_a_ghost() {
+    let wires = "k:R1-esp:0 k:R2-esp:1 k:C1-esp:2 k:C2-esp:3";
+    let mut desk = Desk::new("k=membrane-keypad,bounce=0", wires);
+    desk.set(0, Push(false))
+        .set(2, Pull(true))
+        .set(3, Pull(true));
+    let mut columns_after = |key| {
+        desk.control("k", key, 1.0);
+        [2, 3].map(|pad| desk.level(pad).unwrap())
+    };
+    assert_eq!(columns_after("key-4"), [true, true]);
+    assert_eq!(columns_after("key-2"), [true, false]);
+    assert_eq!(columns_after("key-5"), [false, false]);
+}
+
+#[test]
+fn an_led_needs_a_driver_and_the_right_way_round() {
+    let lit = |wires, drive| Desk::new("d=led", wires).set(4, drive).part("d").is_lit();
+    let forward = "esp:4-d:A d:C-esp:GND.1";
+    assert_eq!(lit(forward, Push(true)), Some(true));
+    assert_eq!(lit(forward, Push(false)), Some(false));
+    assert_eq!(lit(forward, Pull(true)), Some(false));
+    assert_eq!(lit("esp:4-d:C d:A-esp:GND.1", Push(true)), Some(false));
+}
+
+#[test]
+fn a_pin_toggled_by_hand_sounds_until_it_stops() {
+    let mut desk = Desk::new("z=buzzer", "esp:4-z:2 z:1-esp:GND.1");
+    for _ in 0..10 {
+        desk.now += Time::millis(2);
+        desk.pulse(4);
+    }
+    desk.watch(4);
+    let tone = |hertz| EventKind::Tone {
+        part: "z".to_owned(),
+        hertz,
+    };
+    assert_eq!(desk.events(), [tone(Some(500.0)), tone(None)]);
+}
+
+const SHIFTER: &str = "s:VCC-esp:3V3.1 s:GND-esp:GND.1 s:SHCP-esp:6 s:DS-esp:7 s:STCP-esp:8 \
+                       s:Q0-esp:0 s:Q7-esp:1";
+const PANEL: &str = "lcd:VCC-esp:3V3.1 lcd:GND-esp:GND.1 lcd:CS-esp:2 lcd:D/C-esp:9";
+
+#[test]
+fn chained_shift_registers_show_their_bytes_only_once_latched() {
+    let second = "t:VCC-s:VCC t:GND-s:GND t:SHCP-s:SHCP t:STCP-s:STCP t:DS-s:Q7S t:Q0-esp:3";
+    let mut desk = Desk::new("s=74hc595 t=74hc595", &format!("{SHIFTER} {second}"));
+    let outputs = |desk: &Desk| [0, 1, 3].map(|pad| desk.level(pad).unwrap());
+    desk.send(&[0x01, 0x80], false);
+    assert_eq!(outputs(&desk), [false; 3]);
+    desk.pulse(8);
+    assert_eq!(outputs(&desk), [false, true, true]);
+}
+
+/// Wakes the panel, and sends it these pixels.
+fn draw(desk: &mut Desk, pixels: &[u8], by_edges: bool) -> crate::Screen {
+    const SLPOUT_DISPON_RAMWR: [u8; 3] = [0x11, 0x29, 0x2c];
+    desk.set(2, Push(false)).set(9, Push(false));
+    desk.send(&SLPOUT_DISPON_RAMWR, by_edges);
+    desk.set(9, Push(true)).send(pixels, by_edges);
+    desk.part("lcd").screen().unwrap()
+}
+
+#[test]
+fn a_panel_with_clock_and_data_swapped_stays_dark() {
+    let first_pixel = |bus| {
+        let mut desk = Desk::new("lcd=ili9341", &format!("{PANEL} {bus}"));
+        draw(&mut desk, &[0xff; 3], false).pixels[239]
+    };
+    assert_eq!(first_pixel("lcd:SCK-esp:6 lcd:MOSI-esp:7"), [0xfc; 3]);
+    assert_eq!(first_pixel("lcd:SCK-esp:7 lcd:MOSI-esp:6"), [0; 3]);
+}
+
+proptest! {
+    #![proptest_config(crate::testing::seeded(32))]
+
+    #[test]
+    fn whole_bytes_do_what_their_edges_would(pixels in vec(any::<u8>(), 1..40), stray_edges in 0..3) {
+        let wires = format!("{SHIFTER} {PANEL} lcd:SCK-esp:6 lcd:MOSI-esp:7");
+        let mut desk = Desk::new("s=74hc595 lcd=ili9341", &wires);
+        draw(&mut desk, &[], false);
+        (0..stray_edges).for_each(|_| desk.pulse(6));
+        let [by_bytes, by_edges] = [false, true].map(|by_edges| {
+            let mut desk = desk.clone();
+            desk.send(&pixels, by_edges);
+            desk.pulse(8);
+            (desk.part("lcd").screen(), desk.circuit.pad_levels())
+        });
+        prop_assert!(by_bytes == by_edges);
+    }
+}

@@ -1,1 +1,136 @@
+use proptest::prelude::*;
 
+use super::*;
+
+const BOARD: &str = r#"{ "type": "board-esp32-c3-devkitm-1", "id": "esp" }"#;
+const LED: &str = r#"{ "type": "wokwi-led", "id": "led" }"#;
+
+fn text(parts: &[&str], connections: &str) -> String {
+    format!(
+        "{{ \"parts\": [{}],\n\"connections\": [{connections}] }}",
+        parts.join(",\n")
+    )
+}
+
+/// The error or the only warning: its message, the text that it points at, and its help.
+fn issue(text: &str) -> (String, &str, String) {
+    let issue = match Diagram::parse(text) {
+        Ok(diagram) => <[_; 1]>::try_from(diagram.warnings).unwrap()[0].clone(),
+        Err(issue) => issue,
+    };
+    (
+        issue.message,
+        &text[issue.span],
+        issue.help.unwrap_or_default(),
+    )
+}
+
+#[test]
+fn a_mistyped_pin_part_or_type_is_a_warning_with_the_likely_spelling() {
+    let panel = r#"{ "type": "wokwi-ili9341", "id": "lcd" }"#;
+    let powered = r#"["lcd:VCC", "esp:3V3.1"], ["lcd:GND", "esp:GND.1"]"#;
+    let mistyped = r#"{ "type": "wokwi-pushbuton", "id": "b" }"#;
+    for (text, message, place, help) in [
+        (
+            text(
+                &[BOARD, panel],
+                &format!(r#"{powered}, ["esp:4", "lcd:DC"]"#),
+            ),
+            "`lcd` has no pin `DC`",
+            r#""lcd:DC""#,
+            "did you mean `D/C`?",
+        ),
+        (
+            text(&[BOARD, LED], r#"["esp:4", "led1:A"]"#),
+            "there is no part called `led1`",
+            r#""led1:A""#,
+            "did you mean `led`?",
+        ),
+        (
+            text(&[BOARD, mistyped], ""),
+            "`b` is a `wokwi-pushbuton`, which is not simulated",
+            mistyped,
+            "did you mean `wokwi-pushbutton`?",
+        ),
+    ] {
+        assert!(Diagram::parse(&text).is_ok());
+        assert_eq!(issue(&text), (message.to_owned(), place, help.to_owned()));
+    }
+}
+
+#[test]
+fn a_part_without_ground_is_a_warning() {
+    let shifter = r#"{ "type": "wokwi-74hc595", "id": "s" }"#;
+    let text = text(&[BOARD, shifter], r#"["s:VCC", "esp:3V3.1"]"#);
+    assert_eq!(issue(&text).0, "pin `GND` of `s` is not wired");
+}
+
+#[test]
+fn errors_point_at_their_cause() {
+    let other_board = r#"{ "type": "board-esp32-s3-devkitc-1", "id": "esp" }"#;
+    let resistor = r#"{ "type": "wokwi-resistor", "id": "r", "attrs": { "value": "big" } }"#;
+    for (text, message, place) in [
+        (
+            text(&[other_board], ""),
+            "not one of the ESP32-C3 boards",
+            other_board,
+        ),
+        (text(&[BOARD, BOARD], ""), "a diagram has one board", BOARD),
+        (text(&[LED], ""), "has no ESP32-C3 board", ""),
+        (
+            text(&[BOARD, resistor], ""),
+            "`r`: `value` is in ohms",
+            resistor,
+        ),
+        (
+            text(&[BOARD], r#"["esp:4"]"#),
+            "does not have two ends",
+            r#"["esp:4"]"#,
+        ),
+        (
+            text(&[BOARD], r#"["esp:4", "led"]"#),
+            "part:pin",
+            r#""led""#,
+        ),
+        (
+            text(&[BOARD, "{ \"id\": \"é\" }"], ""),
+            "missing field `type`",
+            "}",
+        ),
+        (text(&[BOARD], "?"), "expected value", "?"),
+    ] {
+        assert!(Diagram::parse(&text).is_err(), "{text}");
+        let (actual, actual_place, _) = issue(&text);
+        assert!(actual.contains(message), "{actual}");
+        assert_eq!(actual_place, place);
+    }
+}
+
+#[test]
+fn legs_of_one_signal_are_one_pin_and_a_byte_order_mark_is_skipped() {
+    let diagram = Diagram::parse(&format!("\u{feff}{}", text(&[BOARD], ""))).unwrap();
+    assert_eq!(
+        diagram.terminal("esp", "GND.7"),
+        diagram.terminal("esp", "GND")
+    );
+    assert_eq!(diagram.terminal("esp", "TX"), Some(21));
+    assert!(!diagram.has_pin("esp", "11"));
+}
+
+proptest! {
+    #![proptest_config(crate::testing::seeded(1000))]
+
+    #[test]
+    fn issues_in_a_damaged_diagram_point_into_its_text(
+        at in any::<prop::sample::Index>(),
+        length in 0..6_usize,
+        insert in "[\"\\[\\]{},:.\\né0a-]{0,3}",
+    ) {
+        let mut text = text(&[BOARD, LED], r#"["esp:4", "led:A", "", []], ["led:C", "esp:GND.1"]"#);
+        let start = at.index(text.len());
+        text.replace_range(start..text.len().min(start + length), &insert);
+        for issue in Diagram::parse(&text).map_or_else(|error| vec![error], |parsed| parsed.warnings) {
+            prop_assert!(text.get(issue.span).is_some());
+        }
+    }
+}

@@ -1,1 +1,169 @@
+//! The gateway between messages, as links leave them, and servers on loopback.
 
+use std::io::{Read, Write};
+use std::net::{TcpListener, TcpStream};
+use std::sync::mpsc::{Receiver, channel};
+
+use super::*;
+use crate::net::addresses::HOST;
+use crate::net::{LATENCY, Route};
+
+const PORT: u16 = 8080;
+const GET: &str = "GET /a HTTP/1.1\r\n\r\n";
+const NOW: Time = Time::millis(61_000);
+
+/// Answers what comes first on each connection, and hangs up unless the answer is empty.
+fn serve(answer: &'static str) -> (Network, Receiver<String>) {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let to = listener.local_addr().unwrap();
+    let (sender, requests) = channel();
+    std::thread::spawn(move || {
+        let mut kept: Vec<TcpStream> = Vec::new();
+        for mut socket in listener.incoming().flatten() {
+            let mut request = [0; 256];
+            let length = socket.read(&mut request).unwrap();
+            sender
+                .send(String::from_utf8_lossy(&request[..length]).into_owned())
+                .ok();
+            socket.write_all(answer.as_bytes()).unwrap();
+            kept.extend(answer.is_empty().then_some(socket));
+        }
+    });
+    let routes = vec![Route {
+        host: "host.wokwi.internal".to_owned(),
+        port: PORT,
+        to,
+    }];
+    (
+        Network {
+            routes,
+            ..Network::default()
+        },
+        requests,
+    )
+}
+
+fn tell(gateway: &mut Gateway, body: FromBoard) -> Result<Outcome, GatewayError> {
+    gateway.handle(
+        0,
+        Message {
+            at: NOW,
+            connection: 1,
+            body,
+        },
+    )
+}
+
+fn connected(network: Network) -> Gateway {
+    let mut gateway = Gateway::new(network);
+    let outcome = tell(
+        &mut gateway,
+        FromBoard::Connect(SocketAddrV4::new(HOST, PORT)),
+    );
+    assert_eq!(bodies(outcome.unwrap()), [ToBoard::Accept]);
+    gateway
+}
+
+fn send(gateway: &mut Gateway, text: &str) -> Vec<ToBoard> {
+    bodies(tell(gateway, FromBoard::Data(text.into())).unwrap())
+}
+
+fn bodies(outcome: Outcome) -> Vec<ToBoard> {
+    assert!(
+        outcome
+            .messages
+            .iter()
+            .all(|message| message.at == NOW + LATENCY)
+    );
+    outcome
+        .messages
+        .into_iter()
+        .map(|message| message.body)
+        .collect()
+}
+
+#[test]
+fn a_whole_request_goes_out_with_the_virtual_time_and_comes_back_with_the_virtual_date() {
+    let (network, requests) =
+        serve("HTTP/1.1 204 OK\r\ndate: Fri, 13 Mar 2099 10:00:00 GMT\r\n\r\n");
+    let mut gateway = connected(Network {
+        clock_header: Some("X-Now".to_owned()),
+        ..network
+    });
+    let reply = "HTTP/1.1 204 OK\r\nDate: Thu, 01 Jan 2026 00:01:01 GMT\r\n\r\n";
+    // Twice: the board's connection lives on, although the server has closed its own.
+    for _ in 0..2 {
+        assert_eq!(
+            send(
+                &mut gateway,
+                "POST /a HTTP/1.1\r\nContent-Length: 2\r\n\r\n{"
+            ),
+            []
+        );
+        assert_eq!(send(&mut gateway, "}"), [ToBoard::Data(reply.into())]);
+        let request = requests.recv().unwrap();
+        assert_eq!(
+            request,
+            "POST /a HTTP/1.1\r\nContent-Length: 2\r\nX-Now: 61000\r\n\r\n{}"
+        );
+    }
+    assert!(!gateway.pace(NOW) && !gateway.was_paced());
+}
+
+#[test]
+fn a_port_without_a_route_is_refused_by_name() {
+    let mut gateway = Gateway::new(serve("").0);
+    let outcome = tell(
+        &mut gateway,
+        FromBoard::Connect(SocketAddrV4::new(HOST, 22)),
+    )
+    .unwrap();
+    let warning = "refused a connection to host.wokwi.internal:22: `allow` does not list it";
+    assert_eq!(
+        outcome.events,
+        [(NOW, EventKind::Warning(warning.to_owned()))]
+    );
+    assert_eq!(bodies(outcome), [ToBoard::Abort]);
+}
+
+#[test]
+fn a_silent_server_is_an_error_that_names_the_request() {
+    let mut gateway = connected(serve("").0);
+    gateway.network.reply_timeout = Duration::from_millis(50);
+    let error = tell(&mut gateway, FromBoard::Data(GET.into()))
+        .map(drop)
+        .unwrap_err();
+    assert_eq!(
+        error.to_string(),
+        "the server did not answer `GET /a` within 50ms of wall time"
+    );
+}
+
+#[test]
+fn a_reply_that_is_cut_off_reaches_the_board_as_it_is() {
+    let reply = "HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\nhalf";
+    let mut gateway = connected(serve(reply).0);
+    assert_eq!(
+        send(&mut gateway, GET),
+        [ToBoard::Data(reply.into()), ToBoard::Close]
+    );
+}
+
+#[test]
+fn other_protocols_and_long_polls_are_paced() {
+    for request in ["\x10\x0c\0\x04MQTT", GET] {
+        let (network, requests) = serve("answer");
+        let mut gateway = connected(Network {
+            paced: vec!["/a".to_owned()],
+            ..network
+        });
+        assert_eq!(send(&mut gateway, request), []);
+        assert_eq!(requests.recv().unwrap(), request);
+        let mut answers = Vec::new();
+        while gateway.pace(NOW) {
+            answers.extend(bodies(gateway.collect(0, NOW)));
+        }
+        assert_eq!(answers, [ToBoard::Data("answer".into()), ToBoard::Close]);
+        assert!(gateway.was_paced());
+    }
+}

@@ -1,0 +1,64 @@
+//! Real firmware on simulated boards. `cargo xtask test` builds it first.
+
+mod boot;
+mod wifi;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use shakedown_sim::{BoardSpec, Diagram, Event, EventKind, Firmware, Network, World};
+
+const PATIENCE: Duration = Duration::from_secs(20);
+
+fn image(name: &str) -> PathBuf {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../build/{name}.elf"));
+    assert!(path.exists(), "run `cargo xtask firmware {name}` first");
+    path
+}
+
+fn bare(name: &str) -> BoardSpec {
+    BoardSpec {
+        firmware: Firmware::load(&image(name)).unwrap(),
+        diagram: Diagram::bare(),
+    }
+}
+
+/// A world, and what its first board has said.
+struct Bench {
+    world: World,
+    console: String,
+    events: Vec<EventKind>,
+}
+
+impl Bench {
+    fn new(board: BoardSpec, network: Network) -> Self {
+        Self {
+            world: World::new(1, &[board], network),
+            console: String::new(),
+            events: Vec::new(),
+        }
+    }
+
+    /// Runs until the console shows `text`, and returns what came up to there.
+    #[track_caller]
+    fn wait_for(&mut self, text: &str) -> String {
+        let deadline = self.world.now() + PATIENCE;
+        loop {
+            if let Some(start) = self.console.find(text) {
+                return self.console.drain(..start + text.len()).collect();
+            }
+            assert!(
+                self.world.now() < deadline,
+                "no {text:?} in:\n{}",
+                self.console
+            );
+            self.world.run_until(deadline, Some(0)).unwrap();
+            for Event { kind, .. } in self.world.board_mut(0).take_events() {
+                match kind {
+                    EventKind::Console(bytes) => self.console += &String::from_utf8_lossy(&bytes),
+                    other => self.events.push(other),
+                }
+            }
+        }
+    }
+}
