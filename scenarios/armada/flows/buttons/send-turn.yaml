@@ -1,0 +1,3 @@
+steps:
+  - press: [next 600ms, ok]
+  - use: ../sent.yaml

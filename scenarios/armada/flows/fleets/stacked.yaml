@@ -1,0 +1,3 @@
+# Where the device offers them: at anchor, at the start of rows 0 to 4.
+steps:
+  - keys: "## ## ## ## ##"

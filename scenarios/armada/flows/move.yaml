@@ -1,0 +1,5 @@
+params: { ship: }
+steps:
+  - keys: "88#"
+  - use: choose-ship.yaml
+    with: { ship: "${ship}" }

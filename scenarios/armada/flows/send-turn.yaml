@@ -1,0 +1,3 @@
+steps:
+  - keys: "2#"
+  - use: sent.yaml

@@ -1,0 +1,2 @@
+steps:
+  - wait-text: { regex: "Please wait|Your turn|You won|You lost|A draw" }

@@ -1,0 +1,3 @@
+steps:
+  - wait-text: Fleet ready
+  - keys: "#"

@@ -1,0 +1,3 @@
+steps:
+  - wait-text: 1 of 3
+  - keys: "*"
