@@ -14,3 +14,4 @@ pub mod panel;
 pub mod shift_register;
 pub mod storage;
 pub mod strip;
+pub mod terminal;

@@ -1,4 +1,4 @@
-//! Input from the two serial ports: the probe's messages, and `?` for a report on memory and speed.
+//! Input from the two serial ports: the probe's messages, and what a person types.
 //! Replies go where the log goes: to USB if a host is there, else to UART0.
 
 use alloc::string::{String, ToString};
@@ -11,14 +11,12 @@ use embedded_io_async::Read;
 use esp_hal::peripherals::{GPIO20, GPIO21, UART0, USB_DEVICE};
 use esp_hal::uart::{Config, Uart};
 use esp_hal::usb::usb_serial_jtag::UsbSerialJtag;
-use esp_println::Printer;
-use shakedown_probe::{MAX_FRAME, Pairs, Probe, Request};
+use esp_println::{Printer, println};
+use handheld_drivers::terminal::{Command, Terminal};
+use shakedown_probe::{MAX_FRAME, Probe, Request};
 
 use crate::player::{MAIL, Mail, VERDICT};
 use crate::{NAME, VERSION, memory, timing};
-
-/// No frame holds this byte.
-const ASK_FOR_REPORT: u8 = b'?';
 
 /// The hardware holds 11 ms of input, and the app may draw for longer than that.
 type Received = Pipe<CriticalSectionRawMutex, MAX_FRAME>;
@@ -53,20 +51,22 @@ async fn collect(mut port: impl Read, received: &Received) -> ! {
 pub async fn serve() {
     let mac = esp_hal::efuse::base_mac_address().to_string();
     let identity = [("firmware", NAME), ("version", VERSION), ("mac", &mac)];
-    let mut uart = Probe::new(&identity, Printer::write_bytes);
-    let mut usb = Probe::new(&identity, Printer::write_bytes);
-    uart.announce();
+    let [mut uart, mut usb] = core::array::from_fn(|_| {
+        let probe = Probe::new(&identity, Printer::write_bytes);
+        (probe, Terminal::default())
+    });
+    uart.0.announce();
     loop {
-        let (probe, byte) = match select(next_byte(&FROM_UART), next_byte(&FROM_USB)).await {
+        let next = select(next_byte(&FROM_UART), next_byte(&FROM_USB));
+        let ((probe, terminal), byte) = match next.await {
             Either::First(byte) => (&mut uart, byte),
             Either::Second(byte) => (&mut usb, byte),
         };
-        if byte == ASK_FOR_REPORT {
-            memory::report();
-            timing::report();
+        if let Some(command) = terminal.push(byte) {
+            obey(command).await;
         }
         if let Some(Request::Settings(settings)) = probe.receive(byte) {
-            let verdict = apply(settings).await;
+            let verdict = apply(settings.iter()).await;
             probe.answer(verdict.as_ref().copied().map_err(String::as_str));
         }
     }
@@ -78,10 +78,22 @@ async fn next_byte(received: &Received) -> u8 {
     byte[0]
 }
 
-async fn apply(settings: Pairs<'_>) -> Result<(), String> {
-    let settings = settings
-        .iter()
-        .map(|(key, value)| (key.into(), value.into()));
+async fn obey(command: Command<'_>) {
+    match command {
+        Command::Report => {
+            memory::report();
+            timing::report();
+        }
+        Command::Set(key, value) => match apply([(key, value)].into_iter()).await {
+            Ok(()) => println!("{key} is set"),
+            Err(reason) => println!("not set: {reason}"),
+        },
+        Command::Unknown => println!("type a setting, such as mute=on, or ? for a report"),
+    }
+}
+
+async fn apply(settings: impl Iterator<Item = (&str, &str)>) -> Result<(), String> {
+    let settings = settings.map(|(key, value)| (key.into(), value.into()));
     MAIL.send(Mail::Settings(settings.collect())).await;
     VERDICT.wait().await
 }
