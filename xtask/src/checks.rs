@@ -10,6 +10,7 @@ const DENY_WARNINGS: [&str; 3] = ["--", "--deny", "warnings"];
 const PROJECTS: [&str; 2] = ["examples/tally", "."];
 
 pub fn test() -> Result<()> {
+    firmware::build(&[])?;
     run(cargo(&root()).args(["test", "--workspace"]))?;
     run(&mut firmware::for_host("test")?)?;
     for project in PROJECTS {
@@ -27,5 +28,11 @@ pub fn lint() -> Result<()> {
     for mut clippy in [host, firmware::for_host("clippy")?] {
         run(clippy.arg("--all-targets").args(DENY_WARNINGS))?;
     }
-    run(firmware::for_chip("clippy")?.args(DENY_WARNINGS))
+    // The second is the handheld without its probe.
+    for features in [None, Some("--no-default-features")] {
+        run(firmware::for_chip("clippy")?
+            .args(features)
+            .args(DENY_WARNINGS))?;
+    }
+    Ok(())
 }

@@ -7,6 +7,7 @@ use anyhow::Result;
 use serde_json::Value;
 
 use crate::shell;
+use crate::size::Sizes;
 use crate::target::Route;
 
 pub const HANDHELD: &str = "handheld";
@@ -15,13 +16,16 @@ pub fn dir() -> PathBuf {
     shell::root().join("firmware")
 }
 
+/// Builds those named, or all.
 pub fn build(binaries: &[&str]) -> Result<()> {
     let mut cargo = for_chip("build")?;
     for binary in binaries {
         cargo.args(["--bin", binary]);
     }
     for executable in shell::build_executables(&mut cargo)? {
-        shell::publish(&executable, "elf")?;
+        let elf = shell::publish(&executable, "elf")?;
+        let name = elf.strip_prefix(shell::root()).unwrap_or(&elf);
+        eprintln!("{}: {}", name.display(), Sizes::of(&elf)?);
     }
     Ok(())
 }

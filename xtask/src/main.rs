@@ -1,9 +1,11 @@
 //! The repository's chores: `cargo xtask` lists them.
 
+mod bench;
 mod checks;
 mod firmware;
 mod rules;
 mod shell;
+mod size;
 mod target;
 
 use anyhow::{Result, bail};
@@ -15,6 +17,7 @@ usage: cargo xtask <chore>
   build              build the handheld's firmware and its server into build/
   rules              check that each rule of the games has a test and a scenario
   test               run all tests and scenarios
+  bench [NAME]...    measure speed and strength (default: all benchmarks)
   lint               run rustfmt and clippy on all code";
 
 fn main() -> Result<()> {
@@ -23,7 +26,8 @@ fn main() -> Result<()> {
     match args[..] {
         ["firmware"] => firmware::build(&[firmware::HANDHELD]),
         ["firmware", ref binaries @ ..] => firmware::build(binaries),
-        ["build"] => build_product(),
+        ["build"] => firmware::build(&[firmware::HANDHELD]).and_then(|()| build_server()),
+        ["bench", ref names @ ..] => bench::bench(names),
         ["test"] => checks::test(),
         ["lint"] => checks::lint(),
         ["rules"] => rules::check(),
@@ -35,8 +39,7 @@ fn main() -> Result<()> {
     }
 }
 
-fn build_product() -> Result<()> {
-    firmware::build(&[firmware::HANDHELD])?;
+fn build_server() -> Result<()> {
     // Selecting the workspace resolves features as `cargo run` did, so nothing is built twice.
     let mut cargo = shell::cargo(&shell::root());
     cargo.args(["build", "--workspace", "--bin", "battleship-server"]);

@@ -1,0 +1,78 @@
+//! How fast the simulator runs real firmware, on one core. `cargo xtask bench` builds that first.
+
+use std::error::Error;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use shakedown_sim::{BoardSpec, Diagram, EventKind, Firmware, Network, World};
+
+const RUNS: usize = 9;
+const LEAST_INSTRUCTIONS_A_SECOND: f64 = 100e6;
+const PATIENCE: Duration = Duration::from_secs(30);
+
+struct Run {
+    wall: Duration,
+    virtual_time: Duration,
+    instructions: u64,
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("The simulator from power-on, median of {RUNS} runs");
+    let crunch = median("crunch", "queens 92, sorted true\n", 20)?;
+    let speed = crunch.instructions as f64 / crunch.wall.as_secs_f64();
+    println!(
+        "  CPU-bound firmware: {:.0} million instructions a second  (at least {:.0})",
+        speed / 1e6,
+        LEAST_INSTRUCTIONS_A_SECOND / 1e6
+    );
+    for (what, line) in [
+        ("boot to `main`", "fetch: booted"),
+        ("boot, scan and Wi-Fi join", "lease "),
+    ] {
+        let Run {
+            wall,
+            virtual_time,
+            instructions,
+        } = median("fetch", line, 1)?;
+        println!(
+            "  {what}: {wall:.1?}, for {virtual_time:.0?} of virtual time and {instructions} instructions"
+        );
+    }
+    match speed >= LEAST_INSTRUCTIONS_A_SECOND {
+        true => Ok(()),
+        false => Err("too slow".into()),
+    }
+}
+
+/// Runs a firmware until it has printed `text` so many times.
+fn median(name: &str, text: &str, times: usize) -> Result<Run, Box<dyn Error>> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../build/{name}.elf"));
+    let board = [BoardSpec {
+        firmware: Firmware::load(&path)?,
+        diagram: Diagram::bare(),
+    }];
+    let mut runs = Vec::new();
+    for _ in 0..RUNS {
+        let started = Instant::now();
+        let (mut world, mut console) = (World::new(1, &board, Network::default()), String::new());
+        while console.matches(text).count() < times {
+            if world.now() >= PATIENCE {
+                return Err(format!("{name} never printed {text:?}").into());
+            }
+            world.run_until(world.now() + Duration::from_millis(1), None)?;
+            for event in world.board_mut(0).take_events() {
+                if let EventKind::Console(bytes) = event.kind {
+                    console += &String::from_utf8_lossy(&bytes);
+                }
+            }
+        }
+        let (virtual_time, instructions) = (world.now(), world.board(0).instructions());
+        runs.push(Run {
+            wall: started.elapsed(),
+            virtual_time,
+            instructions,
+        });
+    }
+    runs.sort_by_key(|run| run.wall);
+    Ok(runs.swap_remove(RUNS / 2))
+}
