@@ -22,10 +22,10 @@ steps:
   - delay: 100ms
   - expect-text: 20/63
 
-  - name: a worn contact chatters as it closes and as it opens
+  - name: a worn contact chatters as it closes and as it opens, slowly enough for scans to see it
     repeat:
       for: [closed, open]
-      in: [[1ms, 2ms], [2ms, 3ms], [80ms, 3ms], [2ms, 2ms], [1ms, 100ms]]
+      in: [[5ms, 5ms], [5ms, 5ms], [80ms, 5ms], [5ms, 5ms], [5ms, 100ms]]
       steps:
         - hold: { key: "#" }
         - delay: ${closed}

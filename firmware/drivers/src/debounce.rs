@@ -20,8 +20,8 @@ pub enum Edge {
 enum State {
     #[default]
     Open,
-    /// Reported down at this time; for a while, whatever it reads is bounce.
-    Closing(u64),
+    /// For a while after it is reported down, whatever it reads is bounce.
+    Closing { down: u64, last_closed: u64 },
     /// Read closed at this time, the last scan's.
     Held(u64),
     /// Has read open ever since it read closed at this time.
@@ -31,14 +31,18 @@ enum State {
 impl State {
     fn step(&mut self, now: u64, is_closed: bool) -> Option<Edge> {
         let has_settled = |since| now >= since + SETTLE_MS;
+        let closing = |down| Self::Closing {
+            down,
+            last_closed: now,
+        };
         let (next, edge) = match (*self, is_closed) {
-            (Self::Open, true) => (Self::Closing(now), Some(Edge::Down)),
+            (Self::Open, true) => (closing(now), Some(Edge::Down)),
             (Self::Open, false) => return None,
-            (Self::Closing(since), _) if !has_settled(since) => return None,
+            (Self::Closing { down, .. }, true) if !has_settled(down) => (closing(down), None),
+            (Self::Closing { down, .. }, false) if !has_settled(down) => return None,
+            (Self::Closing { last_closed, .. }, false) => (Self::Opening(last_closed), None),
             (Self::Opening(since), _) if has_settled(since) => (Self::Open, Some(Edge::Up)),
-            (Self::Closing(since) | Self::Held(since) | Self::Opening(since), false) => {
-                (Self::Opening(since), None)
-            }
+            (Self::Held(since) | Self::Opening(since), false) => (Self::Opening(since), None),
             (_, true) => (Self::Held(now), None),
         };
         *self = next;

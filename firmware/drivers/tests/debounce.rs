@@ -44,9 +44,12 @@ fn h3_a_held_key_gives_one_press_and_gives_it_at_once() {
 
 #[test]
 fn h3_a_crackle_while_held_is_no_release() {
-    let mut closed = [true; 200];
-    closed[100..108].fill(false);
-    assert_eq!(without_times(edges(&closed, 0..0)), PRESS);
+    for start in 0..100 {
+        let mut closed = [true; 200];
+        closed[start..start + 8].fill(false);
+        let edges = without_times(edges(&closed, 0..0));
+        assert_eq!(edges, PRESS, "crackle at {start} ms");
+    }
 }
 
 #[test]
