@@ -8,7 +8,7 @@ use battleship_rules::waters::{BOARD, Outcome, Shot};
 use battleship_rules::{Cell, Direction};
 
 use super::solo::sea::{self, GRID};
-use super::solo::{Overlay, Solo};
+use super::solo::{Overlay, Solo, count};
 use crate::theme::Color;
 use crate::widgets::{Hints, Labels, page, steer};
 use crate::{Canvas, Context, Key, tunes};
@@ -93,6 +93,11 @@ impl Solo for RiddleShip {
         let (news, color) = self.news();
         sea::news(canvas, &news, color);
         sea::casualties(canvas, &FLEET, waters);
+    }
+
+    fn summary(&self) -> String {
+        let ships = count(self.game.waters().afloat(), "ship");
+        format!("{ships} afloat, misses left: {}", self.game.misses_left())
     }
 }
 

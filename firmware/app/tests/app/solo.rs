@@ -47,6 +47,21 @@ fn h5_all_three_unfinished_games_survive_a_power_cut() {
 }
 
 #[test]
+fn the_menu_says_how_the_game_stands() {
+    let summaries = [
+        "Admiral: 5 ships against 5",
+        "Empire: 10 ships against 11",
+        "5 ships afloat, misses left: 30",
+    ];
+    for ((game, keys, _), summary) in STARTS.into_iter().zip(summaries) {
+        open(game).keys(keys).wait(5000).keys("*").expect(summary);
+    }
+    let mut laying = open("Classic");
+    laying.keys("# 0 08 0").power_cycle().open("Classic");
+    laying.expect("Easy: 2 of 5 ships laid");
+}
+
+#[test]
 fn h5_a_new_game_wipes_the_saved_one() {
     for (game, keys, _) in STARTS {
         let mut rig = open(game);
@@ -69,6 +84,17 @@ fn h7_with_a_seed_the_players_pace_changes_nothing() {
             rig.wait(5000).saved.take()
         });
         assert_eq!(hasty, slow, "{game}");
+    }
+}
+
+#[test]
+fn h7_without_a_seed_the_hardware_decides() {
+    for (game, keys, _) in STARTS {
+        let [one, other] = [1, 2].map(|entropy| {
+            let mut rig = Rig::boot(None, entropy);
+            rig.open(game).keys(keys).wait(5000).saved.take()
+        });
+        assert_ne!(one, other, "{game}");
     }
 }
 

@@ -50,11 +50,46 @@ fn s2_ships_are_moved_turned_and_refused_by_hand() {
         .expect("A5 layer 1");
     rig.keys("# 666").expect("overlaps another");
     rig.keys("#").expect("1 of 10 placed");
-    rig.keys("444# 66# 666# 8888# 6668888# 888888# 6888888# 66888888");
-    rig.picture("space-deploying");
-    rig.keys("O n N o").expect("G3 layer 2");
-    rig.keys("0").expect("Fleet ready");
-    rig.keys("*").expect("9 of 10 placed");
+    rig.keys("444#")
+        .expect("Dreadnought 1x3")
+        .expect("A3 layer 1");
+    rig.keys("O n N o").expect("Dreadnought 3x1");
+    rig.expect("A3 layer 2");
+}
+
+#[test]
+fn s2_each_ship_appears_in_a_gap_while_its_layer_has_one() {
+    let mut rig = open("Space");
+    rig.keys("# 6#").keys("##########").expect("Fleet ready");
+    // The Mon Calamari in the middle and two ships in column 7 leave no room for a Marauder.
+    let mut rig = open("Space");
+    rig.keys("8# 6# 6688# 666666# 666666 888# #");
+    rig.expect("Marauder 3x3").expect("overlaps another");
+}
+
+#[test]
+fn h2_star_undoes_the_last_placing_and_then_goes_back() {
+    let mut rig = open("Space");
+    rig.keys("# 6# ## 0").expect("Fleet ready");
+    rig.keys("*").expect("2 of 10 placed");
+    rig.keys("*").expect("1 of 10 placed");
+    rig.keys("* *").expect("Pick a side");
+    rig.power_cycle().open("Space").expect("Pick a side");
+}
+
+#[test]
+fn h2_star_goes_back_to_the_ship_and_a_held_ok_to_the_layer_first() {
+    let (mut rig, _) = battle();
+    rig.keys("# *").expect("Pick a ship").expect("10 ready");
+    rig.keys("o O").expect("Pick a layer");
+    rig.keys("O").expect("Pick a ship");
+}
+
+#[test]
+fn h5_a_fleet_placed_at_random_survives_a_power_cut() {
+    let mut rig = open("Space");
+    rig.keys("8# #").power_cycle().open("Space");
+    rig.expect("Rebels: 11 of 11 placed");
 }
 
 #[test]

@@ -9,9 +9,9 @@ use battleship_rules::waters::{BOARD, Outcome, Shot};
 use battleship_rules::{Cell, Direction, Player};
 
 use super::{Saved, VERSION};
-use crate::games::solo::Overlay;
 use crate::games::solo::flight::{FLIGHT_MS, Flight};
 use crate::games::solo::sea::{self, GRID};
+use crate::games::solo::{Overlay, count};
 use crate::theme::{BODY, Color};
 use crate::widgets::{Hints, Labels, page, steer};
 use crate::{Canvas, Context, Key, tunes};
@@ -128,6 +128,13 @@ impl Battle {
             Phase::Showing(Player::Human) => self.aim(Aim::Nothing, 0, ctx),
         }
         None
+    }
+
+    pub fn summary(&self) -> String {
+        let afloat = |owner| self.game.waters(owner).afloat();
+        let (level, own) = (self.game.level().name(), afloat(Player::Human));
+        let enemy = afloat(Player::Computer);
+        format!("{level}: {} against {enemy}", count(own, "ship"))
     }
 
     fn aim(&mut self, aim: Aim, digit: u8, ctx: &mut Context) {

@@ -38,7 +38,7 @@ fn draw_fleet(canvas: &mut Canvas, game: &Game, owner: Player, x: i32) {
     let (grid, waters) = (Grid::new(x, 112, 11, BOARD), game.waters(owner));
     let name = match owner {
         Player::Human => "Your fleet",
-        Player::Computer => "The computer's",
+        Player::Computer => "Computer's",
     };
     let (bounds, afloat) = (grid.bounds(), format!("{} afloat", waters.afloat()));
     let middle = bounds.center().0;

@@ -68,6 +68,11 @@ impl Laying {
         self.level
     }
 
+    pub fn summary(&self) -> String {
+        let (level, laid) = (self.level.name(), self.setup.ships().len());
+        format!("{level}: {laid} of {} ships laid", FLEET.len())
+    }
+
     pub fn flash(&mut self, ctx: &mut Context) {
         if self.setup.next_class().is_some() {
             self.lit = !self.lit;

@@ -5,6 +5,8 @@ mod ending;
 mod laying;
 mod opening;
 
+use alloc::string::String;
+
 use battleship_rules::Player;
 use battleship_rules::classic::{Game, Level, Setup};
 use serde::{Deserialize, Serialize};
@@ -104,6 +106,14 @@ impl Solo for Classic {
             Self::Laying(laying) => laying.draw(canvas),
             Self::Battle(battle) => battle.draw(canvas),
             Self::Ending(game) => ending::draw(canvas, game),
+        }
+    }
+
+    fn summary(&self) -> String {
+        match self {
+            Self::Laying(laying) => laying.summary(),
+            Self::Battle(battle) => battle.summary(),
+            Self::Title | Self::Levels(_) | Self::Ending(_) => String::new(),
         }
     }
 }

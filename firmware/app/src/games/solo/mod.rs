@@ -4,11 +4,13 @@ pub mod flight;
 pub mod sea;
 
 use alloc::boxed::Box;
+use alloc::format;
+use alloc::string::String;
 
 use super::Game;
 use crate::canvas::Font;
-use crate::theme::{BODY, Color, MARGIN};
-use crate::widgets::{Hints, Item, Menu, Outcome, Popup, page};
+use crate::theme::{BODY, CENTER, Color, MARGIN};
+use crate::widgets::{Hints, Item, Menu, Outcome, Popup, page, seascape};
 use crate::{Canvas, Context, Key, tunes};
 
 /// A moment to look at the game again, before whatever the menu held up goes on.
@@ -33,6 +35,15 @@ pub trait Solo: Sized + 'static {
     }
 
     fn draw(&self, canvas: &mut Canvas, debug: bool);
+
+    /// How the game stands, in at most 32 characters, for a player who comes back to it.
+    fn summary(&self) -> String;
+
+    /// Draws the picture at the top of the menu, and gives the row where it ends.
+    fn draw_scene(canvas: &mut Canvas) -> i32 {
+        seascape(canvas);
+        BODY.y + 80
+    }
 }
 
 /// What covers a game. The game's time stands still meanwhile.
@@ -73,6 +84,11 @@ const ACTIONS: [(Action, &str, &str); 4] = [
     (Action::Leave, "Leave", "Choose another game. An unfinished one is kept for later."),
 ];
 
+/// A number with its noun, such as "1 ship" or "3 ships".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
 /// Opens a solo game: at its start, or at its menu if a saved game is waiting.
 pub fn open<S: Solo>(ctx: &mut Context) -> Box<dyn Game> {
     let saved = S::restore(ctx);
@@ -111,6 +127,15 @@ impl<S: Solo> Session<S> {
             Action::Leave => ctx.exit(),
         }
     }
+
+    fn draw_menu(&self, canvas: &mut Canvas, menu: &Menu) {
+        page(canvas, S::NAME, "Paused", &Hints::MENU);
+        let top = S::draw_scene(canvas);
+        let summary = self.game.summary();
+        canvas.text_centered(CENTER, top + 4, &summary, Font::Bold, Color::Foam);
+        let items = ACTIONS.map(|(_, label, note)| Item::new(label).note(note));
+        menu.draw_from(canvas, top + 24, &items);
+    }
 }
 
 impl<S: Solo> Game for Session<S> {
@@ -144,10 +169,7 @@ impl<S: Solo> Game for Session<S> {
     fn draw(&self, canvas: &mut Canvas) {
         match &self.overlay {
             None => self.game.draw(canvas, self.debug),
-            Some(Overlay::Menu(menu)) => {
-                let items = ACTIONS.map(|(_, label, note)| Item::new(label).note(note));
-                menu.draw(canvas, S::NAME, "Paused", &items);
-            }
+            Some(Overlay::Menu(menu)) => self.draw_menu(canvas, menu),
             Some(Overlay::Directions) => {
                 page(canvas, S::NAME, "Directions", &Hints::CONTINUE);
                 let mut area = BODY.inset(MARGIN / 2);

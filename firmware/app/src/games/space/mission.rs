@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::scope::point_name;
 use super::{Saved, VERSION};
 use crate::Context;
+use crate::games::solo::count;
 use crate::tunes::{self, Tune};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -99,6 +100,20 @@ impl Mission {
         }
     }
 
+    pub fn summary(&self) -> String {
+        match self {
+            Self::Battle(battle) => {
+                let ships = |owner| battle.field(owner).survivors().count();
+                let (side, own) = (self.own().side().name(), ships(Player::Human));
+                let enemy = ships(Player::Computer);
+                format!("{side}: {} against {enemy}", count(own, "ship"))
+            }
+            Self::DeathStar(hunt) => {
+                format!("Death Star: {} left", count(hunt.x_wings(), "X-wing"))
+            }
+        }
+    }
+
     /// How the mission ended, in a sentence.
     pub fn epilogue(&self, won: bool) -> &'static str {
         match (self, won) {
@@ -132,8 +147,4 @@ pub fn sound(report: &Report) -> Tune {
         (_, 0) => tunes::HIT,
         _ => tunes::SUNK,
     }
-}
-
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

@@ -9,6 +9,7 @@ mod scope;
 mod sounds;
 
 use alloc::boxed::Box;
+use alloc::string::String;
 
 use battleship_rules::space::{Battle, DeathStar, Setup};
 use serde::{Deserialize, Serialize};
@@ -60,12 +61,16 @@ impl Solo for Space {
 
     fn key(&mut self, key: Key, ctx: &mut Context) -> Option<Overlay> {
         match self {
-            Self::Opening(opening) => match opening.key(key, ctx) {
+            Self::Opening(opening) => match opening.key(key) {
                 Outcome::Pending => {}
                 Outcome::Chosen(Choice::Directions) => return Some(Overlay::Directions),
-                Outcome::Chosen(Choice::Fleet(setup)) => {
+                Outcome::Chosen(Choice::Fleet { side, at_random }) => {
                     ctx.play(tunes::ACCEPT);
-                    *self = Self::Deploying(Deploying::new(setup));
+                    let mut deploying = Deploying::new(Setup::new(side));
+                    if at_random {
+                        deploying.fill(ctx);
+                    }
+                    *self = Self::Deploying(deploying);
                 }
                 Outcome::Chosen(Choice::DeathStar) => {
                     self.begin(Mission::DeathStar(DeathStar::new(ctx.rng())), ctx);
@@ -77,10 +82,7 @@ impl Solo for Space {
                 Outcome::Chosen(setup) => {
                     self.begin(Mission::Battle(Battle::new(setup, ctx.rng())), ctx);
                 }
-                Outcome::Back => {
-                    ctx.forget();
-                    *self = Self::fresh(ctx);
-                }
+                Outcome::Back => *self = Self::fresh(ctx),
             },
             Self::Combat(combat) => match combat.key(key, ctx) {
                 Outcome::Pending => {}
@@ -104,6 +106,18 @@ impl Solo for Space {
             Self::Deploying(deploying) => deploying.draw(canvas),
             Self::Combat(combat) => combat.draw(canvas),
         }
+    }
+
+    fn summary(&self) -> String {
+        match self {
+            Self::Opening(_) => String::new(),
+            Self::Deploying(deploying) => deploying.summary(),
+            Self::Combat(combat) => combat.summary(),
+        }
+    }
+
+    fn draw_scene(canvas: &mut Canvas) -> i32 {
+        opening::draw_scene(canvas)
     }
 }
 

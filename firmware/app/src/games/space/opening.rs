@@ -1,13 +1,12 @@
 //! The choice of side or of Death Star mode.
 
-use battleship_rules::space::{Class, Setup, Side};
+use battleship_rules::space::{Class, Side};
 
 use super::craft;
-use super::deploying::fill_at_random;
 use crate::canvas::Rect;
 use crate::theme::{BODY, Color};
 use crate::widgets::{Hints, Item, Menu, Outcome, Paint, Popup, page};
-use crate::{Canvas, Context, Key};
+use crate::{Canvas, Key};
 
 #[derive(Clone, Copy)]
 enum Row {
@@ -25,8 +24,7 @@ const ROWS: [(Row, &str, &str); 4] = [
 ];
 
 pub enum Choice {
-    /// A battle with this fleet, which may be still to place.
-    Fleet(Setup),
+    Fleet { side: Side, at_random: bool },
     DeathStar,
     Directions,
 }
@@ -39,18 +37,15 @@ pub struct Opening {
 }
 
 impl Opening {
-    pub fn key(&mut self, key: Key, ctx: &mut Context) -> Outcome<Choice> {
+    pub fn key(&mut self, key: Key) -> Outcome<Choice> {
         const AT_RANDOM: usize = 0;
         if let Some((side, popup)) = &mut self.asking {
             match popup.key(key) {
                 Outcome::Pending => {}
                 Outcome::Back => self.asking = None,
                 Outcome::Chosen(answer) => {
-                    let mut setup = Setup::new(*side);
-                    if answer == AT_RANDOM {
-                        fill_at_random(&mut setup, ctx);
-                    }
-                    return Outcome::Chosen(Choice::Fleet(setup));
+                    let (side, at_random) = (*side, answer == AT_RANDOM);
+                    return Outcome::Chosen(Choice::Fleet { side, at_random });
                 }
             }
             return Outcome::Pending;
@@ -77,18 +72,18 @@ impl Opening {
 
     pub fn draw(&self, canvas: &mut Canvas) {
         page(canvas, "Space", "Pick a side", &Hints::MENU);
-        draw_scene(canvas);
+        let top = draw_scene(canvas) + 12;
         let items = ROWS.map(|(_, label, note)| Item::new(label).note(note));
-        self.menu.draw_from(canvas, BODY.y + 116, &items);
+        self.menu.draw_from(canvas, top, &items);
         if let Some((_, popup)) = &self.asking {
             popup.draw(canvas);
         }
     }
 }
 
-/// A cruiser chasing three fighters towards a station.
-fn draw_scene(canvas: &mut Canvas) {
-    const SKY: Rect = Rect::new(0, BODY.y + 2, BODY.width, 108);
+/// A cruiser chasing three fighters towards a station. Gives the row where the picture ends.
+pub fn draw_scene(canvas: &mut Canvas) -> i32 {
+    const SKY: Rect = Rect::new(0, BODY.y + 2, BODY.width, 97);
     const STATION: Rect = Rect::new(164, 44, 64, 64);
     for star in 0..40 {
         // Squares and cubes scatter the stars without any pattern that the eye picks out.
@@ -108,4 +103,5 @@ fn draw_scene(canvas: &mut Canvas) {
         canvas.fill(Rect::new(x - 26, y + 5, 14, 1), Color::Green);
         craft::draw(canvas, Rect::new(x, y, 12, 12), Class::XWing, Paint::STEEL);
     }
+    SKY.bottom()
 }

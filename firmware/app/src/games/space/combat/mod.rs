@@ -92,8 +92,9 @@ impl Combat {
 
     pub fn key(&mut self, key: Key, ctx: &mut Context) -> Outcome<PlayAgain> {
         match (self.step, key) {
-            (Step::Cell, Key::Back) => self.step = Step::Layer,
-            (Step::Layer, Key::Back) => self.step = Step::Ship,
+            // The keypad has keys of its own for the layers.
+            (Step::Cell, Key::Back) if ctx.by_button() => self.step = Step::Layer,
+            (Step::Cell | Step::Layer, Key::Back) => self.step = Step::Ship,
             (_, Key::Back) => return Outcome::Back,
             (Step::Firing, _) => {}
             (_, ENEMY_LAYER_BEFORE) => leaf(&mut self.cursor.layer, false),
@@ -126,6 +127,10 @@ impl Combat {
             self.computer_moves(ctx);
         }
         None
+    }
+
+    pub fn summary(&self) -> String {
+        self.mission.summary()
     }
 
     fn chosen(&self) -> &Ship {
@@ -183,7 +188,7 @@ impl Combat {
         let shot = battle.computer_moves().ok().flatten();
         let after = Mission::Battle(battle);
         if let Some(report) = shot {
-            self.own_layer = report.target.layer;
+            self.own_layer = self.damaged_layer(&report).unwrap_or(report.target.layer);
             self.launch(Player::Human, report, None, after, ctx);
         } else {
             self.own_news = News::plain("The enemy passed".into());
@@ -191,6 +196,15 @@ impl Combat {
             self.mission.save(ctx);
             self.next_turn(ctx);
         }
+    }
+
+    /// Where the enemy's coming shot does harm, which need not be the layer that it is aimed at.
+    fn damaged_layer(&self, report: &Report) -> Option<u8> {
+        let own = self.mission.own();
+        let blast = report.gunner.blast().at(report.target);
+        let fresh = blast.without(own.chart().struck);
+        let struck = |ship: &&Ship| !ship.volume().intersection(fresh).is_empty();
+        own.survivors().find(struck).map(|ship| ship.layer)
     }
 
     fn launch(
@@ -227,6 +241,10 @@ impl Combat {
         self.mission = salvo.after;
         self.mission.save(ctx);
         self.next_turn(ctx);
+        if self.step == Step::Ship && salvo.owner == Player::Computer {
+            // The turn goes on, so there is no shot of the enemy's to look at.
+            self.show_ship();
+        }
         let alarm = lost.map(|ship| self.mourn(&ship, ctx));
         let Some(won) = self.mission.won() else {
             return alarm;

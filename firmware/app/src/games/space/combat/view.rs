@@ -3,13 +3,13 @@
 use alloc::format;
 use alloc::string::String;
 
+use battleship_rules::Player;
 use battleship_rules::space::{Blast, LAYER, Point};
-use battleship_rules::{Cell, Player};
 
 use super::{Combat, News, Step};
 use crate::Canvas;
 use crate::canvas::{Font, Rect};
-use crate::games::space::mission::count;
+use crate::games::solo::count;
 use crate::games::space::scope::{Scope, point_name};
 use crate::theme::{BODY, Color};
 use crate::widgets::{Grid, Hints, Labels, page};
@@ -91,6 +91,7 @@ impl Combat {
         };
         let aside = match self.step {
             Step::Cell | Step::Layer => format!("Aim {}", point_name(self.cursor)),
+            Step::Ship => format!("{} ready", self.mission.own().ready().count()),
             _ => String::new(),
         };
         page(canvas, title, &aside, hints);
@@ -112,7 +113,7 @@ impl Combat {
         scope.selector(canvas, &chart, ships, self.step == Step::Layer);
         scope.grid.labels(canvas, Labels::Letters, Labels::FromOne);
         if let Some(centre) = self.mission.uncovered_centre() {
-            draw_station(canvas, &scope, centre);
+            draw_station(canvas, &scope, centre, self.mission.won() == Some(true));
         } else if matches!(self.step, Step::Cell | Step::Layer | Step::Firing) {
             let blast = self.chosen().class.blast();
             scope.blast(canvas, blast, self.cursor, Color::Gold);
@@ -132,11 +133,7 @@ impl Combat {
         let (chart, chosen) = (own.chart(), self.has_gunner().then(|| self.chosen()));
         scope.draw(canvas, &chart, own.ships(), chosen);
         scope.selector(canvas, &chart, own.ships(), self.step == Step::Layer);
-        for y in 0..LAYER.height {
-            let row = scope.grid.cell(Cell::new(0, y));
-            let area = Rect { x: 2, ..row };
-            canvas.label(area, &Labels::Letters.name(y), Font::Small, Color::Mist);
-        }
+        scope.grid.row_labels(canvas, Labels::Letters);
         if let Some((blast, target)) = self.own_news.blast {
             scope.blast(canvas, blast, target, Color::Orange);
         }
@@ -201,14 +198,17 @@ impl Combat {
     }
 }
 
-/// The station's slice on the layer shown, with its centre marked.
-fn draw_station(canvas: &mut Canvas, scope: &Scope, centre: Point) {
+/// The station's slice on the layer shown, with its centre marked, or the fireball that it became.
+fn draw_station(canvas: &mut Canvas, scope: &Scope, centre: Point, destroyed: bool) {
     scope.blast(canvas, Blast::Triple, centre, Color::Mist);
     if !Blast::Triple.span(centre.layer).contains(&scope.layer) {
         return;
     }
     let slice = scope.grid.area(Blast::Triple.footprint(centre.cell));
     canvas.fill(slice, Color::Night);
+    if destroyed {
+        return draw_fireball(canvas, slice);
+    }
     canvas.disc(slice, Color::Mist);
     let trench = Rect::new(slice.x, slice.center().1 - 1, slice.width, 2);
     canvas.fill(trench, Color::Iron);
@@ -216,5 +216,16 @@ fn draw_station(canvas: &mut Canvas, scope: &Scope, centre: Point) {
         let core = scope.grid.cell(centre.cell);
         canvas.disc(core, Color::Iron);
         canvas.disc(core.inset(3), Color::Green);
+    }
+}
+
+fn draw_fireball(canvas: &mut Canvas, area: Rect) {
+    let (x, y) = area.center();
+    canvas.cross(area, Color::Orange);
+    canvas.disc(area.inset(5), Color::Red);
+    canvas.fill(Rect::new(area.x, y - 1, area.width, 2), Color::Gold);
+    canvas.fill(Rect::new(x - 1, area.y, 2, area.height), Color::Gold);
+    for (inset, color) in [(8, Color::Orange), (11, Color::Gold), (15, Color::White)] {
+        canvas.disc(area.inset(inset), color);
     }
 }
