@@ -58,6 +58,7 @@ fn s6_each_turn_costs_a_ship_until_the_last_x_wing_is_gone() {
             assert_eq!(game.rebels().survivors().count(), 11 - losses.len());
         }
         assert_eq!(game.ending(), Some(Ending::LastXWingLost));
+        assert_eq!(usize::from(game.turn()), losses.len());
         assert_eq!(losses.last(), Some(&Class::XWing));
         assert_eq!(losses.iter().filter(|&&c| c == Class::XWing).count(), 3);
     }

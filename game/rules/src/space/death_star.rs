@@ -51,7 +51,7 @@ impl DeathStar {
         &self.rebels
     }
 
-    /// The turn under way, counted from 1.
+    /// The turn under way, or the one in which the game ended, counted from 1.
     pub fn turn(&self) -> u8 {
         self.turn
     }
@@ -113,7 +113,9 @@ impl DeathStar {
         let victim = *self.rng.choose(self.rebels.survivors())?;
         self.rebels.destroy(&victim);
         self.rebels.end_turn();
-        self.turn += 1;
+        if self.ending().is_none() {
+            self.turn += 1;
+        }
         Some(victim)
     }
 }
