@@ -1,11 +1,10 @@
-//! The two boards, and the column of news beside them (D3, D4).
+//! The two boards, and beside each the fleet that is left on it (D3, D4).
 
 use alloc::format;
-use alloc::string::String;
 
-use battleship_rules::duel::wire::{LastShot, Phase, Square, State};
+use battleship_rules::duel::wire::{Square, State};
 use battleship_rules::duel::{BOARD, FLEET};
-use battleship_rules::{Cell, Placement};
+use battleship_rules::{Cell, Chart, Placement, Size};
 
 use crate::canvas::{Canvas, Font, Rect};
 use crate::theme::Color;
@@ -15,64 +14,92 @@ const PITCH: i32 = 14;
 const TARGET: Grid = Grid::new(18, 38, PITCH, BOARD);
 const OWN: Grid = Grid::new(18, 157, PITCH, BOARD);
 const SUNK: Paint = Paint::new(Color::Red, Color::Red);
+/// A ship of one cell is drawn this slim, or it would be a blob.
+const BOAT_BEAM: i32 = 7;
 
-const COLUMN: i32 = 140;
-const COLUMN_WIDTH: i32 = 94;
+pub const COLUMN: i32 = 140;
+pub const COLUMN_WIDTH: i32 = 94;
 const THEIR_FLEET_TOP: i32 = 38;
-const CARD: Rect = Rect::new(COLUMN, 104, COLUMN_WIDTH, 100);
 const OWN_FLEET_TOP: i32 = 224;
 
-pub fn draw(canvas: &mut Canvas, state: &State, cursor: Option<Cell>) {
+/// `fired` is where a shot is on its way to.
+pub fn draw(canvas: &mut Canvas, state: &State, cursor: Option<Cell>, fired: Option<Cell>) {
     draw_target(canvas, state);
     draw_own(canvas, state);
+    if let Some(cell) = fired {
+        canvas.disc(TARGET.cell(cell).inset(3), Color::Foam);
+    }
     if let Some(cell) = cursor {
         TARGET.cursor(canvas, cell);
     }
-    let sunk = state.sunk.iter().map(|ship| ship.length());
-    draw_fleet(canvas, THEIR_FLEET_TOP, "Their fleet", sunk, Paint::STEEL);
-    let lost = |ship: &&Placement| ship.cells().all(|cell| state.own.get(cell) == Square::Hit);
-    let lost = state.ships.iter().filter(lost).map(|ship| ship.length());
-    draw_fleet(canvas, OWN_FLEET_TOP, "Your fleet", lost, Paint::GREEN);
 }
 
 fn draw_target(canvas: &mut Canvas, state: &State) {
+    let sunk = state.sunk.iter().copied();
     TARGET.draw(canvas, Color::Panel);
     TARGET.labels(canvas, Labels::Letters, Labels::FromOne);
-    for &ship in &state.sunk {
-        canvas.fill(TARGET.area(ship), Color::Blue);
-        TARGET.ship(canvas, ship, SUNK);
-    }
-    for (cell, square) in state.target.iter() {
-        match square {
-            Square::Unmarked => {}
-            Square::Water => draw_water(canvas, TARGET, cell),
-            Square::Hit if state.sunk.iter().any(|ship| ship.contains(cell)) => {
-                canvas.cross(TARGET.cell(cell).inset(4), Color::White);
-            }
-            Square::Hit => TARGET.hit(canvas, cell),
-        }
-    }
+    draw_marks(canvas, TARGET, &state.target, sunk.clone());
+    draw_fleet(canvas, THEIR_FLEET_TOP, "Their fleet", sunk, Paint::STEEL);
 }
 
 fn draw_own(canvas: &mut Canvas, state: &State) {
+    let ships = state.ships.iter().copied();
+    let is_sunk = |ship: &Placement| ship.cells().all(|cell| state.own.get(cell) == Square::Hit);
+    let sunk = ships.clone().filter(is_sunk);
     OWN.draw(canvas, Color::White);
     OWN.row_labels(canvas, Labels::Letters);
-    for &ship in &state.ships {
-        OWN.ship(canvas, ship, Paint::GREEN);
+    for ship in ships.filter(|ship| !is_sunk(ship)) {
+        draw_hull(canvas, OWN, ship, Paint::GREEN);
     }
-    for (cell, square) in state.own.iter() {
+    draw_marks(canvas, OWN, &state.own, sunk.clone());
+    if let Some(last) = state.last.filter(|last| !last.yours) {
+        OWN.outline(
+            canvas,
+            Placement::new(last.at, Size::square(1)),
+            Color::Orange,
+        );
+    }
+    draw_fleet(canvas, OWN_FLEET_TOP, "Your fleet", sunk, Paint::GREEN);
+}
+
+/// Water has a dot and a hit a cross, for those who cannot tell them by their colours.
+fn draw_marks(
+    canvas: &mut Canvas,
+    grid: Grid,
+    marks: &Chart<Square, 8>,
+    sunk: impl Iterator<Item = Placement> + Clone,
+) {
+    for ship in sunk.clone() {
+        // On white, the crosses would eat into the hull.
+        canvas.fill(grid.area(ship), Color::Panel);
+        draw_hull(canvas, grid, ship, SUNK);
+    }
+    for (cell, square) in marks.iter() {
         match square {
             Square::Unmarked => {}
-            Square::Water => draw_water(canvas, OWN, cell),
-            Square::Hit => OWN.hit(canvas, cell),
+            Square::Water => {
+                grid.fill(canvas, cell, Color::Blue);
+                canvas.disc(grid.cell(cell).inset(5), Color::Night);
+            }
+            Square::Hit if sunk.clone().any(|ship| ship.contains(cell)) => {
+                canvas.cross(grid.cell(cell).inset(4), Color::White);
+            }
+            Square::Hit => grid.hit(canvas, cell),
         }
     }
 }
 
-/// Blue, with a dot for those who cannot tell it by its colour.
-fn draw_water(canvas: &mut Canvas, grid: Grid, cell: Cell) {
-    grid.fill(canvas, cell, Color::Blue);
-    canvas.disc(grid.cell(cell).inset(5), Color::Night);
+fn draw_hull(canvas: &mut Canvas, grid: Grid, ship: Placement, paint: Paint) {
+    if ship.length() == 1 {
+        draw_ship(canvas, slim(grid.area(ship)), paint);
+    } else {
+        grid.ship(canvas, ship, paint);
+    }
+}
+
+fn slim(area: Rect) -> Rect {
+    let y = area.y + (area.height - BOAT_BEAM) / 2;
+    Rect::new(area.x, y, area.width, BOAT_BEAM)
 }
 
 /// The six ships in two rows, those that have sunk as outlines.
@@ -80,7 +107,7 @@ fn draw_fleet(
     canvas: &mut Canvas,
     top: i32,
     title: &str,
-    sunk: impl Iterator<Item = u8> + Clone,
+    sunk: impl Iterator<Item = Placement> + Clone,
     paint: Paint,
 ) {
     const SEGMENT: i32 = 12;
@@ -95,69 +122,19 @@ fn draw_fleet(
         Font::Small,
         Color::White,
     );
+    let mut x = COLUMN;
     for (index, &length) in FLEET.iter().enumerate() {
-        let row = index / PER_ROW;
-        let left: i32 = FLEET[row * PER_ROW..index]
-            .iter()
-            .map(|&n| i32::from(n) * SEGMENT + GAP)
-            .sum();
-        let y = top + 14 + row as i32 * (SEGMENT + GAP);
-        let area = Rect::new(COLUMN + left, y, i32::from(length) * SEGMENT, SEGMENT - 1);
-        let alike_before = FLEET[..index].iter().filter(|&&n| n == length).count();
-        let gone = alike_before < sunk.clone().filter(|&n| n == length).count();
-        draw_ship(canvas, area, if gone { Paint::WRECK } else { paint });
-    }
-}
-
-/// Whose turn it is and what has just happened (D1), or why a key was refused (D5).
-pub fn draw_news(canvas: &mut Canvas, state: &State, busy: Option<&str>, refusal: Option<&str>) {
-    let (title, color) = match (busy, state.phase) {
-        (Some(doing), _) => (doing, Color::Foam),
-        (_, Phase::Waiting) => ("Waiting", Color::Mist),
-        (_, Phase::YourTurn) => ("Your turn", Color::Gold),
-        (_, Phase::TheirTurn) => ("Their turn", Color::Mist),
-        (_, Phase::Won) => ("You won!", Color::Green),
-        (_, Phase::Lost) => ("You lost", Color::Red),
-    };
-    let head = Rect { height: 20, ..CARD };
-    canvas.rounded(CARD, 4, Color::Panel);
-    canvas.rounded(head, 4, color);
-    canvas.label(head, title, Font::Bold, Color::Night);
-    let area = Rect::new(
-        CARD.x + 5,
-        head.bottom() + 6,
-        CARD.width - 8,
-        CARD.height - head.height - 8,
-    );
-    match refusal {
-        Some(why) => canvas.paragraph(area, why, Font::Body, Color::Orange),
-        None => canvas.paragraph(area, &news(state), Font::Body, Color::White),
-    };
-}
-
-fn news(state: &State) -> String {
-    let Some(LastShot {
-        at,
-        yours,
-        hit,
-        sunk,
-    }) = state.last
-    else {
-        return match (state.phase, state.game) {
-            (Phase::Waiting, _) => "No other player has joined yet.".into(),
-            (_, 1) => "Both players have joined.".into(),
-            (_, game) => format!("Game {game} has begun."),
+        if index % PER_ROW == 0 {
+            x = COLUMN;
+        }
+        let y = top + 14 + (index / PER_ROW) as i32 * (SEGMENT + GAP);
+        let area = match length {
+            1 => slim(Rect::new(x, y, SEGMENT + GAP, SEGMENT - 1)),
+            _ => Rect::new(x, y, i32::from(length) * SEGMENT, SEGMENT - 1),
         };
-    };
-    let who = if yours { "You" } else { "They" };
-    let what = match (sunk, hit) {
-        (true, _) => "sank a ship at",
-        (_, true) => "hit a ship at",
-        _ => "missed at",
-    };
-    format!(
-        "{who} {what} {}{}.",
-        Labels::Letters.name(at.y),
-        Labels::FromOne.name(at.x)
-    )
+        let alike_before = FLEET[..index].iter().filter(|&&n| n == length).count();
+        let gone = alike_before < sunk.clone().filter(|ship| ship.length() == length).count();
+        draw_ship(canvas, area, if gone { Paint::WRECK } else { paint });
+        x = area.right() + GAP;
+    }
 }

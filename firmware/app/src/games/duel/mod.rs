@@ -1,6 +1,7 @@
 //! Duel: entering a magic word and keeping a seat at it. The game itself is at the [`Table`].
 
 mod boards;
+mod news;
 mod table;
 
 use alloc::boxed::Box;

@@ -6,6 +6,7 @@ use battleship_rules::duel::BOARD;
 use battleship_rules::duel::wire::{self, Again, Phase, Session, State};
 use battleship_rules::{Cell, Name};
 
+use super::news::{self, Errand};
 use super::{TITLE, boards};
 use crate::theme::Color;
 use crate::tunes::{self, Tune};
@@ -46,8 +47,8 @@ pub struct Table {
     token: String,
     state: State,
     cursor: Cell,
-    /// What the request under way is doing, unless it is a poll.
-    busy: Option<&'static str>,
+    /// The request under way, unless it is a poll.
+    busy: Option<Errand>,
     /// Why the last key had no effect.
     refusal: Option<String>,
     dialog: Option<(Dialog, Popup)>,
@@ -115,12 +116,16 @@ impl Table {
             Phase::Won | Phase::Lost => OVER,
         };
         page(canvas, TITLE, self.word.as_str(), &hints);
-        boards::draw(
-            canvas,
-            &self.state,
-            is_on(&self.state).then_some(self.cursor),
-        );
-        boards::draw_news(canvas, &self.state, self.busy, self.refusal.as_deref());
+        let cursor = is_on(&self.state).then_some(self.cursor);
+        let fired = match self.busy {
+            Some(Errand::Shot(at)) => Some(at),
+            _ => None,
+        };
+        boards::draw(canvas, &self.state, cursor, fired);
+        news::draw(canvas, &self.state, self.busy, self.refusal.as_deref());
+        if let Some(cursor) = cursor {
+            news::draw_aim(canvas, cursor);
+        }
         self.dialog.iter().for_each(|(_, popup)| popup.draw(canvas));
     }
 
@@ -148,7 +153,7 @@ impl Table {
         let shot = self.state.shot_at(self.cursor);
         ctx.request(Request::post(wire::SHOOT, &shot).with_token(&self.token));
         ctx.play(tunes::FIRE);
-        self.busy = Some("Firing");
+        self.busy = Some(Errand::Shot(self.cursor));
     }
 
     fn play_again(&mut self, ctx: &mut Context) {
@@ -156,7 +161,7 @@ impl Table {
             game: self.state.game,
         };
         ctx.request(Request::post(wire::AGAIN, &again).with_token(&self.token));
-        self.busy = Some("Dealing");
+        self.busy = Some(Errand::Deal);
     }
 
     fn poll(&self, ctx: &mut Context) {
