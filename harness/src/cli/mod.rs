@@ -1,0 +1,77 @@
+//! The command line.
+
+mod boot;
+mod check;
+mod output;
+mod review;
+mod run;
+mod suite;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::error::{Exit, Stop};
+use crate::process;
+
+const DEFAULT_SEED: u64 = 1;
+
+/// Tests ESP32-C3 firmware as a whole: its buttons, screen, Wi-Fi, server and database.
+#[derive(Parser)]
+#[command(
+    name = "shakedown",
+    version,
+    after_help = "Exit codes: 0 passed, 1 a scenario or expectation failed, 2 bad input, \
+                  3 the environment failed."
+)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run scenarios
+    Run(run::Arguments),
+    /// Run one ELF or image, and stream its console
+    Boot(boot::Arguments),
+    /// Validate the project, its diagram and its scenarios without running anything
+    Check(check::Arguments),
+    /// Accept or reject pending snapshots
+    Review(review::Arguments),
+}
+
+/// Does what the process's arguments ask, as the `shakedown` program.
+pub fn main() -> ExitCode {
+    let outcome = match Arguments::parse().command {
+        Command::Run(arguments) => {
+            process::handle_interrupts();
+            run::run(&arguments)
+        }
+        Command::Boot(arguments) => {
+            process::handle_interrupts();
+            boot::boot(&arguments)
+        }
+        Command::Check(arguments) => check::check(&arguments),
+        Command::Review(arguments) => review::review(&arguments),
+    };
+    ExitCode::from(outcome.unwrap_or_else(explain) as u8)
+}
+
+fn explain(stop: Stop) -> Exit {
+    match stop {
+        Stop::Unmet(problem) | Stop::Failed(problem) => {
+            output::problem(&problem);
+            Exit::Failed
+        }
+        Stop::BadInput(diagnostics) => {
+            output::diagnostics(&diagnostics);
+            Exit::BadInput
+        }
+        Stop::Environment(problem) => {
+            output::problem(&problem);
+            Exit::Environment
+        }
+        Stop::Interrupted => Exit::Interrupted,
+    }
+}

@@ -1,0 +1,42 @@
+//! Printing that survives a closed pipe, which `println!` does not.
+
+use std::env;
+use std::io::{self, IsTerminal, Write};
+
+use crate::diagnostic::Diagnostic;
+use crate::error::Problem;
+
+const MAX_DIAGNOSTICS: usize = 50;
+
+pub fn has_color(stream: &impl IsTerminal) -> bool {
+    let is_set = |name| env::var_os(name).is_some_and(|value| !value.is_empty() && value != "0");
+    !is_set("NO_COLOR") && (is_set("CLICOLOR_FORCE") || stream.is_terminal())
+}
+
+pub fn say(text: &str) {
+    _ = writeln!(io::stdout(), "{text}");
+}
+
+pub fn remark(text: &str) {
+    _ = writeln!(io::stderr(), "{text}");
+}
+
+pub fn problem(problem: &Problem) {
+    remark(&problem.render(has_color(&io::stderr())));
+}
+
+/// Warnings come first, so that errors are what stays on the screen.
+pub fn diagnostics(diagnostics: &[Diagnostic]) {
+    for warnings in [true, false] {
+        let all: Vec<_> = diagnostics
+            .iter()
+            .filter(|found| found.is_warning() == warnings)
+            .collect();
+        for diagnostic in all.iter().take(MAX_DIAGNOSTICS) {
+            remark(&(diagnostic.render(has_color(&io::stderr())) + "\n"));
+        }
+        if all.len() > MAX_DIAGNOSTICS {
+            remark(&format!("and {} more\n", all.len() - MAX_DIAGNOSTICS));
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! From the paths on the command line to checked scenarios.
+
+use std::path::{Path, PathBuf};
+
+use super::output;
+use crate::diagnostic::{Diagnostic, Findings};
+use crate::error::{Outcome, Stop};
+use crate::project::{self, Diagrams, Images, Project};
+use crate::scenario::{Header, Scenario, discover};
+use crate::source::shown;
+
+#[derive(clap::Args)]
+pub struct Location {
+    /// Scenario files, or folders of them [default: all the project's]
+    #[arg(value_name = "FILE or DIR")]
+    pub paths: Vec<PathBuf>,
+
+    /// The folder with wokwi.toml [default: the nearest above the scenarios, or above here]
+    #[arg(long, value_name = "DIR")]
+    pub project: Option<PathBuf>,
+}
+
+impl Location {
+    pub fn project_folder(&self) -> Result<PathBuf, Diagnostic> {
+        if let Some(given) = &self.project {
+            return Ok(folder_of_project(given));
+        }
+        let mut found: Vec<_> = self
+            .paths
+            .iter()
+            .filter_map(|path| project::find(path))
+            .collect();
+        found.dedup();
+        match &found[..] {
+            [] => Ok(project::find(Path::new(".")).unwrap_or_else(|| ".".into())),
+            [only] => Ok(only.clone()),
+            [first, second, ..] => {
+                let message = format!(
+                    "the scenarios belong to two projects, {} and {}",
+                    shown(first),
+                    shown(second)
+                );
+                Err(Diagnostic::new(message).help("run them apart, or choose one with --project"))
+            }
+        }
+    }
+}
+
+/// Takes the project file's own path as well as its folder's.
+pub fn folder_of_project(given: &Path) -> PathBuf {
+    let whole = crate::source::absolute(given);
+    match whole.parent() {
+        Some(folder) if whole.ends_with(project::FILE_NAME) => folder.to_owned(),
+        _ => whole,
+    }
+}
+
+pub struct Suite {
+    pub project: Project,
+    pub findings: Findings,
+    pub diagrams: Diagrams,
+}
+
+impl Suite {
+    pub fn open(folder: &Path) -> Outcome<Self> {
+        let mut findings = Findings::default();
+        Ok(Self {
+            project: Project::load(folder, &mut findings)?,
+            findings,
+            diagrams: Diagrams::default(),
+        })
+    }
+
+    pub fn headers(&mut self, paths: &[PathBuf]) -> Outcome<Vec<Header>> {
+        let mut headers = Vec::new();
+        for path in discover(&self.project, paths)? {
+            let header = Header::read(&path, &mut self.findings);
+            headers.extend(self.findings.keep(header));
+        }
+        Ok(headers)
+    }
+
+    pub fn check(&mut self, headers: Vec<Header>) -> Vec<Scenario> {
+        let check = |header: Header| {
+            let scenario = header.check(&self.project, &mut self.diagrams, &mut self.findings);
+            self.findings.keep(scenario)
+        };
+        headers.into_iter().filter_map(check).collect()
+    }
+
+    pub fn images(&mut self, scenarios: &[Scenario]) -> Images {
+        let mut images = Images::default();
+        for board in scenarios.iter().flat_map(|scenario| &scenario.boards) {
+            self.findings
+                .keep(images.load(&board.hardware.firmware, board.hardware.elf.as_ref()));
+        }
+        images
+    }
+
+    /// Stops if there are errors so far, and otherwise prints the warnings.
+    pub fn settle(&mut self) -> Outcome {
+        if self.findings.errors() > 0 {
+            return Err(Stop::BadInput(self.findings.take()));
+        }
+        output::diagnostics(&self.findings.take());
+        Ok(())
+    }
+}

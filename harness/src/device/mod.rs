@@ -1,0 +1,64 @@
+//! What the runner needs from boards, whatever they are made of.
+
+mod console;
+mod crash;
+mod monitor;
+pub mod probe;
+mod rig;
+mod sim;
+
+use std::time::Duration;
+
+pub use crash::{Crash, CrashKind};
+pub use monitor::{Entry, Monitor};
+pub use rig::Rig;
+pub use shakedown_sim::{Activity, Event, EventKind, PartInfo, Role};
+pub use sim::simulate;
+
+use crate::error::Outcome;
+use crate::picture::Picture;
+
+/// Boards that share a clock.
+pub trait Bench {
+    fn now(&self) -> Duration;
+
+    /// May return early: at a console byte of the board `watch`, or soon after any reset.
+    fn run_until(&mut self, deadline: Duration, watch: Option<usize>) -> Outcome;
+
+    fn device(&mut self, index: usize) -> &mut dyn Device;
+
+    /// Whether the wall clock had a say, so that the run may not repeat exactly.
+    fn was_paced(&self) -> bool;
+}
+
+/// One board. Parts are named as in its diagram.
+pub trait Device {
+    fn take_events(&mut self) -> Vec<Event>;
+
+    fn write_console(&mut self, bytes: &[u8]);
+
+    fn set_control(&mut self, part: &str, control: &str, value: f64) -> Outcome;
+
+    /// `None` while nothing drives or pulls the pin.
+    fn pin(&mut self, part: &str, pin: &str) -> Outcome<Option<bool>>;
+
+    fn led(&mut self, part: &str) -> Outcome<bool>;
+
+    /// In hertz.
+    fn tone(&mut self, part: &str) -> Outcome<Option<f64>>;
+
+    fn screen(&mut self, part: &str) -> Outcome<Picture>;
+
+    /// Cheap, and the same for as long as the screen is.
+    fn screen_revision(&mut self, part: &str) -> Outcome<u64>;
+
+    fn set_power(&mut self, on: bool) -> Outcome;
+
+    fn set_wifi(&mut self, on: bool) -> Outcome;
+
+    /// What the CPU is doing, where the device can tell.
+    fn activity(&mut self) -> Option<Activity>;
+
+    /// Registers that the firmware used and the device does not have, with their counts.
+    fn unmodelled(&mut self) -> Vec<(String, u64)>;
+}

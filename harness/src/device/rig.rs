@@ -1,0 +1,103 @@
+//! Boards, each with a monitor on it.
+
+use std::path::Path;
+use std::time::Duration;
+
+use super::{Activity, Bench, Crash, Monitor};
+use crate::error::{Outcome, Problem};
+use crate::process::check_interrupt;
+use crate::symbols;
+
+/// The longest that boards run without anyone looking for a panic or for Ctrl-C.
+const SLICE: Duration = Duration::from_millis(100);
+const SLICE_WHILE_CRASHING: Duration = Duration::from_millis(10);
+const MAX_FRAMES_OF_A_HANG: usize = 6;
+
+pub struct Rig {
+    pub bench: Box<dyn Bench>,
+    pub monitors: Vec<Monitor>,
+    fail_on: Vec<String>,
+}
+
+impl Rig {
+    pub fn new(bench: Box<dyn Bench>, boards: usize, fail_on: Vec<String>) -> Self {
+        let monitors = (0..boards).map(|_| Monitor::default()).collect();
+        Self {
+            bench,
+            monitors,
+            fail_on,
+        }
+    }
+
+    pub fn now(&self) -> Duration {
+        self.bench.now()
+    }
+
+    /// Runs towards `deadline`, though perhaps not as far; and past it to hear a crash out.
+    pub fn advance(
+        &mut self,
+        deadline: Duration,
+        watch: Option<usize>,
+    ) -> Outcome<Vec<(usize, Crash)>> {
+        let mut crashes = Vec::new();
+        self.run(deadline.min(self.now() + SLICE), watch, &mut crashes)?;
+        while crashes.is_empty() && self.monitors.iter().any(Monitor::is_crashing) {
+            self.run(self.now() + SLICE_WHILE_CRASHING, None, &mut crashes)?;
+        }
+        Ok(crashes)
+    }
+
+    fn run(
+        &mut self,
+        deadline: Duration,
+        watch: Option<usize>,
+        crashes: &mut Vec<(usize, Crash)>,
+    ) -> Outcome {
+        let ran = self.bench.run_until(deadline, watch);
+        self.listen();
+        check_interrupt()?;
+        let now = self.now();
+        for (index, monitor) in self.monitors.iter_mut().enumerate() {
+            crashes.extend(
+                monitor
+                    .take_crashes(now)
+                    .into_iter()
+                    .map(|crash| (index, crash)),
+            );
+        }
+        ran
+    }
+
+    pub fn listen(&mut self) {
+        for (index, monitor) in self.monitors.iter_mut().enumerate() {
+            for event in self.bench.device(index).take_events() {
+                monitor.hear(event, &self.fail_on);
+            }
+        }
+    }
+
+    /// Adds what a board's CPU is doing to the report of a time-out.
+    pub fn explain_hang(&mut self, board: usize, elf: &Path, problem: Problem) -> Problem {
+        let (state, backtrace) = match self.bench.device(board).activity() {
+            Some(Activity::Off) => return problem.with("the CPU", "has no power"),
+            Some(Activity::Idle) => return problem.with("the CPU", "is waiting for an interrupt"),
+            Some(Activity::Running { backtrace }) => ("the CPU is running".to_owned(), backtrace),
+            Some(Activity::Polling {
+                register,
+                modelled,
+                backtrace,
+            }) => {
+                let remark = if modelled {
+                    ""
+                } else {
+                    ", which is not modelled,"
+                };
+                (format!("the CPU is polling {register}{remark}"), backtrace)
+            }
+            _ => return problem,
+        };
+        let frames =
+            symbols::backtrace(elf, &backtrace[..backtrace.len().min(MAX_FRAMES_OF_A_HANG)]);
+        problem.with_lines(&format!("{state} in"), frames)
+    }
+}

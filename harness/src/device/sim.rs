@@ -1,0 +1,97 @@
+//! Simulated boards.
+
+use std::fmt::Display;
+use std::time::Duration;
+
+use shakedown_sim::{Board, BoardSpec, Network, World};
+
+use super::{Activity, Bench, Device, Event};
+use crate::error::{Outcome, Problem, Stop};
+use crate::picture::Picture;
+
+pub fn simulate(seed: u64, boards: &[BoardSpec], network: Network) -> Box<dyn Bench> {
+    Box::new(World::new(seed, boards, network))
+}
+
+impl Bench for World {
+    fn now(&self) -> Duration {
+        World::now(self)
+    }
+
+    fn run_until(&mut self, deadline: Duration, watch: Option<usize>) -> Outcome {
+        World::run_until(self, deadline, watch).map_err(|error| {
+            let help = "raise `reply-timeout`, or list a long poll's path under `paced`";
+            Stop::Environment(Problem::new(error.to_string()).with("help", help))
+        })
+    }
+
+    fn device(&mut self, index: usize) -> &mut dyn Device {
+        self.board_mut(index)
+    }
+
+    fn was_paced(&self) -> bool {
+        World::was_paced(self)
+    }
+}
+
+fn refused(error: impl Display) -> Stop {
+    Stop::Failed(Problem::new(error.to_string()))
+}
+
+impl Device for Board {
+    fn take_events(&mut self) -> Vec<Event> {
+        Board::take_events(self)
+    }
+
+    fn write_console(&mut self, bytes: &[u8]) {
+        Board::write_console(self, bytes);
+    }
+
+    fn set_control(&mut self, part: &str, control: &str, value: f64) -> Outcome {
+        Board::set_control(self, part, control, value).map_err(refused)
+    }
+
+    fn pin(&mut self, part: &str, pin: &str) -> Outcome<Option<bool>> {
+        Board::pin(self, part, pin).map_err(refused)
+    }
+
+    fn led(&mut self, part: &str) -> Outcome<bool> {
+        Board::led(self, part).map_err(refused)
+    }
+
+    fn tone(&mut self, part: &str) -> Outcome<Option<f64>> {
+        Board::tone(self, part).map_err(refused)
+    }
+
+    fn screen(&mut self, part: &str) -> Outcome<Picture> {
+        let screen = Board::screen(self, part).map_err(refused)?;
+        Ok(Picture {
+            width: screen.width,
+            height: screen.height,
+            pixels: screen.pixels,
+            depth: screen.bits,
+        })
+    }
+
+    fn screen_revision(&mut self, part: &str) -> Outcome<u64> {
+        Board::screen_revision(self, part).map_err(refused)
+    }
+
+    fn set_power(&mut self, on: bool) -> Outcome {
+        Board::set_power(self, on);
+        Ok(())
+    }
+
+    fn set_wifi(&mut self, on: bool) -> Outcome {
+        Board::set_wifi(self, on);
+        Ok(())
+    }
+
+    fn activity(&mut self) -> Option<Activity> {
+        Some(Board::activity(self))
+    }
+
+    fn unmodelled(&mut self) -> Vec<(String, u64)> {
+        Board::unmodelled(self)
+    }
+}

@@ -1,0 +1,131 @@
+//! The ways in which a command or a scenario ends early.
+
+use std::fmt::Write;
+
+use serde::Serialize;
+
+use crate::diagnostic::Diagnostic;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Exit {
+    Passed = 0,
+    Failed = 1,
+    BadInput = 2,
+    Environment = 3,
+    /// What shells report for a program that Ctrl-C ended.
+    Interrupted = 130,
+}
+
+#[derive(Debug)]
+pub enum Stop {
+    /// What a step looks for is not there. Waiting, or another round of a loop, may bring it.
+    Unmet(Problem),
+    Failed(Problem),
+    BadInput(Vec<Diagnostic>),
+    /// Not the firmware's fault: the build, the server, the disk.
+    Environment(Problem),
+    Interrupted,
+}
+
+pub type Outcome<T = ()> = Result<T, Stop>;
+
+impl From<Diagnostic> for Stop {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self::BadInput(vec![diagnostic])
+    }
+}
+
+/// A headline, and the evidence for it.
+#[derive(Clone, Debug, Default)]
+pub struct Problem {
+    pub message: String,
+    pub details: Vec<Detail>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Detail {
+    pub title: String,
+    pub text: String,
+}
+
+impl Problem {
+    pub fn new(message: impl Into<String>) -> Self {
+        let (message, details) = (message.into(), Vec::new());
+        Self { message, details }
+    }
+
+    /// Adds a detail, unless it is empty.
+    pub fn with(mut self, title: &str, text: impl Into<String>) -> Self {
+        let (title, text) = (title.to_owned(), text.into());
+        if !text.is_empty() {
+            self.details.push(Detail { title, text });
+        }
+        self
+    }
+
+    pub fn with_lines(self, title: &str, lines: impl IntoIterator<Item = String>) -> Self {
+        let lines = lines.into_iter().map(|line| line + "\n");
+        self.with(title, lines.collect::<String>())
+    }
+
+    pub fn unmet<T>(self) -> Outcome<T> {
+        Err(Stop::Unmet(self))
+    }
+
+    pub fn render(&self, color: bool) -> String {
+        Diagnostic::new(&self.message).render(color) + &render_details(&self.details)
+    }
+}
+
+/// Each detail on lines of its own; text that ends in a line break is set as a block.
+pub fn render_details(details: &[Detail]) -> String {
+    let mut out = String::new();
+    for Detail { title, text } in details {
+        if text.contains('\n') {
+            _ = write!(out, "\n  {title}:");
+            for line in text.lines() {
+                out += format!("\n    {line}").trim_end_matches(' ');
+            }
+        } else {
+            _ = write!(out, "\n  {title}: {text}");
+        }
+    }
+    out
+}
+
+/// The last lines of a program's output, safe to print.
+pub fn tail(output: &[u8], count: usize) -> Vec<String> {
+    let lines = output.rsplit(|&byte| byte == b'\n').map(printable);
+    let mut last: Vec<_> = lines.filter(|line| !line.is_empty()).take(count).collect();
+    last.reverse();
+    last
+}
+
+/// One line without colour codes, control characters or excessive length.
+pub fn printable(line: &[u8]) -> String {
+    const MAX_CHARS: usize = 400;
+    const COLOR_CODE: &str = "\x1b[";
+    let text = String::from_utf8_lossy(line);
+    let mut pieces = text.split(COLOR_CODE);
+    let mut plain = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let after_code = piece.split_once(|c: char| c.is_ascii_alphabetic());
+        plain += after_code.map_or("", |(_, rest)| rest);
+    }
+    plain.retain(|c| c == '\t' || !c.is_control());
+    match plain.char_indices().nth(MAX_CHARS) {
+        Some((cut, _)) => format!("{}...", &plain[..cut]),
+        None => plain.trim_end().to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tail_has_no_colour_codes_or_blank_lines() {
+        let output = b"one\n\x1b[0;31mtwo\x1b[0m\r\n\r\nthree\x07\xff";
+        assert_eq!(tail(output, 2), ["two", "three\u{fffd}"]);
+    }
+}

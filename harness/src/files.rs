@@ -1,0 +1,72 @@
+//! Finding and writing files.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::{fs, io, process};
+
+use crate::error::{Outcome, Problem, Stop};
+use crate::source::{cause, shown};
+
+/// Replaces a file in one step, so that a full disk or a kill leaves the old one whole.
+pub fn write(path: &Path, bytes: &[u8]) -> Outcome {
+    static DRAFTS: AtomicU64 = AtomicU64::new(0);
+    let folder = path.parent().unwrap_or(Path::new(""));
+    let number = DRAFTS.fetch_add(1, Ordering::Relaxed);
+    let draft = folder.join(format!(".shakedown-{}-{number}", process::id()));
+    let written = fs::create_dir_all(folder)
+        .and_then(|()| fs::write(&draft, bytes))
+        .and_then(|()| fs::rename(&draft, path));
+    if written.is_err() {
+        _ = fs::remove_file(&draft);
+    }
+    written.map_err(|error| trouble("write", path, &error))
+}
+
+pub fn read_if_present(path: &Path) -> Outcome<Option<Vec<u8>>> {
+    if_present(fs::read(path)).map_err(|error| trouble("read", path, &error))
+}
+
+pub fn remove_if_present(path: &Path) -> Outcome {
+    if !path.exists() {
+        return Ok(());
+    }
+    let removed = if_present(fs::remove_file(path)).map(drop);
+    removed.map_err(|error| trouble("remove", path, &error))
+}
+
+fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+pub fn trouble(verb: &str, path: &Path, error: &io::Error) -> Stop {
+    let message = format!("cannot {verb} {}: {}", shown(path), cause(error));
+    Stop::Environment(Problem::new(message))
+}
+
+/// The files under `folder`, sorted. Hidden ones and links to folders are left out.
+pub fn walk(folder: &Path, enter: &dyn Fn(&Path) -> bool) -> Outcome<Vec<PathBuf>> {
+    let unreadable = |error| trouble("read", folder, &error);
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder).map_err(unreadable)? {
+        let entry = entry.map_err(unreadable)?;
+        let path = entry.path();
+        if name(&path).starts_with('.') {
+            continue;
+        }
+        if entry.file_type().map_err(unreadable)?.is_dir() && enter(&path) {
+            files.extend(walk(&path, enter)?);
+        } else if !path.is_dir() {
+            files.push(path);
+        }
+    }
+    files.sort();
+    Ok(files)
+}
+
+pub fn name(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default();
+    name.to_string_lossy().into_owned()
+}

@@ -1,0 +1,36 @@
+//! Runs YAML scenarios against ESP32-C3 firmware, its server and its database.
+//!
+//! A run flows one way: files (`project`, `scenario`) become checked `steps`, which the `runner`
+//! performs on a `device`, telling a `report` what happens.
+
+mod cli;
+mod database;
+mod device;
+mod diagnostic;
+mod duration;
+mod error;
+mod files;
+mod picture;
+mod process;
+mod project;
+mod report;
+mod runner;
+mod scenario;
+mod server;
+mod snapshot;
+mod source;
+mod steps;
+mod symbols;
+mod text;
+mod yaml;
+
+pub use cli::main;
+
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    proptest::test_runner::Config {
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    }
+}

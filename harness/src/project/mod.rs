@@ -1,0 +1,284 @@
+//! The project file, `wokwi.toml`, and the files that it names.
+
+mod hardware;
+mod table;
+
+use std::io;
+use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::time::Duration;
+
+pub use hardware::{Diagrams, Hardware, Images, image_error};
+use shakedown_sim::Route;
+
+use crate::diagnostic::{Diagnostic, Findings};
+use crate::error::{Outcome, Problem, Stop};
+use crate::process::{Program, command_line};
+use crate::source::{Named, Source, absolute, shown};
+use crate::text::{Fonts, parse_bdf};
+use crate::yaml::Node;
+
+type Result<T> = std::result::Result<T, Diagnostic>;
+
+pub const FILE_NAME: &str = "wokwi.toml";
+/// The host's loopback, as the firmware knows it.
+pub const HOST_NAME: &str = "host.wokwi.internal";
+pub const DEFAULT_FAIL_ON: [&str; 2] = ["== PANIC ==", "Guru Meditation"];
+pub const DEFAULT_REPLY_TIMEOUT: Duration = Duration::from_secs(10);
+const DEFAULT_GUEST_PORT: u16 = 8080;
+
+const KEYS: [&str; 6] = ["build", "scenarios", "fonts", "allow", "fail-on", "server"];
+const SERVER_KEYS: [&str; 9] = [
+    "command",
+    "guest-port",
+    "setup",
+    "ready",
+    "clock-header",
+    "paced",
+    "database",
+    "redact",
+    "reply-timeout",
+];
+
+pub struct Project {
+    pub folder: PathBuf,
+    pub firmware: Named,
+    pub elf: Option<Named>,
+    pub diagram: Named,
+    pub build: Option<Vec<String>>,
+    pub scenarios: Option<Named>,
+    pub fonts: Fonts,
+    pub allow: Vec<Allowed>,
+    pub fail_on: Vec<String>,
+    pub server: Option<ServerConfig>,
+}
+
+pub struct ServerConfig {
+    pub command: Vec<String>,
+    pub setup: Option<Vec<String>>,
+    pub guest_port: u16,
+    pub ready: Option<String>,
+    pub clock_header: Option<String>,
+    pub paced: Vec<String>,
+    pub database: Option<String>,
+    /// Tables and columns.
+    pub redact: Vec<(String, String)>,
+    pub reply_timeout: Duration,
+}
+
+/// The folder of the nearest project file at or above `start`.
+pub fn find(start: &Path) -> Option<PathBuf> {
+    let start = absolute(start);
+    let mut folders = start.ancestors();
+    folders
+        .find(|folder| folder.join(FILE_NAME).is_file())
+        .map(Path::to_owned)
+}
+
+impl Project {
+    pub fn load(folder: &Path, findings: &mut Findings) -> Result<Self> {
+        let path = folder.join(FILE_NAME);
+        if !path.exists() {
+            let error = Diagnostic::new(format!("there is no {}", shown(&path)));
+            return Err(error.help("run this inside a project, or name its folder with --project"));
+        }
+        let file = table::parse(&Source::read(&path)?)?;
+        warn_of_foreign_tables(&file, findings)?;
+        let wokwi = file.get("wokwi").ok_or_else(|| {
+            let error = Diagnostic::new(format!("{} has no [wokwi] table", shown(&path)));
+            error.help("it needs `[wokwi]`, `version = 1` and `firmware = \"path/to/image\"`")
+        })?;
+        require_version_1(wokwi.require("version")?)?;
+        let own = file
+            .get("shakedown")
+            .cloned()
+            .unwrap_or_else(|| table::empty(&file.span));
+        own.allow(&KEYS)?;
+        let fail_on = own.optional("fail-on", |node| each(node, some_text))?;
+        Ok(Self {
+            folder: folder.to_owned(),
+            firmware: wokwi.require("firmware")?.path()?,
+            elf: wokwi.optional("elf", Node::path)?,
+            diagram: Named::unplaced(folder.join("diagram.json")),
+            build: own.optional("build", words)?,
+            scenarios: own.optional("scenarios", Node::path)?,
+            fonts: Fonts::new(list(&own, "fonts", font)?),
+            allow: list(&own, "allow", |node| {
+                node.text()?.parse().map_err(|why: String| node.error(why))
+            })?,
+            fail_on: fail_on.unwrap_or_else(|| DEFAULT_FAIL_ON.map(String::from).into()),
+            server: own.optional("server", ServerConfig::read)?,
+        })
+    }
+
+    /// The build's output goes to standard error, which keeps standard output for the report.
+    pub fn run_build(&self) -> Outcome {
+        let Some(words) = &self.build else {
+            return Ok(());
+        };
+        let output = [io::stderr().into(), io::stderr().into()];
+        match Program::start("the build", words, &self.folder, output)?.finish()? {
+            None => Ok(()),
+            Some(status) => {
+                let problem = Problem::new(format!("the build failed ({status})"));
+                Err(Stop::Environment(
+                    problem.with("command", command_line(words)),
+                ))
+            }
+        }
+    }
+}
+
+pub fn require_version_1(version: &Node) -> Result<()> {
+    match version.number::<f64>("the number 1")? {
+        1.0 => Ok(()),
+        other => Err(version.error(format!("version {other} is unknown; only 1 exists"))),
+    }
+}
+
+/// Wokwi ignores what it does not know, so only a slip in our own table's name is an error.
+fn warn_of_foreign_tables(file: &Node, findings: &mut Findings) -> Result<()> {
+    for entry in file.entries()? {
+        let name = entry.key.text()?;
+        let misplaced =
+            name == "server" || crate::diagnostic::closest(&name, &["shakedown"]).is_some();
+        if name == "chip" {
+            findings.add(entry.key.error("custom chips are not simulated").warning());
+        } else if misplaced && name != "shakedown" {
+            let error = entry.key.error(format!("unknown table `{name}`"));
+            return Err(error.help("the tables are [wokwi], [shakedown] and [shakedown.server]"));
+        }
+    }
+    let wokwi = file.get("wokwi");
+    for (key, value) in KEYS.iter().filter_map(|key| Some((key, wokwi?.get(key)?))) {
+        findings.add(
+            value
+                .error(format!("`{key}` counts only under [shakedown]"))
+                .warning(),
+        );
+    }
+    Ok(())
+}
+
+impl ServerConfig {
+    fn read(table: &Node) -> Result<Self> {
+        table.allow(&SERVER_KEYS)?;
+        let command = table.require("command")?;
+        let guest_port = table.optional("guest-port", |node| node.number("a port number"))?;
+        let reply_timeout = table.optional("reply-timeout", |node| match node.duration()? {
+            Duration::ZERO => Err(node.error("a server needs some time to answer")),
+            timeout => Ok(timeout),
+        })?;
+        let config = Self {
+            command: words(command)?,
+            setup: table.optional("setup", words)?,
+            guest_port: guest_port.unwrap_or(DEFAULT_GUEST_PORT),
+            ready: table.optional("ready", request_path)?,
+            clock_header: table.optional("clock-header", header_name)?,
+            paced: list(table, "paced", request_path)?,
+            database: table.optional("database", some_text)?,
+            redact: list(table, "redact", column)?,
+            reply_timeout: reply_timeout.unwrap_or(DEFAULT_REPLY_TIMEOUT),
+        };
+        let all_words = config.command.iter().chain(config.setup.iter().flatten());
+        if !all_words.into_iter().any(|word| word.contains("{port}")) {
+            let error = command.error("the server is not told its port");
+            return Err(error.help("put `{port}` in an argument: each scenario gets its own"));
+        }
+        Ok(config)
+    }
+}
+
+fn each<T>(node: &Node, read: impl Fn(&Node) -> Result<T>) -> Result<Vec<T>> {
+    node.items().iter().map(read).collect()
+}
+
+fn list<T>(table: &Node, key: &str, read: impl Fn(&Node) -> Result<T>) -> Result<Vec<T>> {
+    table
+        .get(key)
+        .map_or(Ok(Vec::new()), |node| each(node, read))
+}
+
+fn some_text(node: &Node) -> Result<String> {
+    let text = Some(node.text()?).filter(|text| !text.is_empty());
+    text.ok_or_else(|| node.error("this text is empty"))
+}
+
+fn words(node: &Node) -> Result<Vec<String>> {
+    let help = "write the program and each argument apart: [\"make\", \"all\"]";
+    node.list().map_err(|error| error.help(help))?;
+    node.some_items()?.iter().map(Node::text).collect()
+}
+
+fn font(node: &Node) -> Result<crate::text::Font> {
+    let file = node.path()?;
+    let font = Source::read(&file.path).and_then(|source| parse_bdf(&source));
+    font.map_err(|error| file.blame(error))
+}
+
+fn request_path(node: &Node) -> Result<String> {
+    let path = Some(node.text()?).filter(|path| path.starts_with('/'));
+    path.ok_or_else(|| node.mismatch("a path that starts with `/`"))
+}
+
+pub fn header_name(node: &Node) -> Result<String> {
+    let valid = |name: &String| ureq::http::HeaderName::from_str(name).is_ok();
+    Some(node.text()?)
+        .filter(valid)
+        .ok_or_else(|| node.mismatch("an HTTP header's name"))
+}
+
+fn column(node: &Node) -> Result<(String, String)> {
+    let text = node.text()?;
+    let (table, column) = text
+        .rsplit_once('.')
+        .ok_or_else(|| node.mismatch("`table.column`"))?;
+    Ok((table.to_owned(), column.to_owned()))
+}
+
+/// A place besides the scenario's server that the firmware may reach.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Allowed {
+    host: String,
+    port: u16,
+}
+
+impl FromStr for Allowed {
+    type Err = String;
+
+    fn from_str(text: &str) -> std::result::Result<Self, String> {
+        let (host, port) = text.rsplit_once(':').unwrap_or_default();
+        match port.parse() {
+            Ok(port @ 1..) if !host.is_empty() && !host.contains(['/', ':', ' ']) => Ok(Self {
+                host: host.to_lowercase(),
+                port,
+            }),
+            _ => Err(format!("`{text}` is not HOST:PORT, such as 127.0.0.1:1883")),
+        }
+    }
+}
+
+impl Allowed {
+    pub fn route(&self) -> Outcome<Route> {
+        let (host, port) = (self.host.clone(), self.port);
+        let loopback = match host.as_str() {
+            "localhost" | HOST_NAME => Some(Ipv4Addr::LOCALHOST),
+            other => other.parse().ok().filter(Ipv4Addr::is_loopback),
+        };
+        if let Some(address) = loopback {
+            let (host, to) = (HOST_NAME.to_owned(), (address, port).into());
+            return Ok(Route { host, port, to });
+        }
+        let mut found = (host.as_str(), port)
+            .to_socket_addrs()
+            .into_iter()
+            .flatten();
+        match found.find(SocketAddr::is_ipv4) {
+            Some(to) => Ok(Route { host, port, to }),
+            None => Err(Stop::Environment(Problem::new(format!(
+                "cannot find an IPv4 address for the allowed host `{host}`"
+            )))),
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! Lines for people, under a progress bar where there is a terminal.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{self, IsTerminal, Write};
+use std::time::Duration;
+
+use anstyle::{AnsiColor, Style};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+
+use super::{Event, Finished, Happening, Identity, Reporter, Status, Summary};
+use crate::diagnostic::counted;
+use crate::error::printable;
+
+const TICK: Duration = Duration::from_millis(200);
+const BAR: &str = "{elapsed:>5} [{bar:24}] {pos}/{len} {wide_msg}";
+
+pub struct Human {
+    color: bool,
+    verbose: bool,
+    bar: ProgressBar,
+    running: BTreeMap<String, String>,
+    unsuccessful: BTreeSet<String>,
+    unmodelled: BTreeSet<String>,
+}
+
+impl Human {
+    pub fn new(color: bool, verbose: bool) -> Self {
+        Self {
+            color,
+            verbose,
+            bar: ProgressBar::hidden(),
+            running: BTreeMap::new(),
+            unsuccessful: BTreeSet::new(),
+            unmodelled: BTreeSet::new(),
+        }
+    }
+
+    fn print(&self, text: &str) {
+        // The exit code still tells a reader who has gone away.
+        self.bar.suspend(|| _ = writeln!(io::stdout(), "{text}"));
+    }
+
+    fn label(&self, word: &str, color: AnsiColor) -> String {
+        let style = if self.color {
+            color.on_default().bold()
+        } else {
+            Style::new()
+        };
+        format!("{style}{word:>5}{style:#}")
+    }
+
+    fn start(&mut self, scenarios: usize, seed: u64) {
+        self.print(&format!(
+            "running {} with seed {seed}",
+            counted(scenarios, "scenario")
+        ));
+        if io::stdout().is_terminal() && std::env::var_os("CI").is_none() {
+            let style = ProgressStyle::with_template(BAR).expect("a valid template");
+            self.bar =
+                ProgressBar::with_draw_target(Some(scenarios as u64), ProgressDrawTarget::stdout());
+            self.bar.set_style(style.progress_chars("=> "));
+            self.bar.enable_steady_tick(TICK);
+        }
+    }
+
+    fn show_running(&self) {
+        let names: Vec<_> = self.running.values().map(String::as_str).collect();
+        self.bar.set_message(names.join(", "));
+    }
+
+    fn during(&self, scenario: &Identity, board: &str, time: Duration, what: &Happening) {
+        let (mark, text) = match what {
+            Happening::SnapshotUpdated { text } => {
+                return self.print(&format!("{} {text}", self.label("wrote", AnsiColor::Cyan)));
+            }
+            _ if !self.verbose => return,
+            Happening::StepStarted { text, .. } => ("-", text),
+            Happening::Console { text } => ("|", text),
+            Happening::Request { text } => (">", text),
+            Happening::Reset { text } | Happening::Warning { text } => ("!", text),
+        };
+        let whose = if self.running.len() > 1 {
+            format!("{} ", scenario.file)
+        } else {
+            String::new()
+        };
+        let (seconds, text) = (time.as_secs_f64(), printable(text.as_bytes()));
+        self.print(&format!("{whose}{seconds:9.3} {board} {mark} {text}"));
+    }
+
+    fn finish(&mut self, scenario: &Identity, finished: &Finished) {
+        let label = match finished.status {
+            Status::Passed => self.label("PASS", AnsiColor::Green),
+            Status::Failed => self.label("FAIL", AnsiColor::Red),
+            Status::Error => self.label("ERROR", AnsiColor::Red),
+            Status::Interrupted => self.label("STOP", AnsiColor::Yellow),
+        };
+        let (time, wall) = (finished.time.as_secs_f64(), finished.wall.as_secs_f64());
+        let line = format!(
+            "{label} {} ({})",
+            printable(scenario.name.as_bytes()),
+            scenario.file
+        );
+        self.print(&format!("{line} {time:.1}s virtual in {wall:.2}s"));
+        if finished.paced {
+            self.print(
+                "      its traffic was paced to the wall clock, so it may not repeat exactly",
+            );
+        }
+        if !finished.failures.is_empty() {
+            self.print(&format!("\n{}\n", finished.explanation(self.color)));
+            self.unsuccessful.insert(line);
+        }
+        self.unmodelled.extend(finished.unmodelled.keys().cloned());
+    }
+
+    fn sum_up(&self, summary: &Summary) {
+        self.bar.finish_and_clear();
+        if self.verbose && !self.unmodelled.is_empty() {
+            let names: Vec<_> = self.unmodelled.iter().map(String::as_str).collect();
+            self.print(&format!(
+                "registers used but not modelled: {}",
+                names.join(", ")
+            ));
+        }
+        let mut counts = format!("{} passed, {} failed", summary.passed, summary.failed);
+        if summary.errors > 0 {
+            counts += &format!(", {}", counted(summary.errors, "error"));
+        }
+        if summary.not_run > 0 {
+            counts += &format!(", {} not run", summary.not_run);
+        }
+        self.print(&format!("{counts} in {:.2}s", summary.wall.as_secs_f64()));
+        if summary.passed + summary.failed + summary.errors > 1 {
+            self.unsuccessful.iter().for_each(|line| self.print(line));
+        }
+    }
+}
+
+impl Reporter for Human {
+    fn report(&mut self, event: &Event) {
+        match event {
+            Event::RunStarted { scenarios, seed } => self.start(*scenarios, *seed),
+            Event::ScenarioStarted(scenario) => {
+                self.running
+                    .insert(scenario.file.clone(), printable(scenario.name.as_bytes()));
+                self.show_running();
+            }
+            Event::During {
+                scenario,
+                board,
+                time,
+                what,
+            } => self.during(scenario, board, *time, what),
+            Event::ScenarioFinished(scenario, finished) => {
+                self.running.remove(&scenario.file);
+                self.show_running();
+                self.bar.inc(1);
+                self.finish(scenario, finished);
+            }
+            Event::RunFinished(summary) => self.sum_up(summary),
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! The events of a run, and those who tell of them.
+
+mod failure;
+mod human;
+mod json;
+mod junit;
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+pub use failure::{Failure, Place};
+pub use human::Human;
+pub use json::Json;
+pub use junit::Junit;
+use serde::{Serialize, Serializer};
+
+use crate::error::Exit;
+
+pub trait Reporter {
+    fn report(&mut self, event: &Event);
+}
+
+impl<A: Reporter, B: Reporter> Reporter for (A, B) {
+    fn report(&mut self, event: &Event) {
+        self.0.report(event);
+        self.1.report(event);
+    }
+}
+
+impl Reporter for Box<dyn Reporter + Send> {
+    fn report(&mut self, event: &Event) {
+        self.as_mut().report(event);
+    }
+}
+
+/// Those of one scenario come in order; those of scenarios that run side by side are mixed.
+pub enum Event<'a> {
+    RunStarted {
+        scenarios: usize,
+        seed: u64,
+    },
+    ScenarioStarted(&'a Identity),
+    During {
+        scenario: &'a Identity,
+        board: &'a str,
+        time: Duration,
+        what: Happening<'a>,
+    },
+    ScenarioFinished(&'a Identity, &'a Finished),
+    RunFinished(&'a Summary),
+}
+
+#[derive(Serialize)]
+pub struct Identity {
+    pub name: String,
+    pub file: String,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "event", rename_all = "kebab-case")]
+pub enum Happening<'a> {
+    StepStarted {
+        text: &'a str,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        step: Option<&'a str>,
+        at: String,
+    },
+    Console {
+        text: &'a str,
+    },
+    Request {
+        text: &'a str,
+    },
+    Reset {
+        text: &'a str,
+    },
+    Warning {
+        text: &'a str,
+    },
+    SnapshotUpdated {
+        text: &'a str,
+    },
+}
+
+/// From best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Status {
+    Passed,
+    Failed,
+    /// The environment failed.
+    Error,
+    Interrupted,
+}
+
+#[derive(Serialize)]
+pub struct Finished {
+    pub status: Status,
+    #[serde(rename = "virtual_ms", serialize_with = "millis")]
+    pub time: Duration,
+    #[serde(rename = "wall_ms", serialize_with = "millis")]
+    pub wall: Duration,
+    pub paced: bool,
+    /// Accesses to each register that is not modelled.
+    pub unmodelled: BTreeMap<String, u64>,
+    pub failures: Vec<Failure>,
+    pub rerun: String,
+}
+
+impl Finished {
+    pub fn explanation(&self, color: bool) -> String {
+        let failures = self
+            .failures
+            .iter()
+            .map(|failure| failure.render(color) + "\n\n");
+        format!(
+            "{}to run it again: {}",
+            failures.collect::<String>(),
+            self.rerun
+        )
+    }
+}
+
+#[derive(Clone, Default, Serialize)]
+pub struct Summary {
+    pub passed: usize,
+    pub failed: usize,
+    pub errors: usize,
+    /// Never started, or cut short by Ctrl-C.
+    pub not_run: usize,
+    #[serde(rename = "wall_ms", serialize_with = "millis")]
+    pub wall: Duration,
+}
+
+impl Summary {
+    pub fn new(scenarios: usize) -> Self {
+        Self {
+            not_run: scenarios,
+            ..Self::default()
+        }
+    }
+
+    pub fn count(&mut self, status: Status) {
+        match status {
+            Status::Passed => self.passed += 1,
+            Status::Failed => self.failed += 1,
+            Status::Error => self.errors += 1,
+            Status::Interrupted => return,
+        }
+        self.not_run -= 1;
+    }
+
+    pub fn exit(&self) -> Exit {
+        match (self.errors, self.failed) {
+            (1.., _) => Exit::Environment,
+            (0, 1..) => Exit::Failed,
+            (0, 0) => Exit::Passed,
+        }
+    }
+}
+
+fn millis<S: Serializer>(time: &Duration, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_u64(time.as_millis() as u64)
+}

@@ -1,0 +1,102 @@
+//! Gathers what a person needs to understand a failure.
+
+use super::Session;
+use crate::device::Role;
+use crate::error::{Problem, Stop, tail};
+use crate::report::{Failure, Place, Status};
+use crate::text::Alphabet;
+
+const CONSOLE_LINES: usize = 10;
+
+pub(super) fn classify(stop: Stop) -> (Status, Option<Problem>) {
+    match stop {
+        Stop::Unmet(problem) | Stop::Failed(problem) => (Status::Failed, Some(problem)),
+        Stop::Environment(problem) => (Status::Error, Some(problem)),
+        Stop::BadInput(errors) => (
+            Status::Error,
+            errors.first().map(|error| Problem::new(error.message())),
+        ),
+        Stop::Interrupted => (Status::Interrupted, None),
+    }
+}
+
+impl Session<'_> {
+    pub(super) fn fail(&mut self, stop: Stop) {
+        let (status, problem) = classify(stop);
+        self.status = self.status.max(status);
+        if let Some(problem) = problem {
+            let problem = self.add_evidence(problem, status);
+            self.fail_briefly(problem);
+        }
+    }
+
+    pub(super) fn fail_briefly(&mut self, problem: Problem) {
+        self.status = self.status.max(Status::Failed);
+        let board = &self.scenario.boards[self.board];
+        let span = self
+            .step
+            .map(|step| &step.span)
+            .or(board.settings.as_ref().map(|settings| &settings.span));
+        let step = self.step;
+        self.failures.push(Failure {
+            place: span.map(|span| Place {
+                span: span.clone(),
+                trail: step.map(|step| step.trail.clone()).unwrap_or_default(),
+            }),
+            step: step.and_then(|step| step.name.clone()),
+            rounds: self.rounds.clone(),
+            board: (self.scenario.boards.len() > 1).then(|| board.name.clone()),
+            time: Some(self.now()),
+            ..problem.into()
+        });
+    }
+
+    fn add_evidence(&mut self, mut problem: Problem, status: Status) -> Problem {
+        let hardware = &self.scenario.boards[self.board].hardware;
+        let displays = hardware
+            .diagram
+            .parts()
+            .iter()
+            .filter(|part| matches!(part.role, Role::Display { .. }));
+        for display in displays.filter(|_| status == Status::Failed) {
+            problem = self.add_screen(problem, &display.id);
+        }
+        if self.timed_out {
+            problem = self
+                .rig
+                .explain_hang(self.board, &hardware.symbols(), problem);
+        }
+        let monitor = &self.rig.monitors[self.board];
+        let console = monitor
+            .console
+            .slice(0..self.crash_offset.unwrap_or(monitor.console.end()));
+        problem = problem
+            .with_lines("warnings", monitor.warnings.iter().cloned())
+            .with_lines("the last requests", monitor.requests.iter().cloned())
+            .with_lines("the console's last lines", tail(console, CONSOLE_LINES));
+        let server_error = monitor.requests.iter().any(|line| line.contains(" -> 5"));
+        match &self.server {
+            Some(server) if status == Status::Error || server_error => server.add_output(problem),
+            _ => problem,
+        }
+    }
+
+    fn add_screen(&mut self, problem: Problem, part: &str) -> Problem {
+        let title = format!("the text on `{part}`");
+        let reading = self.read_screen(part, Alphabet::Latin1);
+        let lines: Vec<_> = reading.iter().flat_map(|reading| reading.lines()).collect();
+        if !lines.is_empty() {
+            return problem.with_lines(&title, lines);
+        }
+        let Ok(picture) = self.device().screen(part) else {
+            return problem;
+        };
+        match picture.pixels.split_first() {
+            Some((&first, rest)) if rest.iter().all(|&pixel| pixel == first) => problem.with(
+                &title,
+                format!("none; the whole screen is {}", crate::picture::hex(first)),
+            ),
+            _ => problem.with(&title, "none in a known font"),
+        }
+    }
+}

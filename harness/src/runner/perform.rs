@@ -1,0 +1,121 @@
+//! Goes through a scenario's steps.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use super::Session;
+use crate::diagnostic::counted;
+use crate::error::{Outcome, Stop};
+use crate::process::check_interrupt;
+use crate::report::{Finished, Happening};
+use crate::scenario::{Body, Loop, Step};
+use crate::steps::{Action, Kind};
+
+impl<'a> Session<'a> {
+    pub(super) fn play(mut self) -> Finished {
+        let steps = &self.scenario.steps;
+        self.may_crash = expects_reset(steps.first());
+        let outcome = self
+            .send_settings()
+            .and_then(|()| self.perform(steps, None));
+        // A server that died explains any failure better than the step that noticed.
+        let alive = self
+            .server
+            .as_mut()
+            .map_or(Ok(()), |server| server.check_alive("by itself"));
+        if let Err(stop) = alive.and(outcome.or_else(|stop| check_interrupt().and(Err(stop)))) {
+            self.fail(stop);
+        }
+        let time = self.now();
+        self.rig
+            .monitors
+            .iter_mut()
+            .for_each(|monitor| monitor.end_line(time));
+        self.report_logs();
+        let mut unmodelled = BTreeMap::new();
+        for board in 0..self.scenario.boards.len() {
+            for (register, accesses) in self.rig.bench.device(board).unmodelled() {
+                *unmodelled.entry(register).or_default() += accesses;
+            }
+        }
+        Finished {
+            status: self.status,
+            time,
+            wall: Duration::ZERO,
+            paced: self.rig.bench.was_paced(),
+            unmodelled,
+            failures: self.failures,
+            rerun: String::new(),
+        }
+    }
+
+    /// `after` is the step that comes when these are done.
+    fn perform(&mut self, steps: &'a [Step], after: Option<&'a Step>) -> Outcome {
+        for (index, step) in steps.iter().enumerate() {
+            let next = steps.get(index + 1).or(after);
+            check_interrupt()?;
+            (self.step, self.board, self.timed_out) = (Some(step), step.board, false);
+            match &step.body {
+                Body::Command(kind, action) => self.command(step, *kind, action, next)?,
+                Body::Loop(repeat) => self.repeat(repeat, next)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn command(
+        &mut self,
+        step: &Step,
+        kind: Kind,
+        action: &Action,
+        next: Option<&Step>,
+    ) -> Outcome {
+        let started = Happening::StepStarted {
+            text: &step.summary,
+            step: step.name.as_deref(),
+            at: step.span.to_string(),
+        };
+        self.report(step.board, self.now(), started);
+        self.may_crash = expects_reset(Some(step)).or(expects_reset(next));
+        if kind == Kind::Input {
+            self.monitor().tones.clear();
+        }
+        action(self)
+    }
+
+    fn repeat(&mut self, repeat: &'a Loop, after: Option<&'a Step>) -> Outcome {
+        let mut rounds = repeat.rounds.iter().cycle().take(repeat.count).peekable();
+        for done in 0.. {
+            let unmet = match self.perform(&repeat.until, None) {
+                Ok(()) if repeat.until.is_empty() => None,
+                Ok(()) => break,
+                Err(Stop::Unmet(problem)) => Some(problem),
+                Err(stop) => return Err(stop),
+            };
+            match (rounds.next(), unmet) {
+                (Some(steps), _) => {
+                    self.rounds.push(done + 1);
+                    self.perform(steps, rounds.peek().map_or(after, |next| next.first()))?;
+                    self.rounds.pop();
+                }
+                (None, None) => break,
+                (None, Some(mut problem)) => {
+                    problem.message =
+                        format!("after {}, {}", counted(done, "round"), problem.message);
+                    return Err(Stop::Failed(problem));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The board that this step expects to crash.
+fn expects_reset(step: Option<&Step>) -> Option<usize> {
+    match &step?.body {
+        Body::Command(kind, _) => (*kind == Kind::Reset).then_some(step?.board),
+        Body::Loop(repeat) => {
+            expects_reset(repeat.rounds.first().filter(|_| repeat.count > 0)?.first())
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! One scenario in progress, as its steps see it.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::time::Duration;
+
+use super::Run;
+use crate::device::{Crash, CrashKind, Device, Entry, Monitor, Rig};
+use crate::error::{Outcome, Problem, Stop};
+use crate::report::{Event, Failure, Happening, Identity, Status};
+use crate::scenario::{DEFAULT_TIMEOUT, Scenario, Step};
+use crate::server::Server;
+use crate::text::{Alphabet, Reading};
+use crate::yaml::Saved;
+
+pub struct Session<'a> {
+    pub scenario: &'a Scenario,
+    pub saved: Saved,
+    pub(super) run: &'a Run<'a>,
+    pub(super) identity: &'a Identity,
+    pub(super) rig: Rig,
+    pub(super) server: Option<Server<'a>>,
+    /// The step in progress, the board that it acts on, and the round of each loop around it.
+    pub(super) step: Option<&'a Step>,
+    pub(super) board: usize,
+    pub(super) rounds: Vec<usize>,
+    /// The board that `expect-reset` lets crash, and the crash once it has.
+    pub(super) may_crash: Option<usize>,
+    pub(super) crash: Option<Crash>,
+    /// Where the console's part of a crash began, which the failure then shows apart.
+    pub(super) crash_offset: Option<usize>,
+    pub(super) timed_out: bool,
+    /// The snapshots taken so far, and whether each was as accepted.
+    pub(super) taken: HashMap<PathBuf, bool>,
+    pub(super) status: Status,
+    pub(super) failures: Vec<Failure>,
+    readings: HashMap<(usize, String), (u64, Alphabet, Rc<Reading>)>,
+}
+
+impl<'a> Session<'a> {
+    pub(super) fn new(
+        run: &'a Run<'a>,
+        scenario: &'a Scenario,
+        identity: &'a Identity,
+        rig: Rig,
+        server: Option<Server<'a>>,
+    ) -> Self {
+        Self {
+            scenario,
+            saved: Saved::new(),
+            run,
+            identity,
+            rig,
+            server,
+            step: None,
+            board: 0,
+            rounds: Vec::new(),
+            may_crash: None,
+            crash: None,
+            crash_offset: None,
+            timed_out: false,
+            taken: HashMap::new(),
+            status: Status::Passed,
+            failures: Vec::new(),
+            readings: HashMap::new(),
+        }
+    }
+
+    pub fn now(&self) -> Duration {
+        self.rig.now()
+    }
+
+    pub fn timeout(&self) -> Duration {
+        self.step.map_or(DEFAULT_TIMEOUT, |step| step.timeout)
+    }
+
+    pub fn device(&mut self) -> &mut dyn Device {
+        self.rig.bench.device(self.board)
+    }
+
+    pub fn monitor(&mut self) -> &mut Monitor {
+        &mut self.rig.monitors[self.board]
+    }
+
+    pub fn server(&mut self) -> &mut Server<'a> {
+        self.server
+            .as_mut()
+            .expect("steps that need a server were checked for one")
+    }
+
+    pub fn read_screen(&mut self, part: &str, alphabet: Alphabet) -> Outcome<Rc<Reading>> {
+        let revision = self.device().screen_revision(part)?;
+        let key = (self.board, part.to_owned());
+        if let Some((seen, known, reading)) = self.readings.get(&key)
+            && *seen == revision
+            && (*known == alphabet || *known == Alphabet::All)
+        {
+            return Ok(Rc::clone(reading));
+        }
+        let picture = self.device().screen(part)?;
+        let reading = Rc::new(self.run.project.fonts.read(&picture, alphabet));
+        self.readings
+            .insert(key, (revision, alphabet, Rc::clone(&reading)));
+        Ok(reading)
+    }
+
+    pub fn take_crash(&mut self) -> Option<Crash> {
+        self.crash.take()
+    }
+
+    pub fn explain_crash(&mut self, crash: &Crash) -> Problem {
+        self.crash_offset = Some(crash.console_offset);
+        crash.explain(&self.scenario.boards[self.board].hardware.symbols())
+    }
+
+    /// Runs all boards towards `deadline`. A crash that is not expected ends the scenario.
+    pub(super) fn advance(&mut self, deadline: Duration, watch_console: bool) -> Outcome {
+        let crashes = self
+            .rig
+            .advance(deadline, watch_console.then_some(self.board));
+        self.report_logs();
+        for (board, crash) in crashes? {
+            if self.may_crash == Some(board) {
+                self.crash.get_or_insert(crash);
+            } else if crash.kind != CrashKind::Restart {
+                self.board = board;
+                return Err(Stop::Failed(self.explain_crash(&crash)));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn report_logs(&mut self) {
+        for board in 0..self.rig.monitors.len() {
+            for (time, entry) in std::mem::take(&mut self.rig.monitors[board].log) {
+                let what = match &entry {
+                    Entry::Console(text) => Happening::Console { text },
+                    Entry::Request(text) => Happening::Request { text },
+                    Entry::Reset(text) => Happening::Reset { text },
+                    Entry::Warning(text) => Happening::Warning { text },
+                };
+                self.report(board, time, what);
+            }
+        }
+    }
+
+    pub(super) fn report(&self, board: usize, time: Duration, what: Happening) {
+        self.run.emit(&Event::During {
+            scenario: self.identity,
+            board: &self.scenario.boards[board].name,
+            time,
+            what,
+        });
+    }
+}

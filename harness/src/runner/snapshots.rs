@@ -1,0 +1,51 @@
+//! What a scenario does with a snapshot that it took.
+
+use super::Session;
+use crate::error::{Outcome, Problem, Stop};
+use crate::report::Happening;
+use crate::snapshot::{Snapshot, Taken, Verdict};
+use crate::source::shown;
+
+impl Session<'_> {
+    /// A mismatch fails the scenario without ending it, so that one run proposes every snapshot.
+    pub fn snapshot(&mut self, name: &str, ending: &str, taken: &Taken) -> Outcome {
+        let snapshot = Snapshot::of(&self.scenario.path, name, ending);
+        let earlier = self.taken.get(&snapshot.accepted).copied();
+        if earlier == Some(false) {
+            return Ok(());
+        }
+        let as_accepted = match snapshot.compare(taken)? {
+            Verdict::Same => snapshot.discard().map(|()| true)?,
+            // A name's second use is a check against its first, even when updating.
+            _ if self.run.update && earlier.is_none() => {
+                snapshot.store(taken)?;
+                let text = &shown(&snapshot.accepted);
+                self.report(self.board, self.now(), Happening::SnapshotUpdated { text });
+                true
+            }
+            Verdict::Missing => {
+                let problem = Problem::new(format!("the snapshot `{name}` is missing"));
+                let problem = snapshot.propose(taken, None, problem)?;
+                self.fail_briefly(problem.with("help", HOW_TO_ACCEPT));
+                false
+            }
+            Verdict::Different(mut problem, highlighted) => {
+                problem.message =
+                    format!("the snapshot `{name}` does not match: {}", problem.message);
+                let problem = snapshot.propose(taken, highlighted.as_ref(), problem)?;
+                let help = if earlier.is_some() {
+                    NAME_USED_TWICE
+                } else {
+                    HOW_TO_ACCEPT
+                };
+                self.fail(Stop::Failed(problem.with("help", help)));
+                false
+            }
+        };
+        self.taken.insert(snapshot.accepted, as_accepted);
+        Ok(())
+    }
+}
+
+const HOW_TO_ACCEPT: &str = "if it is right, accept it with `shakedown review` or `--update`";
+const NAME_USED_TWICE: &str = "an earlier step matched this snapshot; give this one its own name";

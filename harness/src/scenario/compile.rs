@@ -1,0 +1,311 @@
+//! Turns a list of steps into checked commands, putting flows in as it goes.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::{Board, Body, DEFAULT_TIMEOUT, Step, header};
+use crate::diagnostic::{Diagnostic, Findings};
+use crate::project::Project;
+use crate::source::{Span, absolute};
+use crate::steps::{self, Command, Context, Kind};
+use crate::yaml::{Entry, Node, Saved, Scope};
+
+type Result<T> = std::result::Result<T, Diagnostic>;
+
+const MODIFIERS: [&str; 4] = ["name", "board", "timeout", "with"];
+const MAX_STEPS: usize = 200_000;
+const MAX_NESTING: usize = 32;
+
+/// What steps inherit from the `use` or `repeat` around them.
+#[derive(Clone, Default)]
+pub(super) struct Frame {
+    pub scope: Scope,
+    pub trail: Vec<Span>,
+    name: Option<String>,
+    board: usize,
+    timeout: Option<Duration>,
+    depth: usize,
+    flows: Vec<PathBuf>,
+}
+
+pub(super) struct Compiler<'a> {
+    project: &'a Project,
+    boards: &'a [Board],
+    findings: &'a mut Findings,
+    /// The names that steps so far will have saved.
+    saved: BTreeSet<String>,
+    flows: HashMap<PathBuf, Node>,
+    work: usize,
+}
+
+impl<'a> Compiler<'a> {
+    pub fn new(project: &'a Project, boards: &'a [Board], findings: &'a mut Findings) -> Self {
+        Self {
+            project,
+            boards,
+            findings,
+            saved: BTreeSet::new(),
+            flows: HashMap::new(),
+            work: 0,
+        }
+    }
+
+    pub fn scenario(mut self, list: &Node) -> Result<Vec<Step>> {
+        if list.list()?.is_empty() {
+            return Err(list.error("a scenario without steps checks nothing"));
+        }
+        let steps = self.steps(list, &Frame::default())?;
+        if self.work > MAX_STEPS {
+            return Err(list.error(format!("flows and loops make more than {MAX_STEPS} steps")));
+        }
+        Ok(steps)
+    }
+
+    /// A faulty step is reported and left out, so that the ones after it are checked too.
+    pub(super) fn steps(&mut self, list: &Node, frame: &Frame) -> Result<Vec<Step>> {
+        if frame.depth > MAX_NESTING {
+            return Err(list.error(format!("flows and loops nest deeper than {MAX_NESTING}")));
+        }
+        let mut steps = Vec::new();
+        self.work += 1;
+        for node in unwrap(list, &frame.scope)?.list()? {
+            self.work += 1;
+            if self.work > MAX_STEPS {
+                break;
+            }
+            let compiled = self
+                .step(node, frame)
+                .map_err(|error| error.reached_from(&frame.trail));
+            steps.extend(self.findings.keep(compiled).into_iter().flatten());
+        }
+        Ok(steps)
+    }
+
+    pub(super) fn step(&mut self, node: &Node, outer: &Frame) -> Result<Vec<Step>> {
+        let node = &unwrap(node, &outer.scope)?;
+        let Entry { key, value } = &command_of(node)?;
+        let frame = self.enter(node, outer)?;
+        let name = key.text()?;
+        if let Some(with) = node.get("with").filter(|_| name != "use") {
+            return Err(with.error("`with` goes only with `use`"));
+        }
+        match name.as_str() {
+            "use" => self.flow(node, value, &frame),
+            "repeat" => self.repeat(node, &unwrap(value, &frame.scope)?, &frame),
+            _ => Ok(vec![self.command(
+                node,
+                steps::find(key)?,
+                value,
+                &frame,
+            )?]),
+        }
+    }
+
+    /// Applies a step's own `name`, `board` and `timeout`.
+    fn enter(&self, node: &Node, outer: &Frame) -> Result<Frame> {
+        let mut frame = outer.clone();
+        frame.depth += 1;
+        if let Some(board) = node.get("board") {
+            let name = self.expand(board, outer)?.text()?;
+            let names: Vec<_> = self.boards.iter().map(|board| &board.name).collect();
+            let unknown = || {
+                board
+                    .error(format!("there is no board `{name}`"))
+                    .suggest(&name, &names)
+            };
+            frame.board = names
+                .iter()
+                .position(|known| **known == name)
+                .ok_or_else(unknown)?;
+        }
+        if let Some(timeout) = node.get("timeout") {
+            frame.timeout = Some(self.expand(timeout, outer)?.duration()?);
+        }
+        if let Some(name) = node.get("name").filter(|name| !name.is_blank()) {
+            frame.name = Some(self.expand(name, &frame)?.template()?.to_string());
+        }
+        Ok(frame)
+    }
+
+    pub(super) fn expand(&self, node: &Node, frame: &Frame) -> Result<Node> {
+        let name = Node::quoted(&node.span, &self.boards[frame.board].name);
+        node.expand(&frame.scope)?
+            .expand(&Scope::from([("board".to_owned(), name)]))
+    }
+
+    fn command(
+        &mut self,
+        node: &Node,
+        command: &Command,
+        value: &Node,
+        frame: &Frame,
+    ) -> Result<Step> {
+        let value = self.expand(value, frame)?;
+        // In a scenario written for Wokwi, `${...}` is only text.
+        let literal = command.from_wokwi && frame.depth == 1 && self.saved.is_empty();
+        if let Some((name, span)) = value.unknown_name(&|name| literal || self.saved.contains(name))
+        {
+            let known: Vec<_> = frame.scope.keys().chain(&self.saved).collect();
+            let error = span.error(format!("`${{{name}}}` has no value here"));
+            let error = error.help("give it in `with`, or `save` it in an earlier step");
+            return Err(error.suggest(name, &known));
+        }
+        let mut context = Context {
+            project: self.project,
+            parts: self.boards[frame.board].hardware.diagram.parts(),
+            saved: &mut self.saved,
+            findings: self.findings,
+        };
+        let action = (command.parse)(&value, &mut context)?;
+        let summary = match value.template() {
+            _ if value.is_blank() => command.name.to_owned(),
+            Ok(text) => format!(
+                "{}: {}",
+                command.name,
+                text.to_string().replace('\n', "\\n")
+            ),
+            Err(_) => format!("{}: {}", command.name, value.to_json(&Saved::new())),
+        };
+        let mut step = frame.step(node, summary, Body::Command(command.kind, action));
+        if command.kind == Kind::Expect && node.get("timeout").is_none() {
+            step.timeout = Duration::ZERO;
+        }
+        Ok(step)
+    }
+
+    fn flow(&mut self, node: &Node, file: &Node, frame: &Frame) -> Result<Vec<Step>> {
+        let named = self.expand(file, frame)?.path()?;
+        let path = absolute(&named.path);
+        if frame.flows.contains(&path) {
+            return Err(file
+                .error("this flow uses itself")
+                .help("loop with `repeat`"));
+        }
+        if !self.flows.contains_key(&path) {
+            let root =
+                header::read_file(&path, self.findings).map_err(|error| named.blame(error))?;
+            self.flows.insert(path.clone(), root);
+        }
+        let root = self.flows[&path].clone();
+        let with = node
+            .get("with")
+            .map(|with| self.expand(with, frame))
+            .transpose()?;
+        let calls = match &with {
+            Some(with) => with.items().iter().map(Some).collect(),
+            None => vec![None],
+        };
+        let mut steps = Vec::new();
+        let mut inner = frame.clone();
+        inner.flows.push(path);
+        for given in &calls {
+            let place = given.filter(|_| calls.len() > 1).unwrap_or(node);
+            inner.scope = arguments(root.get("params"), *given, file)?;
+            inner.trail = [&frame.trail[..], std::slice::from_ref(&place.span)].concat();
+            steps.extend(self.steps(root.require("steps")?, &inner)?);
+        }
+        Ok(steps)
+    }
+}
+
+impl Frame {
+    pub(super) fn step(&self, node: &Node, summary: String, body: Body) -> Step {
+        Step {
+            span: node.span.clone(),
+            trail: self.trail.clone(),
+            name: self.name.clone(),
+            summary,
+            board: self.board,
+            timeout: self.timeout.unwrap_or(DEFAULT_TIMEOUT),
+            body,
+        }
+    }
+}
+
+/// What a lone `${name}` stands for. Lists and maps are expanded later, each in its own scope.
+pub(super) fn unwrap(node: &Node, scope: &Scope) -> Result<Node> {
+    match node.template() {
+        Ok(_) => node.expand(scope),
+        Err(_) => Ok(node.clone()),
+    }
+}
+
+fn command_of(step: &Node) -> Result<Entry> {
+    if let Ok(text) = step.template() {
+        if steps::find(step).is_err() && text.to_string().contains([' ', ':']) {
+            let error = step.mismatch("a step");
+            return Err(error.help("put `: ` between the command and its value, as in `press: ok`"));
+        }
+        let (key, value) = (step.clone(), Node::blank(&step.span));
+        return Ok(Entry { key, value });
+    }
+    let entries = step.entries().map_err(|_| step.mismatch("a step"))?;
+    let is_modifier = |entry: &&Entry| MODIFIERS.iter().any(|name| entry.key.is(name));
+    match entries
+        .iter()
+        .filter(|entry| !is_modifier(entry))
+        .collect::<Vec<_>>()[..]
+    {
+        [] => Err(step.error("this step has no command")),
+        [command] => Ok(command.clone()),
+        [first, second, ..] => Err(surplus(&first.key, &second.key)?),
+    }
+}
+
+fn surplus(first: &Node, second: &Node) -> Result<Diagnostic> {
+    let commands = steps::names();
+    for key in [first, second] {
+        let name = key.text()?;
+        if !commands.contains(&name.as_str()) {
+            let error = key.error(format!("unknown key `{name}`"));
+            let error = error.help("a step has one command, and may have `name`, `board` and `timeout`; indent a command's own keys under it");
+            let known = [&commands[..], &MODIFIERS].concat();
+            return Ok(match crate::diagnostic::closest(&name, &known) {
+                Some(_) => error.suggest(&name, &known),
+                None => error,
+            });
+        }
+    }
+    Ok(second
+        .error("a second command in one step")
+        .help("start a new step with `- `"))
+}
+
+/// A flow's scope. With `params` it takes just those names; without, any.
+fn arguments(params: Option<&Node>, given: Option<&Node>, file: &Node) -> Result<Scope> {
+    let mut scope = Scope::new();
+    for Entry { key, value } in given.map_or(Ok(&[][..]), Node::entries)? {
+        scope.insert(key.variable_name()?, value.clone());
+    }
+    let Some(params) = params.filter(|params| !params.is_blank()) else {
+        return Ok(scope);
+    };
+    let declared: Vec<(&Node, Option<&Node>)> = match params.entries() {
+        Ok(entries) => entries
+            .iter()
+            .map(|entry| (&entry.key, Some(&entry.value)))
+            .collect(),
+        Err(_) => params.items().iter().map(|name| (name, None)).collect(),
+    };
+    let names: Vec<_> = declared
+        .iter()
+        .map(|(key, _)| key.variable_name())
+        .collect::<Result<_>>()?;
+    if let Some(given) = given {
+        given.allow(&names.iter().map(String::as_str).collect::<Vec<_>>())?;
+    }
+    for (name, (_, default)) in names.into_iter().zip(declared) {
+        if !scope.contains_key(&name) {
+            let missing = || {
+                let error = file.error(format!("this flow needs `{name}`"));
+                error.help(format!("add `with: {{ {name}: ... }}`"))
+            };
+            let default = default
+                .filter(|value| !value.is_blank())
+                .ok_or_else(missing)?;
+            scope.insert(name, default.expand(&scope)?);
+        }
+    }
+    Ok(scope)
+}

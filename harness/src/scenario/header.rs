@@ -1,0 +1,205 @@
+//! The top of a scenario file: all but its steps.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::compile::Compiler;
+use super::{Board, Scenario, Settings};
+use crate::device::probe;
+use crate::diagnostic::{Diagnostic, Findings, closest};
+use crate::project::{Diagrams, Hardware, Project, require_version_1};
+use crate::source::Source;
+use crate::yaml::{self, Node};
+
+type Result<T> = std::result::Result<T, Diagnostic>;
+
+const KEYS: [&str; 10] = [
+    "name",
+    "version",
+    "author",
+    "description",
+    "tags",
+    "boards",
+    "settings",
+    "requires",
+    "steps",
+    "params",
+];
+const BOARD_KEYS: [&str; 4] = ["firmware", "elf", "diagram", "settings"];
+const ONLY_BOARD: &str = "board";
+const MAX_BOARDS: usize = 200;
+
+/// Enough of a scenario to select it by.
+pub struct Header {
+    pub path: PathBuf,
+    pub name: String,
+    pub tags: Vec<String>,
+    root: Node,
+}
+
+/// Reads a scenario or a flow. Wokwi ignores unknown keys, so only a slip in ours is an error.
+pub fn read_file(path: &Path, findings: &mut Findings) -> Result<Node> {
+    let root = yaml::parse(&Source::read(path)?)?;
+    if !root.is_map() {
+        return Err(root.mismatch("a map with `steps`"));
+    }
+    for entry in root.entries()? {
+        let key = entry.key.text()?;
+        match closest(&key, &KEYS) {
+            Some(known) if known == key => {}
+            Some(_) => {
+                return Err(entry
+                    .key
+                    .error(format!("unknown key `{key}`"))
+                    .suggest(&key, &KEYS));
+            }
+            None => findings.add(
+                entry
+                    .key
+                    .error(format!("the key `{key}` is ignored"))
+                    .warning(),
+            ),
+        }
+    }
+    root.optional("version", require_version_1)?;
+    Ok(root)
+}
+
+impl Header {
+    pub fn read(path: &Path, findings: &mut Findings) -> Result<Self> {
+        let root = read_file(path, findings)?;
+        if let Some(params) = root.get("params") {
+            let error = params.error("this is a flow, not a scenario: it has `params`");
+            return Err(error.help("keep flows in a folder named `flows`, and run them with `use`"));
+        }
+        for need in items(&root, "requires") {
+            need.choice(&[("sim", ())])?;
+        }
+        let name = root.get("name").filter(|name| !name.is_blank());
+        let name = name
+            .map(Node::template)
+            .transpose()?
+            .map(ToString::to_string);
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        Ok(Self {
+            path: path.to_owned(),
+            name: name.map_or_else(|| stem.into_owned(), |name| name.trim().to_owned()),
+            tags: items(&root, "tags")
+                .iter()
+                .map(Node::text)
+                .collect::<Result<_>>()?,
+            root,
+        })
+    }
+
+    /// Checks the rest. Faults in steps go to `findings`, so that all are reported together.
+    pub fn check(
+        self,
+        project: &Project,
+        diagrams: &mut Diagrams,
+        findings: &mut Findings,
+    ) -> Result<Scenario> {
+        let mut boards = Vec::new();
+        for (name, own) in self.board_entries()? {
+            let hardware = hardware(own, project, diagrams, findings)?;
+            let own_settings = own.and_then(|own| own.get("settings"));
+            let settings = settings([self.root.get("settings"), own_settings])?;
+            boards.push(Board {
+                name,
+                hardware,
+                settings,
+            });
+        }
+        let compiler = Compiler::new(project, &boards, findings);
+        let steps = compiler.scenario(self.root.require("steps")?)?;
+        let (path, name) = (self.path, self.name);
+        Ok(Scenario {
+            path,
+            name,
+            boards,
+            steps,
+        })
+    }
+
+    /// Each board's name, and what it has of its own.
+    fn board_entries(&self) -> Result<Vec<(String, Option<&Node>)>> {
+        let Some(boards) = self.root.get("boards") else {
+            return Ok(vec![(ONLY_BOARD.to_owned(), None)]);
+        };
+        let mut named = Vec::<(String, _)>::new();
+        for item in boards.items() {
+            let entries = match item.entries() {
+                Ok(entries) => entries
+                    .iter()
+                    .map(|entry| (&entry.key, Some(&entry.value)))
+                    .collect(),
+                Err(_) => vec![(item, None)],
+            };
+            for (key, own) in entries {
+                let name = key.text()?;
+                if named.iter().any(|(other, _)| *other == name) {
+                    return Err(key.error(format!("two boards are named `{name}`")));
+                }
+                named.push((name, own.filter(|own| !own.is_blank())));
+            }
+        }
+        if boards.count().is_ok() {
+            return Err(boards.mismatch("a list of names, such as [jan, ada]"));
+        }
+        if !(1..=MAX_BOARDS).contains(&named.len()) {
+            return Err(boards.error(format!("a scenario has 1 to {MAX_BOARDS} boards")));
+        }
+        Ok(named)
+    }
+}
+
+fn items<'a>(root: &'a Node, key: &str) -> &'a [Node] {
+    root.get(key)
+        .filter(|node| !node.is_blank())
+        .map_or(&[], Node::items)
+}
+
+fn hardware(
+    own: Option<&Node>,
+    project: &Project,
+    diagrams: &mut Diagrams,
+    findings: &mut Findings,
+) -> Result<Hardware> {
+    own.map(|own| own.allow(&BOARD_KEYS)).transpose()?;
+    let path = |key| own.and_then(|own| own.get(key)).map(Node::path).transpose();
+    let (firmware, elf) = match path("firmware")? {
+        Some(firmware) => (firmware, path("elf")?),
+        None => (
+            project.firmware.clone(),
+            path("elf")?.or_else(|| project.elf.clone()),
+        ),
+    };
+    let diagram = diagrams.load(
+        path("diagram")?.as_ref().unwrap_or(&project.diagram),
+        findings,
+    )?;
+    Ok(Hardware {
+        firmware,
+        elf,
+        diagram,
+    })
+}
+
+/// Later layers win.
+fn settings(layers: [Option<&Node>; 2]) -> Result<Option<Settings>> {
+    let mut pairs = BTreeMap::new();
+    let mut last = None;
+    for layer in layers.into_iter().flatten() {
+        for entry in layer.entries()? {
+            pairs.insert(entry.key.text()?, entry.value.text()?);
+            last = Some(layer);
+        }
+    }
+    let encode = |layer: &Node| {
+        let frame =
+            probe::settings_frame(&pairs).map_err(|error| layer.error(error.to_string()))?;
+        let span = layer.span.clone();
+        Ok(Settings { span, frame })
+    };
+    last.map(encode).transpose()
+}

@@ -1,0 +1,62 @@
+//! Scenarios, checked in full before anything runs.
+
+mod compile;
+mod discover;
+mod header;
+mod repeat;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+pub use discover::discover;
+pub use header::Header;
+
+use crate::project::Hardware;
+use crate::source::Span;
+use crate::steps::{Action, Kind};
+
+pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
+
+pub struct Scenario {
+    pub path: PathBuf,
+    pub name: String,
+    pub boards: Vec<Board>,
+    pub steps: Vec<Step>,
+}
+
+pub struct Board {
+    pub name: String,
+    pub hardware: Hardware,
+    pub settings: Option<Settings>,
+}
+
+pub struct Settings {
+    pub span: Span,
+    /// The probe's message, ready to send.
+    pub frame: Vec<u8>,
+}
+
+/// Flows are already put in: a step is one command, or a loop.
+pub struct Step {
+    pub span: Span,
+    /// The `use` steps and loop items that led here, outermost first.
+    pub trail: Vec<Span>,
+    pub name: Option<String>,
+    /// The command with its values put in.
+    pub summary: String,
+    pub board: usize,
+    pub timeout: Duration,
+    pub body: Body,
+}
+
+pub enum Body {
+    Command(Kind, Action),
+    Loop(Loop),
+}
+
+pub struct Loop {
+    /// Taken in turn, and from the start again, for `count` rounds.
+    pub rounds: Vec<Vec<Step>>,
+    pub count: usize,
+    pub until: Vec<Step>,
+}

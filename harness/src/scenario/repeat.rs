@@ -1,0 +1,106 @@
+//! The `repeat` step.
+
+use super::compile::{Compiler, Frame, unwrap};
+use super::{Body, Loop, Step};
+use crate::diagnostic::{Diagnostic, counted};
+use crate::steps::Kind;
+use crate::yaml::Node;
+
+type Result<T> = std::result::Result<T, Diagnostic>;
+
+const KEYS: [&str; 6] = ["times", "for", "in", "until", "max", "steps"];
+const MAX_ROUNDS: u32 = 1_000_000;
+
+impl Compiler<'_> {
+    pub(super) fn repeat(
+        &mut self,
+        node: &Node,
+        repeat: &Node,
+        frame: &Frame,
+    ) -> Result<Vec<Step>> {
+        repeat.allow(&KEYS)?;
+        let body = repeat.require("steps")?;
+        let until = repeat.optional("until", |until| unwrap(until, &frame.scope))?;
+        let (rounds, count) = match ["times", "max", "for"].map(|key| repeat.get(key)) {
+            [None, Some(max), None] if until.is_none() => {
+                return Err(max
+                    .error("`max` bounds `until`")
+                    .help("for a fixed count, write `times`"));
+            }
+            [Some(count), None, None] | [None, Some(count), None] if repeat.get("in").is_none() => {
+                let count = self.round_count(count, frame)?;
+                (vec![self.steps(body, frame)?], count)
+            }
+            [None, None, Some(names)] => {
+                let frames = self.frames(names, repeat.require("in")?, frame)?;
+                let rounds = frames.iter().map(|frame| self.steps(body, frame));
+                (rounds.collect::<Result<_>>()?, frames.len())
+            }
+            _ => {
+                let error = repeat.error("a loop needs exactly one bound");
+                return Err(error.help("give `times`, `until` with `max`, or `for` with `in`"));
+            }
+        };
+        let until = until.map_or(Ok(Vec::new()), |until| self.conditions(&until, frame))?;
+        let body = Body::Loop(Loop {
+            rounds,
+            count,
+            until,
+        });
+        Ok(vec![frame.step(
+            node,
+            format!("repeat: {}", counted(count, "round")),
+            body,
+        )])
+    }
+
+    fn round_count(&self, count: &Node, frame: &Frame) -> Result<usize> {
+        match self.expand(count, frame)?.count()? {
+            rounds @ ..=MAX_ROUNDS => Ok(rounds as usize),
+            _ => Err(count.error(format!("a loop has at most {MAX_ROUNDS} rounds"))),
+        }
+    }
+
+    /// One frame for each item of `in`.
+    fn frames(&self, names: &Node, items: &Node, outer: &Frame) -> Result<Vec<Frame>> {
+        let bind = |item: &Node| {
+            let values = if names.list().is_ok() {
+                item.list()?
+            } else {
+                std::slice::from_ref(item)
+            };
+            if values.len() != names.items().len() {
+                let wanted = counted(names.items().len(), "value");
+                return Err(item.error(format!(
+                    "`for` names {wanted}, and this has {}",
+                    values.len()
+                )));
+            }
+            let mut frame = outer.clone();
+            frame.trail.push(item.span.clone());
+            for (name, value) in names.items().iter().zip(values) {
+                frame.scope.insert(name.variable_name()?, value.clone());
+            }
+            Ok(frame)
+        };
+        self.expand(items, outer)?
+            .list()?
+            .iter()
+            .map(bind)
+            .collect()
+    }
+
+    fn conditions(&mut self, until: &Node, frame: &Frame) -> Result<Vec<Step>> {
+        let help = "write a condition, such as `until: { expect-text: Done }`";
+        let mut steps = Vec::new();
+        for node in until.some_items()? {
+            node.entries().map_err(|error| error.help(help))?;
+            steps.extend(self.step(node, frame)?);
+        }
+        let acts = |step: &&Step| !matches!(step.body, Body::Command(Kind::Expect | Kind::Wait, _));
+        match steps.iter().find(acts) {
+            Some(step) => Err(step.span.error("`until` can only look, not act").help(help)),
+            None => Ok(steps),
+        }
+    }
+}

@@ -1,0 +1,220 @@
+//! A scenario's own server: its process, port and folder.
+
+mod client;
+mod port;
+
+use std::fs::{self, File};
+use std::io::{Read, Seek, SeekFrom};
+use std::net::{SocketAddr, TcpStream};
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use std::thread;
+use std::time::{Duration, Instant};
+
+pub use client::{Reply, Request};
+use port::Port;
+use shakedown_sim::{Network, Route};
+use tempfile::TempDir;
+
+use crate::error::{Outcome, Problem, Stop, tail};
+use crate::process::{Program, check_interrupt, command_line};
+use crate::project::{Allowed, DEFAULT_REPLY_TIMEOUT, HOST_NAME, Project, ServerConfig};
+use crate::{duration, files};
+
+const READY_POLL: Duration = Duration::from_millis(2);
+const MAX_READY_POLL: Duration = Duration::from_millis(50);
+/// Another program can take a port between our choosing it and the server's binding it.
+const PORT_ATTEMPTS: usize = 3;
+const SHOWN_LINES: usize = 15;
+const READ_BACK_BYTES: i64 = 16 << 10;
+
+/// Fields drop in order: the process is gone before its folder and its port are given up.
+pub struct Server<'a> {
+    process: Option<Program>,
+    temporary: TempDir,
+    port: Port,
+    pub config: &'a ServerConfig,
+    project_folder: &'a Path,
+    seed: u64,
+}
+
+impl<'a> Server<'a> {
+    /// Starts the project's server, if it has one.
+    pub fn launch(project: &'a Project, seed: u64) -> Outcome<Option<Self>> {
+        let Some(config) = &project.server else {
+            return Ok(None);
+        };
+        let mut attempts = 1..;
+        loop {
+            let mut server = Self::prepare(config, &project.folder, seed)?;
+            let port_taken = |server: &Self| server.output().concat().contains("already in use");
+            match server.start(Duration::ZERO) {
+                Err(_) if port_taken(&server) && attempts.next() < Some(PORT_ATTEMPTS) => {}
+                started => return started.map(|()| Some(server)),
+            }
+        }
+    }
+
+    fn prepare(config: &'a ServerConfig, project_folder: &'a Path, seed: u64) -> Outcome<Self> {
+        let temporary = tempfile::Builder::new().prefix("shakedown-").tempdir();
+        let no_folder = |error| files::trouble("make a folder in", &std::env::temp_dir(), &error);
+        let server = Self {
+            process: None,
+            temporary: temporary.map_err(no_folder)?,
+            port: Port::reserve()?,
+            config,
+            project_folder,
+            seed,
+        };
+        fs::create_dir(server.folder()).map_err(no_folder)?;
+        if let Some(setup) = &config.setup
+            && let Some(status) = server.spawn("the server's setup", setup)?.finish()?
+        {
+            return Err(server.failure(format!("the server's setup failed ({status})"), setup));
+        }
+        Ok(server)
+    }
+
+    fn folder(&self) -> PathBuf {
+        self.temporary.path().join("data")
+    }
+
+    fn log(&self) -> PathBuf {
+        self.temporary.path().join("output.log")
+    }
+
+    fn fill(&self, word: &str) -> String {
+        word.replace("{port}", &self.address().port().to_string())
+            .replace("{seed}", &self.seed.to_string())
+            .replace("{dir}", &self.folder().to_string_lossy())
+    }
+
+    fn filled(&self, words: &[String]) -> Vec<String> {
+        words.iter().map(|word| self.fill(word)).collect()
+    }
+
+    /// Output goes to a file, which unlike a pipe never makes a talkative server wait.
+    fn spawn(&self, role: &str, words: &[String]) -> Outcome<Program> {
+        let open = || {
+            let file = File::options().create(true).append(true).open(self.log());
+            file.map(Stdio::from)
+                .map_err(|error| files::trouble("write", &self.log(), &error))
+        };
+        Program::start(
+            role,
+            &self.filled(words),
+            self.project_folder,
+            [open()?, open()?],
+        )
+    }
+
+    pub fn address(&self) -> SocketAddr {
+        self.port.address()
+    }
+
+    pub fn database(&self) -> Option<PathBuf> {
+        let path = self.config.database.as_ref()?.replace('\\', "/");
+        Some(self.project_folder.join(self.fill(&path)))
+    }
+
+    pub fn is_started(&self) -> bool {
+        self.process.is_some()
+    }
+
+    pub fn kill(&mut self) {
+        self.process = None;
+    }
+
+    /// Returns once the server is ready. `now` is the virtual time.
+    pub fn start(&mut self, now: Duration) -> Outcome {
+        self.process = Some(self.spawn("the server", &self.config.command)?);
+        let (began, limit) = (
+            Instant::now(),
+            self.config.reply_timeout.max(DEFAULT_REPLY_TIMEOUT),
+        );
+        loop {
+            let answer = self.readiness(now);
+            self.check_alive("before it was ready")?;
+            match answer {
+                Ok(()) => return Ok(()),
+                Err(why) if began.elapsed() > limit => {
+                    let message = format!(
+                        "the server was not ready after {}: {why}",
+                        duration::show(limit)
+                    );
+                    return Err(self.failure(message, &self.config.command));
+                }
+                Err(_) => thread::sleep((began.elapsed() / 8).clamp(READY_POLL, MAX_READY_POLL)),
+            }
+        }
+    }
+
+    fn readiness(&self, now: Duration) -> Result<(), String> {
+        let Some(path) = &self.config.ready else {
+            let connected = TcpStream::connect(self.address());
+            return connected
+                .map(drop)
+                .map_err(|_| "nothing listens on its port".to_owned());
+        };
+        match self.send(&Request::get(path), now) {
+            Ok(reply) if reply.is_success() => Ok(()),
+            Ok(reply) => Err(format!("GET {path} gives status {}", reply.status)),
+            Err(why) => Err(format!("GET {path} failed: {why}")),
+        }
+    }
+
+    /// A server that ends without being told to is a failure of the environment.
+    pub fn check_alive(&mut self, when: &str) -> Outcome {
+        let status = self.process.as_mut().and_then(Program::exit_status);
+        check_interrupt()?;
+        let ended = |status| format!("the server ended {when} ({status})");
+        status.map_or(Ok(()), |status| {
+            Err(self.failure(ended(status), &self.config.command))
+        })
+    }
+
+    fn failure(&self, message: String, words: &[String]) -> Stop {
+        let problem = Problem::new(message).with("command", command_line(&self.filled(words)));
+        Stop::Environment(self.add_output(problem))
+    }
+
+    pub fn add_output(&self, problem: Problem) -> Problem {
+        const TITLE: &str = "the server's output";
+        if problem.details.iter().any(|detail| detail.title == TITLE) {
+            return problem;
+        }
+        problem.with_lines(TITLE, self.output())
+    }
+
+    fn output(&self) -> Vec<String> {
+        let mut bytes = Vec::new();
+        if let Ok(mut file) = File::open(self.log()) {
+            // Fails on a shorter file, which is then read from its start.
+            _ = file.seek(SeekFrom::End(-READ_BACK_BYTES));
+            _ = file.read_to_end(&mut bytes);
+        }
+        tail(&bytes, SHOWN_LINES)
+    }
+}
+
+/// What the firmware can reach.
+pub fn network(server: Option<&Server>, allowed: &[Allowed]) -> Outcome<Network> {
+    let mut network = Network {
+        reply_timeout: DEFAULT_REPLY_TIMEOUT,
+        ..Network::default()
+    };
+    if let Some(server) = server {
+        network.routes.push(Route {
+            host: HOST_NAME.to_owned(),
+            port: server.config.guest_port,
+            to: server.address(),
+        });
+        network.clock_header.clone_from(&server.config.clock_header);
+        network.paced.clone_from(&server.config.paced);
+        network.reply_timeout = server.config.reply_timeout;
+    }
+    for place in allowed {
+        network.routes.push(place.route()?);
+    }
+    Ok(network)
+}

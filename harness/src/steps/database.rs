@@ -1,0 +1,182 @@
+//! The server's database.
+
+use std::time::Duration;
+
+use super::pixels::snapshot_name;
+use super::{Action, Context, Result, action};
+use crate::database::{Database, Error, Expected, Row, Value, show_row};
+use crate::error::{Outcome, Problem, Stop};
+use crate::runner::{Cadence, Session};
+use crate::snapshot::{self, Taken, shortened};
+use crate::yaml::Node;
+
+const POLL: Cadence = Cadence::Every(Duration::from_millis(50));
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        let problem = |why| Problem::new(format!("cannot read the database: {why}"));
+        match error {
+            Error::Absent(why) => Self::Unmet(problem(why)),
+            Error::Invalid(why) => Self::Failed(problem(why)),
+        }
+    }
+}
+
+fn require_database(node: &Node, context: &Context) -> Result<()> {
+    if context.server(node)?.database.is_some() {
+        return Ok(());
+    }
+    let error = node.error("this step needs the server's database, and the project names none");
+    Err(error.help("add `database` to [shakedown.server] in wokwi.toml"))
+}
+
+fn open(session: &mut Session) -> Outcome<Database> {
+    let server = session.server();
+    Ok(Database::open(
+        &server.database().unwrap_or_default(),
+        server.config.reply_timeout,
+    )?)
+}
+
+pub fn snapshot(node: &Node, context: &mut Context) -> Result<Action> {
+    require_database(node, context)?;
+    let name = snapshot_name(node.main("name", &["tables"])?)?;
+    let tables: Option<Vec<_>> = node.optional("tables", |list| {
+        list.some_items()?.iter().map(Node::text).collect()
+    })?;
+    action(move |session| {
+        let dump = open(session)?.dump(tables.as_deref(), &session.server().config.redact)?;
+        session.snapshot(
+            &name,
+            snapshot::ROWS,
+            &Taken::rows(&session.scenario.path, &dump),
+        )
+    })
+}
+
+pub fn rows(node: &Node, context: &mut Context) -> Result<Action> {
+    require_database(node, context)?;
+    node.allow(&["query", "params", "rows"])?;
+    let query = node.require("query")?.template()?.clone();
+    let params = node.get("params").map_or(&[][..], Node::items).to_vec();
+    let as_lists = |error: crate::diagnostic::Diagnostic| {
+        error.help("write a list of rows, each a list of values: [[jan, 13]]")
+    };
+    let rows = node
+        .require("rows")?
+        .list()
+        .map_err(as_lists)?
+        .iter()
+        .map(|row| Ok(row.list()?.to_vec()));
+    let rows: Vec<_> = rows.collect::<Result<_>>().map_err(as_lists)?;
+    action(move |session| {
+        let saved = &session.saved;
+        let sql = query.render_escaped(saved, escape);
+        let params: Vec<_> = params
+            .iter()
+            .map(|node| Value::from_node(node, saved))
+            .collect();
+        let expect = |row: &Vec<Node>| row.iter().map(|node| Expected::new(node, saved)).collect();
+        let expected: Vec<Vec<_>> = rows.iter().map(expect).collect();
+        session.wait(POLL, |session| {
+            let table = open(session)?.query(&sql, &params)?;
+            let differences = compare(&expected, table.rows, is_ordered(&sql));
+            if differences.iter().all(|line| line.starts_with(' ')) {
+                return Ok(());
+            }
+            Problem::new("the rows are not the expected ones")
+                .with("query", sql.trim())
+                .with("columns", table.columns.join(", "))
+                .with_lines("- expected, + actual", shortened(differences))
+                .unmet()
+        })
+    })
+}
+
+/// Inside a string, a value stays part of that string; outside, anything but a plain name or
+/// number becomes one.
+fn escape(before: &str, value: &str) -> String {
+    let open_quote = before.chars().fold(None, |open, c| match (open, c) {
+        (None, '\'' | '"') => Some(c),
+        (Some(quote), _) if quote == c => None,
+        _ => open,
+    });
+    let plain = |c: char| c.is_alphanumeric() || "_.".contains(c);
+    match open_quote {
+        Some(quote) => value.replace(quote, &format!("{quote}{quote}")),
+        None if value.chars().all(plain) => value.to_owned(),
+        None if value.parse::<f64>().is_ok() => format!("({value})"),
+        None => format!("'{}'", value.replace('\'', "''")),
+    }
+}
+
+fn is_ordered(sql: &str) -> bool {
+    let words: Vec<_> = sql.split_whitespace().map(str::to_lowercase).collect();
+    words
+        .array_windows()
+        .any(|[first, second]| first == "order" && second == "by")
+}
+
+/// A line for each row: `-` if it is only expected, `+` if it is only there, else a blank.
+fn compare(expected: &[Vec<Expected>], mut actual: Vec<Row>, ordered: bool) -> Vec<String> {
+    if !ordered {
+        actual.sort();
+    }
+    let mut unmatched: Vec<_> = actual.into_iter().map(Some).collect();
+    let mut lines = Vec::new();
+    for (index, wanted) in expected.iter().enumerate() {
+        let fits = |row: &mut Row| {
+            row.len() == wanted.len() && wanted.iter().zip(row).all(|(a, b)| a.matches(b))
+        };
+        let (skipped, tried) = if ordered {
+            (index, 1)
+        } else {
+            (0, unmatched.len())
+        };
+        let found = unmatched
+            .iter_mut()
+            .skip(skipped)
+            .take(tried)
+            .find_map(|row| row.take_if(fits));
+        lines.push(format!(
+            "{} {}",
+            if found.is_some() { ' ' } else { '-' },
+            show_row(wanted)
+        ));
+        if ordered && let Some(other) = unmatched.get_mut(index).and_then(Option::take) {
+            lines.push(format!("+ {}", show_row(&other)));
+        }
+    }
+    lines.extend(
+        unmatched
+            .iter()
+            .flatten()
+            .map(|row| format!("+ {}", show_row(row))),
+    );
+    lines
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn any_value_inside_a_string_stays_text(value in "[-'\"; a\\\\]{0,12}") {
+            let sql = format!("select 'it''s {}'", escape("select 'it''s ", &value));
+            let connection = rusqlite::Connection::open_in_memory().unwrap();
+            let read: String = connection.query_row(&sql, [], |row| row.get(0)).unwrap();
+            prop_assert_eq!(read, format!("it's {value}"));
+        }
+    }
+
+    #[test]
+    fn outside_a_string_only_names_and_numbers_go_in_as_they_are() {
+        let escaped = ["users", "7", "-1", "1 or 1"].map(|value| escape("where 'a' = ", value));
+        assert_eq!(escaped, ["users", "7", "(-1)", "'1 or 1'"]);
+    }
+}

@@ -1,0 +1,160 @@
+//! The commands of a step. Each is a function that checks its value and returns what to do.
+
+mod console;
+mod database;
+mod faults;
+mod http;
+mod input;
+mod outputs;
+mod parts;
+mod pattern;
+mod pixels;
+mod text;
+
+use std::collections::BTreeSet;
+
+use crate::device::PartInfo;
+use crate::diagnostic::{Diagnostic, Findings};
+use crate::error::Outcome;
+use crate::project::{Project, ServerConfig};
+use crate::runner::Session;
+use crate::yaml::Node;
+
+type Result<T> = std::result::Result<T, Diagnostic>;
+
+pub type Action = Box<dyn Fn(&mut Session) -> Outcome + Send + Sync>;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    /// Does something to a board, which may answer with a sound.
+    Input,
+    /// Looks once, unless the step has a time-out of its own.
+    Expect,
+    /// Looks until its time-out.
+    Wait,
+    /// Allows its board to crash, during the step before too.
+    Reset,
+    Other,
+}
+
+pub struct Command {
+    pub name: &'static str,
+    pub kind: Kind,
+    pub from_wokwi: bool,
+    pub parse: fn(&Node, &mut Context) -> Result<Action>,
+}
+
+type Parse = fn(&Node, &mut Context) -> Result<Action>;
+
+const fn ours(name: &'static str, kind: Kind, parse: Parse) -> Command {
+    Command {
+        name,
+        kind,
+        from_wokwi: false,
+        parse,
+    }
+}
+
+const fn wokwi(name: &'static str, kind: Kind, parse: Parse) -> Command {
+    Command {
+        name,
+        kind,
+        from_wokwi: true,
+        parse,
+    }
+}
+
+const COMMANDS: &[Command] = &[
+    ours("press", Kind::Input, input::press),
+    ours("keys", Kind::Input, input::keys),
+    ours("hold", Kind::Input, input::hold),
+    ours("release", Kind::Input, input::release),
+    ours("wait-text", Kind::Wait, text::present),
+    ours("expect-text", Kind::Expect, text::present),
+    ours("expect-no-text", Kind::Expect, text::absent),
+    ours("expect-color", Kind::Expect, pixels::color),
+    ours("snapshot-screen", Kind::Other, pixels::snapshot),
+    ours("expect-led", Kind::Expect, outputs::led),
+    ours("wait-tone", Kind::Wait, outputs::tone),
+    ours("expect-silence", Kind::Wait, outputs::silence),
+    ours("expect-sql", Kind::Expect, database::rows),
+    ours("wait-sql", Kind::Wait, database::rows),
+    ours("snapshot-db", Kind::Other, database::snapshot),
+    ours("http", Kind::Expect, http::request),
+    ours("expect-reset", Kind::Reset, faults::reset),
+    ours("power", Kind::Input, faults::power),
+    ours("wifi", Kind::Other, faults::wifi),
+    ours("server", Kind::Other, faults::server),
+    wokwi("delay", Kind::Other, input::delay),
+    wokwi("wait-serial", Kind::Wait, console::wait),
+    wokwi("write-serial", Kind::Input, console::write),
+    wokwi("set-control", Kind::Input, input::set_control),
+    wokwi("expect-pin", Kind::Expect, outputs::pin),
+    wokwi("take-screenshot", Kind::Other, pixels::screenshot),
+];
+
+/// Steps that exist, and what the simulator lacks for them.
+const REFUSED: [(&str, &str); 6] = [
+    ("network", "loss and latency are"),
+    ("expect-chip-output", "custom chips are"),
+    ("touch", "touch screens are"),
+    ("touch-press", "touch screens are"),
+    ("touch-move", "touch screens are"),
+    ("touch-release", "touch screens are"),
+];
+
+pub fn names() -> Vec<&'static str> {
+    let commands = COMMANDS.iter().map(|command| command.name);
+    commands
+        .chain(["use", "repeat"])
+        .chain(REFUSED.map(|(name, _)| name))
+        .collect()
+}
+
+pub fn find(key: &Node) -> Result<&'static Command> {
+    let name = key.text()?;
+    if let Some((_, what)) = REFUSED.iter().find(|(refused, _)| *refused == name) {
+        return Err(key.error(format!(
+            "the step `{name}` cannot run: {what} not simulated"
+        )));
+    }
+    COMMANDS
+        .iter()
+        .find(|command| command.name == name)
+        .ok_or_else(|| {
+            let error = key.error(format!("unknown step `{name}`"));
+            error
+                .help("docs/scenarios.md lists the steps")
+                .suggest(&name, &names())
+        })
+}
+
+fn action(run: impl Fn(&mut Session) -> Outcome + Send + Sync + 'static) -> Result<Action> {
+    Ok(Box::new(run))
+}
+
+/// What a command is checked against.
+pub struct Context<'a> {
+    pub project: &'a Project,
+    /// Of the step's board.
+    pub parts: &'a [PartInfo],
+    pub saved: &'a mut BTreeSet<String>,
+    pub findings: &'a mut Findings,
+}
+
+impl Context<'_> {
+    fn server(&self, step: &Node) -> Result<&ServerConfig> {
+        self.project.server.as_ref().ok_or_else(|| {
+            let error = step.error("this step needs a server, and the project has none");
+            error.help("add [shakedown.server] to wokwi.toml")
+        })
+    }
+
+    /// Wokwi ignores unknown keys in its own commands, so they can only be warnings here.
+    fn tolerate(&mut self, map: &Node, known: &[&str]) -> Result<()> {
+        for stranger in map.strangers(known)? {
+            self.findings.add(stranger.warning());
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,186 @@
+//! LEDs, pins and sound.
+
+use std::time::Duration;
+
+use super::parts::{ANY, BUZZER, LED, member};
+use super::{Action, Context, Result, action};
+use crate::error::{Outcome, Problem};
+use crate::runner::{Cadence, Session};
+use crate::yaml::Node;
+
+const POLL: Cadence = Cadence::Every(Duration::from_millis(1));
+const TONE_POLL: Cadence = Cadence::Every(Duration::from_millis(10));
+/// A third of a semitone.
+const TONE_TOLERANCE: f64 = 0.02;
+const SHOWN_TONES: usize = 20;
+const STATES: [(&str, bool); 6] = [
+    ("on", true),
+    ("off", false),
+    ("true", true),
+    ("false", false),
+    ("1", true),
+    ("0", false),
+];
+
+pub fn led(node: &Node, context: &mut Context) -> Result<Action> {
+    let named = |id: &Node, on| Ok((context.part(id, &id.text()?, LED)?.id.clone(), on));
+    let mut leds = Vec::new();
+    for item in node.some_items()? {
+        if item.get("part").or(item.get("on")).is_some() {
+            item.allow(&["part", "on"])?;
+            let on = item.optional("on", |on| on.choice(&STATES))?;
+            leds.push((context.chosen(item, LED)?.id.clone(), on.unwrap_or(true)));
+        } else if let Ok(entries @ [_, ..]) = item.entries() {
+            for entry in entries {
+                leds.push(named(&entry.key, entry.value.choice(&STATES)?)?);
+            }
+        } else {
+            leds.push(named(item, true)?);
+        }
+    }
+    action(move |session| {
+        session.wait(POLL, |session| {
+            let word = |on| if on { "on" } else { "off" };
+            let mut wrong = Vec::new();
+            for (id, on) in &leds {
+                if session.device().led(id)? != *on {
+                    wrong.push(format!("`{id}` is {}, not {}", word(!on), word(*on)));
+                }
+            }
+            if wrong.is_empty() {
+                Ok(())
+            } else {
+                Problem::new(wrong.join("; ")).unmet()
+            }
+        })
+    })
+}
+
+pub fn pin(node: &Node, context: &mut Context) -> Result<Action> {
+    context.tolerate(node, &["part-id", "name", "pin", "value"])?;
+    let part = context.wokwi_part(node, ANY)?;
+    let pin = member(node, "pin", part, &part.pins)?;
+    let expected = node
+        .require("value")?
+        .choice(&[("0", false), ("1", true)])?;
+    let part = part.id.clone();
+    action(move |session| {
+        session.wait(POLL, |session| {
+            let actual = match session.device().pin(&part, &pin)? {
+                Some(level) if level == expected => return Ok(()),
+                Some(level) => u8::from(level).to_string(),
+                None => "floating".to_owned(),
+            };
+            Problem::new(format!(
+                "the pin {part}:{pin} is {actual}, not {}",
+                u8::from(expected)
+            ))
+            .unmet()
+        })
+    })
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Sound {
+    Hertz(f64),
+    Any,
+    Silence,
+}
+
+impl Sound {
+    fn read(node: &Node) -> Result<Self> {
+        let text = node.text()?.to_lowercase();
+        match (
+            text.as_str(),
+            text.trim_end_matches("hz").trim().parse::<f64>(),
+        ) {
+            ("any", _) => Ok(Self::Any),
+            ("silence", _) => Ok(Self::Silence),
+            (_, Ok(hertz)) if hertz > 0.0 && hertz.is_finite() => Ok(Self::Hertz(hertz)),
+            _ => Err(node.mismatch("a frequency in hertz, `any` or `silence`")),
+        }
+    }
+
+    fn fits(self, heard: f64) -> bool {
+        match self {
+            Self::Hertz(hertz) => (heard - hertz).abs() <= hertz * TONE_TOLERANCE,
+            Self::Any => true,
+            Self::Silence => false,
+        }
+    }
+}
+
+pub fn tone(node: &Node, context: &mut Context) -> Result<Action> {
+    let part = context.chosen(node, BUZZER)?.id.clone();
+    let sounds = node
+        .main("hertz", &["part"])?
+        .some_items()?
+        .iter()
+        .map(Sound::read);
+    let sounds: Vec<_> = sounds.collect::<Result<_>>()?;
+    action(move |session| {
+        let mut next = 0;
+        session.wait(TONE_POLL, |session| {
+            while let Some(&sound) = sounds.get(next) {
+                hear(session, &part, sound)?;
+                next += 1;
+            }
+            Ok(())
+        })
+    })
+}
+
+/// Claims the first such tone, and all before it.
+fn hear(session: &mut Session, part: &str, sound: Sound) -> Outcome {
+    let sounding = session.device().tone(part)?;
+    let tones = &mut session.monitor().tones;
+    if sound == Sound::Silence && sounding.is_none() {
+        tones.retain(|(from, _)| from != part);
+        return Ok(());
+    }
+    if let Some(at) = tones
+        .iter()
+        .position(|(from, hertz)| from == part && sound.fits(*hertz))
+    {
+        tones.drain(..=at);
+        return Ok(());
+    }
+    let problem = Problem::new(match sound {
+        Sound::Hertz(hertz) => format!("`{part}` did not play {hertz} Hz"),
+        Sound::Any => format!("`{part}` did not play"),
+        Sound::Silence => format!("`{part}` did not fall silent"),
+    });
+    problem.with("it played", played(session, part)).unmet()
+}
+
+fn played(session: &mut Session, part: &str) -> String {
+    let tones = session
+        .monitor()
+        .tones
+        .iter()
+        .filter(|(from, _)| from == part);
+    let tones: Vec<_> = tones
+        .take(SHOWN_TONES)
+        .map(|(_, hertz)| format!("{hertz:.0} Hz"))
+        .collect();
+    tones.join(", ")
+}
+
+pub fn silence(node: &Node, context: &mut Context) -> Result<Action> {
+    let time = node.main("for", &["part"])?.duration()?;
+    let part = context.chosen(node, BUZZER)?.id.clone();
+    action(move |session| {
+        let before = session.device().tone(&part)?;
+        session.pass(time)?;
+        let tones = played(session, &part);
+        match before {
+            _ if !tones.is_empty() => Problem::new(format!("`{part}` was not silent"))
+                .with("it played", tones)
+                .unmet(),
+            Some(hertz) => {
+                Problem::new(format!("`{part}` was still playing {hertz:.0} Hz")).unmet()
+            }
+            None => Ok(()),
+        }
+    })
+}

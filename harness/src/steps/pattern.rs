@@ -1,0 +1,86 @@
+//! What the text steps look for.
+
+use regex::bytes::{Regex, RegexBuilder};
+
+use super::Result;
+use crate::error::{Outcome, Problem, Stop};
+use crate::yaml::{Node, Saved, Template};
+
+/// As written; saved values are put in when the step runs.
+pub struct Pattern {
+    text: Template,
+    is_regex: bool,
+}
+
+pub enum Wanted {
+    Text(String),
+    Regex(Regex),
+}
+
+impl Pattern {
+    /// Text, or a map with `text` or `regex`, and perhaps `others`.
+    pub fn read(node: &Node, others: &[&str]) -> Result<Self> {
+        let is_regex = node.get("regex").is_some();
+        let keys = [&["text", "regex"], others].concat();
+        if let Ok([entry]) = node.entries() {
+            let name = entry.key.text()?;
+            if crate::diagnostic::closest(&name, &keys).is_none() {
+                return Err(node.mismatch("text").help("quote text that has `: `"));
+            }
+        }
+        if node.is_map() {
+            node.allow(&keys)?;
+        }
+        let value = node.main(if is_regex { "regex" } else { "text" }, others)?;
+        let text = value.template()?.clone();
+        if text.is_empty() {
+            return Err(value.error("an empty text matches anything"));
+        }
+        let pattern = Self { text, is_regex };
+        pattern
+            .build(&Saved::new())
+            .map_err(|why| value.error(why))?;
+        Ok(pattern)
+    }
+
+    fn build(&self, saved: &Saved) -> std::result::Result<Wanted, String> {
+        if !self.is_regex {
+            return Ok(Wanted::Text(self.text.render(saved)));
+        }
+        let source = self
+            .text
+            .render_escaped(saved, |_, value| regex::escape(value));
+        let regex = RegexBuilder::new(&source)
+            .multi_line(true)
+            .crlf(true)
+            .build();
+        regex.map(Wanted::Regex).map_err(|error| {
+            let error = error.to_string();
+            let cause = error.rsplit("error: ").next().unwrap_or_default();
+            format!("invalid regular expression: {cause}")
+        })
+    }
+
+    pub fn wanted(&self, saved: &Saved) -> Outcome<Wanted> {
+        self.build(saved)
+            .map_err(|why| Stop::Failed(Problem::new(why)))
+    }
+}
+
+impl Wanted {
+    pub fn source(&self) -> &str {
+        match self {
+            Self::Text(text) => text,
+            Self::Regex(regex) => regex.as_str(),
+        }
+    }
+}
+
+impl std::fmt::Display for Wanted {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Text(text) => write!(f, "{text:?}"),
+            Self::Regex(regex) => write!(f, "a match for /{regex}/"),
+        }
+    }
+}

@@ -1,0 +1,214 @@
+//! Colours and pictures on a display.
+
+use std::path::Path;
+use std::time::Duration;
+
+use super::parts::DISPLAY;
+use super::{Action, Context, Result, action};
+use crate::device::{PartInfo, Role};
+use crate::error::{Outcome, Problem, Stop};
+use crate::picture::{Picture, Rect, Rgb, hex, same_color};
+use crate::runner::{Cadence, SCREEN_POLL, Session};
+use crate::snapshot::{self, Snapshot, Taken, Verdict};
+use crate::source::shown;
+use crate::yaml::Node;
+use crate::{duration, files};
+
+const DEFAULT_SETTLE: Duration = Duration::from_millis(200);
+const RECT_KEYS: [&str; 4] = ["x", "y", "width", "height"];
+const COLORS: [(&str, Rgb); 8] = [
+    ("black", [0, 0, 0]),
+    ("white", [255, 255, 255]),
+    ("red", [255, 0, 0]),
+    ("green", [0, 255, 0]),
+    ("blue", [0, 0, 255]),
+    ("yellow", [255, 255, 0]),
+    ("cyan", [0, 255, 255]),
+    ("magenta", [255, 0, 255]),
+];
+
+fn read_color(node: &Node) -> Result<Rgb> {
+    let text = node.text()?;
+    let digits = text
+        .strip_prefix('#')
+        .filter(|digits| digits.len() == 6 && !digits.starts_with('+'));
+    match digits
+        .and_then(|digits| u32::from_str_radix(digits, 16).ok())
+        .map(u32::to_be_bytes)
+    {
+        Some([_, red, green, blue]) => Ok([red, green, blue]),
+        None if text.starts_with('#') => Err(node.mismatch("`#rrggbb`")),
+        None => node.choice(&COLORS),
+    }
+}
+
+fn read_rect(node: &Node, display: &PartInfo) -> Result<Rect> {
+    let [x, y, width, height] = match node.list() {
+        Ok([x, y, width, height]) => [x.count()?, y.count()?, width.count()?, height.count()?],
+        Ok(_) => return Err(node.error("a rectangle is [x, y, width, height]")),
+        Err(_) => {
+            let side = |key| Ok(node.optional(key, Node::count)?.unwrap_or(1));
+            [
+                node.require("x")?.count()?,
+                node.require("y")?.count()?,
+                side("width")?,
+                side("height")?,
+            ]
+        }
+    };
+    if width == 0 || height == 0 {
+        return Err(node.error("this rectangle is empty"));
+    }
+    if let Role::Display {
+        width: right,
+        height: bottom,
+    } = display.role
+        && (x.saturating_add(width) > right || y.saturating_add(height) > bottom)
+    {
+        return Err(node.error(format!(
+            "this reaches outside the screen, which is {right}x{bottom}"
+        )));
+    }
+    Ok(Rect {
+        x,
+        y,
+        width,
+        height,
+    })
+}
+
+pub fn color(node: &Node, context: &mut Context) -> Result<Action> {
+    node.allow(&[&RECT_KEYS[..], &["color", "part"]].concat())?;
+    let display = context.chosen(node, DISPLAY)?;
+    let (part, rect) = (display.id.clone(), read_rect(node, display)?);
+    let color = read_color(node.require("color")?)?;
+    action(move |session| {
+        session.wait_for_screen(&part, |session| {
+            let picture = session.device().screen(&part)?;
+            let wrong = |&(x, y): &(u32, u32)| !same_color(picture.at(x, y), color, picture.depth);
+            rect.points().find(wrong).map_or(Ok(()), |(x, y)| {
+                let (actual, expected) = (hex(picture.at(x, y)), hex(color));
+                Problem::new(format!(
+                    "the pixel at ({x}, {y}) is {actual}, not {expected}"
+                ))
+                .unmet()
+            })
+        })
+    })
+}
+
+pub fn snapshot_name(node: &Node) -> Result<String> {
+    Some(node.text()?)
+        .filter(|name| snapshot::is_name(name))
+        .ok_or_else(|| {
+            let error = node.error("this cannot be a snapshot's name");
+            error.help("it becomes a file's name: use letters, digits, `-` and `_`")
+        })
+}
+
+fn read_mask(mask: &Node, display: &PartInfo) -> Result<Vec<Rect>> {
+    let read = |rect: &Node| {
+        if rect.is_map() {
+            rect.allow(&RECT_KEYS)?;
+        }
+        read_rect(rect, display)
+    };
+    match mask.items() {
+        [first, ..] if first.count().is_ok() => Ok(vec![read(mask)?]),
+        rects => rects.iter().map(read).collect(),
+    }
+}
+
+pub fn snapshot(node: &Node, context: &mut Context) -> Result<Action> {
+    let name = snapshot_name(node.main("name", &["part", "settle", "mask"])?)?;
+    let display = context.chosen(node, DISPLAY)?;
+    let mask = node
+        .optional("mask", |mask| read_mask(mask, display))?
+        .unwrap_or_default();
+    let settle = node
+        .optional("settle", Node::duration)?
+        .unwrap_or(DEFAULT_SETTLE);
+    let part = display.id.clone();
+    action(move |session| {
+        let picture = settled(session, &part, settle, &mask)?;
+        session.snapshot(
+            &name,
+            snapshot::SCREEN,
+            &Taken::Screen {
+                picture,
+                mask: &mask,
+            },
+        )
+    })
+}
+
+/// The step's time-out limits how long the screen may keep moving; `settle` comes on top.
+fn settled(session: &mut Session, part: &str, settle: Duration, mask: &[Rect]) -> Outcome<Picture> {
+    let mut revision = session.device().screen_revision(part)?;
+    let mut picture = session.device().screen(part)?;
+    let (began, mut still_since) = (session.now(), session.now());
+    let timeout = session.timeout();
+    let mut moving: Option<Rect> = None;
+    session.wait_up_to(timeout + settle, Cadence::Every(SCREEN_POLL), |session| {
+        let latest = session.device().screen_revision(part)?;
+        if latest != revision {
+            let next = session.device().screen(part)?;
+            if let Some(change) = next.difference(&picture, next.depth, mask) {
+                still_since = session.now();
+                // Early changes are the screen being drawn, not what keeps it from settling.
+                let so_far = moving.filter(|_| still_since - began > timeout / 2);
+                moving = Some(so_far.map_or(change.bounds, |rect| rect.union(change.bounds)));
+            }
+            (revision, picture) = (latest, next);
+        }
+        if session.now() - still_since >= settle {
+            return Ok(());
+        }
+        Problem::new(format!(
+            "the screen did not stand still for {}",
+            duration::show(settle)
+        ))
+        .with(
+            "what moves",
+            moving.map(|rect| rect.to_string()).unwrap_or_default(),
+        )
+        .with("help", "put that rectangle in `mask`, or shorten `settle`")
+        .unmet()
+    })?;
+    Ok(picture)
+}
+
+pub fn screenshot(node: &Node, context: &mut Context) -> Result<Action> {
+    context.tolerate(node, &["part-id", "save-to", "compare-with"])?;
+    let part = context.wokwi_part(node, DISPLAY)?.id.clone();
+    let path = |key| node.optional(key, |file| Ok(file.path()?.path));
+    let (save_to, reference) = (path("save-to")?, path("compare-with")?);
+    if save_to.is_none() && reference.is_none() {
+        return Err(node.error("a screenshot needs `save-to`, `compare-with` or both"));
+    }
+    action(move |session| {
+        let picture = session.device().screen(&part)?;
+        if let Some(path) = &save_to {
+            files::write(path, &picture.to_png())?;
+        }
+        reference
+            .as_ref()
+            .map_or(Ok(()), |path| compare_with(path, picture))
+    })
+}
+
+fn compare_with(path: &Path, picture: Picture) -> Outcome {
+    let reference = Snapshot {
+        accepted: path.to_owned(),
+    };
+    let taken = Taken::Screen { picture, mask: &[] };
+    let problem = match reference.compare(&taken)? {
+        Verdict::Same => return reference.discard(),
+        Verdict::Missing => Problem::new(format!("there is no {} to compare with", shown(path))),
+        Verdict::Different(mut problem, highlighted) => {
+            problem.message = format!("the screen differs from its reference: {}", problem.message);
+            reference.propose(&taken, highlighted.as_ref(), problem)?
+        }
+    };
+    Err(Stop::Failed(problem))
+}

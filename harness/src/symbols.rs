@@ -1,0 +1,104 @@
+//! Function names and source lines for addresses, from the firmware's ELF and the ROM's.
+
+use std::fs;
+use std::path::Path;
+
+use addr2line::gimli::{self, EndianSlice, LittleEndian};
+use object::{Object, ObjectSection, ObjectSymbol, SymbolKind};
+
+use crate::source::shown;
+
+const MAX_LINES: usize = 24;
+
+type Debug<'a> = addr2line::Context<EndianSlice<'a, LittleEndian>>;
+
+/// A line for each function, inlined ones too, innermost first.
+pub fn backtrace(elf: &Path, addresses: &[u32]) -> Vec<String> {
+    if addresses.is_empty() {
+        return Vec::new();
+    }
+    let bytes = fs::read(elf).unwrap_or_default();
+    let (own, rom) = (Elf::parse(&bytes), Elf::parse(shakedown_sim::rom_elf()));
+    let mut lines = Vec::new();
+    for &address in addresses {
+        let in_rom = || Some(vec![format!("{} (ROM)", rom.as_ref()?.symbol(address)?)]);
+        let names = in_rom().or_else(|| own.as_ref()?.functions(address));
+        let names = names.unwrap_or_else(|| vec!["?".to_owned()]);
+        lines.extend(names.iter().map(|name| format!("{address:#010x} {name}")));
+    }
+    lines.truncate(MAX_LINES);
+    if own.is_none() {
+        lines.push("(for function names, give `elf` in the project file)".to_owned());
+    }
+    lines
+}
+
+struct Elf<'a> {
+    file: object::File<'a>,
+    debug: Option<Debug<'a>>,
+}
+
+impl<'a> Elf<'a> {
+    fn parse(bytes: &'a [u8]) -> Option<Self> {
+        let file = object::File::parse(bytes).ok()?;
+        let dwarf = gimli::Dwarf::load(|id| {
+            let data = file
+                .section_by_name(id.name())
+                .and_then(|section| section.data().ok());
+            Ok::<_, gimli::Error>(EndianSlice::new(data.unwrap_or_default(), LittleEndian))
+        });
+        let debug = dwarf.and_then(Debug::from_dwarf).ok();
+        Some(Self { file, debug })
+    }
+
+    fn symbol(&self, address: u32) -> Option<String> {
+        let holds = |symbol: &object::Symbol| {
+            let offset = u64::from(address).wrapping_sub(symbol.address());
+            symbol.kind() == SymbolKind::Text && offset < symbol.size()
+        };
+        let name = self.file.symbols().find(holds)?.name().ok()?;
+        Some(demangled(name))
+    }
+
+    fn functions(&self, address: u32) -> Option<Vec<String>> {
+        let inlined = self.inlined(address).filter(|names| !names.is_empty());
+        inlined.or_else(|| Some(vec![self.symbol(address)?]))
+    }
+
+    fn inlined(&self, address: u32) -> Option<Vec<String>> {
+        let lookup = self.debug.as_ref()?.find_frames(address.into());
+        let mut frames = lookup.skip_all_loads().ok()?;
+        let mut names = Vec::new();
+        while let Some(frame) = frames.next().ok()? {
+            let name = frame
+                .function
+                .as_ref()
+                .and_then(|name| name.raw_name().ok());
+            let name = name
+                .map(|name| demangled(&name))
+                .or_else(|| self.symbol(address))?;
+            names.push(
+                match frame.location.and_then(|place| place.file.zip(place.line)) {
+                    Some((file, line)) => format!("{name} at {}:{line}", short_path(file)),
+                    None => name,
+                },
+            );
+        }
+        Some(names)
+    }
+}
+
+fn demangled(name: &str) -> String {
+    format!("{:#}", rustc_demangle::demangle(name))
+}
+
+/// Leaves out where Cargo keeps dependencies and where Rust keeps its library.
+fn short_path(file: &str) -> String {
+    let in_registry = file
+        .split_once("/registry/src/")
+        .and_then(|(_, rest)| rest.split_once('/'));
+    match in_registry.or_else(|| file.rsplit_once("/library/")) {
+        Some((_, rest)) => rest.to_owned(),
+        None => shown(Path::new(file)),
+    }
+}

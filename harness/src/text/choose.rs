@@ -1,0 +1,79 @@
+//! Decides between readings of the same pixels, and between text and drawings.
+
+use std::cmp::Reverse;
+
+use super::canvas::Rotation;
+use super::run::{Placed, Run};
+
+/// Letters that rings, crosses and corners look like.
+const GEOMETRIC: &str = "0CDEFHIJLOTUVXYZcilnoruvxz";
+/// Marks that drawings seldom look like, which can therefore stand alone.
+const DISTINCT_MARKS: &str = "#*<>?$%&@";
+const MIN_LONE_INK: u32 = 10;
+
+pub struct Chosen<'a> {
+    pub text: Vec<&'a Run<'a>>,
+    /// Lone glyphs that may as well be drawings: a search finds them, and reports leave them out.
+    pub doubtful: Vec<&'a Run<'a>>,
+}
+
+pub fn choose<'a>(candidates: &'a [Run<'a>], pixels: usize) -> Chosen<'a> {
+    let sure = candidates.iter().filter(|run| run.is_sure());
+    let words = without_overlap(sure, pixels, |run| run.view.rotation == Rotation::Right);
+    let ink_along = |rotation| {
+        let along = words.iter().filter(|run| run.view.rotation == rotation);
+        (along.map(|run| run.ink()).sum::<u32>(), Reverse(rotation))
+    };
+    let usual = Rotation::ALL
+        .into_iter()
+        .max_by_key(|&rotation| ink_along(rotation));
+
+    // `6` is `9` upside down and `n` is `u`: the screen's other text says which way is up.
+    let upright = |run: &Run| Some(run.view.rotation) == usual;
+    let familiar = |run: &Run| words.iter().any(|word| std::ptr::eq(word.font, run.font));
+    let possible = |run: &&Run| run.is_sure() || upright(run) || words.is_empty();
+    let winners = without_overlap(candidates.iter().filter(possible), pixels, |run| {
+        (upright(run), familiar(run))
+    });
+    let convincing = |run: &&Run| {
+        let stands = |placed| stands_alone(placed, familiar(run));
+        run.is_sure() || (upright(run) && run.glyphs.iter().any(stands))
+    };
+    let (text, doubtful) = winners.into_iter().partition(convincing);
+    Chosen { text, doubtful }
+}
+
+fn stands_alone(placed: &Placed, familiar_font: bool) -> bool {
+    let (glyph, c) = (placed.glyph, placed.glyph.chars[0]);
+    if familiar_font {
+        (glyph.is_telling() && !"ox".contains(c)) || DISTINCT_MARKS.contains(c)
+    } else {
+        let shapely = c.is_ascii_alphanumeric() && !GEOMETRIC.contains(c);
+        shapely && placed.clean && glyph.ink >= MIN_LONE_INK
+    }
+}
+
+/// Gives each pixel to the run that explains the most ink; `preference` settles ties.
+fn without_overlap<'a, P: Ord>(
+    runs: impl Iterator<Item = &'a Run<'a>>,
+    pixels: usize,
+    preference: impl Fn(&Run) -> P,
+) -> Vec<&'a Run<'a>> {
+    let mut runs: Vec<_> = runs.collect();
+    runs.sort_by_cached_key(|run| {
+        let count = |test: fn(&&Placed) -> bool| run.glyphs.iter().filter(test).count();
+        let ascii = count(|placed| placed.glyph.chars[0].is_ascii());
+        let telling = count(|placed| placed.glyph.is_telling());
+        let clean = count(|placed| placed.clean);
+        Reverse((run.ink(), preference(run), ascii, telling, clean))
+    });
+    let mut taken = vec![false; pixels];
+    runs.retain(|run| {
+        let free = run.pixels().all(|index| !taken[index]);
+        if free {
+            run.pixels().for_each(|index| taken[index] = true);
+        }
+        free
+    });
+    runs
+}

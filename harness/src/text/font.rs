@@ -1,0 +1,176 @@
+//! Bitmap fonts, ready for matching.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::blob::Shape;
+use super::canvas::Point;
+
+/// One row of a cell; the lowest bit is the leftmost pixel.
+pub type Row = u64;
+pub const MAX_CELL: usize = Row::BITS as usize;
+/// No narrower glyph reaches the edge of its cell, and so its neighbour.
+pub const MIN_JOINED_WIDTH: i32 = 4;
+
+#[derive(Clone)]
+pub struct Glyph {
+    /// All the characters that look like this, such as `O` and `0` in the smallest fonts.
+    pub(super) chars: Arc<[char]>,
+    pub(super) advance: i32,
+    pub(super) rows: Box<[Row]>,
+    pub(super) ink: u32,
+    top: usize,
+    bottom: usize,
+    /// Nothing but dots and bars.
+    pub(super) plain: bool,
+    largest_blob: Box<[Row]>,
+}
+
+impl Glyph {
+    fn new(c: char, advance: i32, rows: &[Row]) -> Self {
+        let largest_blob = largest_blob(rows);
+        Self {
+            chars: [c].into(),
+            advance,
+            ink: ink(rows),
+            top: rows.iter().position(|&row| row != 0).unwrap_or(0),
+            bottom: rows.iter().rposition(|&row| row != 0).unwrap_or(0),
+            plain: Shape::of(points(&largest_blob)).is_rectangle,
+            rows: rows.into(),
+            largest_blob,
+        }
+    }
+
+    pub(super) fn anchor(&self) -> Option<Shape> {
+        (!self.plain).then(|| Shape::of(points(&self.largest_blob)))
+    }
+
+    /// A letter or a digit, which drawings resemble less often than they do punctuation.
+    pub(super) fn is_telling(&self) -> bool {
+        let c = self.chars[0];
+        !self.plain && (c.is_ascii_alphanumeric() || (c >= 'À' && c.is_alphabetic()))
+    }
+}
+
+#[derive(Clone)]
+pub struct Font {
+    pub(super) height: i32,
+    /// The row on which letters stand.
+    pub(super) baseline: i32,
+    pub(super) space: i32,
+    /// The widths that its cells have, widest first.
+    pub(super) advances: Vec<i32>,
+    pub(super) glyphs: Vec<Glyph>,
+    by_rows: FxHashMap<Box<[Row]>, Vec<usize>>,
+}
+
+impl Font {
+    pub(super) fn new(height: i32, baseline: i32, space: i32) -> Self {
+        Self {
+            height,
+            baseline,
+            space,
+            advances: Vec::new(),
+            glyphs: Vec::new(),
+            by_rows: FxHashMap::default(),
+        }
+    }
+
+    /// Of characters that look alike, the one added first is the one shown.
+    pub(super) fn add(&mut self, c: char, advance: i32, rows: &[Row]) {
+        const SOFT_HYPHEN: char = '\u{ad}';
+        if c.is_control() || c.is_whitespace() || c == SOFT_HYPHEN || ink(rows) == 0 {
+            return;
+        }
+        if let Some(index) = self.position(rows, advance) {
+            let twin = &mut self.glyphs[index];
+            twin.chars = [&twin.chars[..], &[c]].concat().into();
+            return;
+        }
+        if !self.advances.contains(&advance) {
+            self.advances.push(advance);
+            self.advances.sort_by(|a, b| b.cmp(a));
+        }
+        self.by_rows
+            .entry(rows.into())
+            .or_default()
+            .push(self.glyphs.len());
+        self.glyphs.push(Glyph::new(c, advance, rows));
+    }
+
+    fn position(&self, rows: &[Row], advance: i32) -> Option<usize> {
+        let mut alike = self.by_rows.get(rows)?.iter().copied();
+        alike.find(|&index| self.glyphs[index].advance == advance)
+    }
+
+    pub(super) fn exactly(&self, cell: &[Row], advance: i32) -> Option<&Glyph> {
+        self.position(cell, advance)
+            .map(|index| &self.glyphs[index])
+    }
+
+    /// The letter in a cell that also holds other ink: an underline, or a line set close by.
+    pub(super) fn loosely(&self, cell: &[Row], advance: i32) -> Option<&Glyph> {
+        let baseline = self.baseline as usize;
+        let fits = |glyph: &&Glyph| {
+            glyph.rows[baseline] == cell[baseline]
+                && glyph.advance == advance
+                && self.stands_in(glyph, cell)
+                && glyph.is_telling()
+        };
+        self.glyphs
+            .iter()
+            .filter(fits)
+            .max_by_key(|glyph| glyph.ink)
+    }
+
+    /// Whether the glyph's own rows, and one more on either side, are as they should be.
+    pub(super) fn stands_in(&self, glyph: &Glyph, cell: &[Row]) -> bool {
+        let full = Row::MAX >> (MAX_CELL as i32 - glyph.advance);
+        let underline = |y: usize| y as i32 > self.baseline && cell[y] == full;
+        let mut rows = glyph.top.saturating_sub(1)..cell.len().min(glyph.bottom + 2);
+        rows.all(|y| cell[y] == glyph.rows[y] || underline(y))
+    }
+}
+
+fn ink(rows: &[Row]) -> u32 {
+    rows.iter().map(|row| row.count_ones()).sum()
+}
+
+pub fn points(rows: &[Row]) -> impl Iterator<Item = Point> + Clone {
+    (0..).zip(rows).flat_map(|(y, &row)| {
+        let without_lowest = |bits: &Row| Some(bits & bits.wrapping_sub(1));
+        std::iter::successors(Some(row), without_lowest)
+            .take_while(|&bits| bits != 0)
+            .map(move |bits| (bits.trailing_zeros() as i32, y))
+    })
+}
+
+fn largest_blob(rows: &[Row]) -> Box<[Row]> {
+    let mut rest = rows.to_vec();
+    let mut largest = Vec::new();
+    while let Some(y) = rest.iter().position(|&row| row != 0) {
+        let mut blob = vec![0; rows.len()];
+        blob[y] = 1 << rest[y].trailing_zeros();
+        while grow(&mut blob, &rest) {}
+        rest.iter_mut()
+            .zip(&blob)
+            .for_each(|(row, taken)| *row &= !taken);
+        if ink(&blob) > ink(&largest) {
+            largest = blob;
+        }
+    }
+    largest.into()
+}
+
+/// Adds the ink that touches `blob`, and says whether there was any.
+fn grow(blob: &mut [Row], ink: &[Row]) -> bool {
+    let mut grew = false;
+    for y in 0..blob.len() {
+        let near = blob[y.saturating_sub(1)] | blob[y] | blob[(y + 1).min(blob.len() - 1)];
+        let row = (near | near << 1 | near >> 1) & ink[y];
+        grew |= row != blob[y];
+        blob[y] = row;
+    }
+    grew
+}

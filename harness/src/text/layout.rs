@@ -1,0 +1,200 @@
+//! Arranges runs into lines and wrapped blocks, and searches them.
+
+use std::sync::Arc;
+
+use super::canvas::Rotation;
+use super::choose::Chosen;
+use super::run::Run;
+
+/// Texts in different fonts that are centred on each other have baselines this far apart.
+const BASELINE_SLACK: i32 = 3;
+/// A gap of more spaces than this separates columns.
+const COLUMN_GAP: i32 = 2;
+/// A shorter line was not cut in the middle of a word.
+const MIN_CUT_LINE: usize = 8;
+
+#[derive(Clone, Debug)]
+enum Token {
+    /// Any of several characters that look alike.
+    Glyph(Arc<[char]>),
+    Space,
+    /// The end of a full line, which may have fallen inside a word.
+    Cut,
+}
+
+/// The text on a screen.
+#[derive(Debug, Default)]
+pub struct Reading {
+    lines: Vec<Vec<Token>>,
+    /// Wrapped blocks, and lone glyphs that are perhaps drawings.
+    others: Vec<Vec<Token>>,
+}
+
+impl Reading {
+    pub fn lines(&self) -> impl Iterator<Item = String> {
+        self.lines.iter().map(|line| spell(line))
+    }
+
+    /// Every line and block, for a regular expression to try.
+    pub fn texts(&self) -> impl Iterator<Item = String> {
+        self.lines()
+            .chain(self.others.iter().map(|text| spell(text)))
+    }
+
+    pub fn contains(&self, text: &str) -> bool {
+        let words: Vec<_> = text.split_whitespace().collect();
+        let wanted: Vec<_> = words.join(" ").chars().collect();
+        let mut texts = self.lines.iter().chain(&self.others);
+        texts.any(|text| (0..text.len()).any(|start| begins_with(&text[start..], &wanted)))
+    }
+}
+
+fn begins_with(tokens: &[Token], mut wanted: &[char]) -> bool {
+    for token in tokens {
+        match (token, wanted) {
+            (_, []) => break,
+            (Token::Glyph(chars), [c, rest @ ..]) if chars.contains(c) => wanted = rest,
+            (Token::Space | Token::Cut, [' ', rest @ ..]) => wanted = rest,
+            (Token::Cut, _) => {}
+            _ => return false,
+        }
+    }
+    wanted.is_empty()
+}
+
+/// Where a glyph could be a digit or a letter, the rest of its word decides.
+fn spell(tokens: &[Token]) -> String {
+    fn chars(token: &Token) -> Option<&[char]> {
+        match token {
+            Token::Glyph(chars) => Some(chars),
+            _ => None,
+        }
+    }
+    let word = |tokens: &[Token]| -> String {
+        let glyphs = || tokens.iter().filter_map(chars);
+        let has_letter = glyphs().any(|chars| chars.iter().all(|c| c.is_alphabetic()));
+        let fitting = |c: &&char| {
+            if has_letter {
+                c.is_ascii_alphabetic()
+            } else {
+                c.is_ascii_digit()
+            }
+        };
+        glyphs()
+            .map(|chars| chars.iter().find(fitting).unwrap_or(&chars[0]))
+            .collect()
+    };
+    let words = tokens.split(|token| chars(token).is_none());
+    words.map(word).collect::<Vec<_>>().join(" ")
+}
+
+/// Text along one baseline, in coordinates in which it is upright.
+#[derive(Clone)]
+struct Strip {
+    rotation: Rotation,
+    baseline: i32,
+    left: i32,
+    right: i32,
+    space: i32,
+    height: i32,
+    colors: Vec<u32>,
+    tokens: Vec<Token>,
+}
+
+impl Strip {
+    /// One strip a word, since words of another colour may lie in a run's gaps.
+    fn words(run: &Run) -> impl Iterator<Item = Self> {
+        let words = run.glyphs.chunk_by(|a, b| a.x + a.glyph.advance == b.x);
+        words.map(|word| Self {
+            rotation: run.view.rotation,
+            baseline: run.top + run.font.baseline,
+            left: word[0].x,
+            right: word[0].x + word.iter().map(|placed| placed.glyph.advance).sum::<i32>(),
+            space: run.font.space,
+            height: run.font.height,
+            colors: vec![run.view.ink],
+            tokens: word
+                .iter()
+                .map(|placed| Token::Glyph(placed.glyph.chars.clone()))
+                .collect(),
+        })
+    }
+
+    fn joined(mut self, next: Self) -> Self {
+        if (next.left - self.right) * 2 >= self.space.min(next.space) {
+            self.tokens.push(Token::Space);
+        }
+        self.right = next.right;
+        self.colors.extend(next.colors);
+        self.tokens.extend(next.tokens);
+        self
+    }
+
+    fn continues(&self, above: &Self) -> bool {
+        (self.rotation, self.space) == (above.rotation, above.space)
+            && (BASELINE_SLACK + 1..=2 * self.height).contains(&(self.baseline - above.baseline))
+            && self.left < above.right
+            && above.left < self.right
+            && self.colors.iter().any(|color| above.colors.contains(color))
+    }
+}
+
+pub fn arrange(chosen: Chosen) -> Reading {
+    let join = |words: &[Strip]| words.iter().cloned().reduce(Strip::joined);
+    let mut reading = Reading::default();
+    let mut blocks = Vec::<Vec<Strip>>::new();
+    for row in rows(&chosen.text) {
+        reading.lines.extend(join(&row).map(|line| line.tokens));
+        let columns = row.chunk_by(|a, b| b.left - a.right <= COLUMN_GAP * a.space);
+        for strip in columns.filter_map(join) {
+            let continued = |block: &&mut Vec<_>| strip.continues(&block[block.len() - 1]);
+            match blocks.iter_mut().rev().find(continued) {
+                Some(block) => block.push(strip),
+                None => blocks.push(vec![strip]),
+            }
+        }
+    }
+    reading
+        .others
+        .extend(blocks.iter().map(|block| unwrapped(block)));
+    let doubtful = chosen
+        .doubtful
+        .iter()
+        .flat_map(|run| Strip::words(run).reduce(Strip::joined));
+    reading.others.extend(doubtful.map(|strip| strip.tokens));
+    reading
+}
+
+/// The words of each line, from the top down and from left to right.
+fn rows(runs: &[&Run]) -> Vec<Vec<Strip>> {
+    let mut words: Vec<_> = runs.iter().flat_map(|run| Strip::words(run)).collect();
+    words.sort_by_key(|word| (word.rotation, word.baseline));
+    let mut rows = Vec::<Vec<Strip>>::new();
+    for word in words {
+        let level = |row: &&mut Vec<Strip>| {
+            row[0].rotation == word.rotation && word.baseline - row[0].baseline <= BASELINE_SLACK
+        };
+        match rows.last_mut().filter(level) {
+            Some(row) => row.push(word),
+            None => rows.push(vec![word]),
+        }
+    }
+    rows.iter_mut()
+        .for_each(|row| row.sort_by_key(|word| word.left));
+    rows
+}
+
+fn unwrapped(block: &[Strip]) -> Vec<Token> {
+    let mut tokens = block[0].tokens.clone();
+    for [above, line] in block.array_windows() {
+        let full = above.tokens.len() >= MIN_CUT_LINE && above.right >= line.right;
+        let hyphen = matches!(above.tokens.last(), Some(Token::Glyph(chars)) if chars[0] == '-');
+        tokens.push(if full || hyphen {
+            Token::Cut
+        } else {
+            Token::Space
+        });
+        tokens.extend_from_slice(&line.tokens);
+    }
+    tokens
+}

@@ -1,0 +1,168 @@
+//! Text with `${name}` in it.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde_json::Value as Json;
+
+/// What `http` steps have saved so far.
+pub type Saved = BTreeMap<String, Json>;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Template(Vec<Piece>);
+
+#[derive(Clone, Debug, PartialEq)]
+enum Piece {
+    Typed(String),
+    /// Kept apart from what was typed, so that it can be escaped for SQL, a path or a pattern.
+    Inserted(String),
+    Name(String),
+}
+
+impl Template {
+    pub fn literal(text: &str) -> Self {
+        Self(vec![Piece::Typed(text.to_owned())])
+    }
+
+    pub fn parse(mut text: &str) -> Self {
+        let mut pieces = Vec::new();
+        while let Some((before, after)) = text.split_once("${") {
+            let escaped = before.strip_suffix('$');
+            match after
+                .split_once('}')
+                .filter(|(name, _)| Self::is_name(name))
+            {
+                Some((name, rest)) if escaped.is_none() => {
+                    pieces.extend([Piece::Typed(before.into()), Piece::Name(name.into())]);
+                    text = rest;
+                }
+                _ => {
+                    pieces.push(Piece::Typed(format!("{}${{", escaped.unwrap_or(before))));
+                    text = after;
+                }
+            }
+        }
+        pieces.push(Piece::Typed(text.into()));
+        pieces.retain(|piece| !matches!(piece, Piece::Typed(text) if text.is_empty()));
+        Self(pieces)
+    }
+
+    pub fn is_name(name: &str) -> bool {
+        let allowed = |c: char| c.is_alphanumeric() || "_-".contains(c);
+        !name.is_empty() && name.chars().all(allowed)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        let empty =
+            |piece: &Piece| matches!(piece, Piece::Typed(t) | Piece::Inserted(t) if t.is_empty());
+        self.0.iter().all(empty)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().filter_map(|piece| match piece {
+            Piece::Name(name) => Some(name.as_str()),
+            _ => None,
+        })
+    }
+
+    pub(super) fn sole_name(&self) -> Option<&str> {
+        self.names().next().filter(|_| self.0.len() == 1)
+    }
+
+    pub(super) fn expand<'a, E>(
+        &self,
+        lookup: impl Fn(&str) -> Result<Option<&'a Template>, E>,
+    ) -> Result<Self, E> {
+        let inserted = |piece: &Piece| match piece {
+            Piece::Typed(text) => Piece::Inserted(text.clone()),
+            other => other.clone(),
+        };
+        let mut pieces = Vec::new();
+        for piece in &self.0 {
+            match piece {
+                Piece::Name(name) if let Some(value) = lookup(name)? => {
+                    pieces.extend(value.0.iter().map(inserted));
+                }
+                other => pieces.push(other.clone()),
+            }
+        }
+        Ok(Self(pieces))
+    }
+
+    pub fn render(&self, saved: &Saved) -> String {
+        self.render_escaped(saved, |_, value| value.to_owned())
+    }
+
+    /// `escape` gets the text so far and a value to put in.
+    pub fn render_escaped(&self, saved: &Saved, escape: impl Fn(&str, &str) -> String) -> String {
+        let mut text = String::new();
+        for piece in &self.0 {
+            let next = match piece {
+                Piece::Typed(typed) => typed.clone(),
+                Piece::Inserted(value) => escape(&text, value),
+                Piece::Name(name) => match saved.get(name) {
+                    Some(Json::String(value)) => escape(&text, value),
+                    Some(value) => escape(&text, &value.to_string()),
+                    None => escape(&text, &format!("${{{name}}}")),
+                },
+            };
+            text.push_str(&next);
+        }
+        text
+    }
+
+    pub(super) fn to_json(&self, plain: bool, saved: &Saved) -> Json {
+        if let Some(value) = self.sole_name().and_then(|name| saved.get(name)) {
+            return value.clone();
+        }
+        let text = self.render(saved);
+        match text.as_str() {
+            _ if !plain => text.into(),
+            "" | "~" | "null" | "Null" | "NULL" => Json::Null,
+            "true" | "True" | "TRUE" => true.into(),
+            "false" | "False" | "FALSE" => false.into(),
+            _ => text.parse().map_or_else(|_| text.into(), Json::Number),
+        }
+    }
+}
+
+impl fmt::Display for Template {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.render(&Saved::new()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn only_values_are_escaped() {
+        let saved = Saved::from([("who".into(), json!("a.b")), ("n".into(), json!(7))]);
+        let text = Template::parse("${who}.${n} $${who} ${not a name}");
+        let rendered = text.render_escaped(&saved, |_, value| format!("<{value}>"));
+        assert_eq!(rendered, "<a.b>.<7> ${who} ${not a name}");
+    }
+
+    #[test]
+    fn a_saved_value_alone_keeps_its_type() {
+        let saved = Saved::from([("n".into(), json!(7))]);
+        assert_eq!(Template::parse("${n}").to_json(false, &saved), json!(7));
+        assert_eq!(Template::parse("#${n}").to_json(false, &saved), json!("#7"));
+        assert_eq!(Template::parse("007").to_json(true, &saved), json!("007"));
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn any_text_can_be_written_literally(text in "[${}aé ]{0,16}") {
+            let template = Template::parse(&text.replace("${", "$${"));
+            prop_assert_eq!(template.names().count(), 0);
+            prop_assert_eq!(template.to_string(), text);
+        }
+    }
+}
