@@ -9,6 +9,8 @@ pub type Rgb = [u8; 3];
 pub type Depth = [u8; 3];
 pub const FULL_DEPTH: Depth = [8; 3];
 
+pub const BLACK: Rgb = [0; 3];
+
 const MAX_PNG_SIDE: u32 = 8192;
 const DIFFERENCE: Rgb = [255, 0, 255];
 const DIFFERENCE_FRAME: Rgb = [255, 255, 0];
@@ -99,6 +101,11 @@ impl Picture {
 
     pub fn size(&self) -> (u32, u32) {
         (self.width, self.height)
+    }
+
+    pub fn only_color(&self) -> Option<Rgb> {
+        let (&first, rest) = self.pixels.split_first()?;
+        rest.iter().all(|&pixel| pixel == first).then_some(first)
     }
 
     pub fn difference(&self, other: &Self, depth: Depth, mask: &[Rect]) -> Option<Difference> {

@@ -2,23 +2,26 @@
 //! whatever it started ends with it.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use tempfile::TempDir;
 
 use crate::error::{Exit, Outcome, Problem, Stop};
 use crate::source::{absolute, cause};
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 static GROUPS: Mutex<Vec<u32>> = Mutex::new(Vec::new());
+static FOLDERS: Mutex<Vec<TempDir>> = Mutex::new(Vec::new());
 
 /// Locks past a panic on another thread, which is reported where it happened.
 pub fn lock<T: ?Sized>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// The first signal lets scenarios unwind and remove their folders; a second does not wait.
+/// The first signal lets scenarios unwind and report; a second does not wait for them.
 pub fn handle_interrupts() {
     // Without a handler a signal still ends the run, only less tidily.
     _ = ctrlc::set_handler(|| {
@@ -28,6 +31,8 @@ pub fn handle_interrupts() {
             .iter()
             .for_each(|&group| system::kill_group(group));
         if again {
+            let mut folders = lock(&FOLDERS);
+            folders.clear();
             std::process::exit(Exit::Interrupted as i32);
         }
     });
@@ -38,6 +43,29 @@ pub fn check_interrupt() -> Outcome {
         return Err(Stop::Interrupted);
     }
     Ok(())
+}
+
+/// A temporary folder that is removed when this is dropped, or at a forced exit.
+pub struct Scratch(PathBuf);
+
+impl Scratch {
+    pub fn new() -> io::Result<Self> {
+        let mut folders = lock(&FOLDERS);
+        let folder = tempfile::Builder::new().prefix("shakedown-").tempdir()?;
+        let scratch = Self(folder.path().to_owned());
+        folders.push(folder);
+        Ok(scratch)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        lock(&FOLDERS).retain(|folder| folder.path() != self.0);
+    }
 }
 
 /// Dropping it kills the program and its children.

@@ -1,5 +1,6 @@
 //! Accepted snapshots, and the pending files that lie beside them.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use similar::TextDiff;
@@ -31,6 +32,17 @@ pub fn folder_of(scenario: &Path) -> PathBuf {
     scenario
         .with_file_name(FOLDER)
         .join(scenario.file_stem().unwrap_or_default())
+}
+
+/// A scenario's accepted snapshots, but for those whose files' names are `used`.
+pub fn unused(scenario: &Path, used: &BTreeSet<String>) -> Vec<PathBuf> {
+    let mut files = files::walk(&folder_of(scenario), &|_| false).unwrap_or_default();
+    files.retain(|file| {
+        let name = files::name(file);
+        let stem = name.strip_suffix(SCREEN).or(name.strip_suffix(ROWS));
+        stem.is_some_and(is_name) && !used.contains(&name)
+    });
+    files
 }
 
 /// What a step saw.

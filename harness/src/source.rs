@@ -95,6 +95,25 @@ impl Span {
         starts.partition_point(|&start| start <= self.range.start)
     }
 
+    /// The whole line in which it starts.
+    pub fn line_text(&self) -> &str {
+        let rest = &self.source.text[self.source.line_starts[self.line() - 1]..];
+        rest.lines().next().unwrap_or_default()
+    }
+
+    /// An error in a file's syntax, with help for a cause that cannot be seen.
+    pub fn syntax_error(&self, format: &str, message: &str) -> Diagnostic {
+        let error = self.error(format!("invalid {format}: {message}"));
+        let text = &self.source.text;
+        match text
+            .find('\u{a0}')
+            .map(|at| self.source.span(at..at).line())
+        {
+            Some(line) => error.note(format!("line {line} has a no-break space; retype it")),
+            None => error,
+        }
+    }
+
     pub fn text(&self) -> &str {
         &self.source.text[self.range.clone()]
     }

@@ -12,7 +12,7 @@ const MAX_LINES: usize = 24;
 
 type Debug<'a> = addr2line::Context<EndianSlice<'a, LittleEndian>>;
 
-/// A line for each function, inlined ones too, innermost first.
+/// A line for each function, innermost first.
 pub fn backtrace(elf: &Path, addresses: &[u32]) -> Vec<String> {
     if addresses.is_empty() {
         return Vec::new();
@@ -20,11 +20,20 @@ pub fn backtrace(elf: &Path, addresses: &[u32]) -> Vec<String> {
     let bytes = fs::read(elf).unwrap_or_default();
     let (own, rom) = (Elf::parse(&bytes), Elf::parse(shakedown_sim::rom_elf()));
     let mut lines = Vec::new();
+    let mut named = 0;
     for &address in addresses {
         let in_rom = || Some(vec![format!("{} (ROM)", rom.as_ref()?.symbol(address)?)]);
-        let names = in_rom().or_else(|| own.as_ref()?.functions(address));
-        let names = names.unwrap_or_else(|| vec!["?".to_owned()]);
-        lines.extend(names.iter().map(|name| format!("{address:#010x} {name}")));
+        match in_rom().or_else(|| own.as_ref()?.functions(address)) {
+            Some(names) => {
+                lines.extend(names.iter().map(|name| format!("{address:#010x} {name}")));
+                named = lines.len();
+            }
+            None => lines.push(format!("{address:#010x} ?")),
+        }
+    }
+    // A chain of frames runs out in start-up code that has no name.
+    if own.is_some() && named > 0 {
+        lines.truncate(named);
     }
     lines.truncate(MAX_LINES);
     if own.is_none() {
@@ -84,6 +93,10 @@ impl<'a> Elf<'a> {
                 },
             );
         }
+        // What was inlined from the core library, such as a volatile read, tells nothing.
+        let real = names.pop();
+        names.retain(|name| !name.starts_with("core::"));
+        names.extend(real);
         Some(names)
     }
 }

@@ -4,10 +4,18 @@ use std::ops::Range;
 
 use regex::bytes::Regex;
 
+use crate::error::tail;
+
 /// Output is forgotten once this much has followed it, so that a flood needs bounded memory.
 const KEPT_BYTES: usize = 8 << 20;
 /// How far back into text already searched a regular expression's match may begin.
 const REGEX_LOOKBACK: usize = 4096;
+
+const ROM_GREETING: &str = "ESP-ROM:";
+const BOOTLOADER_DONE: &str = "boot: Loaded app from partition";
+const BOOT_SUMMARY: &str = "[the ROM and the bootloader start the application]";
+/// A boot takes fewer lines than this.
+const MAX_BOOT_LINES: usize = 100;
 
 /// Offsets count from the first byte ever printed.
 #[derive(Default)]
@@ -40,6 +48,21 @@ impl Console {
         self.slice(start..self.end())
     }
 
+    /// The last lines before `end`. A boot that went well is one line, so that it hides nothing.
+    pub fn last_lines(&self, end: usize, count: usize) -> Vec<String> {
+        let (mut lines, mut boot_start) = (Vec::new(), None);
+        for line in tail(self.slice(0..end), count * MAX_BOOT_LINES) {
+            if line.contains(ROM_GREETING) {
+                boot_start = Some(lines.len());
+            }
+            match boot_start.take_if(|_| line.contains(BOOTLOADER_DONE)) {
+                Some(start) => drop(lines.splice(start.., [BOOT_SUMMARY.to_owned()])),
+                None => lines.push(line),
+            }
+        }
+        lines.split_off(lines.len().saturating_sub(count))
+    }
+
     /// Where the first `text` after `start` ends. Output up to `searched` is known not to have it.
     pub fn find(&self, text: &[u8], start: usize, searched: usize) -> Option<usize> {
         let rest = self.since(start.max(searched.saturating_sub(text.len())));
@@ -67,6 +90,15 @@ mod tests {
         assert_eq!(console.find(b"ready", 1, 0), None);
         console.push(b"dy!");
         assert_eq!(console.find(b"ready", 1, 10), Some(12));
+    }
+
+    #[test]
+    fn only_a_boot_that_went_well_is_summed_up() {
+        let mut console = Console::default();
+        console.push(b"old\nbye\nESP-ROM:\nload\nI (9) boot: Loaded app from partition\nhi\n");
+        console.push(b"ESP-ROM:\ninvalid header");
+        let lines = ["bye", BOOT_SUMMARY, "hi", "ESP-ROM:", "invalid header"];
+        assert_eq!(console.last_lines(console.end(), 5), lines);
     }
 
     #[test]

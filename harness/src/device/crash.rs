@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use regex::Regex;
 
@@ -25,6 +26,7 @@ pub enum CrashKind {
 #[derive(Debug)]
 pub struct Crash {
     pub kind: CrashKind,
+    pub at: Duration,
     pub headline: String,
     /// Innermost first.
     pub backtrace: Vec<u32>,

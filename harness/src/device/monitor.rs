@@ -39,8 +39,8 @@ pub struct Monitor {
     pub requests: VecDeque<String>,
     pub warnings: VecDeque<String>,
     pub log: Vec<(Duration, Entry)>,
-    /// A crash whose report is still being printed, and when it began.
-    unfolding: Option<(Duration, Crash)>,
+    /// A crash whose report is still being printed.
+    unfolding: Option<Crash>,
     crashes: Vec<Crash>,
 }
 
@@ -143,21 +143,18 @@ impl Monitor {
         } else {
             self.console.end()
         };
-        let message = Vec::new();
-        self.unfolding.get_or_insert((
+        self.unfolding.get_or_insert(Crash {
+            kind,
             at,
-            Crash {
-                kind,
-                headline,
-                backtrace,
-                console_offset,
-                message,
-            },
-        ));
+            headline,
+            backtrace,
+            console_offset,
+            message: Vec::new(),
+        });
     }
 
     fn end_crash(&mut self) {
-        if let Some((_, mut crash)) = self.unfolding.take() {
+        if let Some(mut crash) = self.unfolding.take() {
             crash.read_output(self.console.since(crash.console_offset));
             self.crashes.push(crash);
         }
@@ -169,7 +166,7 @@ impl Monitor {
 
     /// The crashes whose reports are complete.
     pub(super) fn take_crashes(&mut self, now: Duration) -> Vec<Crash> {
-        if let Some((began, _)) = self.unfolding {
+        if let Some(Crash { at: began, .. }) = self.unfolding {
             let quiet = now >= began.max(self.last_output) + REPORT_PAUSE;
             if quiet || now >= began + MAX_REPORT_TIME {
                 self.end_crash();

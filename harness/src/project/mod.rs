@@ -1,16 +1,18 @@
 //! The project file, `wokwi.toml`, and the files that it names.
 
+mod allowed;
 mod hardware;
 mod table;
+#[cfg(test)]
+mod tests;
 
 use std::io;
-use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::time::Duration;
 
+pub use allowed::Allowed;
 pub use hardware::{Diagrams, Hardware, Images, image_error};
-use shakedown_sim::Route;
 
 use crate::diagnostic::{Diagnostic, Findings};
 use crate::error::{Outcome, Problem, Stop};
@@ -235,50 +237,4 @@ fn column(node: &Node) -> Result<(String, String)> {
         .rsplit_once('.')
         .ok_or_else(|| node.mismatch("`table.column`"))?;
     Ok((table.to_owned(), column.to_owned()))
-}
-
-/// A place besides the scenario's server that the firmware may reach.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Allowed {
-    host: String,
-    port: u16,
-}
-
-impl FromStr for Allowed {
-    type Err = String;
-
-    fn from_str(text: &str) -> std::result::Result<Self, String> {
-        let (host, port) = text.rsplit_once(':').unwrap_or_default();
-        match port.parse() {
-            Ok(port @ 1..) if !host.is_empty() && !host.contains(['/', ':', ' ']) => Ok(Self {
-                host: host.to_lowercase(),
-                port,
-            }),
-            _ => Err(format!("`{text}` is not HOST:PORT, such as 127.0.0.1:1883")),
-        }
-    }
-}
-
-impl Allowed {
-    pub fn route(&self) -> Outcome<Route> {
-        let (host, port) = (self.host.clone(), self.port);
-        let loopback = match host.as_str() {
-            "localhost" | HOST_NAME => Some(Ipv4Addr::LOCALHOST),
-            other => other.parse().ok().filter(Ipv4Addr::is_loopback),
-        };
-        if let Some(address) = loopback {
-            let (host, to) = (HOST_NAME.to_owned(), (address, port).into());
-            return Ok(Route { host, port, to });
-        }
-        let mut found = (host.as_str(), port)
-            .to_socket_addrs()
-            .into_iter()
-            .flatten();
-        match found.find(SocketAddr::is_ipv4) {
-            Some(to) => Ok(Route { host, port, to }),
-            None => Err(Stop::Environment(Problem::new(format!(
-                "cannot find an IPv4 address for the allowed host `{host}`"
-            )))),
-        }
-    }
 }

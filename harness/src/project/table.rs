@@ -17,12 +17,11 @@ pub fn parse(source: &Arc<Source>) -> Result<Node, Diagnostic> {
         }),
         Err(error) => {
             let span = source.span(error.span().unwrap_or_default());
-            let diagnostic = span.error(format!("invalid TOML: {}", error.message()));
-            let line = source.text.lines().nth(span.line() - 1);
-            Err(match line {
-                Some(line) if line.contains('\\') => diagnostic.help("write paths with `/`"),
-                _ => diagnostic,
-            })
+            let error = span.syntax_error("TOML", error.message());
+            if span.line_text().contains('\\') {
+                return Err(error.help("write paths with `/`"));
+            }
+            Err(error)
         }
     }
 }

@@ -117,10 +117,9 @@ impl Human {
     fn sum_up(&self, summary: &Summary) {
         self.bar.finish_and_clear();
         if self.verbose && !self.unmodelled.is_empty() {
-            let names: Vec<_> = self.unmodelled.iter().map(String::as_str).collect();
+            let count = counted(self.unmodelled.len(), "register");
             self.print(&format!(
-                "registers used but not modelled: {}",
-                names.join(", ")
+                "{count} used but not modelled; --format json lists them"
             ));
         }
         let mut counts = format!("{} passed, {} failed", summary.passed, summary.failed);

@@ -2,7 +2,8 @@
 
 use super::Session;
 use crate::device::Role;
-use crate::error::{Problem, Stop, tail};
+use crate::error::{Problem, Stop};
+use crate::picture::{BLACK, hex};
 use crate::report::{Failure, Place, Status};
 use crate::text::Alphabet;
 
@@ -46,7 +47,7 @@ impl Session<'_> {
             step: step.and_then(|step| step.name.clone()),
             rounds: self.rounds.clone(),
             board: (self.scenario.boards.len() > 1).then(|| board.name.clone()),
-            time: Some(self.now()),
+            time: Some(self.fatal.map_or(self.now(), |(at, _)| at)),
             ..problem.into()
         });
     }
@@ -67,13 +68,14 @@ impl Session<'_> {
                 .explain_hang(self.board, &hardware.symbols(), problem);
         }
         let monitor = &self.rig.monitors[self.board];
-        let console = monitor
-            .console
-            .slice(0..self.crash_offset.unwrap_or(monitor.console.end()));
+        let end = self
+            .fatal
+            .map_or(monitor.console.end(), |(_, offset)| offset);
+        let console = monitor.console.last_lines(end, CONSOLE_LINES);
         problem = problem
             .with_lines("warnings", monitor.warnings.iter().cloned())
             .with_lines("the last requests", monitor.requests.iter().cloned())
-            .with_lines("the console's last lines", tail(console, CONSOLE_LINES));
+            .with_lines("the console's last lines", console);
         let server_error = monitor.requests.iter().any(|line| line.contains(" -> 5"));
         match &self.server {
             Some(server) if status == Status::Error || server_error => server.add_output(problem),
@@ -91,12 +93,11 @@ impl Session<'_> {
         let Ok(picture) = self.device().screen(part) else {
             return problem;
         };
-        match picture.pixels.split_first() {
-            Some((&first, rest)) if rest.iter().all(|&pixel| pixel == first) => problem.with(
-                &title,
-                format!("none; the whole screen is {}", crate::picture::hex(first)),
-            ),
-            _ => problem.with(&title, "none in a known font"),
-        }
+        let remark = match picture.only_color() {
+            Some(BLACK) => "; the whole screen is black, as when it is off or wired wrongly".into(),
+            Some(color) => format!("; the whole screen is {}", hex(color)),
+            None => " in a known font".into(),
+        };
+        problem.with(&title, format!("none{remark}"))
     }
 }

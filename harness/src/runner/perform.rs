@@ -17,7 +17,8 @@ impl<'a> Session<'a> {
         self.may_crash = expects_reset(steps.first());
         let outcome = self
             .send_settings()
-            .and_then(|()| self.perform(steps, None));
+            .and_then(|()| self.perform(steps, None))
+            .and_then(|()| self.check_unclaimed_crash());
         // A server that died explains any failure better than the step that noticed.
         let alive = self
             .server

@@ -27,9 +27,9 @@ pub struct Session<'a> {
     pub(super) rounds: Vec<usize>,
     /// The board that `expect-reset` lets crash, and the crash once it has.
     pub(super) may_crash: Option<usize>,
-    pub(super) crash: Option<Crash>,
-    /// Where the console's part of a crash began, which the failure then shows apart.
-    pub(super) crash_offset: Option<usize>,
+    crash: Option<(usize, Crash)>,
+    /// When the crash that fails the scenario began, and where on the console.
+    pub(super) fatal: Option<(Duration, usize)>,
     pub(super) timed_out: bool,
     /// The snapshots taken so far, and whether each was as accepted.
     pub(super) taken: HashMap<PathBuf, bool>,
@@ -58,7 +58,7 @@ impl<'a> Session<'a> {
             rounds: Vec::new(),
             may_crash: None,
             crash: None,
-            crash_offset: None,
+            fatal: None,
             timed_out: false,
             taken: HashMap::new(),
             status: Status::Passed,
@@ -106,11 +106,25 @@ impl<'a> Session<'a> {
     }
 
     pub fn take_crash(&mut self) -> Option<Crash> {
-        self.crash.take()
+        self.crash.take().map(|(_, crash)| crash)
+    }
+
+    /// A crash was let pass for an `expect-reset` that a loop then left out.
+    pub(super) fn check_unclaimed_crash(&mut self) -> Outcome {
+        let unclaimed = self.crash.take();
+        unclaimed.map_or(Ok(()), |(board, crash)| self.refuse(board, &crash))
+    }
+
+    fn refuse(&mut self, board: usize, crash: &Crash) -> Outcome {
+        if crash.kind == CrashKind::Restart {
+            return Ok(());
+        }
+        self.board = board;
+        Err(Stop::Failed(self.explain_crash(crash)))
     }
 
     pub fn explain_crash(&mut self, crash: &Crash) -> Problem {
-        self.crash_offset = Some(crash.console_offset);
+        self.fatal = Some((crash.at, crash.console_offset));
         crash.explain(&self.scenario.boards[self.board].hardware.symbols())
     }
 
@@ -122,10 +136,11 @@ impl<'a> Session<'a> {
         self.report_logs();
         for (board, crash) in crashes? {
             if self.may_crash == Some(board) {
-                self.crash.get_or_insert(crash);
-            } else if crash.kind != CrashKind::Restart {
-                self.board = board;
-                return Err(Stop::Failed(self.explain_crash(&crash)));
+                self.crash
+                    .take_if(|(_, earlier)| earlier.kind == CrashKind::Restart);
+                self.crash.get_or_insert((board, crash));
+            } else {
+                self.refuse(board, &crash)?;
             }
         }
         Ok(())

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::shape::{command_of, explain_misplaced_key};
 use super::{Board, Body, DEFAULT_TIMEOUT, Step, header};
 use crate::diagnostic::{Diagnostic, Findings};
 use crate::project::Project;
@@ -13,7 +14,6 @@ use crate::yaml::{Entry, Node, Saved, Scope};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
-const MODIFIERS: [&str; 4] = ["name", "board", "timeout", "with"];
 const MAX_STEPS: usize = 200_000;
 const MAX_NESTING: usize = 32;
 
@@ -35,6 +35,8 @@ pub(super) struct Compiler<'a> {
     findings: &'a mut Findings,
     /// The names that steps so far will have saved.
     saved: BTreeSet<String>,
+    /// The names of the files that steps compare with.
+    pub snapshots: BTreeSet<String>,
     flows: HashMap<PathBuf, Node>,
     work: usize,
 }
@@ -46,12 +48,13 @@ impl<'a> Compiler<'a> {
             boards,
             findings,
             saved: BTreeSet::new(),
+            snapshots: BTreeSet::new(),
             flows: HashMap::new(),
             work: 0,
         }
     }
 
-    pub fn scenario(mut self, list: &Node) -> Result<Vec<Step>> {
+    pub fn scenario(&mut self, list: &Node) -> Result<Vec<Step>> {
         if list.list()?.is_empty() {
             return Err(list.error("a scenario without steps checks nothing"));
         }
@@ -155,9 +158,10 @@ impl<'a> Compiler<'a> {
             project: self.project,
             parts: self.boards[frame.board].hardware.diagram.parts(),
             saved: &mut self.saved,
+            snapshots: &mut self.snapshots,
             findings: self.findings,
         };
-        let action = (command.parse)(&value, &mut context)?;
+        let action = (command.parse)(&value, &mut context).map_err(explain_misplaced_key)?;
         let summary = match value.template() {
             _ if value.is_blank() => command.name.to_owned(),
             Ok(text) => format!(
@@ -229,47 +233,6 @@ pub(super) fn unwrap(node: &Node, scope: &Scope) -> Result<Node> {
         Ok(_) => node.expand(scope),
         Err(_) => Ok(node.clone()),
     }
-}
-
-fn command_of(step: &Node) -> Result<Entry> {
-    if let Ok(text) = step.template() {
-        if steps::find(step).is_err() && text.to_string().contains([' ', ':']) {
-            let error = step.mismatch("a step");
-            return Err(error.help("put `: ` between the command and its value, as in `press: ok`"));
-        }
-        let (key, value) = (step.clone(), Node::blank(&step.span));
-        return Ok(Entry { key, value });
-    }
-    let entries = step.entries().map_err(|_| step.mismatch("a step"))?;
-    let is_modifier = |entry: &&Entry| MODIFIERS.iter().any(|name| entry.key.is(name));
-    match entries
-        .iter()
-        .filter(|entry| !is_modifier(entry))
-        .collect::<Vec<_>>()[..]
-    {
-        [] => Err(step.error("this step has no command")),
-        [command] => Ok(command.clone()),
-        [first, second, ..] => Err(surplus(&first.key, &second.key)?),
-    }
-}
-
-fn surplus(first: &Node, second: &Node) -> Result<Diagnostic> {
-    let commands = steps::names();
-    for key in [first, second] {
-        let name = key.text()?;
-        if !commands.contains(&name.as_str()) {
-            let error = key.error(format!("unknown key `{name}`"));
-            let error = error.help("a step has one command, and may have `name`, `board` and `timeout`; indent a command's own keys under it");
-            let known = [&commands[..], &MODIFIERS].concat();
-            return Ok(match crate::diagnostic::closest(&name, &known) {
-                Some(_) => error.suggest(&name, &known),
-                None => error,
-            });
-        }
-    }
-    Ok(second
-        .error("a second command in one step")
-        .help("start a new step with `- `"))
 }
 
 /// A flow's scope. With `params` it takes just those names; without, any.

@@ -8,7 +8,8 @@ use super::{Board, Scenario, Settings};
 use crate::device::probe;
 use crate::diagnostic::{Diagnostic, Findings, closest};
 use crate::project::{Diagrams, Hardware, Project, require_version_1};
-use crate::source::Source;
+use crate::snapshot;
+use crate::source::{Source, shown};
 use crate::yaml::{self, Node};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
@@ -110,8 +111,13 @@ impl Header {
                 settings,
             });
         }
-        let compiler = Compiler::new(project, &boards, findings);
+        let mut compiler = Compiler::new(project, &boards, findings);
         let steps = compiler.scenario(self.root.require("steps")?)?;
+        let unused = snapshot::unused(&self.path, &compiler.snapshots);
+        // A faulty step may be the one that takes it.
+        if findings.errors() == 0 {
+            unused.iter().for_each(|file| findings.add(orphan(file)));
+        }
         let (path, name) = (self.path, self.name);
         Ok(Scenario {
             path,
@@ -151,6 +157,11 @@ impl Header {
         }
         Ok(named)
     }
+}
+
+fn orphan(snapshot: &Path) -> Diagnostic {
+    let message = format!("no step takes the snapshot {}", shown(snapshot));
+    Diagnostic::new(message).help("delete it").warning()
 }
 
 fn items<'a>(root: &'a Node, key: &str) -> &'a [Node] {

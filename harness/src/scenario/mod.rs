@@ -4,6 +4,9 @@ mod compile;
 mod discover;
 mod header;
 mod repeat;
+mod shape;
+#[cfg(test)]
+mod tests;
 
 use std::path::PathBuf;
 use std::time::Duration;

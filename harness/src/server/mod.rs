@@ -14,10 +14,9 @@ use std::time::{Duration, Instant};
 pub use client::{Reply, Request};
 use port::Port;
 use shakedown_sim::{Network, Route};
-use tempfile::TempDir;
 
 use crate::error::{Outcome, Problem, Stop, tail};
-use crate::process::{Program, check_interrupt, command_line};
+use crate::process::{Program, Scratch, check_interrupt, command_line};
 use crate::project::{Allowed, DEFAULT_REPLY_TIMEOUT, HOST_NAME, Project, ServerConfig};
 use crate::{duration, files};
 
@@ -31,7 +30,7 @@ const READ_BACK_BYTES: i64 = 16 << 10;
 /// Fields drop in order: the process is gone before its folder and its port are given up.
 pub struct Server<'a> {
     process: Option<Program>,
-    temporary: TempDir,
+    temporary: Scratch,
     port: Port,
     pub config: &'a ServerConfig,
     project_folder: &'a Path,
@@ -56,11 +55,10 @@ impl<'a> Server<'a> {
     }
 
     fn prepare(config: &'a ServerConfig, project_folder: &'a Path, seed: u64) -> Outcome<Self> {
-        let temporary = tempfile::Builder::new().prefix("shakedown-").tempdir();
         let no_folder = |error| files::trouble("make a folder in", &std::env::temp_dir(), &error);
         let server = Self {
             process: None,
-            temporary: temporary.map_err(no_folder)?,
+            temporary: Scratch::new().map_err(no_folder)?,
             port: Port::reserve()?,
             config,
             project_folder,

@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use super::pixels::snapshot_name;
 use super::{Action, Context, Result, action};
 use crate::database::{Database, Error, Expected, Row, Value, show_row};
 use crate::error::{Outcome, Problem, Stop};
@@ -40,7 +39,7 @@ fn open(session: &mut Session) -> Outcome<Database> {
 
 pub fn snapshot(node: &Node, context: &mut Context) -> Result<Action> {
     require_database(node, context)?;
-    let name = snapshot_name(node.main("name", &["tables"])?)?;
+    let name = context.snapshot_name(node.main("name", &["tables"])?, snapshot::ROWS)?;
     let tables: Option<Vec<_>> = node.optional("tables", |list| {
         list.some_items()?.iter().map(Node::text).collect()
     })?;

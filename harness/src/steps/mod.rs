@@ -41,7 +41,7 @@ pub struct Command {
     pub name: &'static str,
     pub kind: Kind,
     pub from_wokwi: bool,
-    pub parse: fn(&Node, &mut Context) -> Result<Action>,
+    pub parse: Parse,
 }
 
 type Parse = fn(&Node, &mut Context) -> Result<Action>;
@@ -139,6 +139,7 @@ pub struct Context<'a> {
     /// Of the step's board.
     pub parts: &'a [PartInfo],
     pub saved: &'a mut BTreeSet<String>,
+    pub snapshots: &'a mut BTreeSet<String>,
     pub findings: &'a mut Findings,
 }
 
@@ -148,6 +149,17 @@ impl Context<'_> {
             let error = step.error("this step needs a server, and the project has none");
             error.help("add [shakedown.server] to wokwi.toml")
         })
+    }
+
+    /// Checks a snapshot's name, and notes that its file is in use.
+    fn snapshot_name(&mut self, node: &Node, ending: &str) -> Result<String> {
+        let name = node.text()?;
+        if !crate::snapshot::is_name(&name) {
+            let error = node.error("this cannot be a snapshot's name");
+            return Err(error.help("it becomes a file's name: use letters, digits, `-` and `_`"));
+        }
+        self.snapshots.insert(format!("{name}{ending}"));
+        Ok(name)
     }
 
     /// Wokwi ignores unknown keys in its own commands, so they can only be warnings here.

@@ -7,7 +7,7 @@ use super::parts::DISPLAY;
 use super::{Action, Context, Result, action};
 use crate::device::{PartInfo, Role};
 use crate::error::{Outcome, Problem, Stop};
-use crate::picture::{Picture, Rect, Rgb, hex, same_color};
+use crate::picture::{BLACK, Picture, Rect, Rgb, hex, same_color};
 use crate::runner::{Cadence, SCREEN_POLL, Session};
 use crate::snapshot::{self, Snapshot, Taken, Verdict};
 use crate::source::shown;
@@ -17,7 +17,7 @@ use crate::{duration, files};
 const DEFAULT_SETTLE: Duration = Duration::from_millis(200);
 const RECT_KEYS: [&str; 4] = ["x", "y", "width", "height"];
 const COLORS: [(&str, Rgb); 8] = [
-    ("black", [0, 0, 0]),
+    ("black", BLACK),
     ("white", [255, 255, 255]),
     ("red", [255, 0, 0]),
     ("green", [0, 255, 0]),
@@ -97,15 +97,6 @@ pub fn color(node: &Node, context: &mut Context) -> Result<Action> {
     })
 }
 
-pub fn snapshot_name(node: &Node) -> Result<String> {
-    Some(node.text()?)
-        .filter(|name| snapshot::is_name(name))
-        .ok_or_else(|| {
-            let error = node.error("this cannot be a snapshot's name");
-            error.help("it becomes a file's name: use letters, digits, `-` and `_`")
-        })
-}
-
 fn read_mask(mask: &Node, display: &PartInfo) -> Result<Vec<Rect>> {
     let read = |rect: &Node| {
         if rect.is_map() {
@@ -120,7 +111,8 @@ fn read_mask(mask: &Node, display: &PartInfo) -> Result<Vec<Rect>> {
 }
 
 pub fn snapshot(node: &Node, context: &mut Context) -> Result<Action> {
-    let name = snapshot_name(node.main("name", &["part", "settle", "mask"])?)?;
+    let name = node.main("name", &["part", "settle", "mask"])?;
+    let name = context.snapshot_name(name, snapshot::SCREEN)?;
     let display = context.chosen(node, DISPLAY)?;
     let mask = node
         .optional("mask", |mask| read_mask(mask, display))?
@@ -183,6 +175,12 @@ pub fn screenshot(node: &Node, context: &mut Context) -> Result<Action> {
     let part = context.wokwi_part(node, DISPLAY)?.id.clone();
     let path = |key| node.optional(key, |file| Ok(file.path()?.path));
     let (save_to, reference) = (path("save-to")?, path("compare-with")?);
+    context.snapshots.extend(
+        save_to
+            .iter()
+            .chain(&reference)
+            .map(|path| files::name(path)),
+    );
     if save_to.is_none() && reference.is_none() {
         return Err(node.error("a screenshot needs `save-to`, `compare-with` or both"));
     }

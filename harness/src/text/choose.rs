@@ -46,7 +46,7 @@ pub fn choose<'a>(candidates: &'a [Run<'a>], pixels: usize) -> Chosen<'a> {
 fn stands_alone(placed: &Placed, familiar_font: bool) -> bool {
     let (glyph, c) = (placed.glyph, placed.glyph.chars[0]);
     if familiar_font {
-        (glyph.is_telling() && !"ox".contains(c)) || DISTINCT_MARKS.contains(c)
+        (glyph.is_telling() && !"Oox".contains(c)) || DISTINCT_MARKS.contains(c)
     } else {
         let shapely = c.is_ascii_alphanumeric() && !GEOMETRIC.contains(c);
         shapely && placed.clean && glyph.ink >= MIN_LONE_INK

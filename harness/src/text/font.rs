@@ -126,11 +126,15 @@ impl Font {
 
     /// Whether the glyph's own rows, and one more on either side, are as they should be.
     pub(super) fn stands_in(&self, glyph: &Glyph, cell: &[Row]) -> bool {
-        let full = Row::MAX >> (MAX_CELL as i32 - glyph.advance);
+        let full = full_row(glyph.advance);
         let underline = |y: usize| y as i32 > self.baseline && cell[y] == full;
         let mut rows = glyph.top.saturating_sub(1)..cell.len().min(glyph.bottom + 2);
         rows.all(|y| cell[y] == glyph.rows[y] || underline(y))
     }
+}
+
+pub fn full_row(width: i32) -> Row {
+    Row::MAX >> (MAX_CELL as i32 - width)
 }
 
 fn ink(rows: &[Row]) -> u32 {

@@ -140,11 +140,31 @@ impl Strip {
 }
 
 pub fn arrange(chosen: Chosen) -> Reading {
-    let join = |words: &[Strip]| words.iter().cloned().reduce(Strip::joined);
-    let mut reading = Reading::default();
+    let all = rows(&chosen.text);
+    let lines = all.iter().filter_map(|row| join(row));
+    let mut others = blocks(&all);
+    // A label of another look may stand right beside a wrapped text, as behind a pop-up.
+    let look = |run: &&Run| (run.view.ink, run.font.space, run.font.height);
+    let mut by_look = chosen.text;
+    by_look.sort_by_key(look);
+    for alike in by_look.chunk_by(|a, b| look(a) == look(b)) {
+        others.extend(blocks(&rows(alike)));
+    }
+    let doubtful = chosen.doubtful.iter();
+    let doubtful = doubtful.flat_map(|run| Strip::words(run).reduce(Strip::joined));
+    others.extend(doubtful.map(|strip| strip.tokens));
+    let lines = lines.map(|line| line.tokens).collect();
+    Reading { lines, others }
+}
+
+fn join(words: &[Strip]) -> Option<Strip> {
+    words.iter().cloned().reduce(Strip::joined)
+}
+
+/// The text of each stack of lines that continue each other.
+fn blocks(rows: &[Vec<Strip>]) -> Vec<Vec<Token>> {
     let mut blocks = Vec::<Vec<Strip>>::new();
-    for row in rows(&chosen.text) {
-        reading.lines.extend(join(&row).map(|line| line.tokens));
+    for row in rows {
         let columns = row.chunk_by(|a, b| b.left - a.right <= COLUMN_GAP * a.space);
         for strip in columns.filter_map(join) {
             let continued = |block: &&mut Vec<_>| strip.continues(&block[block.len() - 1]);
@@ -154,15 +174,7 @@ pub fn arrange(chosen: Chosen) -> Reading {
             }
         }
     }
-    reading
-        .others
-        .extend(blocks.iter().map(|block| unwrapped(block)));
-    let doubtful = chosen
-        .doubtful
-        .iter()
-        .flat_map(|run| Strip::words(run).reduce(Strip::joined));
-    reading.others.extend(doubtful.map(|strip| strip.tokens));
-    reading
+    blocks.iter().map(|block| unwrapped(block)).collect()
 }
 
 /// The words of each line, from the top down and from left to right.

@@ -88,7 +88,7 @@ impl<'a> Run<'a> {
                     self.glyphs.push(placed);
                     spaces = 0;
                 }
-                None if self.is_space(side.cell(edge, self.font.space).0) => {
+                None if self.is_gap(side.cell(edge, self.font.space).0) => {
                     edge = side.cell(edge, self.font.space).1;
                     spaces += 1;
                 }
@@ -121,6 +121,18 @@ impl<'a> Run<'a> {
             crowded = crowded.or_else(|| font.loosely(cell, advance).map(placed));
         }
         crowded
+    }
+
+    fn is_gap(&self, x: i32) -> bool {
+        self.is_space(x) || self.is_inverse(x)
+    }
+
+    /// Whether a cell is a cursor: ink, around a glyph in another colour or around nothing.
+    fn is_inverse(&self, x: i32) -> bool {
+        let width = self.font.space;
+        let paper = self.cell(x, width).map(|row| row ^ font::full_row(width));
+        let paper = &paper[..self.font.height as usize];
+        paper.iter().all(|&row| row == 0) || self.font.exactly(paper, width).is_some()
     }
 
     /// Looks only at the height of small letters, where no underline or next line reaches.

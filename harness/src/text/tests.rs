@@ -163,6 +163,16 @@ fn a_wrapped_line_is_one_text_whatever_stands_beside_it() {
 }
 
 #[test]
+fn a_wrapped_line_is_one_text_between_labels_of_another_look() {
+    let dim = MonoTextStyle::new(&FONT_6X10, Rgb888::CSS_GRAY);
+    let reading = Picture::blank(240, 60)
+        .styled("H4\nJ5", (2, 6), dim)
+        .text("You destroyed the\nwhole fleet.", (22, 4), &FONT_7X13_BOLD)
+        .read();
+    assert!(reading.contains("You destroyed the whole fleet."));
+}
+
+#[test]
 fn colours_and_fonts_may_change_within_a_line() {
     let inverse = MonoTextStyleBuilder::new()
         .font(&FONT_6X10)

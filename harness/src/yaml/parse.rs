@@ -156,13 +156,7 @@ fn entries(children: Vec<Node>) -> Result<Arc<[Entry]>> {
 }
 
 fn syntax_error(span: &Span, info: &str) -> Diagnostic {
-    let error = span.error(format!("invalid YAML: {info}"));
-    let line = span
-        .source
-        .text
-        .lines()
-        .nth(span.line() - 1)
-        .unwrap_or_default();
+    let (error, line) = (span.syntax_error("YAML", info), span.line_text());
     let indent = &line[..line.len() - line.trim_start().len()];
     if indent.contains('\t') {
         error.help("indent with spaces, not tabs")
@@ -217,6 +211,12 @@ mod tests {
     fn a_repeated_key_is_refused() {
         let error = read("a: 1\na: 2").unwrap_err();
         assert_eq!(error.message(), "the key `a` is repeated");
+    }
+
+    #[test]
+    fn a_no_break_space_is_pointed_out() {
+        let error = read("name:\u{a0}a\nsteps: []").unwrap_err().render(false);
+        assert!(error.contains("line 1 has a no-break space"), "{error}");
     }
 
     #[test]

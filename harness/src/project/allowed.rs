@@ -1,0 +1,86 @@
+//! The project's `allow`.
+
+use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
+use std::str::FromStr;
+
+use shakedown_sim::Route;
+
+use super::HOST_NAME;
+use crate::error::{Outcome, Problem, Stop};
+
+/// A place besides the scenario's server that the firmware may reach.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Allowed {
+    host: String,
+    port: u16,
+}
+
+impl FromStr for Allowed {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (host, port) = text.rsplit_once(':').unwrap_or_default();
+        match port.parse() {
+            Ok(port @ 1..) if !host.is_empty() && !host.contains(['/', ':', ' ']) => Ok(Self {
+                host: host.to_lowercase(),
+                port,
+            }),
+            _ => Err(format!("`{text}` is not HOST:PORT, such as 127.0.0.1:1883")),
+        }
+    }
+}
+
+impl Allowed {
+    pub fn route(&self) -> Outcome<Route> {
+        let (host, port) = (self.host.clone(), self.port);
+        let loopback = match host.as_str() {
+            "localhost" | HOST_NAME => Some(Ipv4Addr::LOCALHOST),
+            other => other.parse().ok().filter(Ipv4Addr::is_loopback),
+        };
+        if let Some(address) = loopback {
+            let (host, to) = (HOST_NAME.to_owned(), (address, port).into());
+            return Ok(Route { host, port, to });
+        }
+        let mut found = (host.as_str(), port)
+            .to_socket_addrs()
+            .into_iter()
+            .flatten();
+        match found.find(SocketAddr::is_ipv4) {
+            Some(to) => Ok(Route { host, port, to }),
+            None => Err(Stop::Environment(Problem::new(format!(
+                "cannot find an IPv4 address for the allowed host `{host}`"
+            )))),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn firmware_finds_loopback_under_the_hosts_name() {
+        for text in [
+            "localhost:1883",
+            "127.0.0.1:1883",
+            "Host.Wokwi.Internal:1883",
+        ] {
+            let route = text.parse::<Allowed>().unwrap().route().unwrap();
+            let (host, port, to) = (HOST_NAME.into(), 1883, (Ipv4Addr::LOCALHOST, 1883).into());
+            assert_eq!(route, Route { host, port, to });
+        }
+    }
+
+    #[test]
+    fn anything_but_a_host_and_a_port_is_refused() {
+        for text in [
+            "localhost",
+            ":80",
+            "localhost:0",
+            "localhost:65536",
+            "http://localhost:80",
+        ] {
+            assert!(text.parse::<Allowed>().is_err(), "{text}");
+        }
+    }
+}

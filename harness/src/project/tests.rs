@@ -1,0 +1,64 @@
+use proptest::prelude::*;
+use proptest::sample::select;
+
+use super::*;
+
+const HEAD: &str = "[wokwi]\nversion = 1\nfirmware = 'a.elf'\n";
+const VALUES: [&str; 14] = [
+    "1",
+    "-1",
+    "70000",
+    "1.5",
+    "true",
+    "''",
+    "'5s'",
+    "'/a'",
+    "'a.b'",
+    "[]",
+    "['{port}']",
+    "[[1]]",
+    "{ a = 1 }",
+    "'",
+];
+
+fn load(text: &str) -> Result<Project> {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join(FILE_NAME), text).unwrap();
+    Project::load(folder.path(), &mut Findings::default())
+}
+
+#[test]
+fn wokwis_other_keys_are_ignored_and_either_slash_separates() {
+    let text = "[wokwi]\r\nversion = 1\r\nfirmware = 'build\\a.elf'\r\ngdbServerPort = 3333\r\n\
+                [[net.forward]]\r\nfrom = 'localhost:8180'";
+    let project = load(text).unwrap();
+    assert_eq!(project.firmware.path, project.folder.join("build/a.elf"));
+}
+
+#[test]
+fn a_server_must_be_told_its_port() {
+    let refusal = load(&format!("{HEAD}[shakedown.server]\ncommand = ['serve']")).err();
+    assert_eq!(
+        refusal.unwrap().message(),
+        "the server is not told its port"
+    );
+}
+
+proptest! {
+    #![proptest_config(crate::seeded())]
+
+    #[test]
+    fn any_value_is_taken_or_refused_at_its_line(
+        key in select([&KEYS[..], &SERVER_KEYS].concat()),
+        value in select(&VALUES[..]),
+    ) {
+        let table = match key {
+            "command" => "\n[shakedown.server]",
+            _ if KEYS.contains(&key) => "\n[shakedown]",
+            _ => "[shakedown.server]\ncommand = ['{port}']",
+        };
+        if let Err(error) = load(&format!("{HEAD}{table}\n{key} = {value}\n")) {
+            prop_assert_eq!(error.span().map(|span| span.line()), Some(6), "{}", error.message());
+        }
+    }
+}
