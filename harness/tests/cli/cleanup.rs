@@ -1,0 +1,98 @@
+//! No process and no temporary folder outlives a run, however it ends.
+
+use std::fs::File;
+use std::io;
+use std::process::{Child, Command};
+use std::sync::mpsc;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+
+use crate::support::{FAILED, PASSED, Project, Ran};
+
+const INTERRUPTED: i32 = 130;
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// A run whose server has a child. Both hold a pipe open, which closes when the last has ended.
+struct Watched {
+    project: Project,
+    shakedown: Child,
+    pipe: File,
+}
+
+impl Watched {
+    fn start(steps: &str) -> Self {
+        let project = Project::bare("faults").with_server();
+        project.write("wrapper", "exec 3> alive; sleep 600 & exec \"$@\"");
+        project.replace("wokwi.toml", "command = [", "command = ['sh', 'wrapper', ");
+        project.scenario("test", steps);
+        let path = project.path("alive");
+        Command::new("mkfifo").arg(&path).status().unwrap();
+        let shakedown = project.command("run").spawn().unwrap();
+        let pipe = within_patience("the server's start", || File::open(path).unwrap());
+        Self {
+            project,
+            shakedown,
+            pipe,
+        }
+    }
+
+    fn wait_for(&self, file: &str) {
+        let began = Instant::now();
+        while !self.project.path(file).exists() {
+            assert!(began.elapsed() < PATIENCE, "there is no {file}");
+            thread::sleep(Duration::from_millis(5));
+        }
+        assert_eq!(self.project.list(".tmp").len(), 1);
+    }
+
+    fn signal(&self, signal: Signal) {
+        kill(Pid::from_raw(self.shakedown.id() as i32), signal).unwrap();
+    }
+
+    fn leaves_nothing(self, code: i32) {
+        let output = within_patience("the run's end", || self.shakedown.wait_with_output());
+        Ran::from(output.unwrap()).exits(code);
+        within_patience("the end of the server and its child", || {
+            io::read_to_string(self.pipe).unwrap()
+        });
+        assert_eq!(self.project.list(".tmp"), [""; 0]);
+    }
+}
+
+fn within_patience<T: Send + 'static>(what: &str, work: impl FnOnce() -> T + Send + 'static) -> T {
+    let (sender, receiver) = mpsc::channel();
+    thread::spawn(move || sender.send(work()));
+    receiver.recv_timeout(PATIENCE).expect(what)
+}
+
+#[test]
+fn after_a_pass() {
+    Watched::start("- http: /health").leaves_nothing(PASSED);
+}
+
+#[test]
+fn after_a_failure() {
+    Watched::start("- http: /me").leaves_nothing(FAILED);
+}
+
+#[test]
+fn after_a_signal_while_simulating() {
+    for signal in [Signal::SIGINT, Signal::SIGTERM, Signal::SIGHUP] {
+        let run = Watched::start("- snapshot-db: began\n- delay: 1000h");
+        run.wait_for("scenarios/snapshots/test/began.snap.new");
+        run.signal(signal);
+        run.leaves_nothing(INTERRUPTED);
+    }
+}
+
+#[test]
+fn after_two_signals_while_the_server_is_silent() {
+    let run = Watched::start("- http: /silence");
+    run.wait_for("silent");
+    run.signal(Signal::SIGINT);
+    run.signal(Signal::SIGTERM);
+    run.leaves_nothing(INTERRUPTED);
+}

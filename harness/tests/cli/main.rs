@@ -1,0 +1,16 @@
+//! The `shakedown` program, run as a user runs it, on real firmware.
+
+mod bad_input;
+mod boot;
+#[cfg(unix)]
+mod cleanup;
+mod crashes;
+mod flows;
+mod network;
+mod repeatability;
+mod reports;
+mod server;
+mod settings;
+mod snapshots;
+mod steps;
+mod support;
