@@ -6,7 +6,7 @@ steps:
   - name: All eleven ships fire
     use: flows/waste.yaml
     with: { shots: 11 }
-  - wait-text: [The Death Star fires, You lost a ship, Marauder destroyed]
+  - wait-text: [The Death Star fires, "You lost a ship: Marauder"]
   - snapshot-screen: first-loss
   - keys: "#"
   - wait-text: [Turn 2, 3 X-wings left, 6 ready]
@@ -18,12 +18,12 @@ steps:
       steps:
         - use: flows/waste.yaml
           with: { shots: "${shots}" }
-        - wait-text: [You lost a ship, X-wing destroyed]
+        - wait-text: "You lost a ship: X-wing"
         - keys: "#"
         - wait-text: ${left}
   - use: flows/waste.yaml
     with: { shots: 4 }
-  - wait-text: [Defeat, The Death Star destroyed]
+  - wait-text: [Defeat, The Death Star destroyed your last X-wing.]
   - keys: "#"
   - wait-text: [The computer wins, Turn 4, 0 X-wings left, Its centre was G6 layer 6]
   - snapshot-screen: station

@@ -17,7 +17,7 @@ steps:
   - press: [next 600ms, ok, next]
   - wait-text: [X-wing, Aim B4 layer 7]
   - press: ok
-  - wait-text: [Victory, Right in the centre!]
+  - wait-text: [Victory, The Death Star is destroyed.]
   - press: ok
   - wait-text: [You win!, Its centre was B4 layer 7]
   - snapshot-screen: station

@@ -14,7 +14,7 @@ steps:
     with: { shots: 1 }
   - wait-text: [You must pass, 1 ship left]
   - keys: "#"
-  - wait-text: [Defeat, The computer destroyed]
+  - wait-text: [Defeat, The computer destroyed your whole fleet.]
   - keys: "#"
   - wait-text: [The computer wins, 0 ships left]
   - snapshot-screen: lost

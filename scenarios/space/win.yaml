@@ -30,7 +30,7 @@ steps:
       - { ship: Nebulon-B, move: "2", at: C1 layer 7, result: Dreadnought destroyed }
   - wait-text: [Pick a ship, 1 ship left]
   - keys: "# 333 666666 8888 #"
-  - wait-text: [Victory, You destroyed the enemy's]
+  - wait-text: [Victory, You destroyed the enemy's whole fleet.]
   - keys: "#"
   - wait-text: [You win!, 0 ships left]
   - snapshot-screen: won
