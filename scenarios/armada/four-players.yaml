@@ -82,6 +82,7 @@ steps:
   - expect-sql: { query: select sum(health) from ships where name = 'jan', rows: [[17]] }
 
   # Round 3. ada has the most money, and runs out of ships.
+  - { wait-text: bob is out., board: jan }
   - { use: flows/begin-round.yaml, with: { round: 3, money: 49 }, board: jan }
   - use: flows/shoot.yaml
     with: [{ at: ada, y: 3, cells: 3 }, { at: ada, y: 4, cells: 2 }]
@@ -121,4 +122,6 @@ steps:
   - repeat:
       for: player
       in: [jan, ada, bob, eve]
-      steps: [{ use: ../handheld/flows/memory-to-spare.yaml, board: "${player}" }]
+      steps:
+        - { use: ../handheld/flows/always-quick.yaml, board: "${player}" }
+        - { use: ../handheld/flows/memory-to-spare.yaml, board: "${player}" }

@@ -9,7 +9,7 @@ steps:
   - server: kill
   - name: Send
     keys: "2#"
-  - wait-text: Server not answering. Retrying...
+  - wait-text: [It is kept until it gets through., Server not answering. Retrying...]
   - snapshot-screen: no-server
   - server: start
   - wait-text: Waiting for ada.

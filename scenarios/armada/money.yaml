@@ -16,6 +16,14 @@ steps:
     with: { saying: A ship cannot heal past full health. }
   - use: flows/back.yaml
 
+  - name: The server prices a turn itself, and refuses the whole of it
+    http:
+      path: /armada/turn
+      headers: { Authorization: "Bearer ${token}" }
+      json: { user: ada, round: 1, moves: [&spy { Type: SPY, x: 0, y: 0, target: jan }, *spy, *spy, *spy] }
+      status: 422
+      expect: { message: "That costs 12 JanBucks, and you have 10." }
+
   # Two of the four shots go to one cell, and both are paid.
   - use: flows/shoot.yaml
     with: [{ at: ada, y: 0, cells: 3 }, { at: ada, y: 0 }]

@@ -11,7 +11,7 @@ steps:
     with: { at: ada, y: 0, cells: 2 }
   - name: Send
     keys: "2#"
-  - wait-text: [Sending your turn..., No Wi-Fi.]
+  - wait-text: [Sending your turn..., It is kept until it gets through., No Wi-Fi.]
   - snapshot-screen: no-wifi
 
   - name: Keys still work, and there is time for another shot

@@ -38,9 +38,6 @@ steps:
   - use: flows/dismiss.yaml
     with: { saying: A ship takes one Move or Halt a round. }
   - use: flows/back.yaml
-  - use: flows/remote/turn.yaml
-    with: { round: 3 }
-  - use: flows/send-turn.yaml
+  - use: flows/play-round.yaml
+    with: { round: 3, money: 23 }
   - expect-sql: { query: *patrols, rows: [[0, 2, "#####"], [0, 5, "x##"], [5, 2, "##"]] }
-  - use: flows/begin-round.yaml
-    with: { round: 4, money: 23 }

@@ -9,11 +9,8 @@ steps:
   # and in round 2 one finds a segment that a shot has just hit.
   - use: flows/spy.yaml
     with: [{ at: ada, x: 5, y: 0 }, { at: ada, x: 7, y: 7 }]
-  - use: flows/remote/turn.yaml
-    with: { round: 1 }
-  - use: flows/send-turn.yaml
-  - use: flows/begin-round.yaml
-    with: { round: 2, money: 9 }
+  - use: flows/play-round.yaml
+    with: { round: 1, money: 9 }
   - expect-sql: { query: &spies "select ship, segment from spies", rows: [[0, 4]] }
   - use: flows/look.yaml
     with: { at: "ada's board" }
@@ -25,11 +22,8 @@ steps:
     with: { at: ada, x: 5, y: 0 }
   - use: flows/spy.yaml
     with: { at: ada, x: 5, y: 0 }
-  - use: flows/remote/turn.yaml
-    with: { round: 2 }
-  - use: flows/send-turn.yaml
-  - use: flows/begin-round.yaml
-    with: { round: 3, money: 14 }
+  - use: flows/play-round.yaml
+    with: { round: 2, money: 14 }
   - expect-sql: { query: *spies, rows: [[0, 4]] }
   - use: flows/look.yaml
     with: { at: "ada's board" }
@@ -40,11 +34,8 @@ steps:
   - name: The spy's own side shoots its segment
     use: flows/shoot.yaml
     with: { at: ada, x: 7, y: 0 }
-  - use: flows/remote/turn.yaml
-    with: { round: 3 }
-  - use: flows/send-turn.yaml
-  - use: flows/begin-round.yaml
-    with: { round: 4, money: 22 }
+  - use: flows/play-round.yaml
+    with: { round: 3, money: 22 }
   - use: flows/look.yaml
     with: { at: "ada's board" }
   - expect-text: 2 hits, 0 misses, 0 spies

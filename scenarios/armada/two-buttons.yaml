@@ -42,3 +42,6 @@ steps:
     with: [{ y: 1, cells: 4 }, { y: 2, cells: 3 }, { y: 3, cells: 3 }, { y: 4, cells: 2 }]
   - use: flows/buttons/send-turn.yaml
   - wait-text: [You won!, Your score is 17.]
+  - name: The other option is the leaderboard
+    press: [next, ok]
+  - wait-text: [1. ace 17, 2. ada 0]

@@ -1,4 +1,4 @@
 # From the pop-up at the game's end.
 steps:
-  - keys: "* * 8#"
+  - keys: "6#"
   - wait-text: All time

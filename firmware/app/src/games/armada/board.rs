@@ -114,6 +114,8 @@ pub(super) fn draw_fleet(
             .enumerate()
             .filter(|(_, ship)| !ship.is_destroyed())
     };
+    let paths = || afloat().filter_map(|(_, ship)| ship.path);
+    paths().for_each(|path| draw_path(canvas, grid, path));
     for (number, ship) in afloat() {
         if selected == Some(number) {
             grid.ship(canvas, ship.placement(), Paint::SELECTED);
@@ -122,11 +124,7 @@ pub(super) fn draw_fleet(
             grid.ship(canvas, ship.placement(), Paint::STEEL);
         }
     }
-    for (_, ship) in afloat() {
-        if let Some(path) = ship.path {
-            draw_path(canvas, grid, path);
-        }
-    }
+    paths().for_each(|path| draw_buoys(canvas, grid, path));
     for (_, ship) in afloat() {
         for (segment, cell) in ship.placement().cells().enumerate() {
             if ship.is_damaged(segment) {
@@ -146,9 +144,26 @@ pub(super) fn draw_path(canvas: &mut Canvas, grid: &Grid, path: Path) {
         for dot in 0..=DOTS_PER_CELL {
             let along = |start: i32, end: i32| start + (end - start) * dot / DOTS_PER_CELL;
             let dot = Rect::new(along(x, end_x), along(y, end_y), 2, 2);
-            canvas.fill(dot.inset(-1), Color::Sea);
             canvas.fill(dot, Color::Foam);
         }
+    }
+}
+
+/// Marks a path's corners. These go on top, since a ship may cover all of its dots.
+pub(super) fn draw_buoys(canvas: &mut Canvas, grid: &Grid, path: Path) {
+    let (Some(near), Some(far)) = (path.lap().min(), path.lap().max()) else {
+        return;
+    };
+    for (x, y) in [
+        (near.x, near.y),
+        (far.x, near.y),
+        (near.x, far.y),
+        (far.x, far.y),
+    ] {
+        let (x, y) = grid.cell(Cell::new(x, y)).center();
+        let buoy = Rect::new(x - 1, y - 1, 4, 4);
+        canvas.rounded(buoy.inset(-1), 1, Color::Sea);
+        canvas.fill(buoy, Color::Foam);
     }
 }
 

@@ -1,10 +1,9 @@
-//! The main menu, and the screen that waits for the server.
+//! The main menu.
 
 use alloc::format;
 
 use super::{Profile, Topic};
-use crate::canvas::Font;
-use crate::theme::{BODY, CENTER, Color};
+use crate::theme::BODY;
 use crate::widgets::{Hints, Item, Menu, Outcome, page, seascape};
 use crate::{Canvas, Key};
 
@@ -59,10 +58,4 @@ pub(super) fn draw(canvas: &mut Canvas, menu: &Menu, profile: &Profile) {
         Item::new(label).value(room.unwrap_or_default()).note(note)
     });
     menu.draw_from(canvas, BODY.y + 76, &items);
-}
-
-pub(super) fn draw_busy(canvas: &mut Canvas, text: &str) {
-    page(canvas, "Armada", "", &Hints::BACK);
-    seascape(canvas);
-    canvas.text_centered(CENTER, BODY.y + 140, text, Font::Heading, Color::White);
 }

@@ -11,6 +11,7 @@ mod placing;
 mod plan;
 mod profile;
 mod tutorial;
+mod waiting;
 
 use alloc::boxed::Box;
 
@@ -31,13 +32,19 @@ use tutorial::{Topic, Tutorial};
 enum Screen {
     Name(TextEntry),
     Home(Menu),
-    /// Waits for the server to answer [`Armada::call`].
-    Busy,
     Leaderboard(Leaderboard),
     Placing(Placing),
     Composing(Composer),
     /// For when there is nothing to do but look.
     Boards(Boards),
+}
+
+/// How long the player has been waiting for the answer to [`Armada::call`].
+#[derive(Clone, Copy)]
+enum Wait {
+    /// Only the foot says so, since a whole screen would be gone again in a blink.
+    Brief,
+    Long,
 }
 
 /// What the first option of a pop-up does.
@@ -69,6 +76,7 @@ struct Armada {
     popup: Option<(Popup, Question)>,
     /// The request that is under way.
     call: Option<Call>,
+    wait: Option<Wait>,
     offers: MoveList,
     /// The room as last fetched, from "Take turn" until the way back to the main menu.
     view: Option<Box<View>>,
@@ -79,10 +87,11 @@ struct Armada {
 pub(super) fn open(ctx: &mut Context) -> Box<dyn Game> {
     let mut armada = Box::new(Armada {
         profile: Profile::load(ctx),
-        screen: Screen::Busy,
+        screen: Screen::Home(Menu::new()),
         tutorial: None,
         popup: None,
         call: None,
+        wait: None,
         offers: MoveList { moves: [].into() },
         view: None,
         quiet_polls: 0,
@@ -97,7 +106,11 @@ impl Game for Armada {
             let (outcome, question) = (popup.key(key), *question);
             if outcome != Outcome::Pending {
                 self.popup = None;
-                self.answer(question, outcome == Outcome::Chosen(0), ctx);
+                self.answer(question, outcome, ctx);
+            }
+        } else if self.wait.is_some() {
+            if key == Key::Back {
+                self.give_up(ctx);
             }
         } else if let Some(tutorial) = &mut self.tutorial {
             if tutorial.key(key) != Outcome::Pending {
@@ -110,6 +123,10 @@ impl Game for Armada {
         self.profile.save(ctx);
     }
 
+    fn wake(&mut self, _: &mut Context) {
+        self.wait = self.wait.map(|_| Wait::Long);
+    }
+
     fn reply(&mut self, reply: &Response, ctx: &mut Context) -> Result<(), HttpError> {
         self.receive(reply, ctx)?;
         self.profile.save(ctx);
@@ -117,6 +134,22 @@ impl Game for Armada {
     }
 
     fn draw(&self, canvas: &mut Canvas) {
+        match self.wait.zip(self.call) {
+            Some((Wait::Long, call)) => waiting::draw_screen(canvas, call),
+            Some((Wait::Brief, call)) => {
+                self.draw_screen(canvas);
+                waiting::draw_foot(canvas, call);
+            }
+            None => self.draw_screen(canvas),
+        }
+        if let Some((popup, _)) = &self.popup {
+            popup.draw(canvas);
+        }
+    }
+}
+
+impl Armada {
+    fn draw_screen(&self, canvas: &mut Canvas) {
         match (&self.tutorial, &self.screen, self.view.as_deref()) {
             (Some(tutorial), ..) => tutorial.draw(canvas),
             (_, Screen::Name(entry), _) => entry.draw(canvas, "Armada", "What is your name?"),
@@ -130,15 +163,10 @@ impl Game for Armada {
                 composer.draw(canvas, market, &self.profile.draft.moves);
             }
             (_, Screen::Boards(boards), Some(view)) => boards.draw(canvas, view, &[], view.money),
-            _ => home::draw_busy(canvas, self.call.map_or("", Call::describe)),
-        }
-        if let Some((popup, _)) = &self.popup {
-            popup.draw(canvas);
+            (_, Screen::Composing(_) | Screen::Boards(_), None) => {}
         }
     }
-}
 
-impl Armada {
     fn screen_key(&mut self, key: Key, ctx: &mut Context) {
         let draft = &mut self.profile.draft;
         let wish = match (&mut self.screen, self.view.as_deref()) {
@@ -157,7 +185,6 @@ impl Armada {
                 composer.key(key, Market::new(view, &self.offers), &mut draft.moves, ctx)
             }
             (Screen::Boards(boards), Some(view)) => boards.key(key, view),
-            (Screen::Busy, Some(_)) if key == Key::Back => return self.resume(ctx),
             (Screen::Leaderboard(_), _) if key == Key::Confirm => Wish::Leave,
             _ if key == Key::Back => Wish::Leave,
             _ => Wish::Stay,
@@ -197,12 +224,16 @@ impl Armada {
         }
     }
 
-    fn answer(&mut self, question: Question, yes: bool, ctx: &mut Context) {
+    fn answer(&mut self, question: Question, outcome: Outcome<usize>, ctx: &mut Context) {
+        let yes = outcome == Outcome::Chosen(0);
         match (question, self.profile.name()) {
             (Question::SendFleet, _) if yes => self.wait_for(Call::Fleet, ctx),
             (Question::SendFleet, _) => self.start_placing(),
             (Question::SendNothing, _) if yes => self.wait_for(Call::Turn, ctx),
             (Question::NewGame, Some(name)) if yes => self.wait_for(Call::Join(name), ctx),
+            (Question::NewGame, _) if outcome == Outcome::Chosen(1) => {
+                self.wait_for(Call::Leaderboard, ctx);
+            }
             (Question::LogOut, _) if yes => self.wait_for(Call::LogOut, ctx),
             _ => self.teach(),
         }
@@ -236,7 +267,7 @@ impl Armada {
             Some(Call::Join(name)) => Some(name),
             _ => None,
         };
-        (self.view, self.tutorial) = (None, None);
+        (self.view, self.tutorial, self.wait) = (None, None, None);
         self.screen = if self.profile.session.is_some() {
             Screen::Home(Menu::new())
         } else {

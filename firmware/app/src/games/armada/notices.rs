@@ -21,7 +21,7 @@ use crate::widgets::Popup;
 pub(super) fn status(view: &View, before: Option<&View>) -> (Option<(Popup, Question)>, Tune) {
     let ending = |title, why: &str, accent| {
         let text = format!("{why}\nYour score is {}.", view.score);
-        let popup = Popup::choice(title, text, ["New game", "Not now"]);
+        let popup = Popup::choice(title, text, ["New game", "Leaderboard"]);
         Some((popup.accent(accent), Question::NewGame))
     };
     match view.standing.status {

@@ -7,13 +7,14 @@ use battleship_rules::Name;
 use battleship_rules::armada::wire::{self, Session, ShipPlan, Standing, Status, View};
 use battleship_rules::wire::{Code, Problem};
 
-use super::{Armada, Boards, Composer, Question, Screen, notices};
+use super::{Armada, Boards, Composer, Question, Screen, Wait, notices};
 use crate::{Context, HttpError, Request, Response};
 
 /// A player who waits hears of news soon, until the room has been quiet for a while.
 const EAGER_POLL_MS: u64 = 1000;
 const EAGER_POLLS: u32 = 30;
 const LAZY_POLL_MS: u64 = 4000;
+const BRIEF_WAIT_MS: u64 = 500;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Call {
@@ -27,29 +28,19 @@ pub(super) enum Call {
     LogOut,
 }
 
-impl Call {
-    pub fn describe(self) -> &'static str {
-        match self {
-            Self::Join(_) => "Joining a room...",
-            Self::Offers | Self::View | Self::Poll => "Fetching the room...",
-            Self::Fleet => "Sending your fleet...",
-            Self::Turn => "Sending your turn...",
-            Self::Leaderboard => "Fetching the ranks...",
-            Self::LogOut => "Logging out...",
-        }
-    }
-}
-
 impl Armada {
-    /// Makes a request behind a screen that says so.
+    /// Makes a request, during which the keys can only give up.
     pub(super) fn wait_for(&mut self, call: Call, ctx: &mut Context) {
-        self.screen = Screen::Busy;
+        self.wait = Some(Wait::Brief);
+        ctx.wake_in(BRIEF_WAIT_MS);
         self.send(call, 0, ctx);
     }
 
-    /// Gives up waiting for the server, and goes back to the fleet or turn that was being sent.
-    /// If that did arrive, the next poll tells.
-    pub(super) fn resume(&mut self, ctx: &mut Context) {
+    /// Goes back to the fleet or turn that was being sent. If that did arrive, the next poll tells.
+    pub(super) fn give_up(&mut self, ctx: &mut Context) {
+        if self.view.is_none() {
+            return self.go_home(ctx);
+        }
         self.enter_room();
         self.poll(ctx);
     }
@@ -119,7 +110,9 @@ impl Armada {
                 reply.json::<Standing>()?;
                 self.send(Call::View, 0, ctx);
             }
-            Call::Leaderboard => self.screen = Screen::Leaderboard(reply.json()?),
+            Call::Leaderboard => {
+                (self.screen, self.wait) = (Screen::Leaderboard(reply.json()?), None);
+            }
             Call::LogOut => self.forget_player(ctx),
         }
         Ok(())
@@ -149,7 +142,7 @@ impl Armada {
         let dropped_moves = self.profile.draft.follow(&view);
         let (notice, tune) = notices::status(&view, self.view.as_deref());
         (self.view, self.quiet_polls) = (Some(view), 0);
-        if !same_phase || matches!(self.screen, Screen::Busy) {
+        if !same_phase || self.wait.is_some() {
             self.enter_room();
             self.popup = notice;
             ctx.play(tune);
@@ -166,7 +159,7 @@ impl Armada {
     }
 
     fn enter_room(&mut self) {
-        self.tutorial = None;
+        (self.tutorial, self.wait) = (None, None);
         let Some(view) = &self.view else { return };
         match view.standing.status {
             Status::Move if view.standing.placed => {
@@ -185,7 +178,7 @@ impl Armada {
                 return self.refuse(notices::session_over(), ctx);
             }
             (Code::Conflict, Call::Fleet | Call::Turn) => return self.send(Call::View, 0, ctx),
-            (_, Call::Fleet | Call::Turn) => self.resume(ctx),
+            (_, Call::Fleet | Call::Turn) => self.give_up(ctx),
             _ => self.go_home(ctx),
         }
         self.refuse(notices::problem(problem), ctx);

@@ -181,6 +181,9 @@ impl Placing {
         if cursor != self.ship {
             GRID.ship(canvas, cursor, Paint::new(Color::Sea, Color::Mist));
         }
+        if let Some(path) = self.path() {
+            board::draw_path(canvas, &GRID, path);
+        }
         let paint = if free {
             Paint::SELECTED
         } else {
@@ -188,7 +191,7 @@ impl Placing {
         };
         GRID.ship(canvas, self.ship, paint);
         if let Some(path) = self.path() {
-            board::draw_path(canvas, &GRID, path);
+            board::draw_buoys(canvas, &GRID, path);
         }
         match self.step {
             Step::Place => GRID.outline(canvas, cursor, Color::Gold),

@@ -14,12 +14,6 @@ use crate::widgets::{Grid, Hints, Outcome, Paint, page};
 
 const PICTURE: Grid = Grid::new(20, BODY.y + 10, PITCH, Size::new(10, 4));
 
-const HINTS: Hints = Hints {
-    keys: &[("#", "next page"), ("4", "previous"), ("*", "skip")],
-    next: ("next page", "previous"),
-    ok: ("next page", "skip"),
-};
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Topic {
     Placing,
@@ -147,8 +141,12 @@ impl Tutorial {
         }
     }
 
+    fn is_on_last_page(&self) -> bool {
+        self.page + 1 == self.contents().1.len()
+    }
+
     pub fn key(&mut self, key: Key) -> Outcome<()> {
-        let on_last = self.page + 1 == self.contents().1.len();
+        let on_last = self.is_on_last_page();
         match key {
             Key::Back => return Outcome::Back,
             Key::Confirm | Key::Next | Key::RIGHT if on_last => return Outcome::Chosen(()),
@@ -163,7 +161,18 @@ impl Tutorial {
         let (title, pages) = self.contents();
         let shown = &pages[self.page];
         let progress = format!("{} of {}", self.page + 1, pages.len());
-        page(canvas, title, &progress, &HINTS);
+        let on = if self.is_on_last_page() {
+            "finish"
+        } else {
+            "next page"
+        };
+        let previous = if self.page > 0 { "previous" } else { "" };
+        let hints = Hints {
+            keys: &[("#", on), ("*", "skip"), ("4", previous)],
+            next: (on, previous),
+            ok: (on, "skip"),
+        };
+        page(canvas, title, &progress, &hints);
         PICTURE.draw(canvas, Color::Sea);
         (shown.picture)(canvas);
         let (x, y) = (MARGIN + 4, PICTURE.bounds().bottom() + 14);

@@ -3,6 +3,7 @@
 mod offline;
 mod table;
 
+use battleship_rules::armada::wire::Rank;
 use battleship_rules::armada::{Kind, MAX_MOVES, Move, Path};
 use battleship_rules::{Cell, Direction, Rng};
 
@@ -213,6 +214,18 @@ fn a15_tutorials_appear_on_first_use_and_on_request() {
         .keys("* 2#")
         .expect("This room")
         .picture("leaderboard");
+}
+
+#[test]
+fn a15_a_full_leaderboard_fits_the_screen() {
+    let mut table = Table::playing(&["ada", "bob", "eve"]);
+    let rank = |n: u32| Rank {
+        name: name(&format!("admiral{n:03}")),
+        points: u32::MAX >> (3 * n),
+    };
+    table.wins = (0..10).map(rank).collect();
+    table.keys("* 8#").picture("full-leaderboard");
+    table.rig.expect("1. eve").expect("10. admiral009");
 }
 
 #[test]

@@ -41,6 +41,14 @@ fn h6_each_trouble_is_named_and_the_same_request_is_sent_again() {
 }
 
 #[test]
+fn h6_a_request_takes_over_the_screen_only_when_it_is_slow() {
+    let mut table = sending();
+    table.rig.expect("Send turn").picture("brief-wait");
+    table.rig.wait(500).expect_no("Send turn");
+    table.rig.expect("It is kept until it gets through.");
+}
+
+#[test]
 fn h6_without_wifi_the_turn_waits_and_goes_when_it_is_back() {
     let mut table = Table::playing(&["ada"]);
     table.rig.send(Event::Wifi(Wifi::Down)).expect("No Wi-Fi.");

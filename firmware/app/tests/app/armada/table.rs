@@ -1,6 +1,6 @@
 //! jan's handheld, with the rules' own room standing in for the server.
 
-use battleship_rules::armada::wire::{self, Leaderboard, MoveList, Session};
+use battleship_rules::armada::wire::{self, Leaderboard, MoveList, Rank, Session};
 use battleship_rules::armada::{FLEET, Move, Room, Ship};
 use battleship_rules::wire::{Code, Problem};
 use battleship_rules::{Cell, Direction, Name, Placement};
@@ -36,6 +36,7 @@ pub struct Table {
     pub rig: Rig,
     pub room: Room,
     pub offers: MoveList,
+    pub wins: Vec<Rank>,
     /// While false, requests stay unanswered.
     pub online: bool,
 }
@@ -54,6 +55,7 @@ impl Table {
             rig,
             room,
             offers: MoveList::standard(),
+            wins: Vec::new(),
             online: true,
         }
     }
@@ -118,7 +120,7 @@ impl Table {
             wire::MOVES => return Ok(json!(self.offers)),
             wire::VIEW => return Ok(json!(self.room.view(self.jan()))),
             wire::LEADERBOARD => {
-                let (scores, wins) = (self.room.scores(), Vec::new());
+                let (scores, wins) = (self.room.scores(), self.wins.clone());
                 return Ok(json!(Leaderboard { scores, wins }));
             }
             wire::LOGOUT => {
