@@ -49,6 +49,12 @@ impl Rig {
         rig
     }
 
+    /// A device whose flash holds these bytes, written in hexadecimal.
+    pub fn from_flash(hex: &str) -> Self {
+        let byte = |at| u8::from_str_radix(&hex[at..at + 2], 16).expect("hexadecimal");
+        Self::boot(Some((0..hex.len()).step_by(2).map(byte).collect()), 0)
+    }
+
     /// Cuts the power and restores it.
     pub fn power_cycle(&mut self) -> &mut Self {
         *self = Self::boot(self.saved.take(), self.now);

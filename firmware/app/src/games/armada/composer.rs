@@ -149,6 +149,10 @@ impl Composer {
                     board::draw_choice(canvas, view, ship, moves);
                 }
             }
+            Self::Orders(_) if moves.is_empty() => {
+                page(canvas, "Orders", &money, &Hints::BACK);
+                board::caption(canvas, "No moves yet.", "");
+            }
             Self::Orders(menu) => {
                 let item = |&next: &Move| {
                     Item::new(market.describe(next)).value(market.cost(&[next]).to_string())
@@ -156,9 +160,6 @@ impl Composer {
                 let items: Vec<_> = moves.iter().map(item).collect();
                 menu.draw(canvas, "Orders", &money, &items);
                 ORDERS_HINTS.draw(canvas);
-                if moves.is_empty() {
-                    board::caption(canvas, "No moves yet.", "");
-                }
             }
             Self::Boards(boards) => boards.draw(canvas, view, moves, market.left(moves)),
         }

@@ -5,6 +5,7 @@ mod boards;
 mod composer;
 mod home;
 mod leaderboard;
+mod marks;
 mod notices;
 mod online;
 mod placing;
@@ -228,7 +229,6 @@ impl Armada {
         let yes = outcome == Outcome::Chosen(0);
         match (question, self.profile.name()) {
             (Question::SendFleet, _) if yes => self.wait_for(Call::Fleet, ctx),
-            (Question::SendFleet, _) => self.start_placing(),
             (Question::SendNothing, _) if yes => self.wait_for(Call::Turn, ctx),
             (Question::NewGame, Some(name)) if yes => self.wait_for(Call::Join(name), ctx),
             (Question::NewGame, _) if outcome == Outcome::Chosen(1) => {
@@ -249,10 +249,6 @@ impl Armada {
         if !self.profile.knows(topic) {
             self.tutorial = Some(Tutorial::new(topic));
         }
-    }
-
-    fn start_placing(&mut self) {
-        self.screen = Screen::Placing(Placing::new(&mut self.profile.draft.ships));
     }
 
     fn refuse(&mut self, popup: Popup, ctx: &mut Context) {

@@ -170,7 +170,7 @@ pub(super) fn turn_or_back() -> Popup {
 
 pub(super) fn fleet_ready() -> Popup {
     let text = "A fleet is placed once, for the whole game.";
-    Popup::choice("Fleet ready", text, ["Set sail", "Change"])
+    Popup::choice("Fleet ready", text, ["Set sail", "Not yet"])
 }
 
 pub(super) fn empty_turn() -> Popup {

@@ -7,7 +7,7 @@ use battleship_rules::Name;
 use battleship_rules::armada::wire::{self, Session, ShipPlan, Standing, Status, View};
 use battleship_rules::wire::{Code, Problem};
 
-use super::{Armada, Boards, Composer, Question, Screen, Wait, notices};
+use super::{Armada, Boards, Composer, Placing, Question, Screen, Wait, notices};
 use crate::{Context, HttpError, Request, Response};
 
 /// A player who waits hears of news soon, until the room has been quiet for a while.
@@ -165,7 +165,7 @@ impl Armada {
             Status::Move if view.standing.placed => {
                 self.screen = Screen::Composing(Composer::new());
             }
-            Status::Move => self.start_placing(),
+            Status::Move => self.screen = Screen::Placing(Placing::new(&self.profile.draft.ships)),
             _ => self.screen = Screen::Boards(Boards::new()),
         }
     }

@@ -8,7 +8,7 @@ use battleship_rules::fleet::{self, Spacing};
 use battleship_rules::{Cell, Direction, Placement};
 
 use super::board::{self, GRID};
-use super::{Wish, notices};
+use super::{Wish, marks, notices};
 use crate::theme::Color;
 use crate::widgets::{Hints, Outcome, Paint, Popup, page, steer_ship, turn_ship};
 use crate::{Canvas, Context, Key, tunes};
@@ -28,6 +28,12 @@ const PATH_HINTS: Hints = Hints {
     keys: &[("2468", "move"), ("#", "confirm"), ("*", "back")],
     next: ("right", "down"),
     ok: ("confirm", "back"),
+};
+
+const DONE_HINTS: Hints = Hints {
+    keys: &[("#", "set sail"), ("*", "take a ship back")],
+    next: ("", ""),
+    ok: ("set sail", "take back"),
 };
 
 /// A path's corners are shown as the ship would lie there, so neither can carry it off the board.
@@ -51,12 +57,13 @@ pub(super) struct Placing {
 }
 
 impl Placing {
-    /// Goes on with the next ship. Of a whole fleet, it takes the last one back.
-    pub fn new(placed: &mut Vec<Ship>) -> Self {
+    /// Goes on with the next ship, if there is one.
+    pub fn new(placed: &[Ship]) -> Self {
         let Some(&length) = FLEET.get(placed.len()) else {
-            let last = placed[FLEET.len() - 1];
-            placed.truncate(FLEET.len() - 1);
-            return Self::holding(last.placement());
+            return Self {
+                step: Step::Done,
+                ..Self::holding(placed[0].placement())
+            };
         };
         let in_row = |y| Placement::straight(Cell::new(0, y), length, Direction::Across);
         let mut rows = (0..BOARD.height).map(in_row);
@@ -115,11 +122,10 @@ impl Placing {
             Step::FarCorner(_) | Step::NearCorner { .. } => {
                 placed.push(Ship::new(ship, self.path())?);
                 ctx.play(tunes::ACCEPT);
+                *self = Self::new(placed);
                 if placed.len() == FLEET.len() {
-                    self.step = Step::Done;
                     return Ok(Wish::Send);
                 }
-                *self = Self::new(placed);
             }
             Step::Done => return Ok(Wish::Send),
         }
@@ -146,13 +152,16 @@ impl Placing {
         let number = placed.len().min(FLEET.len() - 1);
         let progress = format!("Ship {} of {}", number + 1, FLEET.len());
         let (title, hints) = match self.step {
-            Step::Place | Step::Done => ("Place", &PLACE_HINTS),
+            Step::Place => ("Place", &PLACE_HINTS),
+            Step::Done => ("Place", &DONE_HINTS),
             Step::FarCorner(_) | Step::NearCorner { .. } => ("Path", &PATH_HINTS),
         };
         page(canvas, title, &progress, hints);
         board::draw_sea(canvas);
         board::draw_fleet(canvas, &GRID, placed, None);
-        if !matches!(self.step, Step::Done) {
+        if matches!(self.step, Step::Done) {
+            board::caption(canvas, "Your fleet", "All placed");
+        } else {
             self.draw_ship_in_hand(canvas, placed);
         }
         if let Some(question) = &self.question {
@@ -182,7 +191,7 @@ impl Placing {
             GRID.ship(canvas, cursor, Paint::new(Color::Sea, Color::Mist));
         }
         if let Some(path) = self.path() {
-            board::draw_path(canvas, &GRID, path);
+            marks::draw_path(canvas, &GRID, path);
         }
         let paint = if free {
             Paint::SELECTED
@@ -191,7 +200,7 @@ impl Placing {
         };
         GRID.ship(canvas, self.ship, paint);
         if let Some(path) = self.path() {
-            board::draw_buoys(canvas, &GRID, path);
+            marks::draw_buoys(canvas, &GRID, path);
         }
         match self.step {
             Step::Place => GRID.outline(canvas, cursor, Color::Gold),

@@ -6,7 +6,8 @@ use battleship_rules::armada::wire::Sight;
 use battleship_rules::armada::{Kind, Path, Ship};
 use battleship_rules::{Cell, Direction, Placement, Size};
 
-use super::board::{self, PITCH};
+use super::board;
+use super::marks::{self, PITCH};
 use crate::Key;
 use crate::canvas::{Canvas, Font, Rect};
 use crate::theme::{BANNER, BODY, Color, MARGIN};
@@ -70,9 +71,9 @@ const SHOOTING: [Page; 3] = [
         text: "Each round brings JanBucks. Spend them on shots and other moves, then send the \
                turn. When everyone has, ships sail first, and then the shots land.",
         picture: |canvas| {
-            board::draw_order(canvas, &PICTURE, Cell::new(2, 1), Kind::Shoot);
-            board::draw_order(canvas, &PICTURE, Cell::new(4, 2), Kind::Shoot);
-            board::draw_order(canvas, &PICTURE, Cell::new(7, 1), Kind::Spy);
+            marks::draw_order(canvas, &PICTURE, Cell::new(2, 1), Kind::Shoot);
+            marks::draw_order(canvas, &PICTURE, Cell::new(4, 2), Kind::Shoot);
+            marks::draw_order(canvas, &PICTURE, Cell::new(7, 1), Kind::Spy);
             PICTURE.cursor(canvas, Cell::new(5, 2));
         },
     },
@@ -101,7 +102,7 @@ const SHOOTING: [Page; 3] = [
                     (5, 1) => Sight::Ship,
                     _ => Sight::Water,
                 };
-                board::draw_sight(canvas, &PICTURE, cell, sight);
+                marks::draw_sight(canvas, &PICTURE, cell, sight);
             }
         },
     },

@@ -1,6 +1,7 @@
 //! Armada's screens.
 
 mod offline;
+mod saves;
 mod table;
 
 use battleship_rules::armada::wire::Rank;

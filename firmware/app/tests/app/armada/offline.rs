@@ -1,5 +1,7 @@
 //! Armada when the network or the server lets it down.
 
+use battleship_rules::Cell;
+use battleship_rules::armada::Path;
 use handheld_app::{Event, HttpError, Response, Wifi};
 
 use super::table::{JAN, Table, shot};
@@ -92,4 +94,17 @@ fn a18_the_key_of_a_join_outlives_a_power_cut() {
     let first = table.keys(JAN).request.clone().unwrap();
     table.rig.power_cycle().open("Armada");
     assert_eq!(table.keys(JAN).request, Some(first));
+}
+
+#[test]
+fn h6_a_fleet_that_was_not_sent_keeps_its_last_ship_and_path() {
+    let mut table = Table::placing(&[]);
+    table.keys("## ## ## ## # 688 ##").expect("Fleet ready");
+    table.online = false;
+    table.keys("# *").expect("All placed").picture("all-placed");
+    table.rig.power_cycle().open("Armada");
+    table.online = true;
+    table.keys("# ##").expect("Waiting for an opponent");
+    let path = Path::between(Cell::new(0, 4), Cell::new(1, 6));
+    assert_eq!(table.jan().ships[4].path, path);
 }
