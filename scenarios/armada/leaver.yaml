@@ -17,7 +17,7 @@ steps:
   - wait-text: [Round 1 4 JanBucks, Orders 3 moves]
 
   - name: ada logs out
-    http: { method: POST, path: /armada/logout, headers: { Authorization: "Bearer ${token}" } }
+    use: flows/remote/log-out.yaml
   - use: flows/dismiss.yaml
     with: { saying: [A player left, Round 1 8 JanBucks] }
   - name: Only bob is left to shoot at

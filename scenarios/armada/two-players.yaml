@@ -32,6 +32,7 @@ steps:
   - { use: flows/send-turn.yaml }
 
   - { wait-text: [You won!, Your score is 17.] }
+  - { name: The fanfare, wait-tone: [587, 440, 587, 659, 880] }
   - { snapshot-screen: won }
   - { wait-text: [You lost, Your score is 2.], board: ada }
   - { snapshot-screen: lost, board: ada }

@@ -1,0 +1,2 @@
+steps:
+  - http: { method: POST, path: /armada/logout, headers: { Authorization: "Bearer ${token}" } }
