@@ -10,6 +10,10 @@ use crate::source::{cause, shown};
 /// Replaces a file in one step, so that a full disk or a kill leaves the old one whole.
 pub fn write(path: &Path, bytes: &[u8]) -> Outcome {
     static DRAFTS: AtomicU64 = AtomicU64::new(0);
+    // A link, a pipe or a device must be written through, not replaced.
+    if fs::symlink_metadata(path).is_ok_and(|found| !found.is_file()) {
+        return fs::write(path, bytes).map_err(|error| trouble("write", path, &error));
+    }
     let folder = path.parent().unwrap_or(Path::new(""));
     let number = DRAFTS.fetch_add(1, Ordering::Relaxed);
     let draft = folder.join(format!(".shakedown-{}-{number}", process::id()));
@@ -69,4 +73,19 @@ pub fn walk(folder: &Path, enter: &dyn Fn(&Path) -> bool) -> Outcome<Vec<PathBuf
 pub fn name(path: &Path) -> String {
     let name = path.file_name().unwrap_or_default();
     name.to_string_lossy().into_owned()
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_link_is_written_through_and_stays_a_link() {
+        let folder = tempfile::tempdir().unwrap();
+        let [link, target] = ["link", "target"].map(|name| folder.path().join(name));
+        std::os::unix::fs::symlink(&target, &link).unwrap();
+        write(&link, b"new").unwrap();
+        assert!(link.is_symlink());
+        assert_eq!(fs::read(target).unwrap(), b"new");
+    }
 }

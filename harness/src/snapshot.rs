@@ -1,6 +1,7 @@
 //! Accepted snapshots, and the pending files that lie beside them.
 
 use std::collections::BTreeSet;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use similar::TextDiff;
@@ -158,8 +159,9 @@ impl Snapshot {
     }
 
     pub fn accept(&self) -> Outcome {
-        let renamed = std::fs::rename(self.pending(), &self.accepted);
-        renamed.map_err(|error| files::trouble("write", &self.accepted, &error))?;
+        let pending = self.pending();
+        let bytes = fs::read(&pending).map_err(|error| files::trouble("read", &pending, &error))?;
+        files::write(&self.accepted, &bytes)?;
         self.discard()
     }
 

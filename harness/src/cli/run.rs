@@ -39,7 +39,7 @@ pub struct Arguments {
     tag: Vec<String>,
 
     /// Simulator threads [default: one a core]
-    #[arg(long, short, value_name = "N")]
+    #[arg(long, short, value_name = "N", value_parser = jobs)]
     jobs: Option<NonZero<usize>>,
 
     /// Run the Kth of N equal shares of the scenarios
@@ -65,6 +65,11 @@ pub struct Arguments {
     /// Show each step, console line and request
     #[arg(long, short)]
     verbose: bool,
+}
+
+fn jobs(text: &str) -> Result<NonZero<usize>, &'static str> {
+    text.parse()
+        .map_err(|_| "expected a whole number, 1 or more")
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
