@@ -34,6 +34,14 @@ pub struct VendorCsrs {
 }
 
 impl VendorCsrs {
+    /// As a reset leaves them, when the chip has run for `cycles`.
+    pub fn after_reset(cycles: u64) -> Self {
+        Self {
+            counter_offset: (cycles as u32).wrapping_neg(),
+            ..Self::default()
+        }
+    }
+
     /// Returns the old value, or `None` if there is no such register.
     pub fn exchange(&mut self, number: u32, write: CsrWrite, cycles: u64) -> Option<u32> {
         Some(match number {
@@ -62,5 +70,19 @@ impl VendorCsrs {
             }
             _ => return None,
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_cycle_counter_starts_over_at_a_reset() {
+        let mut csrs = VendorCsrs::after_reset(5_000_000_000);
+        assert_eq!(
+            csrs.exchange(UPCCR, CsrWrite::default(), 5_000_000_007),
+            Some(7)
+        );
     }
 }

@@ -300,7 +300,7 @@ impl Chip {
 
     fn reset(&mut self, cause: ResetCause, outside: &mut dyn Outside) {
         self.cpu = Cpu::new(memory::ROM_BASE);
-        self.csrs = VendorCsrs::default();
+        self.csrs = VendorCsrs::after_reset(self.cycles);
         self.spin = Spin::default();
         self.interrupt_in_flight = false;
         self.memory.unmap_flash();

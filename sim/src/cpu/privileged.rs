@@ -56,7 +56,7 @@ pub struct Trap {
 }
 
 /// What a CSR instruction does to its register.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct CsrWrite {
     clear: u32,
     set: u32,
