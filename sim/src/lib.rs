@@ -40,6 +40,9 @@ pub use cpu::Exception;
 pub use diagram::{Diagram, DiagramIssue, PartInfo};
 pub use event::{Activity, Event, EventKind};
 pub use image::{Firmware, ImageError};
+/// For the harness's proxy. It may change in any release.
+#[doc(hidden)]
+pub use net::http;
 pub use net::{GatewayError, Network, Route};
 pub use parts::{Role, Screen};
 pub use world::World;

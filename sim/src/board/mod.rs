@@ -1,9 +1,11 @@
 //! A chip, the parts wired to it, its console and its link to the network.
 
+mod adapter;
+mod copy;
 mod surroundings;
 
-use crate::chip::{Chip, Identity};
-use crate::circuit::Circuit;
+use crate::chip::{Chip, Identity, PADS};
+use crate::circuit::{Circuit, Drive};
 use crate::console::Console;
 use crate::net::{Link, Names};
 use crate::parts::Part;
@@ -34,7 +36,9 @@ pub struct Board {
     chip: Chip,
     outside: Surroundings,
     diagram: Diagram,
-    /// The time, while the power is cut and the chip's clock with it.
+    powered: bool,
+    held_in_reset: bool,
+    /// The time, while the chip is off and its clock with it.
     off_at: Option<Time>,
 }
 
@@ -62,11 +66,14 @@ impl Board {
         };
         let chip = Chip::new(spec.firmware.flash.clone(), identity, random.fork());
         let circuit = Circuit::new(diagram.netlist.clone(), random.fork());
-        let outside = Surroundings::new(circuit, Link::new(index, names, random.next()));
+        let mut outside = Surroundings::new(circuit, Link::new(index, names, random.next()));
+        outside.only_port = diagram.only_port;
         let mut board = Self {
             chip,
             outside,
             diagram,
+            powered: false,
+            held_in_reset: false,
             off_at: Some(Time::ZERO),
         };
         board.set_power(true);
@@ -98,15 +105,23 @@ impl Board {
 
     /// Cuts or restores the power of the chip and its parts. Only the flash outlasts a cut.
     pub fn set_power(&mut self, on: bool) {
-        let now = self.now();
+        if std::mem::replace(&mut self.powered, on) != on {
+            self.outside.circuit.set_supply(self.now(), on);
+            self.follow_power();
+        }
+    }
+
+    /// Starts or stops the chip, as its supply and its EN pin say.
+    fn follow_power(&mut self) {
+        let (now, on) = (self.now(), self.powered && !self.held_in_reset);
         if on == self.off_at.is_none() {
             return;
         }
-        self.outside.circuit.set_supply(now, on);
         self.off_at = (!on).then_some(now);
         if on {
             self.chip.power_on(now, &mut self.outside);
         } else {
+            self.outside.circuit.set_pads(now, &[Drive::Open; PADS]);
             self.outside.console = Console::default();
             self.outside.link.forget_board(now);
         }

@@ -14,6 +14,10 @@ pub struct Surroundings {
     pub circuit: Circuit,
     pub console: Console,
     pub link: Link,
+    /// If set, what the chip prints on its other port goes nowhere.
+    pub only_port: Option<Port>,
+    /// A bit for each pad that the serial adapter pulls low.
+    pub held_low: u32,
     events: Vec<Event>,
     /// Resets and exceptions among `events`.
     pub faults: usize,
@@ -25,6 +29,8 @@ impl Surroundings {
             circuit,
             console: Console::default(),
             link,
+            only_port: None,
+            held_low: 0,
             events: Vec::new(),
             faults: 0,
         }
@@ -75,7 +81,7 @@ impl Outside for Surroundings {
     }
 
     fn pad_levels(&self) -> u32 {
-        self.circuit.pad_levels()
+        self.circuit.pad_levels() & !self.held_low
     }
 
     fn clock_burst(&mut self, now: Time, burst: &mut Burst) {
@@ -83,7 +89,9 @@ impl Outside for Surroundings {
     }
 
     fn print(&mut self, port: Port, byte: u8, arrives: Time) {
-        self.console.write(port, byte, arrives);
+        if self.only_port.is_none_or(|only| only == port) {
+            self.console.write(port, byte, arrives);
+        }
     }
 
     fn transmit(&mut self, now: Time, channel: u8, frame: &[u8]) -> bool {

@@ -13,8 +13,9 @@ pub struct Flash {
 impl Flash {
     /// `size` is a power of two, and at least a page.
     pub fn erased(size: usize) -> Self {
+        let shared_until_written = Arc::new([ERASED; PAGE_SIZE]);
         Self {
-            pages: vec![Arc::new([ERASED; PAGE_SIZE]); size / PAGE_SIZE],
+            pages: vec![shared_until_written; size / PAGE_SIZE],
         }
     }
 
@@ -34,6 +35,11 @@ impl Flash {
 
     pub fn read(&self, address: usize) -> u8 {
         self.page(address / PAGE_SIZE)[address % PAGE_SIZE]
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let pages: Vec<&[u8]> = self.pages.iter().map(|page| &page[..]).collect();
+        pages.concat()
     }
 
     /// Programming can only clear bits.

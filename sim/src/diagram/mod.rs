@@ -21,6 +21,7 @@ pub struct Diagram {
     pub(crate) netlist: Netlist,
     /// The ports on which a host is plugged in.
     pub(crate) hosts: &'static [Port],
+    pub(crate) only_port: Option<Port>,
     pub(crate) mac: [u8; 6],
 }
 
@@ -77,6 +78,26 @@ impl Diagram {
             hosts: &[Port::Uart0, Port::Usb],
             ..diagram
         }
+    }
+
+    /// The same, as a host sees it through one cable: the console is only the port that the
+    /// board's socket leads to, and not both.
+    pub fn with_one_console(self) -> Self {
+        Self {
+            hosts: &self.hosts[..1],
+            only_port: Some(self.hosts[0]),
+            ..self
+        }
+    }
+
+    /// Whether the board's socket leads to the chip's own USB port, and not to an adapter on UART0.
+    pub fn has_usb_console(&self) -> bool {
+        self.hosts[0] == Port::Usb
+    }
+
+    /// The same, with a chip that has this address.
+    pub fn with_mac(self, mac: [u8; 6]) -> Self {
+        Self { mac, ..self }
     }
 
     pub fn parts(&self) -> &[PartInfo] {

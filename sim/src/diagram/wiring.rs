@@ -126,6 +126,7 @@ impl Builder {
             } else {
                 &[Port::Uart0]
             },
+            only_port: None,
             mac,
         };
         Ok(Self {

@@ -83,6 +83,18 @@ impl Firmware {
         Self::load_with(path, true)
     }
 
+    /// A flash fresh from the factory.
+    pub fn blank() -> Self {
+        Self {
+            flash: Flash::erased(DEFAULT_FLASH_SIZE),
+        }
+    }
+
+    /// The whole flash, with `0xff` where it is erased.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.flash.to_bytes()
+    }
+
     fn load_with(path: &Path, accepts_raw: bool) -> Result<Self, ImageError> {
         let bytes = read(path)?;
         let flash = match path

@@ -17,7 +17,7 @@ use std::time::Duration;
 
 use crate::time::Time;
 pub use addresses::Names;
-pub use gateway::{Gateway, GatewayError, Outcome};
+pub use gateway::{Gateway, GatewayError, Outcome, http};
 pub use link::Link;
 
 /// How long after a request its answer arrives.

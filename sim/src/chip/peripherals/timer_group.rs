@@ -17,6 +17,7 @@ const T0LOADLO: u32 = 0x18;
 const T0LOADHI: u32 = 0x1c;
 const T0LOAD: u32 = 0x20;
 const WDTCONFIG0: u32 = 0x48;
+const WDTCONFIG1: u32 = 0x4c;
 const WDTFEED: u32 = 0x60;
 const WDTWPROTECT: u32 = 0x64;
 const RTCCALICFG: u32 = 0x68;
@@ -164,7 +165,7 @@ impl Peripheral for TimerGroup {
             T0LOADLO | T0LOADHI => self.load[word_index(offset, T0LOADLO)],
             T0UPDATE | T0LOAD | WDTFEED | INT_CLR => 0,
             WDTCONFIG0 => self.watchdog_config[0] & !WDT_CONF_UPDATE_EN,
-            WDTCONFIG0..WDTFEED => self.watchdog_config[word_index(offset, WDTCONFIG0)],
+            WDTCONFIG1..WDTFEED => self.watchdog_config[word_index(offset, WDTCONFIG0)],
             WDTWPROTECT => self.watchdog_key,
             RTCCALICFG => self.calibration | RTC_CALI_RDY,
             RTCCALICFG1 => RTC_CALI_VALUE.with(self.calibrate()) | RTC_CALI_CYCLING_DATA_VLD,

@@ -18,6 +18,9 @@ const CLKDIV: u32 = 0x14;
 const STATUS: u32 = 0x1c;
 const CONF0: u32 = 0x20;
 const CONF1: u32 = 0x24;
+const LOWPULSE: u32 = 0x28;
+const HIGHPULSE: u32 = 0x2c;
+const RXD_CNT: u32 = 0x30;
 const MEM_CONF: u32 = 0x60;
 const FSM_STATUS: u32 = 0x6c;
 const CLK_CONF: u32 = 0x78;
@@ -37,6 +40,7 @@ const PARITY_EN: Field = Field(1, 1);
 const BIT_NUM: Field = Field(3, 2);
 const STOP_BIT_NUM: Field = Field(5, 4);
 const RXFIFO_RST: u32 = bit(17);
+const AUTOBAUD_EN: u32 = bit(27);
 const RXFIFO_FULL_THRHD: Field = Field(8, 0);
 const TXFIFO_EMPTY_THRHD: Field = Field(17, 9);
 const RX_TOUT_EN: u32 = bit(21);
@@ -49,6 +53,9 @@ const SCLK_RC_FAST: u32 = 2;
 const REG_UPDATE: u32 = bit(31);
 
 const FIFO_SIZE: usize = 128;
+const MAX_EDGES: u32 = 0x3ff;
+/// The crystal's cycles, less one, in a bit at the 115200 baud with which a flasher begins.
+const HOST_PULSE: u32 = 346;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Uart {
@@ -71,6 +78,8 @@ pub struct Uart {
     /// When the line will have been quiet for the time-out.
     quiet_at: Time,
     is_quiet: bool,
+    /// Seen on the line while the baud rate is being measured.
+    edges: u32,
 }
 
 impl Default for Uart {
@@ -92,6 +101,7 @@ impl Default for Uart {
             received_at: Time::NEVER,
             quiet_at: Time::NEVER,
             is_quiet: false,
+            edges: 0,
         }
     }
 }
@@ -136,7 +146,10 @@ impl Uart {
             }
         }
         if self.received_at <= now {
-            self.received.extend(self.typed.pop_front());
+            if let Some(byte) = self.typed.pop_front() {
+                self.received.push_back(byte);
+                self.edges += when(self.conf0 & AUTOBAUD_EN != 0, edges_in(byte));
+            }
             self.received_at = Time::NEVER;
             self.is_quiet = false;
             self.quiet_at = now + self.bit_time * RX_TOUT_THRHD.of(self.mem_conf).into();
@@ -202,6 +215,12 @@ impl Uart {
     }
 }
 
+/// Between an idle line, a start bit, the byte and a stop bit.
+fn edges_in(byte: u8) -> u32 {
+    let levels = 1 | u32::from(byte) << 2 | !0 << 10;
+    ((levels ^ levels >> 1) & 0x3ff).count_ones()
+}
+
 impl Peripheral for Uart {
     fn read(&mut self, offset: u32, now: Time) -> Result<u32, Unmodelled> {
         Ok(match offset {
@@ -221,6 +240,8 @@ impl Peripheral for Uart {
             }
             CONF0 => self.conf0,
             CONF1 => self.conf1,
+            LOWPULSE | HIGHPULSE => HOST_PULSE,
+            RXD_CNT => self.edges.min(MAX_EDGES),
             MEM_CONF => self.mem_conf,
             FSM_STATUS => ST_UTX_OUT.with((self.sending > 0).into()),
             CLK_CONF => self.clock_conf,
@@ -245,6 +266,7 @@ impl Peripheral for Uart {
         if self.conf0 & RXFIFO_RST != 0 {
             self.received.clear();
         }
+        self.edges = when(self.conf0 & AUTOBAUD_EN != 0, self.edges);
         self.set_baud_rate(cx.apb_period);
         self.update(cx.now);
         Ok(())
@@ -302,6 +324,15 @@ mod tests {
             read.extend((0..expected).map(|_| rig.read(FIFO) as u8));
         }
         assert_eq!(read, typed);
+    }
+
+    #[test]
+    fn edges_are_counted_while_the_baud_rate_is_measured() {
+        let mut rig = fast();
+        rig.write(CONF0, AUTOBAUD_EN);
+        rig.block.type_in(&[0x55, 0x00], rig.now);
+        run_out(&mut rig);
+        assert_eq!(rig.read(RXD_CNT), 10 + 2);
     }
 
     #[test]

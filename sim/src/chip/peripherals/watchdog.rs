@@ -24,7 +24,8 @@ impl Action {
             1 => Self::Interrupt,
             2 => Self::ResetCpu,
             3 => Self::ResetSystem,
-            4 => Self::ResetAll,
+            // The manual stops at 4, but 5 is what esptool and espflash reset a chip with.
+            4 | 5 => Self::ResetAll,
             _ => Self::Nothing,
         }
     }

@@ -5,7 +5,7 @@
 //! comes, and virtual time is held to the wall clock meanwhile.
 
 mod connection;
-mod http;
+pub mod http;
 #[cfg(test)]
 mod tests;
 

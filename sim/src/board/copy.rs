@@ -1,0 +1,28 @@
+//! A copy of a board, to try things on without disturbing a run.
+
+use std::time::Duration;
+
+use super::Board;
+use super::surroundings::Surroundings;
+use crate::net::{Link, Names};
+
+impl Board {
+    /// The board as it is now, but with a network that never answers.
+    pub fn isolated_copy(&self) -> Self {
+        let mut link = Link::new(0, Names::new(&[]), 0);
+        link.set_in_range(false, self.now());
+        let mut outside = Surroundings::new(self.outside.circuit.clone(), link);
+        outside.console = self.outside.console.clone();
+        Self {
+            chip: self.chip.clone(),
+            outside,
+            diagram: self.diagram.clone(),
+            ..*self
+        }
+    }
+
+    /// Lets time pass for an [isolated copy](Self::isolated_copy), which belongs to no world.
+    pub fn run_alone(&mut self, time: Duration) {
+        self.run_until(self.now() + time.into(), false);
+    }
+}
