@@ -2,6 +2,7 @@
 
 mod allowed;
 mod hardware;
+mod ports;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -13,6 +14,7 @@ use std::time::Duration;
 
 pub use allowed::Allowed;
 pub use hardware::{Diagrams, Hardware, Images, image_error};
+pub use ports::Ports;
 
 use crate::diagnostic::{Diagnostic, Findings};
 use crate::error::{Outcome, Problem, Stop};
@@ -48,6 +50,8 @@ pub struct Project {
     pub firmware: Named,
     pub elf: Option<Named>,
     pub diagram: Named,
+    #[cfg_attr(not(test), allow(dead_code))]
+    pub ports: Ports,
     pub build: Option<Vec<String>>,
     pub scenarios: Option<Named>,
     pub fonts: Fonts,
@@ -103,6 +107,7 @@ impl Project {
             firmware: wokwi.require("firmware")?.path()?,
             elf: wokwi.optional("elf", Node::path)?,
             diagram: Named::unplaced(folder.join("diagram.json")),
+            ports: Ports::read(&file, wokwi)?,
             build: own.optional("build", words)?,
             scenarios: own.optional("scenarios", Node::path)?,
             fonts: Fonts::new(list(&own, "fonts", font)?),

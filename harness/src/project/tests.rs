@@ -29,10 +29,31 @@ fn load(text: &str) -> Result<Project> {
 
 #[test]
 fn wokwis_other_keys_are_ignored_and_either_slash_separates() {
-    let text = "[wokwi]\r\nversion = 1\r\nfirmware = 'build\\a.elf'\r\ngdbServerPort = 3333\r\n\
-                [[net.forward]]\r\nfrom = 'localhost:8180'";
+    let text = "[wokwi]\r\nversion = 1\r\nfirmware = 'build\\a.elf'\r\nscenario = 'a.yaml'\r\n\
+                [[wokwi.serial]]\r\nbaud = 9600\r\n[wifi]";
     let project = load(text).unwrap();
     assert_eq!(project.firmware.path, project.folder.join("build/a.elf"));
+}
+
+#[test]
+fn the_hosts_ports_are_read_and_a_wrong_one_is_refused() {
+    let ports = "gdbServerPort = 3333\nrfc2217ServerPort = 0\n\
+                 [[net.forward]]\nfrom = 'localhost:8180'\nto = 'target:80'";
+    let forward = ports::Forward {
+        host: "localhost".to_owned(),
+        port: 8180,
+        target_port: 80,
+    };
+    let expected = Ports {
+        gdb: Some(3333),
+        rfc2217: None,
+        forwards: vec![forward],
+    };
+    assert_eq!(load(&format!("{HEAD}{ports}")).unwrap().ports, expected);
+    for (right, wrong, line) in [("3333", "70000", 4), (":8180", "", 7), (":80", ":0", 8)] {
+        let refusal = load(&format!("{HEAD}{}", ports.replace(right, wrong))).err();
+        assert_eq!(refusal.unwrap().span().unwrap().line(), line);
+    }
 }
 
 #[test]
