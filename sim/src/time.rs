@@ -19,6 +19,10 @@ impl Time {
     /// No run goes beyond this, so that what is due `NEVER` never comes.
     pub const LAST: Self = Self(u64::MAX - PER_SECOND);
 
+    pub const fn nanos(nanos: u64) -> Self {
+        Self(nanos.saturating_mul(PER_NANO))
+    }
+
     pub const fn micros(micros: u64) -> Self {
         Self(micros.saturating_mul(PER_MICRO))
     }

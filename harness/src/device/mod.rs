@@ -16,7 +16,7 @@ pub use shakedown_sim::{Activity, Event, EventKind, PartInfo, Role};
 pub use sim::simulate;
 
 use crate::error::Outcome;
-use crate::picture::Picture;
+use crate::picture::{Picture, Rgb};
 
 /// Boards that share a clock.
 pub trait Bench {
@@ -43,6 +43,12 @@ pub trait Device {
     fn pin(&mut self, part: &str, pin: &str) -> Outcome<Option<bool>>;
 
     fn led(&mut self, part: &str) -> Outcome<bool>;
+
+    /// The colour of each LED of an array.
+    fn lights(&mut self, part: &str) -> Outcome<Vec<Rgb>>;
+
+    /// Where a servo or a relay stands.
+    fn state(&mut self, part: &str, name: &str) -> Outcome<f64>;
 
     /// In hertz.
     fn tone(&mut self, part: &str) -> Outcome<Option<f64>>;

@@ -7,7 +7,7 @@ use shakedown_sim::{Board, BoardSpec, Network, World};
 
 use super::{Activity, Bench, Device, Event};
 use crate::error::{Outcome, Problem, Stop};
-use crate::picture::Picture;
+use crate::picture::{Picture, Rgb};
 
 pub fn simulate(seed: u64, boards: &[BoardSpec], network: Network) -> Box<dyn Bench> {
     Box::new(World::new(seed, boards, network))
@@ -57,6 +57,14 @@ impl Device for Board {
 
     fn led(&mut self, part: &str) -> Outcome<bool> {
         Board::led(self, part).map_err(refused)
+    }
+
+    fn lights(&mut self, part: &str) -> Outcome<Vec<Rgb>> {
+        Board::lights(self, part).map_err(refused)
+    }
+
+    fn state(&mut self, part: &str, name: &str) -> Outcome<f64> {
+        Board::state(self, part, name).map_err(refused)
     }
 
     fn tone(&mut self, part: &str) -> Outcome<Option<f64>> {

@@ -177,7 +177,11 @@ pub fn set_control(node: &Node, context: &mut Context) -> Result<Action> {
     context.tolerate(node, &["part-id", "name", "control", "value"])?;
     let part = context.wokwi_part(node, ANY)?;
     let control = member(node, "control", part, &part.controls)?;
-    let (part, value) = (part.id.clone(), node.require("value")?.number("a number")?);
+    let given = node.require("value")?;
+    let value = given.number("a number")?;
+    part.check_control(&control, value)
+        .map_err(|why| given.error(why))?;
+    let part = part.id.clone();
     action(move |session| session.device().set_control(&part, &control, value))
 }
 

@@ -5,6 +5,7 @@ mod database;
 mod faults;
 mod http;
 mod input;
+mod leds;
 mod outputs;
 mod parts;
 mod pattern;
@@ -74,7 +75,8 @@ const COMMANDS: &[Command] = &[
     ours("expect-no-text", Kind::Expect, text::absent),
     ours("expect-color", Kind::Expect, pixels::color),
     ours("snapshot-screen", Kind::Other, pixels::snapshot),
-    ours("expect-led", Kind::Expect, outputs::led),
+    ours("expect-led", Kind::Expect, leds::expect),
+    ours("expect-state", Kind::Expect, outputs::state),
     ours("wait-tone", Kind::Wait, outputs::tone),
     ours("expect-silence", Kind::Wait, outputs::silence),
     ours("expect-sql", Kind::Expect, database::rows),

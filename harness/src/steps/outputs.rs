@@ -1,57 +1,66 @@
-//! LEDs, pins and sound.
+//! Pins, things that move, and sound.
 
 use std::time::Duration;
 
-use super::parts::{ANY, BUZZER, LED, member};
+use super::leds::STATES;
+use super::parts::{ACTUATOR, ANY, BUZZER, member};
 use super::{Action, Context, Result, action};
+use crate::device::Role;
+use crate::diagnostic::listed;
 use crate::error::{Outcome, Problem};
 use crate::runner::{Cadence, Session};
 use crate::yaml::Node;
 
-const POLL: Cadence = Cadence::Every(Duration::from_millis(1));
+pub const POLL: Cadence = Cadence::Every(Duration::from_millis(1));
 const TONE_POLL: Cadence = Cadence::Every(Duration::from_millis(10));
 /// A third of a semitone.
 const TONE_TOLERANCE: f64 = 0.02;
+const HALF_A_UNIT: f64 = 0.5;
 const SHOWN_TONES: usize = 20;
-const STATES: [(&str, bool); 6] = [
-    ("on", true),
-    ("off", false),
-    ("true", true),
-    ("false", false),
-    ("1", true),
-    ("0", false),
-];
 
-pub fn led(node: &Node, context: &mut Context) -> Result<Action> {
-    let named = |id: &Node, on| Ok((context.part(id, &id.text()?, LED)?.id.clone(), on));
-    let mut leds = Vec::new();
-    for item in node.some_items()? {
-        if item.get("part").or(item.get("on")).is_some() {
-            item.allow(&["part", "on"])?;
-            let on = item.optional("on", |on| on.choice(&STATES))?;
-            leds.push((context.chosen(item, LED)?.id.clone(), on.unwrap_or(true)));
-        } else if let Ok(entries @ [_, ..]) = item.entries() {
-            for entry in entries {
-                leds.push(named(&entry.key, entry.value.choice(&STATES)?)?);
-            }
-        } else {
-            leds.push(named(item, true)?);
-        }
+pub fn state(node: &Node, context: &mut Context) -> Result<Action> {
+    let part = context.chosen(node, ACTUATOR)?;
+    let names = match part.role {
+        Role::Actuator { states } => states,
+        _ => &[],
+    };
+    node.allow(&[names, &["part", "within"]].concat())?;
+    let number = |node: &Node| {
+        let finite = node
+            .number::<f64>("")
+            .ok()
+            .filter(|number| number.is_finite());
+        let word = || Some(u8::from(node.choice(&STATES).ok()?).into());
+        finite
+            .or_else(word)
+            .ok_or_else(|| node.mismatch("a number, `on` or `off`"))
+    };
+    let within = node
+        .optional("within", number)?
+        .unwrap_or(HALF_A_UNIT)
+        .abs();
+    let given = names
+        .iter()
+        .filter_map(|&name| Some((name, node.get(name)?)));
+    let expected: Vec<_> = given
+        .map(|(name, value)| Ok((name, number(value)?)))
+        .collect::<Result<_>>()?;
+    if expected.is_empty() {
+        let error = node.error(format!("this says nothing about `{}`", part.id));
+        return Err(error.help(format!("add a value for any of {}", listed(names))));
     }
+    let part = part.id.clone();
     action(move |session| {
         session.wait(POLL, |session| {
-            let word = |on| if on { "on" } else { "off" };
-            let mut wrong = Vec::new();
-            for (id, on) in &leds {
-                if session.device().led(id)? != *on {
-                    wrong.push(format!("`{id}` is {}, not {}", word(!on), word(*on)));
+            for &(name, value) in &expected {
+                let actual = session.device().state(&part, name)?;
+                if (actual - value).abs() > within {
+                    let actual = (actual * 100.0).round() / 100.0;
+                    return Problem::new(format!("`{name}` of `{part}` is {actual}, not {value}"))
+                        .unmet();
                 }
             }
-            if wrong.is_empty() {
-                Ok(())
-            } else {
-                Problem::new(wrong.join("; ")).unmet()
-            }
+            Ok(())
         })
     })
 }

@@ -12,8 +12,15 @@ pub struct Sort(&'static str, fn(&Role) -> bool);
 pub const ANY: Sort = Sort("part", |_| true);
 pub const BUTTON: Sort = Sort("button", |role| matches!(role, Role::Button));
 pub const KEYPAD: Sort = Sort("keypad", |role| matches!(role, Role::Keypad { .. }));
-pub const DISPLAY: Sort = Sort("display", |role| matches!(role, Role::Display { .. }));
-pub const LED: Sort = Sort("LED", |role| matches!(role, Role::Led));
+pub const DISPLAY: Sort = Sort("display", |role| {
+    matches!(role, Role::Display { .. } | Role::Lights { .. })
+});
+pub const LED: Sort = Sort("LED", |role| {
+    matches!(role, Role::Led | Role::Lights { .. })
+});
+pub const ACTUATOR: Sort = Sort("servo or relay", |role| {
+    matches!(role, Role::Actuator { .. })
+});
 pub const BUZZER: Sort = Sort("buzzer", |role| matches!(role, Role::Buzzer));
 
 impl<'a> Context<'a> {
@@ -48,7 +55,13 @@ impl<'a> Context<'a> {
             return self.part(id, &id.text()?, sort);
         }
         let noun = sort.0;
-        match self.all(sort).collect::<Vec<_>>()[..] {
+        let mut candidates: Vec<_> = self.all(sort).collect();
+        // Arrays of LEDs pass for displays and for LEDs, unless there is a real one.
+        let is_real = |part: &&PartInfo| !matches!(part.role, Role::Lights { .. });
+        if candidates.iter().any(is_real) {
+            candidates.retain(is_real);
+        }
+        match candidates[..] {
             [only] => Ok(only),
             [] => {
                 let unsupported = self.all(Sort("", |role| matches!(role, Role::Unsupported)));

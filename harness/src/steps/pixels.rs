@@ -27,7 +27,7 @@ const COLORS: [(&str, Rgb); 8] = [
     ("magenta", [255, 0, 255]),
 ];
 
-fn read_color(node: &Node) -> Result<Rgb> {
+pub fn read_color(node: &Node) -> Result<Rgb> {
     let text = node.text()?;
     let digits = text
         .strip_prefix('#')
@@ -62,6 +62,11 @@ fn read_rect(node: &Node, display: &PartInfo) -> Result<Rect> {
     if let Role::Display {
         width: right,
         height: bottom,
+    }
+    | Role::Lights {
+        width: right,
+        height: bottom,
+        ..
     } = display.role
         && (x.saturating_add(width) > right || y.saturating_add(height) > bottom)
     {

@@ -8,7 +8,7 @@ use crate::chip::{Chip, Identity, PADS};
 use crate::circuit::{Circuit, Drive};
 use crate::console::Console;
 use crate::net::{Link, Names};
-use crate::parts::Part;
+use crate::parts::{Part, Role};
 use crate::random::Random;
 use crate::time::Time;
 use crate::{Activity, Diagram, Event, Firmware, Screen};
@@ -30,6 +30,8 @@ pub enum PartError {
     NoSuchPart(String),
     #[error("`{part}` has no {what}")]
     Lacks { part: String, what: String },
+    #[error("`{part}`: {reason}")]
+    Refuses { part: String, reason: String },
 }
 
 pub struct Board {
@@ -96,8 +98,14 @@ impl Board {
     pub fn set_control(&mut self, part: &str, control: &str, value: f64) -> Result<(), PartError> {
         let (index, now) = (self.find(part)?, self.now());
         let controls = self.outside.circuit.part(index).controls();
-        let number = controls.iter().position(|name| name == control);
+        let number = controls.iter().position(|known| known.name == control);
         let number = number.ok_or_else(|| lacks(part, format!("control `{control}`")))?;
+        controls[number]
+            .check(value)
+            .map_err(|reason| PartError::Refuses {
+                part: part.to_owned(),
+                reason,
+            })?;
         self.outside.circuit.set_control(now, index, number, value);
         self.sense_pads();
         Ok(())
@@ -147,6 +155,21 @@ impl Board {
     /// Whether an LED is lit.
     pub fn led(&self, part: &str) -> Result<bool, PartError> {
         self.observe(part, "light", |part| part.is_lit())
+    }
+
+    /// The red, green and blue of each LED of a part with [`Role::Lights`].
+    pub fn lights(&self, part: &str) -> Result<Vec<[u8; 3]>, PartError> {
+        self.observe(part, "coloured lights", |part| Some(part.dots()?.leds))
+    }
+
+    /// One of the numbers that [`Role::Actuator`] names.
+    pub fn state(&self, part: &str, name: &str) -> Result<f64, PartError> {
+        self.observe(part, &format!("state `{name}`"), |part| match part.role() {
+            Role::Actuator { states } => {
+                Some(part.states()[states.iter().position(|known| *known == name)?])
+            }
+            _ => None,
+        })
     }
 
     /// A buzzer's pitch in hertz, or `None` while it is silent.

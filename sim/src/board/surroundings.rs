@@ -84,6 +84,10 @@ impl Outside for Surroundings {
         self.circuit.pad_levels() & !self.held_low
     }
 
+    fn pad_millivolts(&self, now: Time, pad: usize) -> f64 {
+        self.circuit.millivolts(now, pad)
+    }
+
     fn clock_burst(&mut self, now: Time, burst: &mut Burst) {
         self.circuit.clock_burst(now, burst);
     }

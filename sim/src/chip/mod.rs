@@ -40,6 +40,9 @@ pub trait Outside {
     fn set_pads(&mut self, now: Time, pads: &[Drive; PADS]);
     /// A bit for each pad that is high.
     fn pad_levels(&self) -> u32;
+    /// A pad that floats has none.
+    #[allow(dead_code)]
+    fn pad_millivolts(&self, now: Time, pad: usize) -> f64;
     fn clock_burst(&mut self, now: Time, burst: &mut Burst);
     /// A byte was written to a console, and will have left the wire at `arrives`.
     fn print(&mut self, port: Port, byte: u8, arrives: Time);

@@ -1,6 +1,9 @@
 //! The parts of a board and the wires between them. It knows the chip only as a row of pads.
 
+mod analog;
 mod burst;
+#[cfg(test)]
+pub mod desk;
 mod nets;
 mod signal;
 #[cfg(test)]
@@ -21,8 +24,8 @@ pub use signal::{Drive, Level, Wave};
 /// Terminals are numbered from the chip's pads, through these two, to the parts' pins.
 pub const GROUND: usize = PADS;
 pub const SUPPLY: usize = PADS + 1;
-/// Parts that still change each other after this many rounds are oscillating.
-const MAX_ROUNDS: usize = 100;
+/// Parts that still change each other after a round for each, and this many more, are oscillating.
+const SPARE_ROUNDS: usize = 100;
 
 /// A part in its place.
 #[derive(Clone)]
@@ -92,12 +95,24 @@ impl Pins<'_> {
         (self.powered_level(supply), self.powered_level(ground)) == (Level::High, Level::Low)
     }
 
+    /// Whether anything else is on the pin's net, so that its edges are worth making.
+    pub fn is_wired(&self, pin: usize) -> bool {
+        self.nets
+            .terminals(self.nets.net_of(self.first_terminal + pin))
+            .len()
+            > 1
+    }
+
     pub fn drive(&mut self, pin: usize, drive: Drive) {
         self.nets.set_drive(self.first_terminal + pin, drive);
     }
 
     pub fn set_link(&mut self, link: usize, closed: bool) {
         self.nets.set_link(self.first_link + link, closed);
+    }
+
+    pub fn set_ohms(&mut self, link: usize, ohms: u32) {
+        self.nets.set_ohms(self.first_link + link, ohms);
     }
 
     pub fn report_tone(&mut self, hertz: Option<f64>) {
@@ -146,6 +161,11 @@ impl Circuit {
 
     pub fn level(&self, terminal: usize) -> Level {
         self.nets.signal(terminal).level
+    }
+
+    /// One that floats has none.
+    pub fn millivolts(&self, now: Time, terminal: usize) -> f64 {
+        self.nets.millivolts(now, terminal)
     }
 
     /// A bit for each pad that is high. One that floats reads as low.
@@ -208,7 +228,7 @@ impl Circuit {
     /// Spreads changes until nothing moves. All parts in a round see the same levels, so a chain
     /// of shift registers on one clock moves by one place.
     fn settle(&mut self, now: Time) {
-        for _ in 0..MAX_ROUNDS {
+        for _ in 0..self.parts.len() + SPARE_ROUNDS {
             if self.nets.is_solved() {
                 break;
             }

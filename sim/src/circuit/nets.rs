@@ -14,6 +14,16 @@ pub struct Link {
     pub closed: bool,
 }
 
+impl Link {
+    pub fn resistor(a: usize, b: usize, ohms: u32) -> Self {
+        Self {
+            ends: [a, b],
+            ohms,
+            closed: true,
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 struct Island {
     nets: Vec<usize>,
@@ -146,6 +156,23 @@ impl Nets {
         }
     }
 
+    pub fn set_ohms(&mut self, index: usize, ohms: u32) {
+        self.links[index].ohms = ohms;
+        self.links[index]
+            .ends
+            .into_iter()
+            .for_each(|end| self.touch(end));
+    }
+
+    /// The nets of this one's island, in order, and its links.
+    pub fn island(&self, net: usize) -> (&[usize], impl Iterator<Item = &Link>) {
+        let island = &self.islands[self.island_of[net]];
+        (
+            &island.nets,
+            island.links.iter().map(|&link| &self.links[link]),
+        )
+    }
+
     pub fn is_solved(&self) -> bool {
         self.unsolved.is_empty()
     }
@@ -169,7 +196,7 @@ impl Nets {
         }
     }
 
-    fn rail(&self, net: usize) -> Option<Signal> {
+    pub fn rail(&self, net: usize) -> Option<Signal> {
         match net {
             _ if net == self.net_of[GROUND] => Some(Signal::rail(false)),
             _ if net == self.net_of[SUPPLY] => Some(Signal::rail(self.supplied)),

@@ -1,5 +1,6 @@
 //! What a pin does to its net, and what it finds there.
 
+use super::analog::SUPPLY_MILLIVOLTS;
 use crate::time::Time;
 
 /// A square wave, carried whole instead of edge by edge.
@@ -17,9 +18,34 @@ pub enum Drive {
     Pull(bool),
     Push(bool),
     Wave(Wave),
+    /// A voltage behind a resistance. Above half the supply it is high.
+    Source {
+        millivolts: u32,
+        ohms: u32,
+    },
 }
 
 impl Drive {
+    pub const PULL_UP_RESISTOR: Self = Self::Source {
+        millivolts: SUPPLY_MILLIVOLTS,
+        ohms: 4700,
+    };
+
+    /// A sensor's output, with its pull-up resistor. A GPIO that still drives the line wins.
+    pub fn open_drain(high: bool) -> Self {
+        match high {
+            true => Self::PULL_UP_RESISTOR,
+            false => Self::Source {
+                millivolts: 0,
+                ohms: 100,
+            },
+        }
+    }
+
+    pub fn when(self, enabled: bool) -> Self {
+        if enabled { self } else { Self::Open }
+    }
+
     pub fn inverted(self) -> Self {
         match self {
             Self::Push(high) => Self::Push(!high),
@@ -118,6 +144,10 @@ impl From<Drive> for Signal {
             Drive::Pull(high) => (high.into(), PULL),
             Drive::Push(high) => (high.into(), DRIVER),
             Drive::Wave(wave) => (Level::Wave(wave), DRIVER),
+            Drive::Source { millivolts, ohms } => (
+                (millivolts > SUPPLY_MILLIVOLTS / 2).into(),
+                DRIVER + u64::from(ohms),
+            ),
         };
         Self { level, ohms }
     }

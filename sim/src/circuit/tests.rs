@@ -1,113 +1,11 @@
-//! Parts on a desk, with the test in the place of the chip.
+//! Levels, voltages and bursts, and the simplest parts.
 
 use proptest::collection::vec;
 use proptest::prelude::*;
-use serde_json::json;
 
 use super::Drive::{Open, Pull, Push};
+use super::desk::Desk;
 use super::*;
-use crate::Diagram;
-
-#[derive(Clone)]
-struct Desk {
-    circuit: Circuit,
-    pads: [Drive; PADS],
-    now: Time,
-}
-
-impl Desk {
-    /// Parts are `id=type` or `id=type,attribute=value`, and wires are `from-to`.
-    fn new(parts: &str, wires: &str) -> Self {
-        let part = |text: &str| {
-            let mut pairs = text.split(',').map(|pair| pair.split_once('=').unwrap());
-            let (id, kind) = pairs.next().unwrap();
-            let attrs: serde_json::Value = pairs.collect();
-            json!({ "id": id, "type": format!("wokwi-{kind}"), "attrs": attrs })
-        };
-        let mut parts: Vec<_> = parts.split_whitespace().map(part).collect();
-        parts.push(json!({ "id": "esp", "type": "board-esp32-c3-devkitm-1" }));
-        let wires: Vec<_> = wires
-            .split_whitespace()
-            .map(|wire| wire.split_once('-'))
-            .collect();
-        let text = json!({ "parts": parts, "connections": wires }).to_string();
-        let diagram = Diagram::parse(&text).unwrap();
-        assert_eq!(diagram.warnings(), []);
-        let mut circuit = Circuit::new(diagram.netlist, Random::new(1));
-        circuit.set_supply(Time::ZERO, true);
-        Self {
-            circuit,
-            pads: [Open; PADS],
-            now: Time::ZERO,
-        }
-    }
-
-    fn set(&mut self, pad: usize, drive: Drive) -> &mut Self {
-        self.pads[pad] = drive;
-        self.circuit.set_pads(self.now, &self.pads);
-        self
-    }
-
-    fn pulse(&mut self, pad: usize) {
-        self.set(pad, Push(true)).set(pad, Push(false));
-    }
-
-    fn level(&self, pad: usize) -> Option<bool> {
-        self.circuit.level(pad).at(self.now)
-    }
-
-    fn part(&self, id: &str) -> &dyn Part {
-        self.circuit.part(self.circuit.find(id).unwrap())
-    }
-
-    fn control(&mut self, id: &str, name: &str, value: f64) {
-        let control = self
-            .part(id)
-            .controls()
-            .iter()
-            .position(|known| known == name);
-        let index = self.circuit.find(id).unwrap();
-        self.circuit
-            .set_control(self.now, index, control.unwrap(), value);
-    }
-
-    /// Lets time pass until nothing is due, and returns the levels that the pad went through.
-    fn watch(&mut self, pad: usize) -> Vec<Option<bool>> {
-        let mut levels = vec![self.level(pad)];
-        while self.circuit.next_event() != Time::NEVER {
-            self.now = self.circuit.next_event();
-            self.circuit.advance(self.now);
-            levels.push(self.level(pad));
-        }
-        levels
-    }
-
-    /// SPI mode 0, with the clock on GPIO6 and the data on GPIO7.
-    fn send(&mut self, bytes: &[u8], by_edges: bool) {
-        self.set(6, Push(false)).set(7, Push(false));
-        let mut burst = Burst {
-            clock: Some(6),
-            data_out: Some(7),
-            data_in: None,
-            clock_idles_high: false,
-            valid_on_rising_edge: true,
-            bits: 8 * bytes.len(),
-            bytes: &mut bytes.to_vec(),
-        };
-        match by_edges {
-            true => self.circuit.clock_edges(self.now, &mut burst),
-            false => self.circuit.clock_burst(self.now, &mut burst),
-        }
-    }
-
-    fn events(&mut self) -> Vec<EventKind> {
-        self.circuit
-            .events
-            .drain(..)
-            .map(|event| event.kind)
-            .collect()
-    }
-}
 
 #[test]
 fn a_driver_beats_a_resistor_which_beats_a_pull() {
@@ -127,6 +25,23 @@ fn the_smaller_of_two_resistors_wins() {
         "esp:3V3.1-up:1 up:2-esp:4 esp:4-down:1 down:2-esp:GND.1",
     );
     assert_eq!(desk.level(4), Some(true));
+}
+
+#[test]
+fn resistors_divide_the_supply_and_a_pull_loads_them() {
+    let parts =
+        "a=resistor,value=20k b=resistor,value=10k c=resistor,value=3k k=pushbutton,bounce=0";
+    let wires = "esp:3V3.1-a:1 a:2-esp:4 esp:4-b:1 b:2-esp:3 esp:3-c:1 c:2-esp:GND.1 k:1.l-esp:3 k:2.l-esp:GND.1";
+    let mut desk = Desk::new(parts, wires);
+    assert_eq!(
+        [4, 3, 2].map(|pad| desk.millivolts(pad)),
+        [1300.0, 300.0, 0.0]
+    );
+    desk.control("k", "pressed", 1.0);
+    assert_eq!([4, 3].map(|pad| desk.millivolts(pad)), [1100.0, 0.0]);
+    // 10 kΩ beside 45 kΩ is 8182 Ω.
+    assert_eq!(desk.set(4, Pull(false)).millivolts(4).round(), 958.0);
+    assert_eq!(desk.set(2, Push(true)).millivolts(2), 3300.0);
 }
 
 #[test]
@@ -182,7 +97,7 @@ fn an_led_needs_a_driver_and_the_right_way_round() {
 fn a_pin_toggled_by_hand_sounds_until_it_stops() {
     let mut desk = Desk::new("z=buzzer", "esp:4-z:2 z:1-esp:GND.1");
     for _ in 0..10 {
-        desk.now += Time::millis(2);
+        desk.pass(Time::millis(2));
         desk.pulse(4);
     }
     desk.watch(4);
@@ -229,6 +144,16 @@ fn a_panel_with_clock_and_data_swapped_stays_dark() {
 
 proptest! {
     #![proptest_config(crate::testing::seeded(32))]
+
+    #[test]
+    fn a_ladder_of_resistors_obeys_ohms_law(ohms in vec(0..1_000_000_u32, 2..8), tap in 1..7_usize) {
+        let (last, tap) = (ohms.len() - 1, tap.min(ohms.len() - 1));
+        let parts: String = ohms.iter().enumerate().map(|(n, ohms)| format!("r{n}=resistor,value={ohms} ")).collect();
+        let rungs: String = (0..last).map(|n| format!("r{n}:2-r{}:1 ", n + 1)).collect();
+        let desk = Desk::new(&parts, &format!("{rungs} r0:1-esp:GND.1 r{last}:2-esp:3V3.1 r{tap}:1-esp:4"));
+        let sum = |ohms: &[u32]| f64::from(ohms.iter().sum::<u32>());
+        prop_assert!((desk.millivolts(4) - 3300.0 * sum(&ohms[..tap]) / sum(&ohms)).abs() < 0.5);
+    }
 
     #[test]
     fn whole_bytes_do_what_their_edges_would(pixels in vec(any::<u8>(), 1..40), stray_edges in 0..3) {

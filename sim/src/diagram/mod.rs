@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use crate::chip::Port;
 use crate::circuit::Netlist;
-use crate::parts::Role;
+use crate::parts::{Control, Role};
 
 #[derive(Clone)]
 pub struct Diagram {
@@ -34,6 +34,15 @@ pub struct PartInfo {
     pub role: Role,
     pub pins: Vec<String>,
     pub controls: Vec<String>,
+    limits: Vec<Control>,
+}
+
+impl PartInfo {
+    /// Fails with the reason if a control of this name cannot take the value.
+    pub fn check_control(&self, name: &str, value: f64) -> Result<(), String> {
+        let control = self.limits.iter().find(|control| control.name == name);
+        control.map_or(Ok(()), |control| control.check(value).map(drop))
+    }
 }
 
 /// An error in a diagram, or a warning about it.

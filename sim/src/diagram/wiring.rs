@@ -185,6 +185,7 @@ impl Builder {
             role,
             pins,
             controls: Vec::new(),
+            limits: Vec::new(),
         });
         self.diagram.signals.push(signals);
         Ok(())
@@ -205,7 +206,12 @@ impl Builder {
             kind: entry.kind.clone(),
             role: part.role(),
             pins: part_type.pins.iter().map(|&pin| pin.to_owned()).collect(),
-            controls: part.controls(),
+            controls: part
+                .controls()
+                .into_iter()
+                .map(|control| control.name)
+                .collect(),
+            limits: part.controls(),
         });
         self.diagram.netlist.parts.push(Mounted {
             id,

@@ -1,7 +1,7 @@
 //! A push button.
 
 use super::contact::Contact;
-use super::{Part, PartType, Role};
+use super::{Control, Part, PartType, Role};
 use crate::circuit::{Link, Pins};
 use crate::time::Time;
 
@@ -24,8 +24,8 @@ impl Part for Button {
         vec![Contact::link(0, 1)]
     }
 
-    fn controls(&self) -> Vec<String> {
-        vec!["pressed".to_owned()]
+    fn controls(&self) -> Vec<Control> {
+        vec![Control::switch("pressed")]
     }
 
     fn set_control(&mut self, _: usize, value: f64, pins: &mut Pins) {

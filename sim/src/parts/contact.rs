@@ -39,6 +39,16 @@ impl Contact {
         }
     }
 
+    /// Its link must be closed to begin with, too.
+    pub fn start_closed(&mut self) {
+        self.pressed = true;
+    }
+
+    pub fn open_cleanly(&mut self, pins: &mut Pins) {
+        (self.pressed, self.flips_left) = (false, 0);
+        self.apply(pins);
+    }
+
     pub fn press(&mut self, pressed: bool, pins: &mut Pins) {
         if std::mem::replace(&mut self.pressed, pressed) == pressed {
             return;

@@ -1,7 +1,7 @@
 //! A membrane keypad: a contact between each row and each column, and no diodes.
 
 use super::contact::Contact;
-use super::{Attributes, Part, PartType, Role};
+use super::{Attributes, Control, Part, PartType, Role};
 use crate::circuit::{Link, Pins};
 use crate::time::Time;
 
@@ -66,10 +66,10 @@ impl Part for Keypad {
         (0..self.contacts.len()).map(link).collect()
     }
 
-    fn controls(&self) -> Vec<String> {
+    fn controls(&self) -> Vec<Control> {
         self.labels
             .iter()
-            .map(|label| format!("key-{label}"))
+            .map(|label| Control::switch(format!("key-{label}")))
             .collect()
     }
 

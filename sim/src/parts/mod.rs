@@ -2,30 +2,93 @@
 //!
 //! A new part is a file here, and a line in [`TYPES`].
 
+mod bar_graph;
+mod bmp180;
 mod button;
 mod buzzer;
 mod contact;
+mod control;
+mod dht22;
+mod digits;
+mod dip_switch;
+mod divider;
+mod dots;
+mod ds1307;
+mod ds18b20;
+mod encoder;
+mod i2c;
 mod ili9341;
+mod input_register;
+mod joystick;
 mod keypad;
+mod lamps;
 mod led;
+mod max7219;
+mod mpu6050;
+mod neopixel;
+mod one_wire;
+mod photoresistor;
+mod pir;
+mod potentiometer;
+mod relay;
 mod resistor;
+mod rgb_led;
 mod screen;
+mod sd_card;
+mod servo;
+mod seven_segment;
 mod shift_register;
+mod slide_switch;
+mod spi;
+mod thermistor;
+mod timing;
+mod ultrasonic;
 
 use serde_json::{Map, Value};
 
 use crate::circuit::{Link, Pins};
 use crate::time::Time;
+pub use control::Control;
+use control::Quantity;
+pub use dots::{Dots, Rgb};
 pub use screen::Screen;
 
 pub const TYPES: &[PartType] = &[
+    bar_graph::TYPE,
+    bmp180::TYPE,
     button::TYPE,
     buzzer::TYPE,
+    dht22::TYPE,
+    dip_switch::TYPE,
+    ds1307::TYPE,
+    ds18b20::TYPE,
+    encoder::TYPE,
     ili9341::TYPE,
+    input_register::TYPE,
+    joystick::TYPE,
     keypad::TYPE,
     led::TYPE,
+    max7219::TYPE,
+    mpu6050::TYPE,
+    neopixel::MATRIX,
+    neopixel::OLD_MATRIX,
+    neopixel::RING,
+    neopixel::SINGLE,
+    neopixel::STRIP,
+    photoresistor::TYPE,
+    pir::TYPE,
+    potentiometer::TYPE,
+    relay::BARE,
+    relay::MODULE,
     resistor::TYPE,
+    rgb_led::TYPE,
+    sd_card::TYPE,
+    servo::TYPE,
+    seven_segment::TYPE,
     shift_register::TYPE,
+    slide_switch::TYPE,
+    thermistor::TYPE,
+    ultrasonic::TYPE,
 ];
 
 pub struct PartType {
@@ -54,7 +117,17 @@ pub enum Role {
         height: u32,
     },
     Led,
+    /// Several LEDs, or one of any colour, which also make pictures of this size.
+    Lights {
+        count: usize,
+        width: u32,
+        height: u32,
+    },
     Buzzer,
+    /// What moves, and the names of the numbers that tell where it stands.
+    Actuator {
+        states: &'static [&'static str],
+    },
     Other,
     /// In the diagram, but not simulated.
     Unsupported,
@@ -70,7 +143,7 @@ pub struct SerialPort {
 
 pub trait Part: dyn_clone::DynClone + Send + Sync {
     fn role(&self) -> Role {
-        Role::Other
+        self.dots().map_or(Role::Other, |dots| dots.role())
     }
 
     /// The resistors and switches inside it.
@@ -78,7 +151,7 @@ pub trait Part: dyn_clone::DynClone + Send + Sync {
         Vec::new()
     }
 
-    fn controls(&self) -> Vec<String> {
+    fn controls(&self) -> Vec<Control> {
         Vec::new()
     }
 
@@ -99,7 +172,17 @@ pub trait Part: dyn_clone::DynClone + Send + Sync {
     fn shift_in(&mut self, _bytes: &[u8], _pins: &mut Pins) {}
 
     fn is_lit(&self) -> Option<bool> {
+        Some(self.dots()?.leds.iter().any(|&led| led != Rgb::default()))
+    }
+
+    /// A part made of LEDs needs only this: its role, its light and its screen follow.
+    fn dots(&self) -> Option<Dots> {
         None
+    }
+
+    /// In the order of [`Role::Actuator`]'s names.
+    fn states(&self) -> Vec<f64> {
+        Vec::new()
     }
 
     fn tone(&self) -> Option<Option<f64>> {
@@ -107,11 +190,16 @@ pub trait Part: dyn_clone::DynClone + Send + Sync {
     }
 
     fn screen(&self) -> Option<Screen> {
-        None
+        Some(self.dots()?.screen())
     }
 
     /// Stays the same for as long as the screen does.
     fn screen_revision(&self) -> Option<u64> {
+        Some(self.dots()?.revision())
+    }
+
+    /// The lines on a display that knows its own characters.
+    fn text(&self) -> Option<Vec<String>> {
         None
     }
 }
@@ -142,7 +230,7 @@ impl Attributes<'_> {
     }
 
     fn bounces(&self) -> bool {
-        !matches!(self.text("bounce").as_deref(), Some("0" | "false"))
+        self.flag("bounce", true)
     }
 }
 

@@ -1,4 +1,4 @@
-//! A resistor. It weakens a level; it does not divide a voltage.
+//! A resistor.
 
 use super::{Attributes, Part, PartType};
 use crate::circuit::Link;
@@ -35,10 +35,6 @@ fn parse_ohms(text: &str) -> Option<u32> {
 
 impl Part for Resistor {
     fn links(&self) -> Vec<Link> {
-        vec![Link {
-            ends: [0, 1],
-            ohms: self.ohms,
-            closed: true,
-        }]
+        vec![Link::resistor(0, 1, self.ohms)]
     }
 }

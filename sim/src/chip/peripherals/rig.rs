@@ -25,6 +25,10 @@ impl Outside for Recorder {
         0
     }
 
+    fn pad_millivolts(&self, _: Time, _: usize) -> f64 {
+        0.0
+    }
+
     /// Answers each byte with its complement.
     fn clock_burst(&mut self, _: Time, burst: &mut Burst) {
         self.bursts.push(burst.bytes.to_vec());
