@@ -5,6 +5,7 @@
 
 mod cli;
 mod database;
+mod debug;
 mod device;
 mod diagnostic;
 mod duration;

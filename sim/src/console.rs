@@ -30,6 +30,12 @@ impl Console {
         self.under_way.push_back((arrives.max(not_before), byte));
     }
 
+    /// Adds bytes that came through neither port.
+    pub fn insert(&mut self, bytes: &[u8], now: Time) {
+        let at = self.under_way.back().map_or(now, |&(at, _)| at.max(now));
+        self.under_way.extend(bytes.iter().map(|&byte| (at, byte)));
+    }
+
     pub fn next_event(&self) -> Time {
         self.under_way.front().map_or(Time::NEVER, |&(at, _)| at)
     }

@@ -34,9 +34,9 @@ mod random;
 mod time;
 mod world;
 
-pub use board::{Board, BoardSpec, PartError};
+pub use board::{Board, BoardSpec, Debugger, PartError};
 pub use chip::{ResetCause, rom_elf};
-pub use cpu::Exception;
+pub use cpu::{Exception, Halt};
 pub use diagram::{Diagram, DiagramIssue, PartInfo};
 pub use event::{Activity, Event, EventKind};
 pub use image::{Firmware, ImageError};

@@ -48,7 +48,7 @@ impl World {
     }
 
     /// Runs to `deadline`. It returns early right at a console byte of the board `watch`, and
-    /// within 5 ms of a reset or an exception on any board.
+    /// within 5 ms of a reset or an exception on any board. It goes no further than a halted one.
     pub fn run_until(
         &mut self,
         deadline: Duration,
@@ -63,8 +63,10 @@ impl World {
             for board in &mut self.boards {
                 board.run_until(self.now, false);
             }
+            let halted_at = self.boards.iter().filter_map(Board::halted_at).min();
+            self.now = self.now.min(halted_at.unwrap_or(Time::NEVER));
             self.meet()?;
-            if printed_at.is_some() {
+            if printed_at.or(halted_at).is_some() {
                 break;
             }
         }

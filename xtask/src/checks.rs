@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use crate::firmware;
 use crate::shell::{cargo, root, run};
+use crate::{chip_tests, firmware};
 
 const DENY_WARNINGS: [&str; 3] = ["--", "--deny", "warnings"];
 /// The projects whose scenarios are part of the tests.
@@ -13,6 +13,7 @@ pub fn test() -> Result<()> {
     firmware::build(&[])?;
     run(cargo(&root()).args(["test", "--workspace"]))?;
     run(&mut firmware::for_host("test")?)?;
+    chip_tests::test(&[])?;
     for project in PROJECTS {
         run(cargo(&root()).args(["run", "--", "run", "--project", project]))?;
     }
@@ -34,5 +35,14 @@ pub fn lint() -> Result<()> {
             .args(features)
             .args(DENY_WARNINGS))?;
     }
-    Ok(())
+    lint_chip_tests(&[])
+}
+
+/// Those named, or all.
+pub fn lint_chip_tests(names: &[&str]) -> Result<()> {
+    let mut clippy = firmware::for_chip_tests("clippy")?;
+    for name in if names.is_empty() { &["*"] } else { names } {
+        clippy.args(["--test", name]);
+    }
+    run(clippy.args(DENY_WARNINGS))
 }

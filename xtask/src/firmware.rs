@@ -43,22 +43,38 @@ pub fn for_chip(subcommand: &str) -> Result<Command> {
     Ok(cargo)
 }
 
-/// A cargo command for the packages that also build on the host.
-pub fn for_host(subcommand: &str) -> Result<Command> {
-    let metadata = ["metadata", "--no-deps", "--format-version=1"];
-    let metadata = shell::output(shell::cargo(&dir()).args(metadata))?;
-    let metadata: Value = serde_json::from_str(&metadata)?;
-    let mut cargo = shell::cargo(&dir());
-    cargo.args([subcommand, "--workspace"]);
-    for package in items(&metadata["packages"]) {
-        let is_for_chip = items(&package["dependencies"]).any(|on| on["name"] == "esp-hal");
-        if let (true, Some(name)) = (is_for_chip, package["name"].as_str()) {
-            cargo.args(["--exclude", name]);
-        }
-    }
+/// A cargo command for tests on the chip. Selecting the other packages would bring in what their
+/// own tests need, and with it the standard library.
+pub fn for_chip_tests(subcommand: &str) -> Result<Command> {
+    let mut cargo = for_chip(subcommand)?;
+    keep_packages(&mut cargo, true)?;
     Ok(cargo)
 }
 
-fn items(array: &Value) -> impl Iterator<Item = &Value> {
+/// A cargo command for the packages that also build on the host.
+pub fn for_host(subcommand: &str) -> Result<Command> {
+    let mut cargo = shell::cargo(&dir());
+    cargo.args([subcommand, "--workspace"]);
+    keep_packages(&mut cargo, false)?;
+    Ok(cargo)
+}
+
+fn keep_packages(cargo: &mut Command, those_for_chip: bool) -> Result<()> {
+    for package in items(&metadata()?["packages"]) {
+        let is_for_chip = items(&package["dependencies"]).any(|on| on["name"] == "esp-hal");
+        if let (true, Some(name)) = (is_for_chip != those_for_chip, package["name"].as_str()) {
+            cargo.args(["--exclude", name]);
+        }
+    }
+    Ok(())
+}
+
+pub fn metadata() -> Result<Value> {
+    let metadata = ["metadata", "--no-deps", "--format-version=1"];
+    let metadata = shell::output(shell::cargo(&dir()).args(metadata))?;
+    Ok(serde_json::from_str(&metadata)?)
+}
+
+pub fn items(array: &Value) -> impl Iterator<Item = &Value> {
     array.as_array().into_iter().flatten()
 }

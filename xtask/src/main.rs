@@ -2,6 +2,7 @@
 
 mod bench;
 mod checks;
+mod chip_tests;
 mod firmware;
 mod rules;
 mod shell;
@@ -17,8 +18,12 @@ usage: cargo xtask <chore>
   build              build the handheld's firmware and its server into build/
   rules              check that each rule of the games has a test and a scenario
   test               run all tests and scenarios
+  chip-tests [NAME]... [-- FLAG...]
+                     run the tests in firmware/chip-tests on the simulator
   bench [NAME]...    measure speed and strength (default: all benchmarks)
-  lint               run rustfmt and clippy on all code";
+  lint               run rustfmt and clippy on all code
+  lint chip-tests [NAME]...
+                     run clippy on those binaries alone";
 
 fn main() -> Result<()> {
     let args: Vec<String> = std::env::args().skip(1).collect();
@@ -29,6 +34,8 @@ fn main() -> Result<()> {
         ["build"] => firmware::build(&[firmware::HANDHELD]).and_then(|()| build_server()),
         ["bench", ref names @ ..] => bench::bench(names),
         ["test"] => checks::test(),
+        ["chip-tests", ref words @ ..] => chip_tests::test(words),
+        ["lint", "chip-tests", ref names @ ..] => checks::lint_chip_tests(names),
         ["lint"] => checks::lint(),
         ["rules"] => rules::check(),
         [] | ["help" | "--help" | "-h"] => {
@@ -40,11 +47,6 @@ fn main() -> Result<()> {
 }
 
 fn build_server() -> Result<()> {
-    // Selecting the workspace resolves features as `cargo run` did, so nothing is built twice.
-    let mut cargo = shell::cargo(&shell::root());
-    cargo.args(["build", "--workspace", "--bin", "battleship-server"]);
-    for executable in shell::build_executables(&mut cargo)? {
-        shell::publish(&executable, std::env::consts::EXE_EXTENSION)?;
-    }
-    Ok(())
+    let executable = shell::build_host("battleship-server")?;
+    shell::publish(&executable, std::env::consts::EXE_EXTENSION).map(drop)
 }

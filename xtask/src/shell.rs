@@ -49,6 +49,14 @@ pub fn build_executables(cargo: &mut Command) -> Result<Vec<PathBuf>> {
         .collect())
 }
 
+/// Builds one of the host's programs.
+pub fn build_host(binary: &str) -> Result<PathBuf> {
+    // Selecting the workspace resolves features as `cargo run` did, so nothing is built twice.
+    let mut cargo = cargo(&root());
+    let built = build_executables(cargo.args(["build", "--workspace", "--bin", binary]))?;
+    built.into_iter().next().context("cargo built no program")
+}
+
 pub fn json_lines(text: &str) -> impl Iterator<Item = Value> {
     text.lines()
         .filter_map(|line| serde_json::from_str(line).ok())

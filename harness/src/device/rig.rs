@@ -13,14 +13,14 @@ const SLICE: Duration = Duration::from_millis(100);
 const SLICE_WHILE_CRASHING: Duration = Duration::from_millis(10);
 const MAX_FRAMES_OF_A_HANG: usize = 6;
 
-pub struct Rig {
-    pub bench: Box<dyn Bench>,
+pub struct Rig<B: ?Sized = dyn Bench> {
+    pub bench: Box<B>,
     pub monitors: Vec<Monitor>,
     fail_on: Vec<String>,
 }
 
-impl Rig {
-    pub fn new(bench: Box<dyn Bench>, boards: usize, fail_on: Vec<String>) -> Self {
+impl<B: Bench + ?Sized> Rig<B> {
+    pub fn new(bench: Box<B>, boards: usize, fail_on: Vec<String>) -> Self {
         let monitors = (0..boards).map(|_| Monitor::default()).collect();
         Self {
             bench,

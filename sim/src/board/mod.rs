@@ -2,6 +2,7 @@
 
 mod adapter;
 mod copy;
+mod debugger;
 mod surroundings;
 
 use crate::chip::{Chip, Identity, PADS};
@@ -12,6 +13,7 @@ use crate::parts::{Part, Role};
 use crate::random::Random;
 use crate::time::Time;
 use crate::{Activity, Diagram, Event, Firmware, Screen};
+pub use debugger::Debugger;
 use surroundings::Surroundings;
 
 /// A chip takes four MAC addresses in a row.
@@ -220,7 +222,7 @@ impl Board {
                 if self.outside.drain_console(now) && stops_at_console {
                     return Some(now);
                 }
-            } else if now >= deadline {
+            } else if now >= deadline || self.chip.debug.halted.is_some() {
                 return None;
             } else if let Some(clock) = &mut self.off_at {
                 *clock = deadline.min(next_event);

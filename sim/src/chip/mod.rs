@@ -3,6 +3,7 @@
 mod backtrace;
 mod bus;
 mod csr;
+mod debug;
 mod flash;
 mod map;
 mod memory;
@@ -13,12 +14,13 @@ mod spin;
 mod storage;
 
 use crate::circuit::{Burst, Drive};
-use crate::cpu::{Access, Cpu, Exception, Exit, Trap};
+use crate::cpu::{Access, Cpu, Exception, Exit, Halt, Trap};
 use crate::event::{Activity, EventKind};
 use crate::random::Random;
 use crate::time::Time;
 use bus::Bus;
 use csr::VendorCsrs;
+use debug::DebugModule;
 pub use flash::Flash;
 use memory::Memory;
 use peripherals::Context;
@@ -66,6 +68,7 @@ pub struct Chip {
     memory: Memory,
     bus: Bus,
     spin: Spin,
+    pub debug: DebugModule,
     /// When a peripheral next acts on its own.
     next_event: Time,
     /// A store has raised an interrupt, which the hart sees one instruction later.
@@ -84,6 +87,7 @@ impl Chip {
             memory: Memory::new(flash),
             bus: Bus::new(identity, random),
             spin: Spin::default(),
+            debug: DebugModule::default(),
             next_event: Time::NEVER,
             interrupt_in_flight: false,
             cycles: 0,
@@ -121,6 +125,9 @@ impl Chip {
         } else {
             span.0.div_ceil(period.0)
         };
+        if self.debug.parked {
+            return self.spend(budget);
+        }
         let (ran, exit) = self.cpu.run(&mut self.memory, budget);
         if in_flight {
             self.cpu.interrupt = self.bus.pending_line();
@@ -131,6 +138,8 @@ impl Chip {
             Exit::BudgetSpent => {}
             Exit::Idle => self.spend(budget - ran),
             Exit::Access(access) => self.perform(access, budget - ran - 1, outside),
+            Exit::Ebreak if self.debug.halts_at_ebreak => self.debug.halted = Some(Halt::Ebreak),
+            Exit::Ebreak => self.trap_at_ebreak(outside),
             Exit::Trap(trap) => self.trap(trap, outside),
         }
     }
@@ -310,7 +319,7 @@ impl Chip {
         self.with_bus(outside, |bus, cx| bus.reset(cause, cx));
     }
 
-    fn backtrace(&self) -> Vec<u32> {
+    pub fn backtrace(&self) -> Vec<u32> {
         backtrace::walk(&self.cpu.snapshot(), &self.memory)
     }
 }

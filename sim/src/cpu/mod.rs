@@ -7,6 +7,7 @@
 
 mod blocks;
 mod compressed;
+mod debug;
 mod decode;
 mod execute;
 mod privileged;
@@ -15,6 +16,7 @@ mod tests;
 
 use crate::bits::sign_extend;
 use blocks::Blocks;
+pub use debug::Halt;
 use decode::{Kind, Op};
 pub use privileged::{CsrWrite, Exception, Trap};
 
@@ -38,6 +40,8 @@ pub enum Exit {
     Access(Access),
     /// The instruction at `pc` traps. Answer with `take_trap`.
     Trap(Trap),
+    /// The instruction at `pc` is `ebreak`, which traps unless a debugger wants it.
+    Ebreak,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

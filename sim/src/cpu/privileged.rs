@@ -139,7 +139,7 @@ impl Cpu {
                 None
             }
             Kind::Ecall => trap(Exception::EnvironmentCall, 0),
-            Kind::Ebreak => trap(Exception::Breakpoint, self.pc),
+            Kind::Ebreak => Some(Exit::Ebreak),
             Kind::FetchFault => trap(Exception::InstructionAccessFault, op.imm),
             _ => trap(Exception::IllegalInstruction, op.imm),
         }

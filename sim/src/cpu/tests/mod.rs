@@ -166,7 +166,7 @@ fn compare(mut expected: Hart, slices: &[u64]) -> Result<(), TestCaseError> {
         if ran < slice {
             const MISC_MEM: u32 = 0x0f;
             let privileged = [SYSTEM, MISC_MEM].contains(&(expected.read(expected.pc, 1) & 0x7f));
-            prop_assert!(privileged || matches!(machine.run(1), Exit::Trap(_)));
+            prop_assert!(privileged || matches!(machine.run(1), Exit::Trap(_) | Exit::Ebreak));
             break;
         }
     }

@@ -1,4 +1,4 @@
-//! `shakedown boot`.
+//! Streams a board's console, and watches it for text and for crashes.
 
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
@@ -6,17 +6,12 @@ use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use shakedown_sim::{BoardSpec, Diagram, Firmware};
-
-use super::suite::{Suite, folder_of_project};
-use super::{DEFAULT_SEED, output};
-use crate::device::{CrashKind, Entry, Rig, simulate};
-use crate::diagnostic::Findings;
+use super::{Arguments, Setup};
+use crate::cli::output;
+use crate::debug::{Cause, DRAIN, Ending, Semihosting, Target};
+use crate::device::{Bench, CrashKind, Entry, Rig};
 use crate::duration;
 use crate::error::{Exit, Outcome, Problem, Stop};
-use crate::project::{Allowed, DEFAULT_FAIL_ON, Diagrams, Project, image_error};
-use crate::server::{self, Server};
-use crate::source::{Named, absolute};
 
 const TIMEOUT_FOR_TEXT: Duration = Duration::from_secs(30);
 const SLICE: Duration = Duration::from_millis(10);
@@ -25,88 +20,11 @@ const QUIET_BEFORE_INPUT: Duration = Duration::from_millis(200);
 const LATEST_FIRST_INPUT: Duration = Duration::from_secs(2);
 const INPUT_CHUNK: usize = 64;
 
-#[derive(clap::Args)]
-#[command(after_help = "Examples:
-  shakedown boot build/app.elf
-  shakedown boot merged.bin --expect-text ready --timeout 5000")]
-pub struct Arguments {
-    /// An ELF, an app image, a merged image or flasher_args.json
-    file: PathBuf,
-
-    /// Pass as soon as the console prints this
-    #[arg(long, value_name = "TEXT")]
-    expect_text: Option<String>,
-
-    /// Fail as soon as the console prints this
-    #[arg(long, value_name = "TEXT")]
-    fail_text: Option<String>,
-
-    /// Stop after this much virtual time; 0 is never [default: 30000 with --expect-text, else 0]
-    #[arg(long, value_name = "MS", value_parser = timeout)]
-    timeout: Option<Duration>,
-
-    /// The wiring [default: the project's, or a bare board]
-    #[arg(long, value_name = "FILE")]
-    diagram: Option<PathBuf>,
-
-    /// Decides everything random
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_SEED)]
-    seed: u64,
-
-    /// Let the firmware connect to this; may be repeated
-    #[arg(long, value_name = "HOST:PORT")]
-    allow: Vec<Allowed>,
-
-    /// Take the diagram, server, `allow` and `fail-on` from the project in this folder
-    #[arg(long, value_name = "DIR")]
-    project: Option<PathBuf>,
-}
-
-fn timeout(text: &str) -> Result<Duration, String> {
-    let unit = if text.parse::<u64>().is_ok() {
-        "ms"
-    } else {
-        ""
-    };
-    duration::parse(&format!("{text}{unit}"))
-}
-
-pub fn boot(arguments: &Arguments) -> Outcome<Exit> {
-    let mut suite = arguments
-        .project
-        .as_ref()
-        .map(|given| Suite::open(&folder_of_project(given)))
-        .transpose()?;
-    suite.as_mut().map(Suite::settle).transpose()?;
-    let project = suite.as_ref().map(|suite| &suite.project);
-    let board = BoardSpec {
-        firmware: Firmware::load_any(&arguments.file).map_err(|error| image_error(&error))?,
-        diagram: arguments.diagram(project)?,
-    };
-    let server = project
-        .map(|project| Server::launch(project, arguments.seed))
-        .transpose()?
-        .flatten();
-    let allowed = [
-        &arguments.allow[..],
-        project.map_or(&[][..], |project| &project.allow),
-    ]
-    .concat();
-    let bench = simulate(
-        arguments.seed,
-        &[board],
-        server::network(server.as_ref(), &allowed)?,
-    );
-    let fail_on = project.map_or(DEFAULT_FAIL_ON.map(String::from).into(), |project| {
-        project.fail_on.clone()
-    });
-    let own_image =
-        project.filter(|project| absolute(&project.firmware.path) == absolute(&arguments.file));
-    let elf = own_image.and_then(|project| project.elf.as_ref());
+pub fn run(setup: &Setup, fail_on: Vec<String>, arguments: &Arguments) -> Outcome<Exit> {
     let given = |text: &Option<String>| text.clone().filter(|text| !text.is_empty());
     let mut watch = Watch {
-        rig: Rig::new(bench, 1, fail_on),
-        elf: elf.map_or(&arguments.file, |elf| &elf.path).clone(),
+        rig: setup.start(Semihosting::default(), fail_on),
+        elf: setup.elf.clone(),
         expected: given(&arguments.expect_text),
         forbidden: given(&arguments.fail_text),
         shown: 0,
@@ -117,21 +35,8 @@ pub fn boot(arguments: &Arguments) -> Outcome<Exit> {
     watch.run(limit.filter(|limit| !limit.is_zero()))
 }
 
-impl Arguments {
-    fn diagram(&self, project: Option<&Project>) -> Outcome<Diagram> {
-        let given = self.diagram.as_ref().map(Named::unplaced);
-        let Some(file) = given.as_ref().or(project.map(|project| &project.diagram)) else {
-            return Ok(Diagram::bare());
-        };
-        let mut findings = Findings::default();
-        let diagram = Diagrams::default().load(file, &mut findings)?;
-        output::diagnostics(&findings.take());
-        Ok((*diagram).clone())
-    }
-}
-
 struct Watch {
-    rig: Rig,
+    rig: Rig<Target>,
     elf: PathBuf,
     expected: Option<String>,
     forbidden: Option<String>,
@@ -153,6 +58,10 @@ impl Watch {
             if let Some(exit) = self.advance(limit.unwrap_or(Duration::MAX).min(now + SLICE))? {
                 return Ok(exit);
             }
+            if let Some(ending) = self.rig.bench.ending().cloned() {
+                let drained = self.advance(self.rig.now() + DRAIN)?;
+                return drained.map_or_else(|| self.judge(ending), Ok);
+            }
             // With no end in sight someone is watching, and wants to see it at its real speed.
             if limit.is_none() && self.expected.is_none() {
                 thread::sleep(self.rig.now().saturating_sub(began.elapsed()));
@@ -166,6 +75,17 @@ impl Watch {
             "timed out after {limit}: the console did not print {text:?}"
         ));
         Err(Stop::Failed(self.rig.explain_hang(0, &self.elf, problem)))
+    }
+
+    fn judge(&self, ending: Ending) -> Outcome<Exit> {
+        let problem = match (&ending.cause, &self.expected) {
+            (Cause::Exit(0), None) => return Ok(Exit::Passed),
+            (Cause::Exit(0), Some(text)) => Problem::new(format!(
+                "the firmware exited, and the console did not print {text:?}"
+            )),
+            _ => ending.explain(&self.elf),
+        };
+        Err(Stop::Failed(problem))
     }
 
     fn advance(&mut self, deadline: Duration) -> Outcome<Option<Exit>> {

@@ -1,0 +1,158 @@
+//! `shakedown boot`: one board, which shows its console or runs the tests in its ELF.
+
+mod libtest;
+mod test_run;
+mod watch;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use shakedown_sim::{BoardSpec, Diagram, Firmware, Network, World};
+
+use super::suite::{Suite, folder_of_project};
+use super::{DEFAULT_SEED, output};
+use crate::debug::{Semihosting, Target, embedded_test};
+use crate::device::Rig;
+use crate::diagnostic::{Diagnostic, Findings};
+use crate::duration;
+use crate::error::{Exit, Outcome};
+use crate::project::{Allowed, DEFAULT_FAIL_ON, Diagrams, Project, image_error};
+use crate::server::{self, Server};
+use crate::source::{Named, absolute, shown};
+
+/// Names the wiring where no flag can, as under `cargo test`.
+const DIAGRAM_VARIABLE: &str = "SHAKEDOWN_DIAGRAM";
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  shakedown boot build/app.elf
+  shakedown boot merged.bin --expect-text ready --timeout 5000
+
+As a cargo runner, in .cargo/config.toml:
+  [target.riscv32imc-unknown-none-elf]
+  runner = \"shakedown boot\"")]
+pub struct Arguments {
+    /// An ELF, an app image, a merged image or flasher_args.json
+    file: PathBuf,
+
+    /// Pass as soon as the console prints this
+    #[arg(long, value_name = "TEXT")]
+    expect_text: Option<String>,
+
+    /// Fail as soon as the console prints this
+    #[arg(long, value_name = "TEXT")]
+    fail_text: Option<String>,
+
+    /// Stop after this much virtual time; 0 is never [default: 30000 with --expect-text, else 0]
+    #[arg(long, value_name = "MS", value_parser = timeout)]
+    timeout: Option<Duration>,
+
+    /// The wiring [default: $SHAKEDOWN_DIAGRAM, the project's, or a bare board]
+    #[arg(long, value_name = "FILE")]
+    diagram: Option<PathBuf>,
+
+    /// Decides everything random
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_SEED)]
+    seed: u64,
+
+    /// Let the firmware connect to this; may be repeated
+    #[arg(long, value_name = "HOST:PORT")]
+    allow: Vec<Allowed>,
+
+    /// Take the diagram, server, `allow` and `fail-on` from the project in this folder
+    #[arg(long, value_name = "DIR")]
+    project: Option<PathBuf>,
+
+    #[command(flatten)]
+    tests: libtest::Arguments,
+}
+
+fn timeout(text: &str) -> Result<Duration, String> {
+    let unit = if text.parse::<u64>().is_ok() {
+        "ms"
+    } else {
+        ""
+    };
+    duration::parse(&format!("{text}{unit}"))
+}
+
+pub fn boot(arguments: &Arguments) -> Outcome<Exit> {
+    let mut suite = arguments
+        .project
+        .as_ref()
+        .map(|given| Suite::open(&folder_of_project(given)))
+        .transpose()?;
+    suite.as_mut().map(Suite::settle).transpose()?;
+    let project = suite.as_ref().map(|suite| &suite.project);
+    let board = BoardSpec {
+        firmware: Firmware::load_any(&arguments.file).map_err(|error| image_error(&error))?,
+        diagram: arguments.diagram(project)?,
+    };
+    let server = project
+        .map(|project| Server::launch(project, arguments.seed))
+        .transpose()?
+        .flatten();
+    let allowed = [
+        &arguments.allow[..],
+        project.map_or(&[][..], |project| &project.allow),
+    ]
+    .concat();
+    let own_image =
+        project.filter(|project| absolute(&project.firmware.path) == absolute(&arguments.file));
+    let elf = own_image.and_then(|project| project.elf.as_ref());
+    let setup = Setup {
+        seed: arguments.seed,
+        board,
+        network: server::network(server.as_ref(), &allowed)?,
+        elf: elf.map_or(&arguments.file, |elf| &elf.path).clone(),
+    };
+    let bytes = std::fs::read(&setup.elf).unwrap_or_default();
+    let blame = |message| Diagnostic::new(format!("{}: {message}", shown(&setup.elf)));
+    if let Some(listing) = embedded_test::find(&bytes).map_err(blame)? {
+        return test_run::run(&setup, listing, &arguments.tests, arguments.timeout);
+    }
+    if arguments.tests.list {
+        // nextest asks every binary of a package, whether or not it holds tests.
+        return Ok(arguments.tests.show_list(&[]));
+    }
+    if arguments.tests.selects() {
+        let help = "test names and their flags are for an ELF that uses the embedded-test crate";
+        return Err(blame("there are no tests in this".into()).help(help).into());
+    }
+    let fail_on = project.map_or(DEFAULT_FAIL_ON.map(String::from).into(), |project| {
+        project.fail_on.clone()
+    });
+    watch::run(&setup, fail_on, arguments)
+}
+
+impl Arguments {
+    fn diagram(&self, project: Option<&Project>) -> Outcome<Diagram> {
+        let variable = std::env::var_os(DIAGRAM_VARIABLE).filter(|path| !path.is_empty());
+        let given = self.diagram.clone().or(variable.map(PathBuf::from));
+        let given = given.map(Named::unplaced);
+        let Some(file) = given.as_ref().or(project.map(|project| &project.diagram)) else {
+            return Ok(Diagram::bare());
+        };
+        let mut findings = Findings::default();
+        let diagram = Diagrams::default().load(file, &mut findings)?;
+        output::diagnostics(&findings.take());
+        Ok((*diagram).clone())
+    }
+}
+
+/// All that it takes to switch the board on, as often as needed.
+struct Setup {
+    seed: u64,
+    board: BoardSpec,
+    network: Network,
+    /// Where function names may be found.
+    elf: PathBuf,
+}
+
+impl Setup {
+    fn start(&self, host: Semihosting, fail_on: Vec<String>) -> Rig<Target> {
+        let boards = std::slice::from_ref(&self.board);
+        let world = World::new(self.seed, boards, self.network.clone());
+        Rig::new(Box::new(Target::new(world, host)), 1, fail_on)
+    }
+}

@@ -1,0 +1,227 @@
+//! Runs the tests in an embedded-test ELF, each on a board of its own.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::Setup;
+use super::libtest::{Arguments, Report, Verdict};
+use crate::debug::embedded_test::{self, Listing, Test};
+use crate::debug::{Cause, DRAIN, Ending, Semihosting, Target};
+use crate::device::{Crash, CrashKind, Entry, Rig};
+use crate::duration;
+use crate::error::{Exit, Outcome, Problem, Stop};
+
+/// embedded-test's own default.
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
+/// Start-up code has this long to ask which test it is to run.
+const START_TIMEOUT: Duration = Duration::from_secs(10);
+/// Of what a test prints, a report keeps at least this much, from the end.
+const KEPT_OUTPUT: usize = 1 << 20;
+
+pub fn run(
+    setup: &Setup,
+    listing: Listing,
+    arguments: &Arguments,
+    timeout: Option<Duration>,
+) -> Outcome<Exit> {
+    let mut tests = match listing {
+        Listing::Known(tests) => tests,
+        Listing::AskTarget => ask_for_list(setup)?,
+    };
+    let all = tests.len();
+    tests.retain(|test| arguments.wants(test));
+    tests.sort_by(|a, b| a.name.cmp(&b.name));
+    if arguments.list {
+        return Ok(arguments.show_list(&tests));
+    }
+    let timeout = match timeout {
+        Some(Duration::ZERO) => Duration::MAX,
+        given => given.unwrap_or(DEFAULT_TIMEOUT),
+    };
+    let judge = |test: &Test| match arguments.ignores(test) {
+        true => Ok(Verdict::Ignored),
+        false => {
+            let host = Semihosting::for_test(test.command_line.clone(), arguments.reboots);
+            let trial = Trial::new(setup, host, arguments.nocapture);
+            trial.judge(test, test.timeout.unwrap_or(timeout))
+        }
+    };
+    let (began, mut report) = (Instant::now(), Report::begin(arguments, tests.len()));
+    match arguments.threads() {
+        1 => {
+            for test in &tests {
+                report.announce(test);
+                report.conclude(test, judge(test)?);
+            }
+        }
+        threads => side_by_side(&tests, threads, judge, &mut report)?,
+    }
+    Ok(report.end(all - tests.len(), began.elapsed()))
+}
+
+/// Reports in the tests' order, so that the output does not depend on the threads.
+fn side_by_side(
+    tests: &[Test],
+    threads: usize,
+    judge: impl Fn(&Test) -> Outcome<Verdict> + Sync,
+    report: &mut Report,
+) -> Outcome {
+    let (next, judge) = (&AtomicUsize::new(0), &judge);
+    thread::scope(|scope| {
+        let (sender, receiver) = mpsc::channel();
+        for sender in vec![sender; threads.min(tests.len())] {
+            scope.spawn(move || {
+                loop {
+                    let index = next.fetch_add(1, Ordering::Relaxed);
+                    let Some(test) = tests.get(index) else { break };
+                    if sender.send((index, judge(test))).is_err() {
+                        break;
+                    }
+                }
+            });
+        }
+        let (mut early, mut due) = (BTreeMap::new(), 0);
+        for (index, verdict) in receiver {
+            early.insert(index, verdict?);
+            while let Some(verdict) = early.remove(&due) {
+                report.announce(&tests[due]);
+                report.conclude(&tests[due], verdict);
+                due += 1;
+            }
+        }
+        Ok(())
+    })
+}
+
+fn ask_for_list(setup: &Setup) -> Outcome<Vec<Test>> {
+    let mut trial = Trial::new(setup, Semihosting::for_test("list".into(), 0), false);
+    let ended = trial.run(START_TIMEOUT)?;
+    let listing = trial.rig.bench.host.listing.as_deref();
+    let problem = match (listing.map(embedded_test::parse_list), ended) {
+        (Some(Ok(tests)), _) => return Ok(tests),
+        (Some(Err(why)), _) => Problem::new(why),
+        (None, Ok(ending)) => ending.explain(&setup.elf),
+        (None, Err(problem)) => problem,
+    };
+    let problem = Problem {
+        message: format!("the firmware did not list its tests: {}", problem.message),
+        ..problem
+    };
+    Err(Stop::Failed(problem.with("it printed", trial.printed)))
+}
+
+/// One boot, for one test.
+struct Trial<'a> {
+    setup: &'a Setup,
+    rig: Rig<Target>,
+    streams: bool,
+    printed: String,
+    /// Whether the console has got past what the ROM and the bootloader say.
+    has_booted: bool,
+    last_crash: Option<Crash>,
+}
+
+impl<'a> Trial<'a> {
+    fn new(setup: &'a Setup, host: Semihosting, streams: bool) -> Self {
+        Self {
+            setup,
+            // A verdict never depends on what is printed.
+            rig: setup.start(host, Vec::new()),
+            streams,
+            printed: String::new(),
+            has_booted: false,
+            last_crash: None,
+        }
+    }
+
+    fn judge(mut self, test: &Test, timeout: Duration) -> Outcome<Verdict> {
+        let mut problem = match self.run(timeout)? {
+            Ok(ending) => match (&ending.cause, test.should_panic) {
+                (Cause::Exit(0), true) => Problem::new("the test did not panic as expected"),
+                (Cause::Exit(0), false) | (Cause::Exit(_), true) => {
+                    return Ok(Verdict::Passed(self.printed));
+                }
+                _ => ending.explain(&self.setup.elf),
+            },
+            Err(problem) => problem,
+        };
+        if let Some(mut crash) = self.last_crash {
+            crash.message.clear();
+            problem = problem.with("before that", crash.headline.clone());
+            problem
+                .details
+                .extend(crash.explain(&self.setup.elf).details);
+        }
+        if self.rig.bench.host.started_at.is_none() {
+            let console = &self.rig.monitors[0].console;
+            problem = problem.with_lines("the console", console.last_lines(console.end(), 20));
+        }
+        Ok(Verdict::Failed(self.printed + &problem.render(false)))
+    }
+
+    /// Gives the firmware's ending, or else the story of its time-out.
+    fn run(&mut self, timeout: Duration) -> Outcome<Result<Ending, Problem>> {
+        let ended = loop {
+            let started_at = self.rig.bench.host.started_at;
+            let deadline = started_at.map_or(START_TIMEOUT, |at| at.saturating_add(timeout));
+            if let Some(ending) = self.rig.bench.ending().filter(|end| end.at <= deadline) {
+                break Ok(ending.clone());
+            }
+            if self.rig.now() >= deadline {
+                let problem = Problem::new(match started_at {
+                    Some(_) => format!("timed out after {}", duration::show(timeout)),
+                    None => "the firmware did not get as far as starting a test".to_owned(),
+                });
+                break Err(self.rig.explain_hang(0, &self.setup.elf, problem));
+            }
+            self.advance(deadline)?;
+        };
+        if ended.is_ok() {
+            self.advance(self.rig.now() + DRAIN)?;
+        }
+        let now = self.rig.now();
+        self.rig.monitors[0].end_line(now);
+        self.take_lines();
+        Ok(ended)
+    }
+
+    fn advance(&mut self, deadline: Duration) -> Outcome {
+        let crashes = self.rig.advance(deadline, None)?.into_iter();
+        let mut faults = crashes.filter(|(_, crash)| crash.kind != CrashKind::Restart);
+        if let Some((_, crash)) = faults.next_back() {
+            self.last_crash = Some(crash);
+        }
+        self.take_lines();
+        Ok(())
+    }
+
+    fn take_lines(&mut self) {
+        for (_, entry) in self.rig.monitors[0].log.drain(..) {
+            let line = match entry {
+                Entry::Console(line) => {
+                    self.has_booted = self.has_booted || !embedded_test::is_boot_chatter(&line);
+                    if !self.has_booted {
+                        continue;
+                    }
+                    line + "\n"
+                }
+                Entry::Warning(text) => format!("warning: {text}\n"),
+                _ => continue,
+            };
+            if self.streams {
+                _ = io::stdout().write_all(line.as_bytes());
+            } else {
+                self.printed += &line;
+            }
+        }
+        if self.printed.len() > 2 * KEPT_OUTPUT {
+            let cut = self.printed.len() - KEPT_OUTPUT;
+            let cut = self.printed.floor_char_boundary(cut);
+            self.printed.replace_range(..cut, "[...]");
+        }
+    }
+}

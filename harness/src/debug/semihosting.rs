@@ -1,0 +1,222 @@
+//! The host's side of RISC-V semihosting. Firmware gets a console, a clock, a command line and a
+//! way to exit; it gets none of the host's files.
+
+use std::time::Duration;
+
+use shakedown_sim::Debugger;
+
+use super::Cause;
+
+/// `slli x0, x0, 0x1f`, `ebreak`, `srai x0, x0, 7`.
+const SEQUENCE: [u32; 3] = [0x01f0_1013, 0x0010_0073, 0x4070_5013];
+const A0: usize = 10;
+const A1: usize = 11;
+
+const OPEN: u32 = 0x01;
+const CLOSE: u32 = 0x02;
+const WRITEC: u32 = 0x03;
+const WRITE0: u32 = 0x04;
+const WRITE: u32 = 0x05;
+const READ: u32 = 0x06;
+const READC: u32 = 0x07;
+const ISERROR: u32 = 0x08;
+const ISTTY: u32 = 0x09;
+const SEEK: u32 = 0x0a;
+const RENAME: u32 = 0x0f;
+const CLOCK: u32 = 0x10;
+const TIME: u32 = 0x11;
+const SYSTEM: u32 = 0x12;
+const ERRNO: u32 = 0x13;
+const GET_CMDLINE: u32 = 0x15;
+const HEAPINFO: u32 = 0x16;
+const EXIT: u32 = 0x18;
+const EXIT_EXTENDED: u32 = 0x20;
+const ELAPSED: u32 = 0x30;
+const TICKFREQ: u32 = 0x31;
+/// embedded-test's own, by which versions before 0.7 hand over their list.
+const LIST_TESTS: u32 = 0x100;
+
+const APPLICATION_EXIT: u32 = 0x2_0026;
+const REFUSED: u32 = u32::MAX;
+const EACCES: u32 = 13;
+const CONSOLE_NAME: &[u8] = b":tt";
+const CONSOLE_HANDLE: u32 = 1;
+/// 2026-01-01, when virtual time begins.
+const EPOCH: u64 = 1_767_225_600;
+const MICROSECONDS: u32 = 1_000_000;
+/// More than the chip's flash and RAM can hold in one piece.
+const MAX_LENGTH: u32 = 8 << 20;
+
+/// What probe-rs writes before a test: each watchdog's key, what disarms it, and its lock again.
+const DISARM_WATCHDOGS: [[(u32, u32); 3]; 4] = {
+    const fn behind(lock: u32, key: u32, register: u32, value: u32) -> [(u32, u32); 3] {
+        [(lock, key), (register, value), (lock, 0)]
+    }
+    const KEY: u32 = 0x50d8_3aa1;
+    const SUPER_KEY: u32 = 0x8f1d_312a;
+    const SUPER_AUTO_FEED: u32 = 0x84b0_0000;
+    [
+        behind(0x6000_80a8, KEY, 0x6000_8090, 0),
+        behind(0x6000_80b0, SUPER_KEY, 0x6000_80ac, SUPER_AUTO_FEED),
+        behind(0x6001_f064, KEY, 0x6001_f048, 0),
+        behind(0x6002_0064, KEY, 0x6002_0048, 0),
+    ]
+};
+
+#[derive(Default)]
+pub struct Semihosting {
+    /// Only a test has one.
+    command_line: Option<String>,
+    reboots_left: u32,
+    /// When the firmware first asked for its command line.
+    pub started_at: Option<Duration>,
+    pub listing: Option<Vec<u8>>,
+}
+
+/// Whether the `ebreak` at which the hart stands is a call to the host.
+pub fn is_call(debugger: &mut Debugger) -> bool {
+    let start = debugger.pc().wrapping_sub(4);
+    debugger.read_words(start) == Some(SEQUENCE)
+}
+
+impl Semihosting {
+    pub fn for_test(command_line: String, reboots: u32) -> Self {
+        Self {
+            command_line: Some(command_line),
+            reboots_left: reboots,
+            ..Self::default()
+        }
+    }
+
+    pub fn is_for_test(&self) -> bool {
+        self.command_line.is_some()
+    }
+
+    /// Performs the call and steps past it, unless it ends the run.
+    pub fn serve(&mut self, debugger: &mut Debugger, now: Duration) -> Result<(), Cause> {
+        let (operation, argument) = (debugger.register(A0), debugger.register(A1));
+        let result = self.perform(debugger, operation, argument, now);
+        let result = result.unwrap_or_else(|| {
+            Err(Cause::Fault(format!(
+                "semihosting call {operation:#04x} points to memory that is not there"
+            )))
+        })?;
+        debugger.set_register(A0, result);
+        debugger.set_pc(debugger.pc().wrapping_add(4));
+        Ok(())
+    }
+
+    /// `None` if an address is bad.
+    fn perform(
+        &mut self,
+        debugger: &mut Debugger,
+        operation: u32,
+        argument: u32,
+        now: Duration,
+    ) -> Option<Result<u32, Cause>> {
+        Some(Ok(match operation {
+            OPEN => {
+                let [name, _mode, length] = debugger.read_words(argument)?;
+                match read(debugger, name, length)? == CONSOLE_NAME {
+                    true => CONSOLE_HANDLE,
+                    false => REFUSED,
+                }
+            }
+            CLOSE => 0,
+            WRITEC => print(debugger, argument, 1)?,
+            WRITE0 => {
+                let mut length = 0;
+                while read(debugger, argument.checked_add(length)?, 1)? != [0] {
+                    length += 1;
+                }
+                print(debugger, argument, length)?
+            }
+            WRITE => match debugger.read_words(argument)? {
+                [CONSOLE_HANDLE | 2, text, length] => print(debugger, text, length)?,
+                [_, _, unwritten] => unwritten,
+            },
+            // Nothing was read, which means the end of the file.
+            READ => debugger.read_words::<3>(argument)?[2],
+            ISERROR => debugger.read_words::<1>(argument)?[0] >> 31,
+            ISTTY => 1,
+            READC | SEEK..=RENAME | SYSTEM | HEAPINFO => REFUSED,
+            ERRNO => EACCES,
+            CLOCK => (now.as_millis() / 10) as u32,
+            TIME => (EPOCH + now.as_secs()) as u32,
+            TICKFREQ => MICROSECONDS,
+            ELAPSED => {
+                debugger.write(argument, &(now.as_micros() as u64).to_le_bytes())?;
+                0
+            }
+            GET_CMDLINE => return self.give_command_line(debugger, argument, now),
+            EXIT => return Some(Err(self.exit(argument, 0))),
+            EXIT_EXTENDED => {
+                let [reason, code] = debugger.read_words(argument)?;
+                return Some(Err(self.exit(reason, code as i32)));
+            }
+            LIST_TESTS if self.is_for_test() => {
+                let [json, length] = debugger.read_words(argument)?;
+                self.listing = Some(read(debugger, json, length)?);
+                0
+            }
+            _ if self.is_for_test() => {
+                let message =
+                    format!("the test made semihosting call {operation:#x}, unknown here");
+                return Some(Err(Cause::Fault(message)));
+            }
+            _ => REFUSED,
+        }))
+    }
+
+    fn give_command_line(
+        &mut self,
+        debugger: &mut Debugger,
+        block: u32,
+        now: Duration,
+    ) -> Option<Result<u32, Cause>> {
+        if self.is_for_test() {
+            if self.started_at.is_some() {
+                let Some(left) = self.reboots_left.checked_sub(1) else {
+                    let message = "the chip restarted during the test; `--reboots N` allows that";
+                    return Some(Err(Cause::Fault(message.into())));
+                };
+                self.reboots_left = left;
+            }
+            for &(register, value) in DISARM_WATCHDOGS.as_flattened() {
+                debugger.write(register, &value.to_le_bytes())?;
+            }
+        }
+        self.started_at.get_or_insert(now);
+        let text = self.command_line.as_deref().unwrap_or_default().as_bytes();
+        let [buffer, size] = debugger.read_words(block)?;
+        if text.len() >= size as usize {
+            return Some(Ok(REFUSED));
+        }
+        debugger.write(buffer, &[text, &[0]].concat())?;
+        debugger.write(block.checked_add(4)?, &(text.len() as u32).to_le_bytes())?;
+        Some(Ok(0))
+    }
+
+    fn exit(&self, reason: u32, code: i32) -> Cause {
+        match reason {
+            _ if self.is_for_test() && self.started_at.is_none() => {
+                Cause::Fault("the firmware exited before it started a test".into())
+            }
+            APPLICATION_EXIT => Cause::Exit(code),
+            _ => Cause::Exit(1),
+        }
+    }
+}
+
+fn read(debugger: &mut Debugger, address: u32, length: u32) -> Option<Vec<u8>> {
+    let mut bytes = vec![0; (length <= MAX_LENGTH).then_some(length)? as usize];
+    debugger.read(address, &mut bytes)?;
+    Some(bytes)
+}
+
+/// Returns how many bytes were left unwritten.
+fn print(debugger: &mut Debugger, address: u32, length: u32) -> Option<u32> {
+    let text = read(debugger, address, length)?;
+    debugger.print(&text);
+    Some(0)
+}

@@ -1,0 +1,74 @@
+//! `cargo xtask chip-tests`: runs the binaries in `firmware/chip-tests` through the cargo runner.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::json;
+
+use crate::firmware::{self, items};
+use crate::shell::{self, run};
+use crate::target::TRIPLE;
+
+const PACKAGE: &str = "chip-tests";
+/// Tests of sleep, watchdogs and updates start over after each reset.
+const REBOOTS: &str = "--reboots=8";
+
+/// Runs the binaries named, or all. What follows a `--` goes to each of them.
+pub fn test(words: &[&str]) -> Result<()> {
+    let mut halves = words.splitn(2, |word| *word == "--");
+    let [names, flags] = [(); 2].map(|()| halves.next().unwrap_or_default());
+    let mut binaries = binaries()?;
+    let known: Vec<_> = binaries.iter().map(|(name, _)| name.as_str()).collect();
+    if let Some(unknown) = names.iter().find(|name| !known.contains(name)) {
+        bail!("no such binary: `{unknown}`; they are {}", known.join(", "));
+    }
+    binaries.retain(|(name, _)| names.is_empty() || names.contains(&name.as_str()));
+    let runner = shell::build_host("shakedown")?;
+    if binaries.len() > 1 {
+        // Links them side by side.
+        let selection = binaries.iter().flat_map(|(name, _)| ["--test", name]);
+        run(test_command(&runner)?.arg("--no-run").args(selection))?;
+    }
+    let mut failed = Vec::new();
+    for (name, source) in &binaries {
+        let mut cargo = test_command(&runner)?;
+        cargo.env("SHAKEDOWN_DIAGRAM", diagram(source).unwrap_or_default());
+        if run(cargo.args(["--test", name, "--"]).args(flags)).is_err() {
+            failed.push(name.as_str());
+        }
+    }
+    ensure!(failed.is_empty(), "failed: {}", failed.join(", "));
+    Ok(())
+}
+
+/// `cargo test`, with `runner` to run what it builds.
+fn test_command(runner: &Path) -> Result<Command> {
+    let mut cargo = firmware::for_chip_tests("test")?;
+    let words = json!([runner, "boot", REBOOTS]);
+    cargo.args(["--config", &format!("target.{TRIPLE}.runner={words}")]);
+    Ok(cargo)
+}
+
+/// Each one's name and main file.
+fn binaries() -> Result<Vec<(String, PathBuf)>> {
+    let metadata = firmware::metadata()?;
+    let package = items(&metadata["packages"]).find(|package| package["name"] == PACKAGE);
+    let targets = items(&package.context("the package of tests is missing")?["targets"]);
+    let tests = targets.filter(|target| target["kind"][0] == "test");
+    let binaries = tests.map(|target| {
+        let name = target["name"].as_str()?.to_owned();
+        Some((name, target["src_path"].as_str()?.into()))
+    });
+    binaries
+        .collect::<Option<_>>()
+        .context("cargo's metadata names no file for a test")
+}
+
+fn diagram(source: &Path) -> Option<PathBuf> {
+    let beside = match source.ends_with("main.rs") {
+        true => source.with_file_name("diagram.json"),
+        false => source.with_extension("json"),
+    };
+    beside.exists().then_some(beside)
+}
