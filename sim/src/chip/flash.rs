@@ -19,6 +19,13 @@ impl Flash {
         }
     }
 
+    /// The same contents, in a flash of at least `size`.
+    pub fn grown(&self, size: usize) -> Self {
+        let mut grown = Self::erased(size.max(self.size()));
+        grown.pages[..self.pages.len()].clone_from_slice(&self.pages);
+        grown
+    }
+
     pub fn size(&self) -> usize {
         self.pages.len() * PAGE_SIZE
     }

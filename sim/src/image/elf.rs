@@ -1,4 +1,4 @@
-//! Makes an ELF into flash contents, exactly as `espflash flash` would.
+//! Makes an ELF into flash contents, as `espflash flash` would.
 
 use espflash::flasher::{FlashData, FlashSettings, FlashSize};
 use espflash::image_format::Metadata;
@@ -8,36 +8,53 @@ use object::read::elf::ElfFile32;
 use object::{Architecture, FileKind, LittleEndian, Object, ObjectSection};
 
 use super::esp::{self, OTHER_CHIP};
-use super::{APP_OFFSET, Flaw, REBUILD, flaw};
+use super::layout::{self, APP_OFFSET, DEFAULT_SIZE, MAX_SIZE, Piece};
+use super::{Flaw, MIB, REBUILD, flaw, standalone};
 
-/// The sections in which esp-hal, older esp-hal and ESP-IDF keep the application's description.
-const DESCRIPTION_SECTIONS: [&str; 2] = [".flash.appdesc", ".rodata_desc"];
+pub type Elf<'a> = ElfFile32<'a, LittleEndian>;
+
+const DESCRIPTION_SECTION: &str = ".flash.appdesc";
 const DESCRIPTION_SIZE: u64 = 256;
 /// Where an ESP32-C3 can start a program: in its SRAM, or in mapped flash.
 const ENTRY_RANGES: [std::ops::Range<u64>; 2] =
     [0x4037_c000..0x403e_0000, 0x4200_0000..0x4280_0000];
 
-/// The bootloader, the partition table and the application, each with its offset.
-pub fn flash_pieces(bytes: &[u8]) -> Result<Vec<(usize, Vec<u8>)>, Flaw> {
-    check(bytes)?;
-    convert(bytes).map_err(|error| {
-        flaw(
-            format!("no image can be made of this ELF: {error}"),
-            REBUILD,
-        )
-    })
+/// What the flash holds from offset 0.
+pub fn merged(bytes: &[u8]) -> Result<Vec<u8>, Flaw> {
+    let elf = parse(bytes)?;
+    if let Some(merged) = standalone::merged(&elf)? {
+        return Ok(merged);
+    }
+    check_description(&elf)?;
+    let mut size = DEFAULT_SIZE;
+    let pieces = loop {
+        match convert(bytes, size) {
+            Err(espflash::Error::ElfTooBig(..)) if size < MAX_SIZE => size *= 2,
+            pieces => break pieces,
+        }
+    };
+    let pieces = pieces.map_err(|error| {
+        let message = format!("no image can be made of this ELF: {error}");
+        flaw(message, REBUILD)
+    })?;
+    layout::with_default_boot(&layout::merge(&pieces)?[APP_OFFSET..])
 }
 
-/// The bootloader and the partition table alone.
-pub fn default_boot_pieces() -> Vec<(usize, Vec<u8>)> {
+/// The bootloader and the partition table alone, for a flash of this size.
+pub fn default_boot_pieces(size: usize) -> Vec<Piece> {
     // espflash hands these out only beside an application, so give it an ELF with nothing in it.
-    let mut pieces = convert(&empty_elf()).expect("an empty ELF makes an empty application");
+    let mut pieces = convert(&empty_elf(), size).expect("an empty ELF makes an empty application");
     pieces.retain(|&(offset, _)| offset < APP_OFFSET);
     pieces
 }
 
-fn convert(elf: &[u8]) -> Result<Vec<(usize, Vec<u8>)>, espflash::Error> {
-    let settings = FlashSettings::new(None, Some(FlashSize::_4Mb), None);
+fn convert(elf: &[u8], size: usize) -> Result<Vec<Piece>, espflash::Error> {
+    let size = match size / MIB {
+        16 => FlashSize::_16Mb,
+        8 => FlashSize::_8Mb,
+        _ => FlashSize::_4Mb,
+    };
+    let settings = FlashSettings::new(None, Some(size), None);
     let flash = FlashData::new(settings, 0, None, Chip::Esp32c3, XtalFrequency::_40Mhz);
     let image = IdfBootloaderFormat::new(elf, &flash, None, None, None, None)?;
     Ok(image
@@ -46,7 +63,7 @@ fn convert(elf: &[u8]) -> Result<Vec<(usize, Vec<u8>)>, espflash::Error> {
         .collect())
 }
 
-fn check(bytes: &[u8]) -> Result<(), Flaw> {
+fn parse(bytes: &[u8]) -> Result<Elf<'_>, Flaw> {
     if FileKind::parse(bytes) == Ok(FileKind::Elf64) {
         return Err(flaw("this ELF is for a 64-bit processor", OTHER_CHIP));
     }
@@ -59,7 +76,7 @@ fn check(bytes: &[u8]) -> Result<(), Flaw> {
             REBUILD,
         )
     };
-    let elf = ElfFile32::<LittleEndian>::parse(bytes).map_err(damaged)?;
+    let elf = Elf::parse(bytes).map_err(damaged)?;
     for section in elf.sections() {
         section.data().map_err(damaged)?;
     }
@@ -76,29 +93,26 @@ fn check(bytes: &[u8]) -> Result<(), Flaw> {
         (_, Architecture::Riscv32) => Some(format!("a chip that runs code at {:#x}", elf.entry())),
         (_, architecture) => Some(format!("an {architecture:?} processor")),
     };
-    if let Some(chip) = other_chip {
-        return Err(flaw(format!("this ELF is built for {chip}"), OTHER_CHIP));
+    match other_chip {
+        Some(chip) => Err(flaw(format!("this ELF is built for {chip}"), OTHER_CHIP)),
+        None => Ok(elf),
     }
-    let description = DESCRIPTION_SECTIONS
-        .iter()
-        .find_map(|name| elf.section_by_name(name));
-    let in_flash = |address| (0x3c00_0000..0x3c80_0000).contains(&address);
-    match description {
-        Some(section) if section.size() < DESCRIPTION_SIZE || !in_flash(section.address()) => {
-            Err(NO_DESCRIPTION)
-        }
-        None if metadata.chip_name().is_some() && elf.symbol_by_name("esp_app_desc").is_none() => {
-            Err(NO_DESCRIPTION)
-        }
-        _ => Ok(()),
-    }
-    .map_err(|(message, help)| flaw(message, help))
 }
 
-const NO_DESCRIPTION: (&str, &str) = (
-    "the ELF has no application description, so the bootloader would refuse it",
-    "add `esp_bootloader_esp_idf::esp_app_desc!();` to the firmware",
-);
+/// An application may lack a description, but espflash would panic on a broken one.
+fn check_description(elf: &Elf) -> Result<(), Flaw> {
+    let Some(section) = elf.section_by_name(DESCRIPTION_SECTION) else {
+        return Ok(());
+    };
+    let length = section.data().map_or(0, <[u8]>::len) as u64;
+    match length >= DESCRIPTION_SIZE && esp::FLASH_DATA.contains(&(section.address() as u32)) {
+        true => Ok(()),
+        false => Err(flaw(
+            "the ELF's application description is incomplete, or not in flash",
+            "add `esp_bootloader_esp_idf::esp_app_desc!();` to the firmware",
+        )),
+    }
+}
 
 /// An ELF header, with no sections or segments after it.
 fn empty_elf() -> Vec<u8> {

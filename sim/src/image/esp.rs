@@ -1,26 +1,59 @@
 //! Espressif's image format: a header, segments, a check sum and perhaps a hash.
 
+use std::ops::Range;
+
 use espflash::target::Chip;
+use sha2::{Digest, Sha256};
 
 use super::{Flaw, MIB, REBUILD, flaw};
 
 const MAGIC: u8 = 0xe9;
 const SEGMENT_COUNT: usize = 1;
+const FLASH_MODE: usize = 2;
 const FLASH_SIZE_AND_SPEED: usize = 3;
+const ENTRY: usize = 4;
+const WP_PIN: usize = 8;
 const CHIP_ID: usize = 12;
+const MAX_CHIP_REVISION: usize = 17;
 const HASH_APPENDED: usize = 23;
 const HEADER_SIZE: usize = 24;
-const SEGMENT_HEADER_SIZE: usize = 8;
+pub const SEGMENT_HEADER_SIZE: usize = 8;
 const HASH_SIZE: usize = 32;
 const CHECKSUM_SEED: u8 = 0xef;
 const CHECKSUM_ALIGNMENT: usize = 16;
+const MODE_DIO: u8 = 2;
+const WP_PIN_DISABLED: u8 = 0xee;
 
 /// Each starts the first segment of its kind of image.
 const APP_DESCRIPTION: [u8; 4] = 0xabcd_5432_u32.to_le_bytes();
 const BOOTLOADER_DESCRIPTION: [u8; 1] = [0x50];
 const FIRST_SEGMENT: usize = HEADER_SIZE + SEGMENT_HEADER_SIZE;
 
+/// Where the MMU shows the flash, as data and as code.
+pub const FLASH_DATA: Range<u32> = 0x3c00_0000..0x3c80_0000;
+pub const FLASH_CODE: Range<u32> = 0x4200_0000..0x4280_0000;
+/// A mapped segment lies as far into a page of flash as its address does into a page of memory.
+pub const MMU_PAGE: usize = 0x1_0000;
+/// The address of a segment that is not loaded.
+pub const PADDING: u32 = 0;
+
 pub const OTHER_CHIP: &str = "only the ESP32-C3 is simulated; build the firmware for that chip";
+
+#[derive(Clone, Debug)]
+pub struct Segment {
+    pub address: u32,
+    pub data: Vec<u8>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Image {
+    header: [u8; HEADER_SIZE],
+    pub segments: Vec<Segment>,
+}
+
+pub fn is_mapped(address: u32) -> bool {
+    FLASH_DATA.contains(&address) || FLASH_CODE.contains(&address)
+}
 
 pub fn is_image(bytes: &[u8]) -> bool {
     bytes.first() == Some(&MAGIC)
@@ -33,8 +66,14 @@ fn first_segment_starts(bytes: &[u8], with: &[u8]) -> bool {
             .is_some_and(|data| data.starts_with(with))
 }
 
-pub fn is_application(bytes: &[u8]) -> bool {
+pub fn is_described(bytes: &[u8]) -> bool {
     first_segment_starts(bytes, &APP_DESCRIPTION)
+}
+
+/// Whether this needs a bootloader before it: only a bootloader maps segments.
+pub fn is_application(bytes: &[u8]) -> bool {
+    let maps = |image: Image| image.segments.iter().any(|each| is_mapped(each.address));
+    is_described(bytes) || is_image(bytes) && Image::parse(bytes, "").is_ok_and(maps)
 }
 
 pub fn is_bootloader(bytes: &[u8]) -> bool {
@@ -54,49 +93,101 @@ pub fn chip_title(name: &str) -> String {
     }
 }
 
-/// Checks that the image which starts `bytes` is whole, and for our chip.
-pub fn check(bytes: &[u8], what: &str) -> Result<(), Flaw> {
-    let cut_short = |needed: usize| {
-        let has = bytes.len();
-        flaw(
-            format!("{what} is cut short: it has {has} bytes, and needs at least {needed}"),
-            REBUILD,
-        )
-    };
-    let slice = |start: usize, length: usize| {
-        let end = start.saturating_add(length);
-        bytes.get(start..end).ok_or_else(|| cut_short(end))
-    };
-    let header = slice(0, HEADER_SIZE)?;
-    let id = u16::from_le_bytes([header[CHIP_ID], header[CHIP_ID + 1]]);
-    if id != Chip::Esp32c3.id() {
-        let chip = Chip::try_from(id).map_or(format!("chip with id {id}"), |chip| {
-            chip_title(&chip.to_string())
-        });
-        return Err(flaw(format!("{what} is built for the {chip}"), OTHER_CHIP));
+impl Segment {
+    pub fn append_to(&self, bytes: &mut Vec<u8>) {
+        bytes.extend(self.address.to_le_bytes());
+        bytes.extend((self.data.len() as u32).to_le_bytes());
+        bytes.extend(&self.data);
     }
-    let (mut offset, mut checksum) = (HEADER_SIZE, CHECKSUM_SEED);
-    for _ in 0..header[SEGMENT_COUNT] {
-        let length =
-            u32::from_le_bytes(slice(offset, SEGMENT_HEADER_SIZE)?.as_chunks().0[1]) as usize;
-        let data = slice(offset + SEGMENT_HEADER_SIZE, length)?;
-        checksum = data.iter().fold(checksum, |sum, byte| sum ^ byte);
-        offset += SEGMENT_HEADER_SIZE + length;
+}
+
+impl Image {
+    pub fn new(entry: u32, segments: Vec<Segment>) -> Self {
+        let mut header = [0; HEADER_SIZE];
+        (header[0], header[FLASH_MODE], header[WP_PIN]) = (MAGIC, MODE_DIO, WP_PIN_DISABLED);
+        header[ENTRY..][..4].copy_from_slice(&entry.to_le_bytes());
+        header[CHIP_ID..][..2].copy_from_slice(&Chip::Esp32c3.id().to_le_bytes());
+        header[MAX_CHIP_REVISION..][..2].fill(u8::MAX);
+        Self { header, segments }
     }
-    let end = (offset + 1).next_multiple_of(CHECKSUM_ALIGNMENT);
-    let whole = slice(
-        0,
-        end + if header[HASH_APPENDED] == 1 {
-            HASH_SIZE
-        } else {
-            0
-        },
-    )?;
-    match whole[end - 1] == checksum {
-        true => Ok(()),
-        false => Err(flaw(
-            format!("{what} is damaged: its check sum is wrong"),
-            REBUILD,
-        )),
+
+    /// Reads the image which starts `bytes`, if it is whole and for our chip.
+    pub fn parse(bytes: &[u8], what: &str) -> Result<Self, Flaw> {
+        let slice = |start: usize, length: usize| {
+            let (end, has) = (start.saturating_add(length), bytes.len());
+            bytes.get(start..end).ok_or_else(|| {
+                let message =
+                    format!("{what} is cut short: it has {has} bytes, and needs at least {end}");
+                flaw(message, REBUILD)
+            })
+        };
+        let header: [u8; HEADER_SIZE] = slice(0, HEADER_SIZE)?.as_chunks().0[0];
+        let id = u16::from_le_bytes([header[CHIP_ID], header[CHIP_ID + 1]]);
+        if id != Chip::Esp32c3.id() {
+            let chip = Chip::try_from(id).map_or(format!("chip with id {id}"), |chip| {
+                chip_title(&chip.to_string())
+            });
+            return Err(flaw(format!("{what} is built for the {chip}"), OTHER_CHIP));
+        }
+        let (mut offset, mut segments) = (HEADER_SIZE, Vec::new());
+        for _ in 0..header[SEGMENT_COUNT] {
+            let words = slice(offset, SEGMENT_HEADER_SIZE)?.as_chunks().0;
+            let [address, length] = [words[0], words[1]].map(u32::from_le_bytes);
+            let data = slice(offset + SEGMENT_HEADER_SIZE, length as usize)?.to_vec();
+            offset += SEGMENT_HEADER_SIZE + data.len();
+            segments.push(Segment { address, data });
+        }
+        let image = Self { header, segments };
+        let end = (offset + 1).next_multiple_of(CHECKSUM_ALIGNMENT);
+        let whole = slice(0, end + if image.is_hashed() { HASH_SIZE } else { 0 })?;
+        if whole[end - 1] != image.checksum() {
+            let message = format!("{what} is damaged: its check sum is wrong");
+            return Err(flaw(message, REBUILD));
+        }
+        Ok(image)
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = self.header.to_vec();
+        bytes[SEGMENT_COUNT] = self.segments.len() as u8;
+        for segment in &self.segments {
+            segment.append_to(&mut bytes);
+        }
+        bytes.resize(
+            (bytes.len() + 1).next_multiple_of(CHECKSUM_ALIGNMENT) - 1,
+            0,
+        );
+        bytes.push(self.checksum());
+        if self.is_hashed() {
+            bytes.extend(Sha256::digest(&bytes));
+        }
+        bytes
+    }
+
+    /// `size` is a power of two, and at least a megabyte.
+    pub fn with_flash_size(mut self, size: usize) -> Self {
+        let byte = &mut self.header[FLASH_SIZE_AND_SPEED];
+        *byte = ((size / MIB).ilog2() as u8) << 4 | *byte & 0x0f;
+        self
+    }
+
+    /// Today's bootloader takes the start of any application for its description, and refuses
+    /// most older ones for what it finds there. So put a blank one first, in a segment that is
+    /// not loaded and that moves the others by a whole page.
+    pub fn with_blank_description(mut self) -> Self {
+        let mut data = APP_DESCRIPTION.to_vec();
+        data.resize(MMU_PAGE - SEGMENT_HEADER_SIZE, 0);
+        let address = PADDING;
+        self.segments.insert(0, Segment { address, data });
+        self
+    }
+
+    fn is_hashed(&self) -> bool {
+        self.header[HASH_APPENDED] == 1
+    }
+
+    fn checksum(&self) -> u8 {
+        let bytes = self.segments.iter().flat_map(|segment| &segment.data);
+        bytes.fold(CHECKSUM_SEED, |sum, byte| sum ^ byte)
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use super::{DEFAULT_FLASH_SIZE, ImageError, MAX_FLASH_SIZE, MIB, assemble, esp, flaw, read};
+use super::{ImageError, MIB, esp, flaw, layout, read};
 use crate::chip::Flash;
 
 const REGENERATE: &str = "let `idf.py build` write this file again";
@@ -34,7 +34,7 @@ pub fn load(path: &Path, json: &[u8]) -> Result<Flash, ImageError> {
         let file = path.with_file_name(name);
         let bytes = read(&file)?;
         if esp::is_application(&bytes) || offset == 0 && esp::is_image(&bytes) {
-            esp::check(&bytes, "the image").map_err(|flaw| flaw.of(&file))?;
+            esp::Image::parse(&bytes, "the image").map_err(|flaw| flaw.of(&file))?;
         }
         pieces.push((offset, bytes));
     }
@@ -46,8 +46,8 @@ pub fn load(path: &Path, json: &[u8]) -> Result<Flash, ImageError> {
         .flash_settings
         .flash_size
         .and_then(|size| size.strip_suffix("MB")?.parse::<u8>().ok());
-    let size = megabytes.map_or(0, |megabytes| {
-        usize::from(megabytes).next_power_of_two() * MIB
-    });
-    assemble(size.clamp(DEFAULT_FLASH_SIZE, MAX_FLASH_SIZE), &pieces).map_err(|flaw| flaw.of(path))
+    let size = usize::from(megabytes.unwrap_or_default()) * MIB;
+    layout::merge(&pieces)
+        .and_then(|merged| layout::flash(merged, size))
+        .map_err(|flaw| flaw.of(path))
 }

@@ -3,8 +3,12 @@
 mod elf;
 mod esp;
 mod flasher_args;
+mod layout;
+mod partitions;
+mod standalone;
 #[cfg(test)]
 mod tests;
+mod uf2;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -12,18 +16,13 @@ use std::path::{Path, PathBuf};
 use crate::chip::Flash;
 
 const MIB: usize = 1 << 20;
-const DEFAULT_FLASH_SIZE: usize = 4 * MIB;
-const MAX_FLASH_SIZE: usize = 16 * MIB;
-const PARTITION_TABLE: usize = 0x8000;
-const PARTITION_MAGIC: [u8; 2] = [0xaa, 0x50];
-const PARTITION_ENTRY: usize = 32;
-const PARTITION_TYPE_APP: u8 = 0;
-const APP_OFFSET: usize = 0x1_0000;
 /// Where the bootloaders of the ESP32 and the ESP32-S2, and of the C5 and the P4, start.
 const OTHER_BOOTLOADER_OFFSETS: [usize; 2] = [0x1000, 0x2000];
 
 const REBUILD: &str = "build the firmware again, or copy the whole file";
 const FORMATS: &str = "give an ELF, an application image, a merged image or flasher_args.json";
+const MCUBOOT_MAGIC: [u8; 4] = 0x96f3_b83d_u32.to_le_bytes();
+const ADD_MCUBOOT: &str = "join it with MCUboot by `esptool merge-bin`, and give the merged image";
 
 /// What a board's flash holds when it is first switched on. Clones share their memory.
 #[derive(Clone)]
@@ -72,8 +71,8 @@ impl fmt::Debug for Firmware {
 }
 
 impl Firmware {
-    /// Loads an ELF, an application image, a merged image or a `flasher_args.json`. The first two
-    /// get espflash's default bootloader and partition table.
+    /// Loads an ELF, an application image, a merged or direct-boot image, a UF2 file or a
+    /// `flasher_args.json`. An application gets espflash's default bootloader and partition table.
     pub fn load(path: &Path) -> Result<Self, ImageError> {
         Self::load_with(path, false)
     }
@@ -86,13 +85,27 @@ impl Firmware {
     /// A flash fresh from the factory.
     pub fn blank() -> Self {
         Self {
-            flash: Flash::erased(DEFAULT_FLASH_SIZE),
+            flash: Flash::erased(layout::DEFAULT_SIZE),
         }
     }
 
     /// The whole flash, with `0xff` where it is erased.
     pub fn to_bytes(&self) -> Vec<u8> {
         self.flash.to_bytes()
+    }
+
+    /// The firmware that `esptool write-flash` would make of these offsets and bytes. An error
+    /// names `origin`.
+    pub fn from_pieces(origin: &Path, pieces: &[(usize, Vec<u8>)]) -> Result<Self, ImageError> {
+        let flash = layout::merge(pieces).and_then(|merged| from_binary(&merged, false));
+        let flash = flash.map_err(|flaw| flaw.of(origin))?;
+        Ok(Self { flash })
+    }
+
+    /// The flash of a board that has `at_least` so many bytes of it.
+    #[allow(dead_code)]
+    pub(crate) fn flash_of(&self, at_least: Option<usize>) -> Flash {
+        (self.flash).grown(layout::size_for(at_least.unwrap_or_default()))
     }
 
     fn load_with(path: &Path, accepts_raw: bool) -> Result<Self, ImageError> {
@@ -126,19 +139,27 @@ fn read(path: &Path) -> Result<Vec<u8>, ImageError> {
 
 fn from_bytes(bytes: &[u8], accepts_raw: bool) -> Result<Flash, Flaw> {
     if bytes.starts_with(&object::elf::ELFMAG) {
-        return assemble(DEFAULT_FLASH_SIZE, &elf::flash_pieces(bytes)?);
+        layout::flash(elf::merged(bytes)?, 0)
+    } else if uf2::is_uf2(bytes) {
+        from_binary(&uf2::unpack(bytes)?, accepts_raw)
+    } else {
+        from_binary(bytes, accepts_raw)
     }
+}
+
+fn from_binary(bytes: &[u8], accepts_raw: bool) -> Result<Flash, Flaw> {
     if esp::is_application(bytes) {
-        esp::check(bytes, "the application")?;
-        let mut pieces = elf::default_boot_pieces();
-        pieces.push((APP_OFFSET, bytes.to_vec()));
-        return assemble(DEFAULT_FLASH_SIZE, &pieces);
+        return layout::flash(layout::with_default_boot(bytes)?, 0);
     }
     let image_at = |offset| bytes.get(offset..).filter(|rest| esp::is_image(rest));
-    if let Some(first) = image_at(0) {
-        check_merged(first)?;
+    if esp::is_image(bytes) {
+        layout::check_merged(bytes)?;
+    } else if bytes.starts_with(&standalone::DIRECT_BOOT_MAGIC) {
+        // What follows is any code at all.
+    } else if bytes.starts_with(&MCUBOOT_MAGIC) {
+        return Err(flaw("this is an application for MCUboot", ADD_MCUBOOT));
     } else if let Some(bootloader) = OTHER_BOOTLOADER_OFFSETS.into_iter().find_map(image_at) {
-        esp::check(bootloader, "the bootloader")?;
+        esp::Image::parse(bootloader, "the bootloader")?;
         return Err(flaw(
             "an ESP32-C3 needs its bootloader at offset 0",
             "merge the image again",
@@ -146,59 +167,5 @@ fn from_bytes(bytes: &[u8], accepts_raw: bool) -> Result<Flash, Flaw> {
     } else if !accepts_raw {
         return Err(flaw("this is not a firmware image", FORMATS));
     }
-    let size = esp::flash_size(bytes)
-        .unwrap_or_default()
-        .max(bytes.len().next_power_of_two());
-    assemble(
-        size.clamp(DEFAULT_FLASH_SIZE, MAX_FLASH_SIZE),
-        &[(0, bytes.to_vec())],
-    )
-}
-
-/// Checks what starts at offset 0: a bootloader with its applications, or a program on its own.
-fn check_merged(bytes: &[u8]) -> Result<(), Flaw> {
-    esp::check(bytes, "the image at offset 0")?;
-    let table = bytes
-        .get(PARTITION_TABLE..)
-        .unwrap_or_default()
-        .as_chunks::<PARTITION_ENTRY>()
-        .0;
-    let entries = table
-        .iter()
-        .take_while(|entry| entry.starts_with(&PARTITION_MAGIC));
-    let apps = entries.filter(|entry| entry[2] == PARTITION_TYPE_APP);
-    let offsets: Vec<_> = apps
-        .map(|entry| u32::from_le_bytes(entry.as_chunks().0[1]) as usize)
-        .collect();
-    // Of several slots for updates, all but one may be blank.
-    let filled = offsets
-        .iter()
-        .find_map(|&offset| bytes.get(offset..).filter(|app| esp::is_image(app)));
-    match filled {
-        Some(app) => esp::check(app, "the application"),
-        None if offsets.is_empty() && !esp::is_bootloader(bytes) => Ok(()),
-        None => Err(flaw(
-            "the file holds a bootloader but no application; it may be cut short",
-            REBUILD,
-        )),
-    }
-}
-
-fn assemble(size: usize, pieces: &[(usize, Vec<u8>)]) -> Result<Flash, Flaw> {
-    let mut flash = Flash::erased(size);
-    for (offset, bytes) in pieces {
-        if offset.saturating_add(bytes.len()) > size {
-            let message = format!(
-                "{} bytes at {offset:#x} do not fit a {} MB flash",
-                bytes.len(),
-                size / MIB
-            );
-            return Err(flaw(
-                message,
-                "give a merged image, built for the flash size that it needs",
-            ));
-        }
-        flash.program(*offset, bytes);
-    }
-    Ok(flash)
+    layout::flash(bytes.to_vec(), 0)
 }

@@ -1,6 +1,8 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 
+use super::esp::{Image, Segment};
+use super::layout::APP_OFFSET;
 use super::*;
 
 const ESP32: u8 = 0;
@@ -39,7 +41,11 @@ fn an_application_gets_a_bootloader_and_a_partition_table() {
     let application = application(ESP32_C3, b"body");
     let flash = merged(&application);
     assert!(esp::is_bootloader(&flash));
-    assert!(flash[PARTITION_TABLE..].starts_with(&PARTITION_MAGIC));
+    assert!(
+        partitions::of(&flash)
+            .iter()
+            .any(|each| each.is_app && each.offset == APP_OFFSET)
+    );
     assert_eq!(flash[APP_OFFSET..], application);
     assert!(from_bytes(&flash, false) == from_bytes(&application, false));
 }
@@ -92,6 +98,134 @@ fn flasher_args_places_its_files_and_names_a_missing_one() {
     );
 }
 
+#[test]
+fn the_flash_grows_with_the_application_and_with_its_header() {
+    let large = application(ESP32_C3, &vec![1; 5 * MIB]);
+    let stating_16 = Image::parse(&application(ESP32_C3, b""), "").unwrap();
+    let stating_16 = stating_16.with_flash_size(16 * MIB).to_bytes();
+    for (application, size) in [(large, 8 * MIB), (stating_16, 16 * MIB)] {
+        let flash = from_bytes(&application, false).unwrap();
+        let start = contents(&flash, APP_OFFSET);
+        assert_eq!((flash.size(), esp::flash_size(&start)), (size, Some(size)));
+        let room = partitions::of(&start).last().unwrap().end;
+        assert!(room >= APP_OFFSET + application.len());
+    }
+    let message = refusal(&application(ESP32_C3, &vec![1; 16 * MIB]));
+    assert!(message.ends_with("at 0x10000 do not fit a 16 MB flash"));
+}
+
+#[test]
+fn a_bootloader_is_told_of_the_flash_that_its_table_needs() {
+    let right = merged(&application(ESP32_C3, b"body"));
+    let bootloader = Image::parse(&right, "").unwrap().with_flash_size(2 * MIB);
+    let pieces = [(0, right.clone()), (0, bootloader.to_bytes())];
+    let flash = from_bytes(&layout::merge(&pieces).unwrap(), false).unwrap();
+    assert!(contents(&flash, right.len()) == right);
+}
+
+#[test]
+fn a_partition_table_may_lie_higher_up() {
+    let mut bytes = merged(&application(ESP32_C3, b"body"));
+    bytes[partitions::DEFAULT_OFFSET..0xd000].rotate_right(0x4000);
+    assert!(from_bytes(&bytes, false).is_ok());
+    assert!(refusal(&bytes[..bytes.len() - 1]).starts_with("the application is cut short"));
+}
+
+#[test]
+fn an_application_without_a_description_gets_one_and_stays_aligned() {
+    let (address, data) = (esp::FLASH_CODE.start + 0x20, b"code".to_vec());
+    let old = Image::new(address, vec![Segment { address, data }]).to_bytes();
+    let flash = contents(&from_bytes(&old, false).unwrap(), 3 * esp::MMU_PAGE);
+    assert!(esp::is_described(&flash[APP_OFFSET..]));
+    assert!(Image::parse(&flash[APP_OFFSET..], "").is_ok());
+    assert!(flash[APP_OFFSET + esp::MMU_PAGE + 0x20..].starts_with(b"code"));
+}
+
+/// An ELF with a program header for each virtual address, physical address and data.
+fn elf_of(entry: u32, loads: &[(u32, u32, &[u8])]) -> Vec<u8> {
+    const EXECUTABLE_FOR_RISC_V: u32 = 243 << 16 | 2;
+    let count = loads.len() as u32;
+    let mut words = vec![0x464c_457f, 0x01_0101, 0, 0, EXECUTABLE_FOR_RISC_V, 1];
+    words.extend([entry, 52, 0, 0, 32 << 16 | 52, count, 0]);
+    let mut offset = 52 + 32 * count;
+    for &(runs_at, stored_at, data) in loads {
+        let size = data.len() as u32;
+        words.extend([1, offset, runs_at, stored_at, size, size, 7, 4]);
+        offset += size;
+    }
+    let data = loads.iter().flat_map(|load| load.2.iter().copied());
+    crate::bits::word_bytes(&words).chain(data).collect()
+}
+
+#[test]
+fn a_direct_boot_elf_is_stored_as_it_is_linked() {
+    let magic = &standalone::DIRECT_BOOT_MAGIC[..];
+    let expected = [magic, b"\xff\xff\xff\xffdata"].concat();
+    for (code, data) in [(0, 12), (0x4200_0000, 0x3c00_000c)] {
+        let loads = [(0x4200_0000, code, magic), (0x3fc8_0000, data, b"data")];
+        let flash = from_bytes(&elf_of(0x4200_0008, &loads), false).unwrap();
+        assert_eq!(contents(&flash, 16), expected);
+        assert!(from_bytes(&expected, false).unwrap() == flash);
+    }
+}
+
+#[test]
+fn an_elf_that_maps_itself_shows_the_rom_only_its_ram() {
+    let loads = [
+        (0x4038_0000, 0, &b"iram"[..]),
+        (0x4200_0040, 0x1_0040, b"irom"),
+    ];
+    let flash = from_bytes(&elf_of(0x4038_0000, &loads), false).unwrap();
+    let flash = contents(&flash, 0x44);
+    let [only] = &Image::parse(&flash, "").unwrap().segments[..] else {
+        panic!("the ROM sees more");
+    };
+    assert_eq!((only.address, &only.data[..]), (0x4038_0000, &b"iram"[..]));
+    assert_eq!(&flash[0x38..], b"\x40\0\0\x42\x04\0\0\0irom");
+}
+
+fn uf2_of(family: u32, start: usize, bytes: &[u8]) -> Vec<u8> {
+    let block = |(index, data): (usize, &[u8])| {
+        let (address, size) = ((start + 256 * index) as u32, data.len() as u32);
+        let header = [
+            0x0a32_4655,
+            0x9e5d_5157,
+            0x2000,
+            address,
+            size,
+            0,
+            0,
+            family,
+        ];
+        let mut block: Vec<u8> = crate::bits::word_bytes(&header).collect();
+        block.extend(data);
+        block.resize(508, 0);
+        [&block[..], &0x0ab1_6f30_u32.to_le_bytes()].concat()
+    };
+    bytes.chunks(256).enumerate().flat_map(block).collect()
+}
+
+#[test]
+fn a_uf2_file_holds_an_application_or_a_whole_flash() {
+    let application = application(ESP32_C3, &[7; 600]);
+    let expected = from_bytes(&application, false);
+    for (start, bytes) in [
+        (0, &application),
+        (APP_OFFSET, &application),
+        (0, &merged(&application)),
+    ] {
+        assert!(from_bytes(&uf2_of(uf2::ESP32_C3, start, bytes), false) == expected);
+    }
+    assert_eq!(
+        refusal(&uf2_of(0xe48b_ff56, 0x1000_0000, &application)),
+        "this UF2 file is built for the RP2040"
+    );
+    assert_eq!(
+        refusal(&uf2_of(uf2::ESP32_C3, 0, &application)[..1000]),
+        "the UF2 block at byte 512 is cut short or damaged"
+    );
+}
+
 proptest! {
     #![proptest_config(crate::testing::seeded(200))]
 
@@ -106,6 +240,18 @@ proptest! {
         prop_assert!(refusal(&bytes[..1 + at.index(bytes.len() - 1)]).contains("cut short"));
         bytes[BODY + at.index(body.len())] ^= flips;
         prop_assert!(refusal(&bytes).contains("check sum"));
+    }
+
+    #[test]
+    fn an_image_is_written_as_it_was_read(body in vec(any::<u8>(), 0..100)) {
+        let bytes = application(ESP32_C3, &body);
+        prop_assert_eq!(Image::parse(&bytes, "").unwrap().to_bytes(), bytes);
+    }
+
+    #[test]
+    fn a_uf2_file_gives_back_its_bytes(bytes in vec(0..0xe9_u8, 1..1000), start in 0..2000_usize) {
+        let unpacked = uf2::unpack(&uf2_of(uf2::ESP32_C3, start, &bytes)).unwrap();
+        prop_assert_eq!(unpacked, [vec![0xff; start], bytes].concat());
     }
 
     #[test]

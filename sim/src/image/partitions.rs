@@ -1,0 +1,43 @@
+//! ESP-IDF's partition table, as far as it tells where applications lie and how much flash is used.
+
+const MAGIC: [u8; 2] = [0xaa, 0x50];
+const ENTRY_SIZE: usize = 32;
+const TYPE: usize = 2;
+const TYPE_APP: u8 = 0;
+const SECTOR: usize = 0x1000;
+pub const DEFAULT_OFFSET: usize = 0x8000;
+/// A large bootloader moves the table up, a sector at a time.
+const LAST_OFFSET: usize = 0x2_0000;
+
+pub struct Partition {
+    pub is_app: bool,
+    pub offset: usize,
+    pub end: usize,
+}
+
+/// The partitions of a flash with these contents. There are none if it has no table.
+pub fn of(flash: &[u8]) -> Vec<Partition> {
+    let tables = (DEFAULT_OFFSET..=LAST_OFFSET).step_by(SECTOR);
+    tables
+        .filter_map(|offset| table_at(flash, offset))
+        .next()
+        .unwrap_or_default()
+}
+
+fn table_at(flash: &[u8], table: usize) -> Option<Vec<Partition>> {
+    let entries = flash.get(table..)?.as_chunks::<ENTRY_SIZE>().0.iter();
+    let entries = entries.take_while(|entry| entry.starts_with(&MAGIC));
+    let partitions: Vec<_> = entries
+        .map(|entry| {
+            let word = |index: usize| u32::from_le_bytes(entry.as_chunks().0[index]) as usize;
+            Partition {
+                is_app: entry[TYPE] == TYPE_APP,
+                offset: word(1),
+                end: word(1).saturating_add(word(2)),
+            }
+        })
+        .collect();
+    // Code may happen to start a sector with the magic bytes.
+    let is_app = |each: &Partition| each.is_app && each.offset.is_multiple_of(SECTOR);
+    partitions.iter().any(is_app).then_some(partitions)
+}
