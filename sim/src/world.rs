@@ -1,9 +1,11 @@
 //! Several boards on one clock and one network.
 
+use std::io::{self, Write};
+use std::net::TcpListener;
 use std::time::Duration;
 
 use crate::board::{Board, BoardSpec};
-use crate::net::{Gateway, GatewayError, LATENCY, Network, Outcome};
+use crate::net::{Capture, Gateway, GatewayError, LATENCY, Network, Outcome, air};
 use crate::random::Random;
 use crate::time::Time;
 
@@ -16,6 +18,7 @@ pub struct World {
     now: Time,
     boards: Vec<Board>,
     gateway: Gateway,
+    capture: Option<Capture>,
 }
 
 impl World {
@@ -27,7 +30,23 @@ impl World {
             now: Time::ZERO,
             boards: boards.iter().enumerate().map(board).collect(),
             gateway,
+            capture: None,
         }
+    }
+
+    /// From now on, writes every Wi-Fi frame to `file`, in pcap's format.
+    pub fn capture(&mut self, file: impl Write + Send + 'static) -> io::Result<()> {
+        self.capture = Some(Capture::new(Box::new(file))?);
+        for board in &mut self.boards {
+            board.link().recording = Some(Vec::new());
+        }
+        Ok(())
+    }
+
+    /// Carries each connection that `listener` accepts to a port of a board. As one may come at any
+    /// time, virtual time follows the wall clock from now on.
+    pub fn forward(&mut self, listener: TcpListener, board: usize, port: u16) -> io::Result<()> {
+        self.gateway.forward(listener, board, port)
     }
 
     pub fn now(&self) -> Duration {
@@ -57,20 +76,49 @@ impl World {
         let faults = |world: &Self| world.boards.iter().map(Board::faults).sum::<usize>();
         let (deadline, known_faults) = (Time::from(deadline).min(Time::LAST), faults(self));
         while self.now < deadline && faults(self) == known_faults {
-            let horizon = deadline.min(self.now + LATENCY);
-            let printed_at = watch.and_then(|board| self.boards[board].run_until(horizon, true));
-            self.now = printed_at.map_or(horizon, |at| at.min(horizon));
+            let stopped = self.run_boards(deadline.min(self.now + LATENCY), watch);
+            self.write_capture()?;
+            self.meet()?;
+            if stopped {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs to `horizon`, in turns as short as the boards' own frames need. Tells whether it
+    /// stopped short, at a console byte of the board `watch` or at a halt.
+    fn run_boards(&mut self, horizon: Time, watch: Option<usize>) -> bool {
+        while self.now < horizon {
+            let end = horizon.min(air::exchange(&mut self.boards, Board::link, self.now));
+            let printed_at = watch.and_then(|board| self.boards[board].run_until(end, true));
+            self.now = printed_at.map_or(end, |at| at.min(end));
             for board in &mut self.boards {
                 board.run_until(self.now, false);
             }
             let halted_at = self.boards.iter().filter_map(Board::halted_at).min();
             self.now = self.now.min(halted_at.unwrap_or(Time::NEVER));
-            self.meet()?;
             if printed_at.or(halted_at).is_some() {
-                break;
+                return true;
             }
         }
-        Ok(())
+        false
+    }
+
+    fn write_capture(&mut self) -> Result<(), GatewayError> {
+        let Some(capture) = &mut self.capture else {
+            return Ok(());
+        };
+        for (index, board) in self.boards.iter_mut().enumerate() {
+            let frames = board
+                .link()
+                .recording
+                .iter_mut()
+                .flat_map(|frames| frames.drain(..));
+            capture.add(index, frames);
+        }
+        let written = capture.write_until(self.now);
+        written.map_err(|error| GatewayError::Capture(error.to_string()))
     }
 
     fn meet(&mut self) -> Result<(), GatewayError> {
@@ -87,8 +135,9 @@ impl World {
         }
         if self.gateway.pace(self.now) {
             for board in 0..self.boards.len() {
-                if self.boards[board].link().backlog() < MAX_BACKLOG {
-                    let outcome = self.gateway.collect(board, self.now);
+                let link = self.boards[board].link();
+                if link.backlog() < MAX_BACKLOG {
+                    let outcome = self.gateway.collect(board, link.has_joined(), self.now);
                     self.hand_over(board, outcome);
                 }
             }

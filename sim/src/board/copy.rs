@@ -9,7 +9,7 @@ use crate::net::{Link, Names};
 impl Board {
     /// The board as it is now, but with a network that never answers.
     pub fn isolated_copy(&self) -> Self {
-        let mut link = Link::new(0, Names::new(&[]), 0);
+        let mut link = Link::new(0, Names::new(&[]), &[], 0);
         link.set_in_range(false, self.now());
         let mut outside = Surroundings::new(self.outside.circuit.clone(), link);
         outside.console = self.outside.console.clone();

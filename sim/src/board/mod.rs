@@ -70,7 +70,8 @@ impl Board {
         };
         let chip = Chip::new(spec.firmware.flash.clone(), identity, random.fork());
         let circuit = Circuit::new(diagram.netlist.clone(), random.fork());
-        let mut outside = Surroundings::new(circuit, Link::new(index, names, random.next()));
+        let link = Link::new(index, names, &diagram.access_points, random.next());
+        let mut outside = Surroundings::new(circuit, link);
         outside.only_port = diagram.only_port;
         let mut board = Self {
             chip,

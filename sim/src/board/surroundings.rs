@@ -4,7 +4,7 @@ use crate::chip::{Outside, PADS, Port};
 use crate::circuit::{Burst, Circuit, Drive};
 use crate::console::Console;
 use crate::event::{Event, EventKind};
-use crate::net::Link;
+use crate::net::{Link, Sent};
 use crate::time::Time;
 
 /// A crashing handler traps at every instruction. Until events are taken, the first tell it all.
@@ -61,7 +61,7 @@ impl Surroundings {
         self.faults = 0;
         let mut events = std::mem::take(&mut self.events);
         events.append(&mut self.circuit.events);
-        events.append(&mut self.link.events);
+        events.append(self.link.events());
         events.sort_by_key(|event| event.at);
         events.dedup_by(|next, line| match (&mut line.kind, &next.kind) {
             (EventKind::Console(start), EventKind::Console(more)) if !start.ends_with(b"\n") => {
@@ -98,7 +98,7 @@ impl Outside for Surroundings {
         }
     }
 
-    fn transmit(&mut self, now: Time, channel: u8, frame: &[u8]) -> bool {
+    fn transmit(&mut self, now: Time, channel: u8, frame: &[u8]) -> Sent {
         self.link.transmit(now, channel, frame)
     }
 

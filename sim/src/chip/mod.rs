@@ -16,6 +16,7 @@ mod storage;
 use crate::circuit::{Burst, Drive};
 use crate::cpu::{Access, Cpu, Exception, Exit, Halt, Trap};
 use crate::event::{Activity, EventKind};
+use crate::net::Sent;
 use crate::random::Random;
 use crate::time::Time;
 use bus::Bus;
@@ -48,8 +49,8 @@ pub trait Outside {
     fn clock_burst(&mut self, now: Time, burst: &mut Burst);
     /// A byte was written to a console, and will have left the wire at `arrives`.
     fn print(&mut self, port: Port, byte: u8, arrives: Time);
-    /// Sends an 802.11 frame, and tells whether anyone acknowledged it.
-    fn transmit(&mut self, now: Time, channel: u8, frame: &[u8]) -> bool;
+    /// Sends an 802.11 frame.
+    fn transmit(&mut self, now: Time, channel: u8, frame: &[u8]) -> Sent;
     fn report(&mut self, now: Time, event: EventKind);
 }
 

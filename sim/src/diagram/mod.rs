@@ -1,5 +1,6 @@
 //! Wokwi's `diagram.json`: which parts a board has, and how they are wired.
 
+mod access_points;
 mod boards;
 mod file;
 #[cfg(test)]
@@ -10,6 +11,7 @@ use std::ops::Range;
 
 use crate::chip::Port;
 use crate::circuit::Netlist;
+use crate::net::wifi::AccessPointSpec;
 use crate::parts::{Control, Role};
 
 #[derive(Clone)]
@@ -23,6 +25,7 @@ pub struct Diagram {
     pub(crate) hosts: &'static [Port],
     pub(crate) only_port: Option<Port>,
     pub(crate) mac: [u8; 6],
+    pub(crate) access_points: Vec<AccessPointSpec>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

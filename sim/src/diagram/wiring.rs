@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::boards::{self, BOARDS, BoardType};
 use super::file::{End, File, PartEntry};
-use super::{Diagram, DiagramIssue, PartInfo, signal_name};
+use super::{Diagram, DiagramIssue, PartInfo, access_points, signal_name};
 use crate::chip::{PADS, Port};
 use crate::circuit::{GROUND, Mounted, SUPPLY, group};
 use crate::parts::{Attributes, PartType, Role, TYPES};
@@ -76,7 +76,7 @@ fn attributes(entry: &PartEntry) -> Attributes<'_> {
     }
 }
 
-fn parse_mac(text: &str) -> Option<[u8; 6]> {
+pub fn parse_mac(text: &str) -> Option<[u8; 6]> {
     let bytes = text
         .split(':')
         .map(|byte| u8::from_str_radix(byte, 16).ok());
@@ -128,6 +128,7 @@ impl Builder {
             },
             only_port: None,
             mac,
+            access_points: Vec::new(),
         };
         Ok(Self {
             diagram,
@@ -163,6 +164,12 @@ impl Builder {
         }
         let (role, signals) = match kind.as_str() {
             _ if kind == board.name => (Role::Board, board.pins().collect()),
+            access_points::TYPE => {
+                let added = access_points::read(&attributes(entry), &self.diagram.access_points);
+                let blame = |reason| DiagramIssue::new(format!("`{id}`: {reason}"), span.clone());
+                self.diagram.access_points.push(added.map_err(blame)?);
+                (Role::Other, Vec::new())
+            }
             "wokwi-gnd" => (Role::Other, vec![("GND".to_owned(), Some(GROUND))]),
             "wokwi-vcc" => (Role::Other, vec![("VCC".to_owned(), Some(SUPPLY))]),
             _ if kind == "wokwi-text" || kind.starts_with(BREADBOARD) => (Role::Other, Vec::new()),

@@ -1,32 +1,38 @@
-//! The virtual network: an access point, the services behind it, and a gateway to the host.
+//! The virtual network: access points, a router behind them, and a gateway to the host.
 //!
 //! Each board has its own [`Link`], which runs in that board's time and touches no real socket.
 //! Links leave messages for the one [`Gateway`], which answers [`LATENCY`] later. So boards can
-//! run apart for that long without any of them missing anything.
+//! run apart for that long without any of them missing anything, until they start to talk to each
+//! other: see [`air`].
 
-mod access_point;
 mod addresses;
-mod dhcp;
-mod dns;
+pub mod air;
+mod capture;
 mod gateway;
 mod link;
-mod tcp;
+mod router;
+pub mod wifi;
 
 use std::net::{SocketAddr, SocketAddrV4};
 use std::time::Duration;
 
 use crate::time::Time;
 pub use addresses::Names;
+pub use capture::Capture;
 pub use gateway::{Gateway, GatewayError, Outcome, http};
-pub use link::Link;
+pub use link::{Link, Sent};
+use wifi::frame::Mac;
 
 /// How long after a request its answer arrives.
 pub const LATENCY: Time = Time::millis(5);
+/// The date when virtual time is zero, since 1970: 2026-01-01.
+const EPOCH: Duration = Duration::from_secs(1_767_225_600);
+const NOT_ALLOWED: &str = "`allow` does not list it";
 
 /// What firmware can reach, and how.
 #[derive(Clone, Debug)]
 pub struct Network {
-    /// Any other connection is refused.
+    /// For TCP and UDP. Any other connection is refused, and any other datagram dropped.
     pub routes: Vec<Route>,
     /// A header in which every HTTP request gets the virtual time, in milliseconds.
     pub clock_header: Option<String>,
@@ -55,28 +61,50 @@ pub struct Route {
     pub to: SocketAddr,
 }
 
-/// What happened on one of a board's TCP connections, or is to happen.
+/// An Ethernet frame.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Packet {
+    to: Mac,
+    from: Mac,
+    ether_type: u16,
+    payload: Vec<u8>,
+}
+
+/// What happened on one of a board's connections, or is to happen.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Message<T> {
     pub at: Time,
+    /// For a datagram, the board's port.
     pub connection: u64,
     pub body: T,
 }
 
+/// A place that the firmware wants to reach.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Remote {
+    address: SocketAddrV4,
+    /// With the name by which the firmware knows it.
+    label: String,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum FromBoard {
-    Connect(SocketAddrV4),
+    Connect(Remote),
     Data(Vec<u8>),
     /// It will send no more.
     Finished,
     Gone,
+    Datagram(Remote, Vec<u8>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum ToBoard {
     Accept,
+    /// Opens a connection to this port of the board.
+    Connect(u16),
     Data(Vec<u8>),
     Close,
     /// Refuses the connection, or resets it.
     Abort,
+    Datagram(SocketAddrV4, Vec<u8>),
 }

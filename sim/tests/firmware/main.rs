@@ -1,6 +1,8 @@
 //! Real firmware on simulated boards. `cargo xtask test` builds it first.
 
 mod boot;
+mod network;
+mod talk;
 mod wifi;
 
 use std::path::{Path, PathBuf};

@@ -5,6 +5,7 @@ use crate::chip::memory::Memory;
 use crate::chip::{Flash, Outside, PADS, Port, ResetCause};
 use crate::circuit::{Burst, Drive};
 use crate::event::EventKind;
+use crate::net::Sent;
 use crate::time::Time;
 
 /// Free RAM, for buffers and descriptors.
@@ -15,7 +16,7 @@ pub struct Recorder {
     pub printed: Vec<(u8, Time)>,
     pub bursts: Vec<Vec<u8>>,
     pub frames: Vec<Vec<u8>>,
-    pub acknowledges: bool,
+    pub sent: Sent,
 }
 
 impl Outside for Recorder {
@@ -39,9 +40,9 @@ impl Outside for Recorder {
         self.printed.push((byte, arrives));
     }
 
-    fn transmit(&mut self, _: Time, _: u8, frame: &[u8]) -> bool {
+    fn transmit(&mut self, _: Time, _: u8, frame: &[u8]) -> Sent {
         self.frames.push(frame.to_vec());
-        self.acknowledges
+        self.sent
     }
 
     fn report(&mut self, _: Time, _: EventKind) {}

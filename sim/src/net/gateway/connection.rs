@@ -2,27 +2,33 @@
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::net::{Shutdown, SocketAddr, TcpStream};
-use std::time::{Duration, Instant, UNIX_EPOCH};
+use std::time::UNIX_EPOCH;
 
-use super::http::{self, Parsed, Request, Response};
+use super::http::{self, Parsed, Request};
+use super::lock_step::{self, Answer, MAX_MESSAGE};
 use super::{GatewayError, Turn};
 use crate::event::EventKind;
-use crate::net::ToBoard;
+use crate::net::{EPOCH, ToBoard};
 use crate::time::Time;
 
-pub const MAX_MESSAGE: usize = 32 << 20;
-/// A board that is silent for this long may be waiting for the server to speak first.
+/// A board that is silent for this long may be waiting for the server.
 const FIRST_WORD: Time = Time::millis(200);
-const READ_SIZE: usize = 16 * 1024;
-/// The date in replies when virtual time is zero: 2026-01-01.
-const EPOCH: Duration = Duration::from_secs(1_767_225_600);
+pub const READ_SIZE: usize = 16 * 1024;
+/// A long poll's reply that grows beyond this is taken for a stream without end.
+const MAX_POLLED: usize = 256 * 1024;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(PartialEq)]
 enum Mode {
     /// Nothing has been said since this time.
     Unused(Time),
+    /// What was said at this time is too little to tell whether it is HTTP.
+    Undecided(Time),
     LockStep,
+    /// A request under `paced`, and its reply so far.
+    Polling(Request, Vec<u8>),
     Streaming,
+    /// The host has finished, and may still listen.
+    Draining,
     Closed,
 }
 
@@ -36,13 +42,7 @@ pub struct Connection {
     unsent: Vec<u8>,
 }
 
-/// How a server's answer ended.
-enum Answer {
-    Whole(Vec<u8>, Response),
-    Broken(Vec<u8>),
-}
-
-fn is_timeout(error: &io::Error) -> bool {
+pub fn is_timeout(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut)
 }
 
@@ -59,56 +59,62 @@ impl Connection {
         Some(connection)
     }
 
+    /// One that the host has opened.
+    pub(super) fn accept(socket: TcpStream, from: SocketAddr, turn: &Turn) -> io::Result<Self> {
+        Ok(Self {
+            to: from,
+            mode: Mode::Streaming,
+            has_streamed: true,
+            socket: Some(prepare(socket, turn)?),
+            unsent: Vec::new(),
+        })
+    }
+
     pub fn has_streamed(&self) -> bool {
         self.has_streamed
     }
 
     pub fn is_paced(&self, now: Time) -> bool {
         match self.mode {
-            Mode::Unused(since) => now >= since + FIRST_WORD,
-            mode => mode == Mode::Streaming,
+            Mode::Unused(since) | Mode::Undecided(since) => now >= since + FIRST_WORD,
+            Mode::Polling(..) | Mode::Streaming => true,
+            Mode::LockStep | Mode::Draining | Mode::Closed => false,
         }
     }
 
     pub fn release_if_unused(&mut self) {
-        if let Mode::Unused(_) = self.mode {
+        if let Mode::Unused(_) | Mode::Undecided(_) = self.mode {
             self.socket = None;
         }
     }
 
     pub(super) fn forward(&mut self, bytes: &[u8], turn: &mut Turn) -> Result<(), GatewayError> {
-        if let Mode::Unused(_) = self.mode {
-            self.mode = Mode::LockStep;
-            // The server may have gone, or given up on us, since it accepted.
-            self.socket.take_if(|socket| !is_quiet(socket));
-        }
         self.unsent.extend_from_slice(bytes);
+        match self.mode {
+            Mode::Unused(_) | Mode::Undecided(_) => self.decide(turn.now),
+            // A request that does not wait for the reply before it.
+            Mode::Polling(..) => self.start_streaming(),
+            _ => {}
+        }
         while self.mode == Mode::LockStep && !self.unsent.is_empty() {
             match http::request(&self.unsent) {
-                Parsed::Partial if self.unsent.len() <= MAX_MESSAGE => return Ok(()),
+                Parsed::Partial if self.unsent.len() <= MAX_MESSAGE => break,
                 Parsed::Whole(request) => self.make_request(request, turn)?,
                 _ => self.start_streaming(),
             }
         }
-        let unsent = std::mem::take(&mut self.unsent);
-        if self.mode == Mode::Streaming
-            && self
-                .socket(turn)
-                .and_then(|socket| socket.write_all(&unsent))
-                .is_err()
-        {
-            self.end(ToBoard::Abort, turn);
-        }
+        self.flush(turn);
         Ok(())
     }
 
     pub(super) fn finish(&mut self, turn: &mut Turn) {
-        let half_closed = self.mode == Mode::Streaming
-            && self
-                .socket
-                .as_ref()
-                .is_some_and(|socket| socket.shutdown(Shutdown::Write).is_ok());
-        if !half_closed {
+        if let Mode::Undecided(_) = self.mode {
+            self.start_streaming();
+            self.flush(turn);
+        }
+        let shut = |socket: &TcpStream| socket.shutdown(Shutdown::Write).is_ok();
+        // A long poll that the board gives up on is over.
+        if self.mode != Mode::Streaming || !self.socket.as_ref().is_some_and(shut) {
             self.end(ToBoard::Close, turn);
         }
     }
@@ -117,19 +123,85 @@ impl Connection {
         if !self.is_paced(turn.now) {
             return;
         }
+        if let Mode::Undecided(_) = self.mode {
+            self.start_streaming();
+            return self.flush(turn);
+        }
         let mut bytes = vec![0; READ_SIZE];
+        let read = |mut socket: &TcpStream| socket.read(&mut bytes);
         match self
             .socket(turn)
-            .and_then(|socket| without_waiting(socket, |mut socket| socket.read(&mut bytes)))
+            .and_then(|socket| without_waiting(socket, read))
         {
-            Ok(0) => self.end(ToBoard::Close, turn),
+            Ok(0) if self.mode == Mode::Streaming => {
+                self.mode = Mode::Draining;
+                turn.answer(ToBoard::Close);
+            }
+            Ok(0) => {
+                self.follow_poll(&[], turn);
+                self.end(ToBoard::Close, turn);
+            }
             Ok(length) => {
-                self.start_streaming();
-                bytes.truncate(length);
-                turn.answer(ToBoard::Data(bytes));
+                if let Mode::Unused(_) = self.mode {
+                    self.start_streaming();
+                }
+                turn.answer(ToBoard::Data(bytes[..length].to_vec()));
+                self.follow_poll(&bytes[..length], turn);
             }
             Err(error) if is_timeout(&error) => {}
             Err(_) => self.end(ToBoard::Abort, turn),
+        }
+    }
+
+    /// Tells the protocol by the board's first words.
+    fn decide(&mut self, now: Time) {
+        let words = self.unsent.trim_ascii_start();
+        let mut method = words.iter().take_while(|&&byte| byte != b' ');
+        let is_method = method.all(|byte| byte.is_ascii_uppercase() || *byte == b'-');
+        if !is_method || http::request(&self.unsent) == Parsed::NotHttp {
+            self.start_streaming();
+        } else if !words.contains(&b'\n') && self.unsent.len() <= READ_SIZE {
+            self.mode = Mode::Undecided(now);
+        } else {
+            self.mode = Mode::LockStep;
+            // The server may have gone, or given up on us, since it accepted.
+            self.socket.take_if(|socket| !is_quiet(socket));
+        }
+    }
+
+    /// Goes back to lock-step once a long poll has its reply. No bytes mean that the server closed.
+    fn follow_poll(&mut self, bytes: &[u8], turn: &mut Turn) {
+        let Mode::Polling(request, reply) = &mut self.mode else {
+            return;
+        };
+        reply.extend_from_slice(bytes);
+        match http::response(reply, &request.method, bytes.is_empty()) {
+            Parsed::Whole(response) => {
+                let closes = request.closes || response.closes;
+                report(request, Some(response.status), turn);
+                (self.mode, self.socket) = (Mode::LockStep, None);
+                if closes {
+                    self.end(ToBoard::Close, turn);
+                }
+            }
+            Parsed::Partial if reply.len() <= MAX_POLLED => {}
+            _ => self.start_streaming(),
+        }
+    }
+
+    /// Passes on what the board has sent, unless it is part of a request.
+    fn flush(&mut self, turn: &mut Turn) {
+        if let Mode::Undecided(_) | Mode::LockStep = self.mode {
+            return;
+        }
+        let unsent = std::mem::take(&mut self.unsent);
+        if self.mode != Mode::Closed
+            && self
+                .socket(turn)
+                .and_then(|socket| socket.write_all(&unsent))
+                .is_err()
+        {
+            self.end(ToBoard::Abort, turn);
         }
     }
 
@@ -147,12 +219,10 @@ impl Connection {
     fn socket(&mut self, turn: &Turn) -> io::Result<&mut TcpStream> {
         let socket = match self.socket.take() {
             Some(socket) => socket,
-            None => {
-                let socket = TcpStream::connect_timeout(&self.to, turn.network.reply_timeout)?;
-                socket.set_nodelay(true)?;
-                socket.set_write_timeout(Some(turn.network.reply_timeout))?;
-                socket
-            }
+            None => prepare(
+                TcpStream::connect_timeout(&self.to, turn.network.reply_timeout)?,
+                turn,
+            )?,
         };
         Ok(self.socket.insert(socket))
     }
@@ -162,18 +232,25 @@ impl Connection {
         if let Some(header) = &turn.network.clock_header {
             bytes = http::set_header(&bytes, header, &turn.now.as_millis().to_string(), true);
         }
-        if request.is_dialogue
-            || turn
-                .network
-                .paced
-                .iter()
-                .any(|path| request.path.starts_with(path))
-        {
-            self.unsent.splice(..0, bytes);
+        let is_long_poll = turn
+            .network
+            .paced
+            .iter()
+            .any(|path| request.path.starts_with(path));
+        if request.is_dialogue || is_long_poll {
             self.start_streaming();
+            if !request.is_dialogue && self.unsent.is_empty() {
+                self.mode = Mode::Polling(request, Vec::new());
+            }
+            self.unsent.splice(..0, bytes);
             return Ok(());
         }
-        let answer = self.exchange(&bytes, &request, turn)?;
+        let answer = match self.socket(turn) {
+            Ok(socket) => {
+                lock_step::exchange(socket, &bytes, &request, turn.network.reply_timeout)?
+            }
+            Err(_) => Answer::Broken(Vec::new()),
+        };
         self.socket = None;
         let mut status = None;
         match answer {
@@ -197,61 +274,25 @@ impl Connection {
                 self.end(ToBoard::Close, turn);
             }
         }
-        turn.report(EventKind::Request {
-            method: request.method,
-            path: request.path,
-            status,
-        });
+        report(&request, status, turn);
         Ok(())
     }
+}
 
-    fn exchange(
-        &mut self,
-        bytes: &[u8],
-        request: &Request,
-        turn: &Turn,
-    ) -> Result<Answer, GatewayError> {
-        let (timeout, started) = (turn.network.reply_timeout, Instant::now());
-        let name = || format!("{} {}", request.method, request.path);
-        let silent = || GatewayError::Silent {
-            request: name(),
-            timeout,
-        };
-        let Ok(socket) = self.socket(turn) else {
-            return Ok(Answer::Broken(Vec::new()));
-        };
-        // After any other error there may still be an early refusal to read.
-        if socket
-            .write_all(bytes)
-            .is_err_and(|error| is_timeout(&error))
-        {
-            return Err(silent());
-        }
-        let (mut reply, mut piece) = (Vec::new(), [0; READ_SIZE]);
-        while reply.len() <= MAX_MESSAGE {
-            let left = timeout
-                .checked_sub(started.elapsed())
-                .filter(|left| !left.is_zero())
-                .ok_or_else(silent)?;
-            let length = match socket
-                .set_read_timeout(Some(left))
-                .and_then(|()| socket.read(&mut piece))
-            {
-                Err(error) if is_timeout(&error) || error.kind() == ErrorKind::Interrupted => {
-                    continue;
-                }
-                result => result.unwrap_or(0),
-            };
-            reply.extend_from_slice(&piece[..length]);
-            match http::response(&reply, &request.method, length == 0) {
-                Parsed::Whole(response) => return Ok(Answer::Whole(reply, response)),
-                // Up to the end, so that how the bytes were split up does not show.
-                _ if length == 0 => return Ok(Answer::Broken(reply)),
-                _ => {}
-            }
-        }
-        Err(GatewayError::Endless { request: name() })
-    }
+fn report(request: &Request, status: Option<u16>, turn: &mut Turn) {
+    let (method, path) = (request.method.clone(), request.path.clone());
+    turn.report(EventKind::Request {
+        method,
+        path,
+        status,
+    });
+}
+
+fn prepare(socket: TcpStream, turn: &Turn) -> io::Result<TcpStream> {
+    socket.set_nonblocking(false)?;
+    socket.set_nodelay(true)?;
+    socket.set_write_timeout(Some(turn.network.reply_timeout))?;
+    Ok(socket)
 }
 
 fn without_waiting<T>(

@@ -1,30 +1,42 @@
-//! Carries the boards' TCP connections to the host.
+//! Carries the boards' connections and datagrams to the host, and the host's connections to them.
 //!
 //! HTTP goes in lock-step: virtual time stands still while the server answers, and requests are
 //! made one at a time, in the order of (virtual time, board). Anything else is passed on as it
 //! comes, and virtual time is held to the wall clock meanwhile.
 
 mod connection;
+mod datagrams;
 pub mod http;
+mod lock_step;
 #[cfg(test)]
 mod tests;
 
 use std::collections::BTreeMap;
-use std::net::SocketAddrV4;
+use std::io;
+use std::net::TcpListener;
 use std::time::{Duration, Instant};
 
-use super::{FromBoard, Message, Names, Network, ToBoard};
+use super::{FromBoard, Message, NOT_ALLOWED, Names, Network, Remote, ToBoard};
 use crate::event::EventKind;
 use crate::time::Time;
 use connection::Connection;
+use datagrams::Flows;
+
+/// A simulation that has fallen further behind the wall clock than this does not make up for it,
+/// as servers would seem to be slow while it did.
+const MAX_LAG: Duration = Duration::from_millis(20);
+/// The host's connections are numbered from here, and a board's own from 1.
+const FIRST_FROM_HOST: u64 = 1 << 63;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum GatewayError {
     #[error("the server did not answer `{request}` within {timeout:?} of wall time")]
     Silent { request: String, timeout: Duration },
-    #[error("the server's answer to `{request}` is over the limit of {} MB", connection::MAX_MESSAGE >> 20)]
+    #[error("the server's answer to `{request}` is over the limit of {} MB", lock_step::MAX_MESSAGE >> 20)]
     Endless { request: String },
+    #[error("cannot write the packet capture: {0}")]
+    Capture(String),
 }
 
 /// What the gateway has for one board: messages for its connections, and events to report.
@@ -57,11 +69,21 @@ impl Turn<'_> {
     }
 }
 
+/// A port of the host that leads to one of a board's.
+struct Forward {
+    listener: TcpListener,
+    board: usize,
+    port: u16,
+}
+
 pub struct Gateway {
     network: Network,
     names: Names,
     /// By board and id.
     connections: BTreeMap<(usize, u64), Connection>,
+    flows: Flows,
+    forwards: Vec<Forward>,
+    next_from_host: u64,
     /// The virtual and the wall time at which the present spell of pacing began.
     pacing_since: Option<(Time, Instant)>,
     was_paced: bool,
@@ -73,6 +95,9 @@ impl Gateway {
             names: Names::new(&network.routes),
             network,
             connections: BTreeMap::new(),
+            flows: Flows::default(),
+            forwards: Vec::new(),
+            next_from_host: FIRST_FROM_HOST,
             pacing_since: None,
             was_paced: false,
         }
@@ -84,6 +109,16 @@ impl Gateway {
 
     pub fn was_paced(&self) -> bool {
         self.was_paced
+    }
+
+    pub fn forward(&mut self, listener: TcpListener, board: usize, port: u16) -> io::Result<()> {
+        listener.set_nonblocking(true)?;
+        self.forwards.push(Forward {
+            listener,
+            board,
+            port,
+        });
+        Ok(())
     }
 
     pub fn handle(
@@ -109,7 +144,13 @@ impl Gateway {
         match (message.body, self.connections.get_mut(&key)) {
             (FromBoard::Connect(remote), _) => {
                 self.connections
-                    .extend(connect(remote, &self.names, &mut turn).map(|opened| (key, opened)));
+                    .extend(connect(&remote, &self.names, &mut turn).map(|opened| (key, opened)));
+            }
+            (FromBoard::Datagram(remote, bytes), _) => {
+                if let Some(to) = self.names.route(remote.address) {
+                    self.was_paced = true;
+                    self.flows.send(board, &remote, to, &bytes, &mut turn);
+                }
             }
             (FromBoard::Data(bytes), Some(connection)) => connection.forward(&bytes, &mut turn)?,
             (FromBoard::Finished, Some(connection)) => connection.finish(&mut turn),
@@ -122,60 +163,70 @@ impl Gateway {
         Ok(outcome)
     }
 
-    /// Waits for the wall clock to catch up, if a connection is paced. Tells whether one is.
+    /// Waits for the wall clock to catch up, if the host may have something to say. Tells whether.
     pub fn pace(&mut self, now: Time) -> bool {
         self.was_paced |= self.connections.values().any(Connection::has_streamed);
-        if !self
-            .connections
-            .values()
-            .any(|connection| connection.is_paced(now))
-        {
+        let is_paced = self.flows.are_paced(now)
+            || !self.forwards.is_empty()
+            || self.connections.values().any(|each| each.is_paced(now));
+        if !is_paced {
             self.pacing_since = None;
             return false;
         }
         let (virtual_start, wall_start) = *self.pacing_since.get_or_insert((now, Instant::now()));
-        std::thread::sleep(
-            Duration::from(now - virtual_start).saturating_sub(wall_start.elapsed()),
-        );
+        let (due, elapsed) = (Duration::from(now - virtual_start), wall_start.elapsed());
+        if elapsed > due + MAX_LAG {
+            self.pacing_since = Some((now, Instant::now()));
+        }
+        std::thread::sleep(due.saturating_sub(elapsed));
         true
     }
 
-    /// What has come from the host on a board's paced connections.
-    pub fn collect(&mut self, board: usize, now: Time) -> Outcome {
+    /// What has come from the host for a board. Callers wait in the queue until it `has_joined`.
+    pub fn collect(&mut self, board: usize, has_joined: bool, now: Time) -> Outcome {
         let mut outcome = Outcome::default();
-        for (&(_, id), connection) in self.connections.range_mut((board, 0)..(board + 1, 0)) {
-            connection.collect(&mut Turn {
-                now,
-                connection: id,
-                network: &self.network,
-                outcome: &mut outcome,
-            });
+        let mut turn = Turn {
+            now,
+            connection: 0,
+            network: &self.network,
+            outcome: &mut outcome,
+        };
+        for forward in self
+            .forwards
+            .iter()
+            .filter(|each| has_joined && each.board == board)
+        {
+            let accepted = forward.listener.accept();
+            if let Ok(opened) =
+                accepted.and_then(|(socket, from)| Connection::accept(socket, from, &turn))
+            {
+                self.next_from_host += 1;
+                turn.connection = self.next_from_host;
+                turn.answer(ToBoard::Connect(forward.port));
+                self.connections.insert((board, turn.connection), opened);
+            }
         }
+        for (&(_, id), connection) in self.connections.range_mut((board, 0)..(board + 1, 0)) {
+            turn.connection = id;
+            connection.collect(&mut turn);
+        }
+        self.flows.collect(board, &mut turn);
         outcome
     }
 }
 
-fn connect(remote: SocketAddrV4, names: &Names, turn: &mut Turn) -> Option<Connection> {
-    let mut routes = turn.network.routes.iter();
-    let route = routes.find(|route| {
-        route.port == remote.port() && names.resolve(&route.host) == Some(*remote.ip())
-    });
-    let opened = route.and_then(|route| Connection::open(route.to, turn));
-    if opened.is_none() {
-        let reason = if route.is_some() {
-            "nothing listens there"
-        } else {
-            "`allow` does not list it"
-        };
-        turn.report(EventKind::Warning(format!(
-            "refused a connection to {}: {reason}",
-            names.describe(remote)
-        )));
+fn connect(remote: &Remote, names: &Names, turn: &mut Turn) -> Option<Connection> {
+    let opened = names.route(remote.address).ok_or(NOT_ALLOWED);
+    match opened.and_then(|to| Connection::open(to, turn).ok_or("nothing listens there")) {
+        Ok(opened) => {
+            turn.answer(ToBoard::Accept);
+            Some(opened)
+        }
+        Err(reason) => {
+            let text = format!("refused a connection to {}: {reason}", remote.label);
+            turn.report(EventKind::Warning(text));
+            turn.answer(ToBoard::Abort);
+            None
+        }
     }
-    turn.answer(if opened.is_some() {
-        ToBoard::Accept
-    } else {
-        ToBoard::Abort
-    });
-    opened
 }

@@ -1,7 +1,7 @@
 //! The gateway between messages, as links leave them, and servers on loopback.
 
 use std::io::{Read, Write};
-use std::net::{TcpListener, TcpStream};
+use std::net::{SocketAddrV4, TcpListener, TcpStream};
 use std::sync::mpsc::{Receiver, channel};
 
 use super::*;
@@ -54,12 +54,22 @@ fn tell(gateway: &mut Gateway, body: FromBoard) -> Result<Outcome, GatewayError>
     )
 }
 
+fn to_host(port: u16) -> FromBoard {
+    FromBoard::Connect(Names::new(&[]).remote(SocketAddrV4::new(HOST, port)))
+}
+
+/// All that comes until virtual time is free to run again.
+fn paced_answers(gateway: &mut Gateway) -> Vec<ToBoard> {
+    let mut answers = Vec::new();
+    while gateway.pace(NOW) {
+        answers.extend(bodies(gateway.collect(0, true, NOW)));
+    }
+    answers
+}
+
 fn connected(network: Network) -> Gateway {
     let mut gateway = Gateway::new(network);
-    let outcome = tell(
-        &mut gateway,
-        FromBoard::Connect(SocketAddrV4::new(HOST, PORT)),
-    );
+    let outcome = tell(&mut gateway, to_host(PORT));
     assert_eq!(bodies(outcome.unwrap()), [ToBoard::Accept]);
     gateway
 }
@@ -113,11 +123,7 @@ fn a_whole_request_goes_out_with_the_virtual_time_and_comes_back_with_the_virtua
 #[test]
 fn a_port_without_a_route_is_refused_by_name() {
     let mut gateway = Gateway::new(serve("").0);
-    let outcome = tell(
-        &mut gateway,
-        FromBoard::Connect(SocketAddrV4::new(HOST, 22)),
-    )
-    .unwrap();
+    let outcome = tell(&mut gateway, to_host(22)).unwrap();
     let warning = "refused a connection to host.wokwi.internal:22: `allow` does not list it";
     assert_eq!(
         outcome.events,
@@ -151,7 +157,7 @@ fn a_reply_that_is_cut_off_reaches_the_board_as_it_is() {
 
 #[test]
 fn other_protocols_and_long_polls_are_paced() {
-    for request in ["\x10\x0c\0\x04MQTT", GET] {
+    for request in ["\x10\x0c\0\x04MQTT", "hello", "PING\r\n", GET] {
         let (network, requests) = serve("answer");
         let mut gateway = connected(Network {
             paced: vec!["/a".to_owned()],
@@ -159,11 +165,43 @@ fn other_protocols_and_long_polls_are_paced() {
         });
         assert_eq!(send(&mut gateway, request), []);
         assert_eq!(requests.recv().unwrap(), request);
-        let mut answers = Vec::new();
-        while gateway.pace(NOW) {
-            answers.extend(bodies(gateway.collect(0, NOW)));
-        }
-        assert_eq!(answers, [ToBoard::Data("answer".into()), ToBoard::Close]);
+        assert_eq!(
+            paced_answers(&mut gateway),
+            [ToBoard::Data("answer".into()), ToBoard::Close]
+        );
         assert!(gateway.was_paced());
     }
+}
+
+#[test]
+fn a_word_that_could_start_a_request_goes_out_once_the_board_falls_silent() {
+    let (network, requests) = serve("PONG");
+    let mut gateway = connected(network);
+    assert_eq!(send(&mut gateway, "PING"), []);
+    assert!(!gateway.pace(NOW));
+    let later = NOW + Time::millis(200);
+    assert!(gateway.pace(later));
+    gateway.collect(0, true, later);
+    assert_eq!(requests.recv().unwrap(), "PING");
+}
+
+#[test]
+fn after_a_long_poll_the_connection_is_in_lock_step_again() {
+    let reply = "HTTP/1.1 204 OK\r\n\r\n";
+    let (network, requests) = serve(reply);
+    let (paced, clock_header) = (vec!["/poll".to_owned()], Some("X-Now".to_owned()));
+    let mut gateway = connected(Network {
+        paced,
+        clock_header,
+        ..network
+    });
+    assert_eq!(send(&mut gateway, "GET /poll HTTP/1.1\r\n\r\n"), []);
+    assert_eq!(paced_answers(&mut gateway), [ToBoard::Data(reply.into())]);
+    assert_eq!(send(&mut gateway, GET), [ToBoard::Data(reply.into())]);
+    assert!(
+        requests
+            .iter()
+            .take(2)
+            .all(|request| request.contains("X-Now: 61000"))
+    );
 }

@@ -1,22 +1,23 @@
 //! Ends a board's TCP connections, whatever their destination, and turns them into messages.
 
 use std::collections::VecDeque;
-use std::net::SocketAddrV4;
+use std::net::{Ipv4Addr, SocketAddrV4};
 
 use smoltcp::iface::{Config, Interface, SocketHandle, SocketSet};
-use smoltcp::phy::{self, DeviceCapabilities, Medium};
 use smoltcp::socket::tcp::{Socket, SocketBuffer, State};
 use smoltcp::time::Instant;
 use smoltcp::wire::{HardwareAddress, IpCidr, Ipv4Packet, TcpPacket};
 
-use super::addresses::ROUTER;
-use super::{FromBoard, Message, ToBoard};
+use super::queues::Queues;
+use crate::net::addresses::{Names, ROUTER};
+use crate::net::{FromBoard, Message, Remote, ToBoard};
 use crate::time::Time;
 
-const MTU: usize = 1500;
 const WINDOW: usize = 16 * 1024;
 /// Beyond this the oldest is dropped, as a router's table would.
 const MAX_CONNECTIONS: usize = 64;
+/// The ports from which the host connects to the board.
+const DYNAMIC_PORTS: u16 = 0xc000;
 
 struct Connection {
     id: u64,
@@ -37,7 +38,7 @@ enum Stage {
 
 pub struct Terminator {
     interface: Interface,
-    wire: Wire,
+    queues: Queues,
     sockets: SocketSet<'static>,
     connections: Vec<Connection>,
     next_id: u64,
@@ -53,13 +54,13 @@ impl Terminator {
     pub fn new(seed: u64) -> Self {
         let mut config = Config::new(HardwareAddress::Ip);
         config.random_seed = seed;
-        let mut wire = Wire::default();
-        let mut interface = Interface::new(config, &mut wire, Instant::ZERO);
+        let mut queues = Queues::default();
+        let mut interface = Interface::new(config, &mut queues, Instant::ZERO);
         interface.update_ip_addrs(|addresses| addresses.extend([IpCidr::new(ROUTER.into(), 0)]));
         interface.set_any_ip(true);
         Self {
             interface,
-            wire,
+            queues,
             sockets: SocketSet::new(Vec::new()),
             connections: Vec::new(),
             next_id: 0,
@@ -70,7 +71,7 @@ impl Terminator {
 
     /// The next IP packet for the board.
     pub fn take_packet(&mut self) -> Option<Vec<u8>> {
-        self.wire.to_board.pop_front()
+        self.queues.to_board.pop_front()
     }
 
     /// How much the board has yet to take from the host.
@@ -87,7 +88,7 @@ impl Terminator {
         }
     }
 
-    pub fn receive(&mut self, packet: &Ipv4Packet<&[u8]>, now: Time) {
+    pub fn receive(&mut self, packet: &Ipv4Packet<&[u8]>, names: &Names, now: Time) {
         let Ok(segment) = TcpPacket::new_checked(packet.payload()) else {
             return;
         };
@@ -102,15 +103,20 @@ impl Terminator {
         let bytes = packet.as_ref().to_vec();
         match known.map(|known| &known.stage) {
             Some(Stage::Knocking(_)) => {}
-            None if segment.syn() && !segment.ack() => self.knock(board_port, remote, bytes, now),
+            None if segment.syn() && !segment.ack() => {
+                self.knock(board_port, names.remote(remote), bytes, now)
+            }
             _ => {
-                self.wire.from_board.push_back(bytes);
+                self.queues.from_board.push_back(bytes);
                 self.poll(now);
             }
         }
     }
 
-    pub fn deliver(&mut self, message: Message<ToBoard>, now: Time) {
+    pub fn deliver(&mut self, message: Message<ToBoard>, board: Ipv4Addr, now: Time) {
+        if let ToBoard::Connect(port) = message.body {
+            self.call(message.connection, SocketAddrV4::new(board, port), now);
+        }
         let Some(index) = self
             .connections
             .iter()
@@ -123,16 +129,20 @@ impl Terminator {
             (ToBoard::Data(bytes), _) => connection.backlog.extend(bytes),
             (ToBoard::Close, _) => connection.host_closed = true,
             (ToBoard::Accept, Stage::Knocking(syn)) => {
-                self.wire.from_board.push_back(std::mem::take(syn));
-                connection.stage = Stage::Open(self.sockets.add(listening(connection.remote)));
+                self.queues.from_board.push_back(std::mem::take(syn));
+                let mut socket = new_socket();
+                // This fails only for port 0, and a socket that does not listen refuses, as it should.
+                socket.listen(connection.remote).ok();
+                connection.stage = Stage::Open(self.sockets.add(socket));
                 // Before the socket is tended, which would take it for one that was reset.
                 self.interface
-                    .poll(instant(now), &mut self.wire, &mut self.sockets);
+                    .poll(instant(now), &mut self.queues, &mut self.sockets);
             }
-            (ToBoard::Accept, Stage::Open(_)) => {}
+            (ToBoard::Accept, Stage::Open(_))
+            | (ToBoard::Connect(_) | ToBoard::Datagram(..), _) => {}
             // With no socket listening, the SYN is answered by a reset.
             (ToBoard::Abort, Stage::Knocking(syn)) => {
-                self.wire.from_board.push_back(std::mem::take(syn));
+                self.queues.from_board.push_back(std::mem::take(syn));
                 self.forget(index, now);
             }
             (ToBoard::Abort, Stage::Open(handle)) => {
@@ -144,38 +154,57 @@ impl Terminator {
 
     pub fn poll(&mut self, now: Time) {
         self.interface
-            .poll(instant(now), &mut self.wire, &mut self.sockets);
+            .poll(instant(now), &mut self.queues, &mut self.sockets);
         for index in (0..self.connections.len()).rev() {
             if !self.tend(index, now) {
                 self.forget(index, now);
             }
         }
         self.interface
-            .poll(instant(now), &mut self.wire, &mut self.sockets);
+            .poll(instant(now), &mut self.queues, &mut self.sockets);
         let delay = self.interface.poll_delay(instant(now), &self.sockets);
         self.next_poll = delay.map_or(Time::NEVER, |delay| {
             now + Time::micros(delay.total_micros().max(1))
         });
     }
 
-    fn knock(&mut self, board_port: u16, remote: SocketAddrV4, syn: Vec<u8>, now: Time) {
-        if self.connections.len() == MAX_CONNECTIONS {
-            self.forget(0, now);
-        }
+    fn knock(&mut self, board_port: u16, remote: Remote, syn: Vec<u8>, now: Time) {
         self.next_id += 1;
-        self.connections.push(Connection {
-            id: self.next_id,
+        self.add(
+            self.next_id,
             board_port,
-            remote,
-            stage: Stage::Knocking(syn),
-            backlog: VecDeque::new(),
-            host_closed: false,
-            board_finished: false,
-        });
+            remote.address,
+            Stage::Knocking(syn),
+            now,
+        );
         self.messages.push_back(Message {
             at: now,
             connection: self.next_id,
             body: FromBoard::Connect(remote),
+        });
+    }
+
+    fn call(&mut self, id: u64, board: SocketAddrV4, now: Time) {
+        let from = SocketAddrV4::new(ROUTER, DYNAMIC_PORTS | id as u16);
+        let mut socket = new_socket();
+        // If this fails the socket stays closed, and the host is told that the connection is gone.
+        socket.connect(self.interface.context(), board, from).ok();
+        let stage = Stage::Open(self.sockets.add(socket));
+        self.add(id, board.port(), from, stage, now);
+    }
+
+    fn add(&mut self, id: u64, board_port: u16, remote: SocketAddrV4, stage: Stage, now: Time) {
+        if self.connections.len() == MAX_CONNECTIONS {
+            self.forget(0, now);
+        }
+        self.connections.push(Connection {
+            id,
+            board_port,
+            remote,
+            stage,
+            backlog: VecDeque::new(),
+            host_closed: false,
+            board_finished: false,
         });
     }
 
@@ -230,60 +259,10 @@ impl Terminator {
     }
 }
 
-fn listening(on: SocketAddrV4) -> Socket<'static> {
+fn new_socket() -> Socket<'static> {
     let buffer = || SocketBuffer::new(vec![0; WINDOW]);
     let mut socket = Socket::new(buffer(), buffer());
     socket.set_ack_delay(None);
     socket.set_nagle_enabled(false);
-    // This fails only for port 0, and a socket that does not listen refuses, as it should.
-    socket.listen(on).ok();
     socket
-}
-
-/// The two queues of IP packets that smoltcp takes for its network device.
-#[derive(Default)]
-struct Wire {
-    from_board: VecDeque<Vec<u8>>,
-    to_board: VecDeque<Vec<u8>>,
-}
-
-struct Incoming(Vec<u8>);
-struct Outgoing<'a>(&'a mut VecDeque<Vec<u8>>);
-
-impl phy::Device for Wire {
-    type RxToken<'a> = Incoming;
-    type TxToken<'a> = Outgoing<'a>;
-
-    fn receive(&mut self, _: Instant) -> Option<(Incoming, Outgoing<'_>)> {
-        Some((
-            Incoming(self.from_board.pop_front()?),
-            Outgoing(&mut self.to_board),
-        ))
-    }
-
-    fn transmit(&mut self, _: Instant) -> Option<Outgoing<'_>> {
-        Some(Outgoing(&mut self.to_board))
-    }
-
-    fn capabilities(&self) -> DeviceCapabilities {
-        let mut capabilities = DeviceCapabilities::default();
-        capabilities.medium = Medium::Ip;
-        capabilities.max_transmission_unit = MTU;
-        capabilities
-    }
-}
-
-impl phy::RxToken for Incoming {
-    fn consume<R, F: FnOnce(&[u8]) -> R>(self, read: F) -> R {
-        read(&self.0)
-    }
-}
-
-impl phy::TxToken for Outgoing<'_> {
-    fn consume<R, F: FnOnce(&mut [u8]) -> R>(self, length: usize, write: F) -> R {
-        let mut packet = vec![0; length];
-        let result = write(&mut packet);
-        self.0.push_back(packet);
-        result
-    }
 }

@@ -4,7 +4,7 @@ use std::net::Ipv4Addr;
 
 use smoltcp::wire::{DhcpMessageType, DhcpPacket, DhcpRepr};
 
-use super::addresses::{NETMASK, ROUTER};
+use crate::net::addresses::{NETMASK, ROUTER};
 
 const LEASE_SECONDS: u32 = 24 * 60 * 60;
 /// BOOTP's minimum, which some clients insist on.

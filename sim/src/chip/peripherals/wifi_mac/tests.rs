@@ -1,0 +1,78 @@
+use super::super::descriptor::LINK_ADDRESS;
+use super::super::rig::{RAM, Rig};
+use super::*;
+use crate::net::wifi::frame::DATA;
+
+const BUFFER: u32 = RAM + 0x100;
+const OWN: Mac = [0, 2, 3, 4, 5, 6];
+const PEER: Mac = [2; 6];
+
+/// A station with two receive buffers of this size.
+fn listening(size: u32) -> Rig<WifiMac> {
+    let mut rig = Rig::new(WifiMac::default());
+    rig.poke(RAM, &[size, BUFFER, RAM + 12, size, BUFFER + size, 0]);
+    let address_and_mask = [
+        (0x40, 0x0403_0200),
+        (0x44, 0x0605),
+        (0x60, u32::MAX),
+        (0x64, 0x1_ffff),
+    ];
+    for (offset, value) in address_and_mask {
+        rig.write(offset, value);
+    }
+    rig.write(receiver::BASE, RAM);
+    rig.write(receiver::CONTROL, receiver::ENABLE);
+    rig
+}
+
+/// Starts a frame on queue 2, and runs until the MAC has put it on the air.
+fn send(rig: &mut Rig<WifiMac>, frame: &[u8]) {
+    rig.poke(RAM, &[(frame.len() as u32 + 4) << 12, BUFFER, 0]);
+    rig.memory.write(BUFFER, frame).unwrap();
+    rig.write(
+        TX_CONTROL.0 - 16,
+        TX_START | TX_WANTS_ACK | LINK_ADDRESS.of(RAM),
+    );
+    rig.now = rig.block.next_event();
+    rig.with(|mac, cx| mac.advance(6, cx));
+}
+
+fn status(rig: &mut Rig<WifiMac>) -> Option<u32> {
+    let done = [rig.read(EVENTS), rig.read(TX_COMPLETE)] == [EVENT_TX_DONE, bit(2)];
+    done.then(|| TX_STATUS.of(rig.read(TX_RESULT.0 - 2 * 76)))
+}
+
+#[test]
+fn unanswered_frame_completes_with_no_ack() {
+    let mut rig = Rig::new(WifiMac::default());
+    send(&mut rig, b"abc");
+    assert_eq!(rig.outside.frames, [b"abc"]);
+    assert_eq!(status(&mut rig), Some(TX_NO_ACK));
+}
+
+#[test]
+fn a_frame_for_another_board_waits_for_its_own_acknowledgement() {
+    let mut rig = listening(1600);
+    rig.outside.sent = Sent::Until(Time::millis(1));
+    send(
+        &mut rig,
+        &frame::build(ACTION, 0, [PEER, OWN, PEER], 0, &[]),
+    );
+    for (acknowledged, expected) in [(PEER, None), (OWN, Some(0))] {
+        rig.with(|mac, cx| mac.receive(6, &frame::acknowledgement(acknowledged), cx));
+        assert_eq!(status(&mut rig), expected);
+    }
+}
+
+#[test]
+fn only_frames_for_the_station_are_stored_and_only_while_there_are_buffers() {
+    let mut rig = listening(48);
+    let to = |receiver, tag| frame::build(DATA, 0, [receiver, PEER, PEER], 0, &[tag]);
+    for frame in [to(PEER, 1), to(OWN, 2), to(OWN, 3)] {
+        rig.with(|mac, cx| mac.receive(6, &frame, cx));
+    }
+    assert_eq!(rig.memory.read(BUFFER + 48, 25).unwrap(), to(OWN, 2));
+    let position = [rig.read(receiver::LAST), rig.read(receiver::NEXT)];
+    assert_eq!(position, [LINK_ADDRESS.of(RAM + 12), 0]);
+    assert_eq!(rig.outside.frames, vec![frame::acknowledgement(PEER); 2]);
+}
