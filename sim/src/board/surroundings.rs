@@ -1,7 +1,7 @@
 //! All of a board but its chip.
 
 use crate::chip::{Outside, PADS, Port};
-use crate::circuit::{Burst, Circuit, Drive};
+use crate::circuit::{Burst, Circuit, Company, Drive, Level};
 use crate::console::Console;
 use crate::event::{Event, EventKind};
 use crate::net::{Link, Sent};
@@ -86,6 +86,14 @@ impl Outside for Surroundings {
 
     fn pad_millivolts(&self, now: Time, pad: usize) -> f64 {
         self.circuit.millivolts(now, pad)
+    }
+
+    fn pad_level(&self, pad: usize) -> Level {
+        self.circuit.level(pad)
+    }
+
+    fn company(&self) -> Company {
+        self.circuit.company()
     }
 
     fn clock_burst(&mut self, now: Time, burst: &mut Burst) {

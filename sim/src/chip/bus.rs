@@ -2,68 +2,50 @@
 
 use super::map::Block;
 use super::peripherals::{
-    Analog, Cache, Context, Efuse, FlashSpi, FrontEnd, Gdma, Gpio, InterruptMatrix, Ledc, Mmu,
-    Peripheral, Rng, Rtc, Sha, Spi, System, Systimer, TimerGroup, Uart, UsbSerial, WifiMac,
+    Analog, Cache, Context, Efuse, FlashSpi, FrontEnd, InterruptMatrix, Io, Mmu, Peripheral, Rng,
+    Rtc, Sha, System, Systimer, TimerGroup, WifiMac,
 };
 use super::storage::Storage;
-use super::{Identity, Port, ResetCause};
+use super::{Identity, ResetCause};
 use crate::random::Random;
 use crate::time::Time;
 
 /// The first interrupt source of each block, as the matrix numbers them.
 mod source {
     pub const WIFI_MAC: u32 = 0;
-    pub const GPIO: u32 = 16;
-    pub const SPI2: u32 = 19;
-    pub const UART0: u32 = 21;
-    pub const UART1: u32 = 22;
-    pub const LEDC: u32 = 23;
-    pub const USB_DEVICE: u32 = 26;
     pub const RTC_CORE: u32 = 27;
     pub const TG0_T0: u32 = 32;
     pub const TG1_T0: u32 = 34;
     pub const SYSTIMER_TARGET0: u32 = 37;
-    pub const DMA_CH0: u32 = 44;
     pub const FROM_CPU0: u32 = 50;
 }
 
 #[derive(Clone, Default)]
 pub struct Bus {
     pub storage: Storage,
+    pub io: Io,
     analog: Analog,
     cache: Cache,
     efuse: Efuse,
     flash_spi: FlashSpi,
     front_end: FrontEnd,
-    gdma: Gdma,
-    gpio: Gpio,
-    ledc: Ledc,
     matrix: InterruptMatrix,
     mmu: Mmu,
     rng: Rng,
     rtc: Rtc,
     sha: Sha,
-    spi: Spi,
     system: System,
     systimer: Systimer,
     timer_groups: [TimerGroup; 2],
-    uarts: [Uart; 2],
-    usb: UsbSerial,
     wifi: WifiMac,
 }
 
 /// The blocks that [`Bus::reset_block`] knows.
-const DIGITAL: [Block; 10] = [
-    Block::Uart0,
-    Block::Uart1,
-    Block::Spi2,
-    Block::Ledc,
+const DIGITAL: [Block; 4] = [
     Block::TimerGroup0,
     Block::TimerGroup1,
     Block::Systimer,
     Block::Sha,
-    Block::Gdma,
-    Block::Usb,
 ];
 
 impl Bus {
@@ -71,8 +53,7 @@ impl Bus {
         Self {
             efuse: Efuse::new(identity.mac),
             rng: Rng::new(random),
-            uarts: [Uart::console(), Uart::default()],
-            usb: UsbSerial::new(identity.usb_host),
+            io: Io::new(identity.usb_host),
             ..Self::default()
         }
     }
@@ -85,25 +66,17 @@ impl Bus {
             Block::Cache => &mut self.cache,
             Block::Efuse => &mut self.efuse,
             Block::FrontEnd => &mut self.front_end,
-            Block::Gdma => &mut self.gdma,
-            Block::Gpio => &mut self.gpio,
             Block::Interrupt => &mut self.matrix,
-            Block::IoMux => &mut self.gpio.mux,
-            Block::Ledc => &mut self.ledc,
             Block::Mmu => &mut self.mmu,
             Block::Rtc => &mut self.rtc,
             Block::Sha => &mut self.sha,
             Block::Spi1 => &mut self.flash_spi,
-            Block::Spi2 => &mut self.spi,
             Block::System => &mut self.system,
             Block::Systimer => &mut self.systimer,
             Block::TimerGroup0 => &mut self.timer_groups[0],
             Block::TimerGroup1 => &mut self.timer_groups[1],
-            Block::Uart0 => &mut self.uarts[0],
-            Block::Uart1 => &mut self.uarts[1],
-            Block::Usb => &mut self.usb,
             Block::WifiMac => &mut self.wifi,
-            _ => return None,
+            _ => self.io.block(block)?,
         };
         Some((peripheral, offset))
     }
@@ -115,6 +88,9 @@ impl Bus {
             Some((block.read(offset, now).ok()?, block.is_volatile(offset)))
         });
         let (word, volatile) = modelled.unwrap_or_else(|| (*self.storage.access(aligned), false));
+        if volatile && let Some((block, _)) = Block::at(aligned) {
+            self.io.was_read(block);
+        }
         ((word & mask) >> shift, volatile)
     }
 
@@ -134,16 +110,13 @@ impl Bus {
             return;
         }
         match Block::at(aligned) {
-            Some((Block::Gpio | Block::IoMux | Block::Ledc | Block::Spi2, _)) => {
-                self.drive_pads(cx)
-            }
             Some((Block::System, _)) => {
                 for block in self.system.take_resets() {
-                    self.reset_block(block, cx.now);
-                    self.drive_pads(cx);
+                    self.reset_block(block, cx);
                 }
             }
-            _ => {}
+            Some((block, _)) => self.io.written(block, cx),
+            None => {}
         }
     }
 
@@ -157,14 +130,11 @@ impl Bus {
 
     pub fn next_event(&self) -> Time {
         let events = [
+            self.io.next_event(),
             self.rtc.next_event(),
-            self.spi.next_event(),
             self.systimer.next_event(),
             self.timer_groups[0].next_event(),
             self.timer_groups[1].next_event(),
-            self.uarts[0].next_event(),
-            self.uarts[1].next_event(),
-            self.usb.next_event(),
             self.wifi.next_event(),
         ];
         events.into_iter().fold(Time::NEVER, Time::min)
@@ -177,48 +147,26 @@ impl Bus {
         self.timer_groups
             .iter_mut()
             .for_each(|group| group.advance(cx));
-        self.uarts.iter_mut().for_each(|uart| uart.advance(cx.now));
-        self.usb.advance(cx.now);
         self.wifi.advance(self.analog.channel(), cx);
-        if self.spi.next_event() <= cx.now {
-            self.spi.finish(&self.gpio, &mut self.gdma, cx);
-            self.drive_pads(cx);
-        }
+        self.io.advance(cx);
     }
 
     pub fn route_interrupts(&mut self) {
         let sources = [
             (source::WIFI_MAC, self.wifi.interrupts()),
-            (source::GPIO, self.gpio.interrupts()),
-            (source::SPI2, self.spi.interrupts()),
-            (source::UART0, self.uarts[0].interrupts()),
-            (source::UART1, self.uarts[1].interrupts()),
-            (source::LEDC, self.ledc.interrupts()),
-            (source::USB_DEVICE, self.usb.interrupts()),
             (source::RTC_CORE, self.rtc.interrupts()),
             (source::TG0_T0, self.timer_groups[0].interrupts()),
             (source::TG1_T0, self.timer_groups[1].interrupts()),
             (source::SYSTIMER_TARGET0, self.systimer.interrupts()),
-            (source::DMA_CH0, self.gdma.interrupts()),
             (source::FROM_CPU0, self.system.interrupts()),
         ];
         let levels = sources.map(|(first, levels)| u64::from(levels) << first);
-        self.matrix.set_sources(levels.into_iter().sum());
+        self.matrix
+            .set_sources(levels.into_iter().sum::<u64>() | self.io.interrupts());
     }
 
     pub fn pending_line(&self) -> Option<u8> {
         self.matrix.pending_line()
-    }
-
-    pub fn sense_pads(&mut self, cx: &mut Context) {
-        self.gpio.sense(cx.outside.pad_levels());
-    }
-
-    pub fn type_into(&mut self, port: Port, bytes: &[u8], now: Time) {
-        match port {
-            Port::Uart0 => self.uarts[0].type_in(bytes, now),
-            Port::Usb => self.usb.type_in(bytes),
-        }
     }
 
     pub fn receive_frame(&mut self, channel: u8, frame: &[u8], cx: &mut Context) {
@@ -230,43 +178,27 @@ impl Bus {
     /// Every reset restarts all digital blocks, also one that on silicon reaches only the CPU.
     pub fn reset(&mut self, cause: ResetCause, cx: &mut Context) {
         for block in DIGITAL {
-            self.reset_block(block, cx.now);
+            self.reset_block(block, cx);
         }
         self.cache = Cache::default();
         self.flash_spi = FlashSpi::default();
-        self.gpio = Gpio::default();
         self.matrix = InterruptMatrix::default();
         self.mmu = Mmu::default();
         self.system = System::default();
         self.wifi = WifiMac::default();
         self.storage.reset(cause.clears_rtc());
         self.rtc.reset(cause, cx.now);
-        self.gpio.latch_straps(cx);
-        self.drive_pads(cx);
+        self.io.reset(cx);
     }
 
-    fn reset_block(&mut self, block: Block, now: Time) {
+    fn reset_block(&mut self, block: Block, cx: &mut Context) {
         match block {
-            Block::Uart0 => self.uarts[0].reset(now),
-            Block::Uart1 => self.uarts[1].reset(now),
-            Block::Spi2 => self.spi = Spi::default(),
-            Block::Ledc => self.ledc = Ledc::default(),
             Block::TimerGroup0 => self.timer_groups[0] = TimerGroup::new(0),
             Block::TimerGroup1 => self.timer_groups[1] = TimerGroup::new(1),
-            Block::Systimer => self.systimer = Systimer::new(now),
+            Block::Systimer => self.systimer = Systimer::new(cx.now),
             Block::Sha => self.sha = Sha::default(),
-            Block::Gdma => self.gdma = Gdma::default(),
-            Block::Usb => self.usb.reset(now),
-            _ => {}
+            _ => self.io.reset_block(block, cx),
         }
-    }
-
-    fn drive_pads(&mut self, cx: &mut Context) {
-        let pads = self
-            .gpio
-            .pads(|signal| self.spi.output(signal).or(self.ledc.output(signal)));
-        cx.outside.set_pads(cx.now, &pads);
-        self.sense_pads(cx);
     }
 }
 

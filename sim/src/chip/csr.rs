@@ -19,8 +19,6 @@ const MPCCR: u32 = 0x7e2;
 const UPCER: u32 = 0x800;
 const UPCMR: u32 = 0x801;
 const UPCCR: u32 = 0x802;
-const CPU_GPIO_OEN: u32 = 0x803;
-const CPU_GPIO_OUT: u32 = 0x805;
 const MVENDORID: u32 = 0xf11;
 const MARCHID: u32 = 0xf12;
 const MIMPID: u32 = 0xf13;
@@ -63,8 +61,7 @@ impl VendorCsrs {
             | UPCMR
             | PMPCFG0..=PMPCFG3
             | PMPADDR0..=PMPADDR15
-            | TSELECT..=TCONTROL
-            | CPU_GPIO_OEN..=CPU_GPIO_OUT => {
+            | TSELECT..=TCONTROL => {
                 let register = self.stored.entry(number).or_default();
                 std::mem::replace(register, write.apply(*register))
             }

@@ -13,7 +13,7 @@ mod rom;
 mod spin;
 mod storage;
 
-use crate::circuit::{Burst, Drive};
+use crate::circuit::{Burst, Company, Drive, Level};
 use crate::cpu::{Access, Cpu, Exception, Exit, Halt, Trap};
 use crate::event::{Activity, EventKind};
 use crate::net::Sent;
@@ -24,7 +24,7 @@ use csr::VendorCsrs;
 use debug::DebugModule;
 pub use flash::Flash;
 use memory::Memory;
-use peripherals::Context;
+use peripherals::{Context, DEDICATED_GPIO_CSRS};
 pub use reset::ResetCause;
 pub use rom::rom_elf;
 use spin::Spin;
@@ -46,6 +46,8 @@ pub trait Outside {
     /// A pad that floats has none.
     #[allow(dead_code)]
     fn pad_millivolts(&self, now: Time, pad: usize) -> f64;
+    fn pad_level(&self, pad: usize) -> Level;
+    fn company(&self) -> Company;
     fn clock_burst(&mut self, now: Time, burst: &mut Burst);
     /// A byte was written to a console, and will have left the wire at `arrives`.
     fn print(&mut self, port: Port, byte: u8, arrives: Time);
@@ -147,11 +149,11 @@ impl Chip {
 
     /// The levels on the pads may have changed.
     pub fn sense_pads(&mut self, outside: &mut dyn Outside) {
-        self.stimulate(outside, |bus, cx| bus.sense_pads(cx));
+        self.stimulate(outside, |bus, cx| bus.io.sense_pads(cx));
     }
 
     pub fn type_into(&mut self, port: Port, bytes: &[u8], outside: &mut dyn Outside) {
-        self.stimulate(outside, |bus, cx| bus.type_into(port, bytes, cx.now));
+        self.stimulate(outside, |bus, cx| bus.io.type_into(port, bytes, cx));
     }
 
     pub fn receive_frame(&mut self, channel: u8, frame: &[u8], outside: &mut dyn Outside) {
@@ -212,6 +214,13 @@ impl Chip {
                 }
                 self.retire(0);
                 self.notice_new_code();
+            }
+            Access::Csr { number, write } if DEDICATED_GPIO_CSRS.contains(&number) => {
+                let mut old = 0;
+                self.stimulate(outside, |bus, cx| {
+                    old = bus.io.exchange_csr(number, write, cx)
+                });
+                self.retire(old);
             }
             Access::Csr { number, write } => {
                 self.spin.interrupt();

@@ -2,6 +2,7 @@
 
 mod analog;
 mod burst;
+mod company;
 #[cfg(test)]
 pub mod desk;
 mod nets;
@@ -17,6 +18,7 @@ use crate::parts::Part;
 use crate::random::Random;
 use crate::time::Time;
 pub use burst::Burst;
+pub use company::Company;
 use nets::Nets;
 pub use nets::{Link, group};
 pub use signal::{Drive, Level, Wave};

@@ -3,7 +3,7 @@
 use super::{Context, PLL_80M, Peripheral};
 use crate::chip::memory::Memory;
 use crate::chip::{Flash, Outside, PADS, Port, ResetCause};
-use crate::circuit::{Burst, Drive};
+use crate::circuit::{Burst, Company, Drive, Level};
 use crate::event::EventKind;
 use crate::net::Sent;
 use crate::time::Time;
@@ -13,6 +13,10 @@ pub const RAM: u32 = 0x3fc9_0000;
 
 #[derive(Default)]
 pub struct Recorder {
+    pub pads: [Drive; PADS],
+    /// A bit for each pad that the test pulls down.
+    pub held_low: u32,
+    pub company: Company,
     pub printed: Vec<(u8, Time)>,
     pub bursts: Vec<Vec<u8>>,
     pub frames: Vec<Vec<u8>>,
@@ -20,10 +24,26 @@ pub struct Recorder {
 }
 
 impl Outside for Recorder {
-    fn set_pads(&mut self, _: Time, _: &[Drive; PADS]) {}
+    fn set_pads(&mut self, _: Time, pads: &[Drive; PADS]) {
+        self.pads = *pads;
+    }
 
     fn pad_levels(&self) -> u32 {
-        0
+        let high = (0..PADS).filter(|&pad| self.pad_level(pad) == Level::High);
+        high.map(|pad| 1 << pad).sum()
+    }
+
+    fn pad_level(&self, pad: usize) -> Level {
+        match self.pads[pad] {
+            _ if self.held_low >> pad & 1 != 0 => Level::Low,
+            Drive::Pull(high) | Drive::Push(high) => high.into(),
+            Drive::Wave(wave) => Level::Wave(wave),
+            _ => Level::Floating,
+        }
+    }
+
+    fn company(&self) -> Company {
+        self.company
     }
 
     fn pad_millivolts(&self, _: Time, _: usize) -> f64 {
@@ -56,7 +76,7 @@ pub struct Rig<P> {
     pub reset: Option<ResetCause>,
 }
 
-impl<P: Peripheral> Rig<P> {
+impl<P> Rig<P> {
     pub fn new(block: P) -> Self {
         Self {
             block,
@@ -79,7 +99,9 @@ impl<P: Peripheral> Rig<P> {
         self.reset = context.reset;
         result
     }
+}
 
+impl<P: Peripheral> Rig<P> {
     pub fn read(&mut self, offset: u32) -> u32 {
         self.block.read(offset, self.now).unwrap()
     }

@@ -21,14 +21,20 @@ const SOC_CLK_PLL: u32 = 1;
 const PLL_160M: Time = Time::hertz(160_000_000);
 
 /// Bits of `PERIP_RST_EN1:PERIP_RST_EN0`.
-const RESET_LINES: [(u32, Block); 10] = [
+const RESET_LINES: &[(u32, Block)] = &[
     (2, Block::Uart0),
     (5, Block::Uart1),
     (6, Block::Spi2),
+    (7, Block::I2c),
+    (8, Block::Uhci),
+    (9, Block::Rmt),
     (11, Block::Ledc),
     (13, Block::TimerGroup0),
     (15, Block::TimerGroup1),
+    (19, Block::Twai),
+    (21, Block::I2s),
     (23, Block::Usb),
+    (28, Block::Adc),
     (29, Block::Systimer),
     (32 + 2, Block::Sha),
     (32 + 6, Block::Gdma),
@@ -74,7 +80,7 @@ impl System {
     /// The blocks whose reset line has been raised since the last call.
     pub fn take_resets(&mut self) -> impl Iterator<Item = Block> + use<> {
         let raised = std::mem::take(&mut self.newly_reset);
-        let lines = RESET_LINES.into_iter();
+        let lines = RESET_LINES.iter().copied();
         lines.filter_map(move |(line, block)| (raised >> line & 1 != 0).then_some(block))
     }
 

@@ -1,6 +1,7 @@
 //! IO_MUX: each pad's function, pulls and input buffer.
 
-use super::{Context, Peripheral, Unmodelled, word_index};
+use super::super::{Context, Peripheral, Unmodelled, word_index};
+use super::signal;
 use crate::bits::{Field, bit, when};
 use crate::chip::PADS;
 use crate::circuit::Drive;
@@ -15,24 +16,22 @@ const FUN_IE: u32 = bit(9);
 const FUN_DRV: Field = Field(11, 10);
 const MCU_SEL: Field = Field(14, 12);
 const PULLED_UP_AT_RESET: [usize; 3] = [9, 20, 21];
-
-/// Signals, as the GPIO matrix numbers them.
-pub mod signal {
-    pub const U0TXD: u32 = 6;
-    pub const U1TXD: u32 = 9;
-    pub const LEDC_LS_SIG0: u32 = 45;
-    pub const FSPICLK: u32 = 63;
-    pub const FSPIQ: u32 = 64;
-    pub const FSPID: u32 = 65;
-    pub const FSPICS0: u32 = 68;
-    /// No peripheral: the pad follows `GPIO_OUT`.
-    pub const GPIO: u32 = 128;
-}
+pub const U0RXD_PAD: usize = 20;
+const U0TXD_PAD: usize = 21;
+/// What function 2 joins each pad to, in both directions.
+const SPI_PADS: [(usize, u32); 6] = [
+    (2, signal::FSPIQ),
+    (4, signal::FSPIHD),
+    (5, signal::FSPIWP),
+    (6, signal::FSPICLK),
+    (7, signal::FSPID),
+    (10, signal::FSPICS0),
+];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Function {
     Matrix,
-    /// Wired straight to a peripheral's signal.
+    /// Wired straight to a peripheral's output.
     Direct(u32),
     /// JTAG, the flash's pins, or UART0's input.
     Other,
@@ -41,6 +40,8 @@ pub enum Function {
 #[derive(Clone, Debug, PartialEq)]
 pub struct IoMux {
     pads: [u32; PADS],
+    /// Whether the routes must be worked out again.
+    pub changed: bool,
 }
 
 impl Default for IoMux {
@@ -50,6 +51,7 @@ impl Default for IoMux {
             pads: std::array::from_fn(|pad| {
                 FUN_DRV.with(2) | FUN_IE | when(pulled_up(pad), FUN_WPU)
             }),
+            changed: false,
         }
     }
 }
@@ -58,13 +60,22 @@ impl IoMux {
     pub fn function(&self, pad: usize) -> Function {
         match (MCU_SEL.of(self.pads[pad]), pad) {
             (1, _) | (0, 0..=3 | 8..=11 | 18 | 19) => Function::Matrix,
-            (0, 21) => Function::Direct(signal::U0TXD),
-            (2, 2) => Function::Direct(signal::FSPIQ),
-            (2, 6) => Function::Direct(signal::FSPICLK),
-            (2, 7) => Function::Direct(signal::FSPID),
-            (2, 10) => Function::Direct(signal::FSPICS0),
+            (0, U0TXD_PAD) => Function::Direct(signal::U0TXD),
+            (2, _) => {
+                let row = SPI_PADS.iter().find(|row| row.0 == pad);
+                row.map_or(Function::Other, |row| Function::Direct(row.1))
+            }
             _ => Function::Other,
         }
+    }
+
+    /// The pad that is wired straight to a peripheral's input.
+    pub fn direct_input(&self, signal: u32) -> Option<usize> {
+        let (pad, function) = match signal {
+            signal::U0RXD => (U0RXD_PAD, 0),
+            _ => (SPI_PADS.iter().find(|row| row.1 == signal)?.0, 2),
+        };
+        (MCU_SEL.of(self.pads[pad]) == function).then_some(pad)
     }
 
     /// What the pad does while nothing drives it.
@@ -94,6 +105,7 @@ impl Peripheral for IoMux {
             GPIO0..GPIO_END => self.pads[word_index(offset, GPIO0)] = value,
             _ => return Err(Unmodelled),
         }
+        self.changed = true;
         Ok(())
     }
 }

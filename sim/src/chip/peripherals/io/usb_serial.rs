@@ -4,7 +4,8 @@
 
 use std::collections::VecDeque;
 
-use super::{Context, Flags, Peripheral, Unmodelled};
+use super::super::{Context, Flags, Peripheral, Unmodelled};
+use super::{Device, Wires};
 use crate::bits::{Field, bit, when};
 use crate::chip::Port;
 use crate::time::Time;
@@ -57,22 +58,6 @@ impl UsbSerial {
         self.flags.raw |= when(!self.typed.is_empty(), SERIAL_OUT_RECV_PKT_INT);
     }
 
-    pub fn interrupts(&self) -> u32 {
-        self.flags.any()
-    }
-
-    /// A frame that finds its flag still set changes nothing, and so is no event.
-    pub fn next_event(&self) -> Time {
-        match self.has_host && self.flags.raw & SOF_INT == 0 {
-            true => self.next_frame,
-            false => Time::NEVER,
-        }
-    }
-
-    pub fn advance(&mut self, now: Time) {
-        self.flags.raw |= when(self.next_event() <= now, SOF_INT);
-    }
-
     fn clear_flags(&mut self, flags: u32, now: Time) {
         self.flags.raw &= !flags;
         self.next_frame = FRAME * (now.ticks(FRAME) + 1);
@@ -82,6 +67,24 @@ impl UsbSerial {
     fn send_packet(&mut self) {
         self.unsent = 0;
         self.flags.raw |= SERIAL_IN_EMPTY_INT;
+    }
+}
+
+impl Device for UsbSerial {
+    fn update(&mut self, wires: &mut Wires) {
+        self.flags.raw |= when(self.next_event() <= wires.now, SOF_INT);
+    }
+
+    /// A frame that finds its flag still set changes nothing, and so is no event.
+    fn next_event(&self) -> Time {
+        match self.has_host && self.flags.raw & SOF_INT == 0 {
+            true => self.next_frame,
+            false => Time::NEVER,
+        }
+    }
+
+    fn interrupts(&self) -> u32 {
+        self.flags.any()
     }
 }
 

@@ -1,0 +1,279 @@
+//! I2C, edge by edge on open-drain lines: the registers and FIFOs that master and slave share.
+
+mod master;
+mod slave;
+#[cfg(test)]
+mod tests;
+
+use std::collections::VecDeque;
+
+use super::super::{Context, Flags, Peripheral, RC_FAST, Unmodelled, XTAL};
+use super::registers::Registers;
+use super::{Device, Wires, signal};
+use crate::bits::{Field, bit, when};
+use crate::circuit::Drive;
+use crate::time::Time;
+use master::Master;
+use slave::Slave;
+
+const SCL_LOW_PERIOD: u32 = 0x00;
+const CTR: u32 = 0x04;
+const SR: u32 = 0x08;
+const TO: u32 = 0x0c;
+const SLAVE_ADDR: u32 = 0x10;
+const FIFO_CONF: u32 = 0x18;
+const DATA: u32 = 0x1c;
+const INT_RAW: u32 = 0x20;
+const INT_CLR: u32 = 0x24;
+const INT_ENA: u32 = 0x28;
+const INT_STATUS: u32 = 0x2c;
+const SDA_HOLD: u32 = 0x30;
+const SCL_HIGH_PERIOD: u32 = 0x38;
+const SCL_START_HOLD: u32 = 0x40;
+const SCL_RSTART_SETUP: u32 = 0x44;
+const SCL_STOP_HOLD: u32 = 0x48;
+const SCL_STOP_SETUP: u32 = 0x4c;
+const FILTER_CFG: u32 = 0x50;
+const CLK_CONF: u32 = 0x54;
+const COMD0: u32 = 0x58;
+const SCL_ST_TIME_OUT: u32 = 0x78;
+const SCL_MAIN_ST_TIME_OUT: u32 = 0x7c;
+const SCL_SP_CONF: u32 = 0x80;
+const SCL_STRETCH_CONF: u32 = 0x84;
+const WORDS: usize = 0x88 / 4;
+
+const MS_MODE: u32 = bit(4);
+const TRANS_START: u32 = bit(5);
+const TX_LSB_FIRST: u32 = bit(6);
+const RX_LSB_FIRST: u32 = bit(7);
+const FSM_RST: u32 = bit(10);
+const CONF_UPGATE: u32 = bit(11);
+const RESP_REC: u32 = bit(0);
+const SLAVE_RW: u32 = bit(1);
+const ARB_LOST: u32 = bit(3);
+const BUS_BUSY: u32 = bit(4);
+const SLAVE_ADDRESSED: u32 = bit(5);
+const RXFIFO_CNT: Field = Field(13, 8);
+const STRETCH_CAUSE: Field = Field(15, 14);
+const TXFIFO_CNT: Field = Field(23, 18);
+const RXFIFO_WM_THRHD: Field = Field(4, 0);
+const TXFIFO_WM_THRHD: Field = Field(9, 5);
+const RX_FIFO_RST: u32 = bit(12);
+const TX_FIFO_RST: u32 = bit(13);
+const SCLK_DIV_NUM: Field = Field(7, 0);
+const SCLK_SEL_RC_FAST: u32 = bit(20);
+const SCL_RST_SLV_EN: u32 = bit(0);
+const SCL_PD_EN: u32 = bit(6);
+const SDA_PD_EN: u32 = bit(7);
+
+const RXFIFO_WM_INT: u32 = bit(0);
+const TXFIFO_WM_INT: u32 = bit(1);
+const RXFIFO_OVF_INT: u32 = bit(2);
+const END_DETECT_INT: u32 = bit(3);
+const BYTE_TRANS_DONE_INT: u32 = bit(4);
+const ARBITRATION_LOST_INT: u32 = bit(5);
+const MST_TXFIFO_UDF_INT: u32 = bit(6);
+const TRANS_COMPLETE_INT: u32 = bit(7);
+const TIME_OUT_INT: u32 = bit(8);
+const TRANS_START_INT: u32 = bit(9);
+const NACK_INT: u32 = bit(10);
+const TXFIFO_OVF_INT: u32 = bit(11);
+const RXFIFO_UDF_INT: u32 = bit(12);
+const SCL_ST_TO_INT: u32 = bit(13);
+const DET_START_INT: u32 = bit(15);
+const SLAVE_STRETCH_INT: u32 = bit(16);
+const GENERAL_CALL_INT: u32 = bit(17);
+
+const FIFO_SIZE: usize = 32;
+
+const RESET_VALUES: &[(u32, u32)] = &[
+    (CTR, 0x20b),
+    (SR, 0xc000),
+    (TO, 0x10),
+    (FIFO_CONF, 0x408b),
+    (SCL_START_HOLD, 8),
+    (SCL_RSTART_SETUP, 8),
+    (SCL_STOP_HOLD, 8),
+    (SCL_STOP_SETUP, 8),
+    (FILTER_CFG, 0x300),
+    (CLK_CONF, 0x20_0000),
+    (SCL_ST_TIME_OUT, 0x10),
+    (SCL_MAIN_ST_TIME_OUT, 0x10),
+];
+
+/// True is high, or let go.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Lines {
+    scl: bool,
+    sda: bool,
+}
+
+const RELEASED: Lines = Lines {
+    scl: true,
+    sda: true,
+};
+
+#[derive(Clone, Debug, PartialEq)]
+struct Core {
+    registers: Registers<WORDS>,
+    flags: Flags,
+    to_send: VecDeque<u8>,
+    received: VecDeque<u8>,
+    seen: Lines,
+    driven: Lines,
+}
+
+impl Core {
+    fn cycles(&self, count: u64) -> Time {
+        let source = if self.registers.has(CLK_CONF, SCLK_SEL_RC_FAST) {
+            RC_FAST
+        } else {
+            XTAL
+        };
+        source * (self.registers.field(CLK_CONF, SCLK_DIV_NUM) + 1).into() * count
+    }
+
+    fn set_status(&mut self, mask: u32, value: u32) {
+        self.registers[SR] = self.registers[SR] & !mask | value;
+    }
+
+    /// Between a byte's order in the FIFO and on the wire, where the highest bit is first.
+    fn ordered(&self, byte: u8, lsb_first: u32) -> u8 {
+        if self.registers.has(CTR, lsb_first) {
+            byte.reverse_bits()
+        } else {
+            byte
+        }
+    }
+
+    fn next_to_send(&mut self) -> Option<u8> {
+        let byte = self.to_send.pop_front()?;
+        Some(self.ordered(byte, TX_LSB_FIRST))
+    }
+
+    fn store(&mut self, byte: u8) {
+        match self.received.len() {
+            FIFO_SIZE => self.flags.raw |= RXFIFO_OVF_INT,
+            _ => self.received.push_back(self.ordered(byte, RX_LSB_FIRST)),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct I2c {
+    core: Core,
+    master: Master,
+    slave: Slave,
+}
+
+impl Default for I2c {
+    fn default() -> Self {
+        let core = Core {
+            registers: Registers::new(RESET_VALUES),
+            flags: Flags::default(),
+            to_send: VecDeque::new(),
+            received: VecDeque::new(),
+            seen: RELEASED,
+            driven: RELEASED,
+        };
+        Self {
+            core,
+            master: Master::default(),
+            slave: Slave::default(),
+        }
+    }
+}
+
+impl Device for I2c {
+    fn update(&mut self, wires: &mut Wires) {
+        let core = &mut self.core;
+        let [scl, sda] = [signal::I2C_SCL, signal::I2C_SDA].map(|line| wires.matrix.input(line));
+        let before = std::mem::replace(&mut core.seen, Lines { scl, sda });
+        if before.scl && scl && before.sda != sda {
+            core.set_status(BUS_BUSY, when(!sda, BUS_BUSY));
+            core.flags.raw |= when(!sda, DET_START_INT);
+        }
+        if core.registers.take(CTR, FSM_RST) {
+            (self.master, self.slave, core.driven) =
+                (Master::default(), Slave::default(), RELEASED);
+            core.set_status(BUS_BUSY, 0);
+        }
+        match core.registers.has(CTR, MS_MODE) {
+            true => self.master.update(core, wires.now),
+            false => {
+                self.master = Master::default();
+                self.slave.update(core, before);
+            }
+        }
+        core.registers.take(CTR, TRANS_START | CONF_UPGATE);
+        let conf = core.registers[FIFO_CONF];
+        core.flags.raw |= when(
+            core.received.len() as u32 > RXFIFO_WM_THRHD.of(conf),
+            RXFIFO_WM_INT,
+        ) | when(
+            (core.to_send.len() as u32) < TXFIFO_WM_THRHD.of(conf),
+            TXFIFO_WM_INT,
+        );
+    }
+
+    fn next_event(&self) -> Time {
+        self.master.next_event()
+    }
+
+    fn output(&self, signal: u32) -> Option<Drive> {
+        let (released, forced_low) = match signal {
+            signal::I2C_SCL => (self.core.driven.scl, SCL_PD_EN),
+            _ => (self.core.driven.sda, SDA_PD_EN),
+        };
+        let low = !released || self.core.registers.has(SCL_SP_CONF, forced_low);
+        low.then_some(Drive::Push(false))
+    }
+
+    fn interrupts(&self) -> u32 {
+        self.core.flags.any()
+    }
+}
+
+impl Peripheral for I2c {
+    fn read(&mut self, offset: u32, _: Time) -> Result<u32, Unmodelled> {
+        let core = &mut self.core;
+        Ok(match offset {
+            SR => {
+                core.registers[SR]
+                    | RXFIFO_CNT.with(core.received.len() as u32)
+                    | TXFIFO_CNT.with(core.to_send.len() as u32)
+            }
+            DATA => {
+                core.flags.raw |= when(core.received.is_empty(), RXFIFO_UDF_INT);
+                core.received.pop_front().unwrap_or_default().into()
+            }
+            INT_RAW => core.flags.raw,
+            INT_ENA => core.flags.enabled,
+            INT_STATUS => core.flags.status(),
+            _ => core.registers.get(offset)?,
+        })
+    }
+
+    fn write(&mut self, offset: u32, value: u32, _: &mut Context) -> Result<(), Unmodelled> {
+        let core = &mut self.core;
+        match offset {
+            SR => {}
+            DATA if core.to_send.len() == FIFO_SIZE => core.flags.raw |= TXFIFO_OVF_INT,
+            DATA => core.to_send.push_back(value as u8),
+            INT_CLR => core.flags.raw &= !value,
+            INT_ENA => core.flags.enabled = value,
+            _ => core.registers.set(offset, value)?,
+        }
+        if core.registers.has(FIFO_CONF, RX_FIFO_RST) {
+            core.received.clear();
+        }
+        if core.registers.has(FIFO_CONF, TX_FIFO_RST) {
+            core.to_send.clear();
+        }
+        Ok(())
+    }
+
+    fn is_volatile(&self, offset: u32) -> bool {
+        offset == DATA
+    }
+}

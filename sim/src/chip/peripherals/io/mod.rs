@@ -1,0 +1,315 @@
+//! The peripherals that face the pads, and the hub that carries their signals and their DMA.
+//!
+//! Whatever stirs a peripheral (a store, a deadline, an edge), the hub lets it act, puts its outputs
+//! on the pads, and stirs those whose inputs then change, until all is still.
+
+mod dedicated;
+mod gpio;
+mod i2c;
+mod io_mux;
+mod ledc;
+mod matrix;
+mod registers;
+#[cfg(test)]
+mod rig;
+mod sdm;
+mod signal;
+mod spi;
+mod uart;
+mod uhci;
+mod units;
+mod usb_serial;
+mod waves;
+
+use super::{Context, Gdma, Peripheral};
+use crate::bits::{bit, ones, when};
+use crate::chip::map::Block;
+use crate::chip::{PADS, Port};
+use crate::circuit::Drive;
+use crate::cpu::CsrWrite;
+use crate::time::Time;
+pub use dedicated::CSRS as DEDICATED_GPIO_CSRS;
+use gpio::Gpio;
+use matrix::Matrix;
+use units::{UNITS, Unit, Units};
+
+const ALL_PADS: u32 = bit(PADS as u32) - 1;
+const ALL_UNITS: u32 = bit(UNITS.len() as u32) - 1;
+const GPIO_SOURCE: u32 = 16;
+const DMA_CH0_SOURCE: u32 = 44;
+/// Peripherals that still stir each other after this many rounds are oscillating.
+const MAX_ROUNDS: usize = 100;
+
+trait Device: Peripheral {
+    /// Catches up with its registers and inputs, and takes at most one step that is due.
+    fn update(&mut self, _wires: &mut Wires) {}
+
+    fn next_event(&self) -> Time {
+        Time::NEVER
+    }
+
+    /// `None` while the signal's driver is off.
+    fn output(&self, _signal: u32) -> Option<Drive> {
+        None
+    }
+
+    fn interrupts(&self) -> u32 {
+        0
+    }
+}
+
+/// What a peripheral is connected to.
+struct Wires<'a, 'cx> {
+    /// The instant of the step, which may lie within the CPU's last cycle.
+    now: Time,
+    matrix: &'a Matrix,
+    dma: &'a mut Gdma,
+    cx: &'a mut Context<'cx>,
+}
+
+#[derive(Clone)]
+pub struct Io {
+    pub gdma: Gdma,
+    gpio: Gpio,
+    units: Units,
+    drives: [Drive; PADS],
+    /// Pads that keep their drive, whatever the registers say.
+    held: u32,
+    /// Units that have yet to act, and pads that have yet to follow.
+    stirred: u32,
+    stale: u32,
+    now: Time,
+    /// What each unit said when it last acted, so that an idle one is never asked.
+    events: [Time; UNITS.len()],
+    sources: u64,
+    next_event: Time,
+}
+
+impl Default for Io {
+    fn default() -> Self {
+        Self::new(false)
+    }
+}
+
+impl Io {
+    pub fn new(usb_host: bool) -> Self {
+        Self {
+            gdma: Gdma::default(),
+            gpio: Gpio::default(),
+            units: Units::new(usb_host),
+            drives: [Drive::Open; PADS],
+            held: 0,
+            stirred: 0,
+            stale: 0,
+            now: Time::ZERO,
+            events: [Time::NEVER; UNITS.len()],
+            sources: 0,
+            next_event: Time::NEVER,
+        }
+    }
+
+    /// The registers of a block, if it is one of these.
+    pub fn block(&mut self, block: Block) -> Option<&mut dyn Peripheral> {
+        Some(match block {
+            Block::Gpio => &mut self.gpio,
+            Block::IoMux => &mut self.gpio.matrix.mux,
+            Block::Gdma => &mut self.gdma,
+            _ => self.units.get(Unit::of(block)?),
+        })
+    }
+
+    /// Follows up a store to any block.
+    pub fn written(&mut self, block: Block, cx: &mut Context) {
+        match block {
+            Block::Gpio | Block::IoMux => {
+                self.stale |= self.gpio.take_touched();
+                if self.gpio.matrix.take_changed() {
+                    self.reroute(cx);
+                }
+                self.gpio.sense_levels();
+            }
+            Block::Gdma => self.stirred |= Unit::Uhci.bit(),
+            _ => match Unit::of(block) {
+                Some(unit) => self.stirred |= unit.bit(),
+                None => return,
+            },
+        }
+        self.settle(cx.now, cx);
+    }
+
+    /// Follows up a load that may have had an effect.
+    pub fn was_read(&mut self, block: Block) {
+        if let Some(unit) = Unit::of(block) {
+            self.stirred |= unit.bit();
+            self.next_event = self.now;
+        }
+    }
+
+    pub fn next_event(&self) -> Time {
+        self.next_event
+    }
+
+    pub fn advance(&mut self, cx: &mut Context) {
+        while self.next_event <= cx.now {
+            let now = if self.stirred == 0 {
+                self.next_event.max(self.now)
+            } else {
+                cx.now
+            };
+            for (index, &at) in self.events.iter().enumerate() {
+                self.stirred |= when(at <= now, bit(index as u32));
+            }
+            if self.gpio.next_event() <= now {
+                self.sense(now, cx);
+            }
+            self.gdma.advance(now, cx.memory);
+            self.settle(now, cx);
+        }
+    }
+
+    /// A bit for each interrupt source, as the matrix numbers them.
+    pub fn interrupts(&self) -> u64 {
+        self.sources
+            | u64::from(self.gpio.interrupts()) << GPIO_SOURCE
+            | u64::from(self.gdma.interrupts()) << DMA_CH0_SOURCE
+    }
+
+    /// Something outside may have changed the levels on the pads.
+    pub fn sense_pads(&mut self, cx: &mut Context) {
+        self.advance(cx);
+        self.gpio.waves.find(cx.outside);
+        self.sense(cx.now, cx);
+        self.settle(cx.now, cx);
+    }
+
+    pub fn type_into(&mut self, port: Port, bytes: &[u8], cx: &mut Context) {
+        match port {
+            Port::Uart0 => self.units.uarts[0].type_in(bytes),
+            Port::Usb => self.units.usb.type_in(bytes),
+        }
+        self.stirred |= Unit::Uart0.bit() | Unit::Usb.bit();
+        self.settle(cx.now, cx);
+    }
+
+    /// Performs an instruction on one of [`DEDICATED_GPIO_CSRS`], and returns the old value.
+    pub fn exchange_csr(&mut self, number: u32, write: CsrWrite, cx: &mut Context) -> u32 {
+        let old = self.units.dedicated.exchange(number, write);
+        self.stirred |= Unit::Dedicated.bit();
+        self.settle(cx.now, cx);
+        old
+    }
+
+    /// Freezes the drive of these pads, also through a reset, and lets the others go.
+    #[allow(dead_code)]
+    pub fn hold_pads(&mut self, pads: u32, cx: &mut Context) {
+        self.stale |= std::mem::replace(&mut self.held, pads) & ALL_PADS;
+        self.settle(cx.now, cx);
+    }
+
+    /// Whether a pin that may end a light sleep is at its level.
+    #[allow(dead_code)]
+    pub fn gpio_wakes(&self) -> bool {
+        self.gpio.wakes()
+    }
+
+    /// Starts the count of edges by which a UART ends a light sleep.
+    #[allow(dead_code)]
+    pub fn fall_asleep(&mut self) {
+        self.units.uarts.iter_mut().for_each(uart::Uart::doze);
+    }
+
+    #[allow(dead_code)]
+    pub fn uart_wakes(&self, number: usize) -> bool {
+        self.units.uarts[number].wakes()
+    }
+
+    /// Resets them all, and samples the strapping pins.
+    pub fn reset(&mut self, cx: &mut Context) {
+        UNITS
+            .iter()
+            .for_each(|&unit| self.units.reset(unit, cx.now));
+        self.gdma = Gdma::default();
+        self.gpio = Gpio::default();
+        for pad in ones((ALL_PADS & !self.held).into()) {
+            self.drives[pad] = gpio::drive_while_strapping(pad);
+        }
+        cx.outside.set_pads(cx.now, &self.drives);
+        self.gpio.latch_straps(cx.outside.pad_levels());
+        self.gpio.waves.find(cx.outside);
+        self.reroute(cx);
+        self.settle(cx.now, cx);
+    }
+
+    pub fn reset_block(&mut self, block: Block, cx: &mut Context) {
+        match Unit::of(block) {
+            Some(unit) => self.units.reset(unit, cx.now),
+            None if block == Block::Gdma => self.gdma = Gdma::default(),
+            None => return,
+        }
+        self.written(block, cx);
+    }
+
+    fn reroute(&mut self, cx: &mut Context) {
+        // A wave that nobody followed must not seem to have an edge now.
+        self.sense(cx.now, cx);
+        self.gpio.reroute(cx.outside.company());
+        self.sense(cx.now, cx);
+        (self.stirred, self.stale) = (ALL_UNITS, ALL_PADS);
+    }
+
+    fn sense(&mut self, now: Time, cx: &mut Context) {
+        let changed = self.gpio.sense(cx.outside.pad_levels(), now);
+        self.stirred |= self.gpio.matrix.listeners(changed);
+    }
+
+    fn settle(&mut self, now: Time, cx: &mut Context) {
+        self.now = now;
+        for _ in 0..MAX_ROUNDS {
+            // A pad that has just been connected shows its level before anyone looks.
+            self.drive(cx);
+            if self.stirred == 0 {
+                break;
+            }
+            for index in ones(std::mem::take(&mut self.stirred).into()) {
+                self.update(UNITS[index], cx);
+            }
+        }
+        self.stirred = 0;
+        let others = self.gpio.next_event().min(self.gdma.next_event());
+        self.next_event = self.events.into_iter().fold(others, Time::min);
+    }
+
+    fn update(&mut self, unit: Unit, cx: &mut Context) {
+        let mut wires = Wires {
+            now: self.now,
+            matrix: &self.gpio.matrix,
+            dma: &mut self.gdma,
+            cx,
+        };
+        let device = self.units.get(unit);
+        device.update(&mut wires);
+        self.events[unit as usize] = device.next_event();
+        if let Some(source) = unit.source() {
+            self.sources = self.sources & !(1 << source) | u64::from(device.interrupts()) << source;
+        }
+        self.stale |= wires.matrix.pads_of(unit);
+        self.stirred |= self.units.pass_on(unit, &mut wires);
+    }
+
+    fn drive(&mut self, cx: &mut Context) {
+        let (mut changed, mut waving) = (false, false);
+        for pad in ones((std::mem::take(&mut self.stale) & !self.held).into()) {
+            let output = |signal| self.units.get(signal::owner(signal)?).output(signal);
+            let drive = self.gpio.matrix.drive(pad, output);
+            changed |= std::mem::replace(&mut self.drives[pad], drive) != drive;
+            waving |= matches!(drive, Drive::Wave(_));
+        }
+        if changed {
+            cx.outside.set_pads(cx.now, &self.drives);
+            if waving || self.gpio.waves.pads() != 0 {
+                self.gpio.waves.find(cx.outside);
+            }
+            self.sense(self.now, cx);
+        }
+    }
+}

@@ -1,0 +1,325 @@
+//! The master, on one, two or four data lines.
+//!
+//! Where only parts that take whole bytes listen, a transaction reaches them as a [`Burst`] when it
+//! ends; firmware that lifts a select line or reuses a buffer too early still loses its data.
+//! Everywhere else each edge has its own time.
+
+use super::super::super::{PLL_80M, XTAL};
+use super::*;
+use crate::circuit::Burst;
+
+const FADDR_DUAL: u32 = bit(5);
+const FCMD_DUAL: u32 = bit(8);
+const FREAD_DUAL: u32 = bit(14);
+const D_POL: u32 = bit(19);
+const HOLD_POL: u32 = bit(20);
+const WP_POL: u32 = bit(21);
+const CLKCNT_N: Field = Field(17, 12);
+const CLKDIV_PRE: Field = Field(21, 18);
+const CLK_EQU_SYSCLK: u32 = bit(31);
+pub const DOUTDIN: u32 = bit(0);
+const CK_OUT_EDGE: u32 = bit(9);
+const FWRITE_DUAL: u32 = bit(12);
+const SIO: u32 = bit(17);
+const USR_DUMMY_IDLE: u32 = bit(26);
+pub const USR_MOSI: u32 = bit(27);
+pub const USR_MISO: u32 = bit(28);
+const USR_DUMMY: u32 = bit(29);
+pub const USR_ADDR: u32 = bit(30);
+pub const USR_COMMAND: u32 = bit(31);
+const USR_DUMMY_CYCLELEN: Field = Field(7, 0);
+pub const USR_ADDR_BITLEN: Field = Field(31, 27);
+pub const USR_COMMAND_BITLEN: Field = Field(31, 28);
+const CS_DIS: Field = Field(5, 0);
+const CK_DIS: u32 = bit(6);
+const MASTER_CS_POL: Field = Field(12, 7);
+const CK_IDLE_EDGE: u32 = bit(29);
+const CS_KEEP_ACTIVE: u32 = bit(30);
+const MST_CLK_SEL_PLL: u32 = bit(2);
+
+/// From the one that carries a group's lowest bit.
+const DATA_LINES: [u32; 4] = [signal::FSPID, signal::FSPIQ, signal::FSPIWP, signal::FSPIHD];
+/// The select lines by their signals' order, in which 2 and 3 have changed places.
+const SELECT_LINES: [u32; 6] = [0, 1, 3, 2, 4, 5];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Kind {
+    Command,
+    Address,
+    Dummy,
+    Write,
+    Read,
+    Exchange,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Phase {
+    kind: Kind,
+    bits: usize,
+    lines: usize,
+}
+
+impl Phase {
+    fn all(core: &Core) -> Vec<Self> {
+        let registers = &core.registers;
+        // Each flag for two lines is followed by the one for four.
+        let lines = |register, dual: u32| match registers[register] {
+            flags if flags & dual << 1 != 0 => 4,
+            flags if flags & dual != 0 => 2,
+            _ => 1,
+        };
+        let has = |flags| registers[USER] & flags == flags;
+        let exchanges = has(DOUTDIN | USR_MOSI | USR_MISO);
+        let data = (MS_DLEN, DATA_BITLEN);
+        let phases = [
+            (
+                Kind::Command,
+                has(USR_COMMAND),
+                (USER2, USR_COMMAND_BITLEN),
+                lines(CTRL, FCMD_DUAL),
+            ),
+            (
+                Kind::Address,
+                has(USR_ADDR),
+                (USER1, USR_ADDR_BITLEN),
+                lines(CTRL, FADDR_DUAL),
+            ),
+            (Kind::Dummy, has(USR_DUMMY), (USER1, USR_DUMMY_CYCLELEN), 1),
+            (Kind::Exchange, exchanges, data, 1),
+            (
+                Kind::Write,
+                has(USR_MOSI) && !exchanges,
+                data,
+                lines(USER, FWRITE_DUAL),
+            ),
+            (
+                Kind::Read,
+                has(USR_MISO) && !exchanges,
+                data,
+                lines(CTRL, FREAD_DUAL),
+            ),
+        ];
+        let present = phases.into_iter().filter(|phase| phase.1);
+        let phase = |(kind, _, (register, length), lines)| Self {
+            kind,
+            bits: registers.field(register, length) as usize + 1,
+            lines,
+        };
+        present.map(phase).collect()
+    }
+
+    fn reads(self) -> bool {
+        matches!(self.kind, Kind::Read | Kind::Exchange)
+    }
+
+    fn is_clocked(self, core: &Core) -> bool {
+        self.kind != Kind::Dummy || !core.registers.has(USER, USR_DUMMY_IDLE)
+    }
+
+    fn fetch(self, index: usize, count: usize, core: &Core, wires: &mut Wires) -> Vec<u8> {
+        let mut word = match self.kind {
+            Kind::Command => core.registers[USER2].to_le_bytes(),
+            Kind::Address => core.registers[ADDR].to_be_bytes(),
+            Kind::Write | Kind::Exchange => return core.fetch(index, count, wires),
+            Kind::Dummy | Kind::Read => {
+                return vec![when(core.registers.has(CTRL, D_POL), 0xff) as u8; count];
+            }
+        };
+        core.order(&mut word, WR_BIT_ORDER);
+        word[index..][..count].to_vec()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Step {
+    /// The whole transaction, with the pads of clock, data out and data in.
+    Burst([Option<usize>; 3]),
+    Shift,
+    Sample,
+    Deselect,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Master {
+    next: Option<(Time, Step)>,
+    phases: Vec<Phase>,
+    began: Time,
+    half_period: Time,
+    /// The phase in work, its bits that are done, and the bytes on their way out and in.
+    phase: usize,
+    done: usize,
+    sending: u8,
+    receiving: u8,
+    selecting: bool,
+    /// The levels that differ from those at rest.
+    clock: Option<bool>,
+    data: [Option<bool>; 4],
+    /// How many data lines, in order, are left to the slave.
+    released: usize,
+}
+
+impl Master {
+    pub fn next_event(&self) -> Time {
+        self.next.map_or(Time::NEVER, |(at, _)| at)
+    }
+
+    pub(super) fn output(&self, core: &Core, signal: u32) -> Option<bool> {
+        let misc = core.registers[MISC];
+        if let Some(line) = DATA_LINES.iter().position(|&line| line == signal) {
+            let at_rest = [Some(D_POL), None, Some(WP_POL), Some(HOLD_POL)][line];
+            let at_rest = at_rest.map(|polarity| core.registers.has(CTRL, polarity));
+            return self.data[line]
+                .or(at_rest)
+                .filter(|_| line >= self.released);
+        }
+        if signal == signal::FSPICLK {
+            let clock = self.clock.filter(|_| misc & CK_DIS == 0);
+            return Some(clock.unwrap_or(misc & CK_IDLE_EDGE != 0));
+        }
+        let line = bit(SELECT_LINES[(signal - signal::FSPICS0) as usize]);
+        let active = self.selecting && CS_DIS.of(misc) & line == 0;
+        Some(active == (MASTER_CS_POL.of(misc) & line != 0))
+    }
+
+    pub(super) fn update(&mut self, core: &mut Core, wires: &mut Wires) {
+        let Some((at, step)) = self.next else {
+            if core.registers.has(CMD, USR) {
+                self.start(core, wires);
+            }
+            return;
+        };
+        if core.registers.has(CMD, UPDATE) {
+            return self.cut_short(core, step, wires.now);
+        }
+        if at > wires.now {
+            return;
+        }
+        let step = match step {
+            Step::Burst(pads) => self.burst(pads, core, wires),
+            Step::Shift => self.shift(core, wires),
+            Step::Sample => self.sample(core, wires),
+            Step::Deselect => {
+                (self.next, self.data) = (None, [None; 4]);
+                self.selecting = core.registers.has(MISC, CS_KEEP_ACTIVE);
+                return core.finish();
+            }
+        };
+        self.next = Some((at + self.half_period, step));
+    }
+
+    fn start(&mut self, core: &Core, wires: &Wires) {
+        let source = if core.registers.has(CLK_GATE, MST_CLK_SEL_PLL) {
+            PLL_80M
+        } else {
+            XTAL
+        };
+        let clock = core.registers[CLOCK];
+        let divider = match clock & CLK_EQU_SYSCLK {
+            0 => (CLKDIV_PRE.of(clock) + 1) * (CLKCNT_N.of(clock) + 1),
+            _ => 1,
+        };
+        *self = Self {
+            phases: Phase::all(core),
+            began: wires.now,
+            half_period: Time(source.0 * u64::from(divider) / 2),
+            selecting: true,
+            ..Self::default()
+        };
+        let plain = self.phases.iter().all(|phase| phase.lines == 1)
+            && !core.registers.has(USER, SIO)
+            && !core.registers.has(MISC, CK_DIS);
+        self.next = Some(match wires.matrix.burst_pads().filter(|_| plain) {
+            Some(pads) => (self.last_edge(), Step::Burst(pads)),
+            None => (wires.now + self.half_period, Step::Shift),
+        });
+    }
+
+    fn last_edge(&self) -> Time {
+        let bits: usize = self.phases.iter().map(|phase| phase.bits).sum();
+        self.began + self.half_period * (2 * bits as u64 + 1)
+    }
+
+    /// Drivers cancel a transaction by making it shorter.
+    fn cut_short(&mut self, core: &Core, step: Step, now: Time) {
+        let bits = core.registers.field(MS_DLEN, DATA_BITLEN) as usize + 1;
+        if let Some(phase) = self.phases.last_mut() {
+            phase.bits = phase.bits.min(bits);
+        }
+        if let Step::Burst(_) = step {
+            self.next = Some((self.last_edge().max(now), step));
+        }
+    }
+
+    fn burst(&mut self, pads: [Option<usize>; 3], core: &mut Core, wires: &mut Wires) -> Step {
+        let [clock, data_out, data_in] = pads;
+        for &phase in &self.phases {
+            if !phase.is_clocked(core) {
+                continue;
+            }
+            let mut bytes = phase.fetch(0, phase.bits.div_ceil(8), core, wires);
+            let mut burst = Burst {
+                clock,
+                data_out,
+                data_in,
+                clock_idles_high: core.registers.has(MISC, CK_IDLE_EDGE),
+                valid_on_rising_edge: !core.registers.has(USER, CK_OUT_EDGE),
+                bytes: &mut bytes,
+                bits: phase.bits,
+            };
+            wires.cx.outside.clock_burst(wires.cx.now, &mut burst);
+            if phase.reads() {
+                core.store(0, &mut bytes, true, wires);
+            }
+        }
+        Step::Deselect
+    }
+
+    fn shift(&mut self, core: &Core, wires: &mut Wires) -> Step {
+        if self
+            .phases
+            .get(self.phase)
+            .is_some_and(|phase| self.done >= phase.bits)
+        {
+            (self.phase, self.done) = (self.phase + 1, 0);
+        }
+        let Some(&phase) = self.phases.get(self.phase) else {
+            self.clock = None;
+            return Step::Deselect;
+        };
+        if self.done.is_multiple_of(8) {
+            (self.sending, self.receiving) = (phase.fetch(self.done / 8, 1, core, wires)[0], 0);
+        }
+        let group = self.sending >> (8 - phase.lines - self.done % 8);
+        self.data = [0, 1, 2, 3].map(|line| (line < phase.lines).then_some(group >> line & 1 != 0));
+        let read = self.phases.last().filter(|last| last.kind == Kind::Read);
+        let turned = read.filter(|_| matches!(phase.kind, Kind::Dummy | Kind::Read));
+        let shared = turned.filter(|read| read.lines > 1 || core.registers.has(USER, SIO));
+        self.released = shared.map_or(0, |read| read.lines);
+        self.clock = phase
+            .is_clocked(core)
+            .then(|| core.registers.has(USER, CK_OUT_EDGE));
+        Step::Sample
+    }
+
+    fn sample(&mut self, core: &mut Core, wires: &mut Wires) -> Step {
+        let phase = self.phases[self.phase];
+        let lines = match self.released {
+            0 => &[signal::FSPIQ][..],
+            count => &DATA_LINES[..count],
+        };
+        let (index, place) = (self.done / 8, self.done % 8);
+        self.done += phase.lines;
+        if phase.reads() {
+            let group = lines.iter().rev().fold(0, |group, &line| {
+                group << 1 | u8::from(wires.matrix.input(line))
+            });
+            self.receiving |= group << (8 - phase.lines - place);
+            let last = self.done >= phase.bits;
+            if last || self.done.is_multiple_of(8) {
+                core.store(index, &mut [self.receiving], last, wires);
+            }
+        }
+        self.clock = self.clock.map(|level| !level);
+        Step::Shift
+    }
+}

@@ -1,0 +1,132 @@
+//! UHCI: a UART's FIFOs, served by GDMA. Bytes pass as they are, without HCI's framing.
+
+use super::super::{Context, Flags, Peripheral, Unmodelled};
+use super::registers::Registers;
+use super::uart::Uart;
+use super::{Device, Wires};
+use crate::bits::{Field, bit};
+use crate::time::Time;
+
+const CONF0: u32 = 0x00;
+const INT_RAW: u32 = 0x04;
+const INT_ST: u32 = 0x08;
+const INT_ENA: u32 = 0x0c;
+const INT_CLR: u32 = 0x10;
+const CONF1: u32 = 0x14;
+const ESCAPE_CONF: u32 = 0x20;
+const PKT_THRES: u32 = 0x7c;
+const WORDS: usize = 0x80 / 4;
+
+const RESETS: u32 = Field(1, 0).mask();
+const UART0_CE: u32 = bit(2);
+const UART1_CE: u32 = bit(3);
+const UART_IDLE_EOF_EN: u32 = bit(8);
+const LEN_EOF_EN: u32 = bit(9);
+const PKT_THRS: Field = Field(12, 0);
+const RX_START_INT: u32 = bit(0);
+const TX_START_INT: u32 = bit(1);
+
+/// This block's number in GDMA's `PERI_SEL`.
+const DMA_PERIPHERAL: u32 = 2;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Uhci {
+    registers: Registers<WORDS>,
+    flags: Flags,
+    /// Bytes of the packet that is being received, and when an idle line ends it.
+    length: u32,
+    ends_at: Time,
+}
+
+impl Default for Uhci {
+    fn default() -> Self {
+        let reset_values = [
+            (CONF0, 0x6e0),
+            (CONF1, 0x33),
+            (ESCAPE_CONF, 0x33),
+            (PKT_THRES, 0x80),
+        ];
+        Self {
+            registers: Registers::new(&reset_values),
+            flags: Flags::default(),
+            length: 0,
+            ends_at: Time::NEVER,
+        }
+    }
+}
+
+impl Uhci {
+    pub fn uart(&self) -> Option<usize> {
+        [UART0_CE, UART1_CE]
+            .iter()
+            .position(|&flag| self.registers.has(CONF0, flag))
+    }
+
+    /// Moves what can be moved, and tells whether that changed anything.
+    pub(super) fn serve(&mut self, uart: &mut Uart, wires: &mut Wires) -> bool {
+        let mut moved = false;
+        for byte in wires.dma.pull(DMA_PERIPHERAL, uart.room(), wires.cx.memory) {
+            uart.send(byte, wires.cx);
+            self.flags.raw |= TX_START_INT;
+            moved = true;
+        }
+        while wires.dma.has_room(DMA_PERIPHERAL)
+            && let Some(byte) = uart.take_received()
+        {
+            self.length += 1;
+            let limit = self.registers.field(PKT_THRES, PKT_THRS);
+            let full = self.registers.has(CONF0, LEN_EOF_EN) && self.length >= limit;
+            wires
+                .dma
+                .append(DMA_PERIPHERAL, &[byte], full, wires.cx.memory);
+            self.length *= u32::from(!full);
+            self.flags.raw |= RX_START_INT;
+            moved = true;
+        }
+        let mut ends_at = match self.length > 0 && self.registers.has(CONF0, UART_IDLE_EOF_EN) {
+            true => uart.idle_at(),
+            false => Time::NEVER,
+        };
+        if ends_at <= wires.now {
+            wires.dma.append(DMA_PERIPHERAL, &[], true, wires.cx.memory);
+            (self.length, ends_at) = (0, Time::NEVER);
+        }
+        std::mem::replace(&mut self.ends_at, ends_at) != ends_at || moved
+    }
+}
+
+impl Device for Uhci {
+    fn update(&mut self, _: &mut Wires) {
+        if self.registers.has(CONF0, RESETS) || self.uart().is_none() {
+            (self.length, self.ends_at) = (0, Time::NEVER);
+        }
+    }
+
+    fn next_event(&self) -> Time {
+        self.ends_at
+    }
+
+    fn interrupts(&self) -> u32 {
+        self.flags.any()
+    }
+}
+
+impl Peripheral for Uhci {
+    fn read(&mut self, offset: u32, _: Time) -> Result<u32, Unmodelled> {
+        Ok(match offset {
+            INT_RAW => self.flags.raw,
+            INT_ST => self.flags.status(),
+            INT_ENA => self.flags.enabled,
+            _ => self.registers.get(offset)?,
+        })
+    }
+
+    fn write(&mut self, offset: u32, value: u32, _: &mut Context) -> Result<(), Unmodelled> {
+        match offset {
+            INT_ENA => self.flags.enabled = value,
+            INT_CLR => self.flags.raw &= !value,
+            _ => self.registers.set(offset, value)?,
+        }
+        Ok(())
+    }
+}

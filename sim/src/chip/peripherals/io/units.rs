@@ -1,0 +1,139 @@
+//! The list of the hub's peripherals.
+
+use super::dedicated::Dedicated;
+use super::i2c::I2c;
+use super::ledc::Ledc;
+use super::sdm::Sdm;
+use super::spi::Spi;
+use super::uart::Uart;
+use super::uhci::Uhci;
+use super::usb_serial::UsbSerial;
+use super::{Device, Wires};
+use crate::bits::{bit, when};
+use crate::chip::map::Block;
+use crate::time::Time;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Unit {
+    Uart0,
+    Uart1,
+    Uhci,
+    Usb,
+    I2c,
+    Spi,
+    Ledc,
+    Sdm,
+    Dedicated,
+}
+
+/// In the order of their numbers.
+pub const UNITS: [Unit; 9] = [
+    Unit::Uart0,
+    Unit::Uart1,
+    Unit::Uhci,
+    Unit::Usb,
+    Unit::I2c,
+    Unit::Spi,
+    Unit::Ledc,
+    Unit::Sdm,
+    Unit::Dedicated,
+];
+
+impl Unit {
+    pub fn of(block: Block) -> Option<Self> {
+        Some(match block {
+            Block::Uart0 => Self::Uart0,
+            Block::Uart1 => Self::Uart1,
+            Block::Uhci => Self::Uhci,
+            Block::Usb => Self::Usb,
+            Block::I2c => Self::I2c,
+            Block::Spi2 => Self::Spi,
+            Block::Ledc => Self::Ledc,
+            Block::Sdm => Self::Sdm,
+            _ => return None,
+        })
+    }
+
+    pub fn bit(self) -> u32 {
+        bit(self as u32)
+    }
+
+    /// Its interrupt source, as the matrix numbers them.
+    pub fn source(self) -> Option<u32> {
+        Some(match self {
+            Self::Uhci => 15,
+            Self::Spi => 19,
+            Self::Uart0 => 21,
+            Self::Uart1 => 22,
+            Self::Ledc => 23,
+            Self::Usb => 26,
+            Self::I2c => 29,
+            Self::Sdm | Self::Dedicated => return None,
+        })
+    }
+}
+
+#[derive(Clone)]
+pub struct Units {
+    pub uarts: [Uart; 2],
+    pub usb: UsbSerial,
+    pub dedicated: Dedicated,
+    uhci: Uhci,
+    i2c: I2c,
+    spi: Spi,
+    ledc: Ledc,
+    sdm: Sdm,
+}
+
+impl Units {
+    pub fn new(usb_host: bool) -> Self {
+        Self {
+            uarts: [Uart::new(0), Uart::new(1)],
+            usb: UsbSerial::new(usb_host),
+            dedicated: Dedicated::default(),
+            uhci: Uhci::default(),
+            i2c: I2c::default(),
+            spi: Spi::default(),
+            ledc: Ledc::default(),
+            sdm: Sdm::default(),
+        }
+    }
+
+    pub(super) fn get(&mut self, unit: Unit) -> &mut dyn Device {
+        match unit {
+            Unit::Uart0 => &mut self.uarts[0],
+            Unit::Uart1 => &mut self.uarts[1],
+            Unit::Uhci => &mut self.uhci,
+            Unit::Usb => &mut self.usb,
+            Unit::I2c => &mut self.i2c,
+            Unit::Spi => &mut self.spi,
+            Unit::Ledc => &mut self.ledc,
+            Unit::Sdm => &mut self.sdm,
+            Unit::Dedicated => &mut self.dedicated,
+        }
+    }
+
+    pub fn reset(&mut self, unit: Unit, now: Time) {
+        match unit {
+            Unit::Uart0 => self.uarts[0].reset(),
+            Unit::Uart1 => self.uarts[1].reset(),
+            Unit::Uhci => self.uhci = Uhci::default(),
+            Unit::Usb => self.usb.reset(now),
+            Unit::I2c => self.i2c = I2c::default(),
+            Unit::Spi => self.spi = Spi::default(),
+            Unit::Ledc => self.ledc = Ledc::default(),
+            Unit::Sdm => self.sdm = Sdm::default(),
+            Unit::Dedicated => self.dedicated = Dedicated::default(),
+        }
+    }
+
+    /// Lets UHCI serve its UART after either has acted. Returns the units that this stirs.
+    pub(super) fn pass_on(&mut self, unit: Unit, wires: &mut Wires) -> u32 {
+        let Some(number) = self.uhci.uart() else {
+            return 0;
+        };
+        let pair = Unit::Uhci.bit() | UNITS[number].bit();
+        let moved = pair & unit.bit() != 0 && self.uhci.serve(&mut self.uarts[number], wires);
+        when(moved, pair)
+    }
+}

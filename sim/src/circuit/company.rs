@@ -1,0 +1,34 @@
+//! What shares a net with each pad, which tells the chip where single edges matter.
+
+use super::Circuit;
+use crate::bits::when;
+use crate::chip::PADS;
+
+/// A bit for each pad.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Company {
+    /// Anything else is on its net.
+    pub wired: u32,
+    /// Another pad is, or a part that cannot take a [burst](super::Burst).
+    pub watched: u32,
+}
+
+impl Circuit {
+    pub fn company(&self) -> Company {
+        let watches = |&terminal: &usize| match self.owners[terminal] {
+            Some(part) => {
+                self.parts[part].part.serial_port().is_none()
+                    && !self.nets.is_pull_resistor(terminal)
+            }
+            None => terminal < PADS,
+        };
+        let mut company = Company::default();
+        for pad in 0..PADS {
+            let terminals = self.nets.terminals(self.nets.net_of(pad));
+            let mut others = terminals.iter().filter(|&&other| other != pad);
+            company.wired |= when(terminals.len() > 1, 1 << pad);
+            company.watched |= when(others.any(watches), 1 << pad);
+        }
+        company
+    }
+}
