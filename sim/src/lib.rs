@@ -32,6 +32,7 @@ mod net;
 mod parts;
 mod random;
 mod time;
+mod wires;
 mod world;
 
 pub use board::{Board, BoardSpec, Debugger, PartError};
@@ -45,6 +46,7 @@ pub use image::{Firmware, ImageError};
 pub use net::http;
 pub use net::{GatewayError, Network, Route};
 pub use parts::{Role, Screen};
+pub use wires::WireEnd;
 pub use world::World;
 
 #[cfg(test)]

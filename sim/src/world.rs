@@ -4,10 +4,11 @@ use std::io::{self, Write};
 use std::net::TcpListener;
 use std::time::Duration;
 
-use crate::board::{Board, BoardSpec};
+use crate::board::{Board, BoardSpec, PartError};
 use crate::net::{Capture, Gateway, GatewayError, LATENCY, Network, Outcome, air};
 use crate::random::Random;
 use crate::time::Time;
+use crate::wires::{WireEnd, Wires};
 
 /// A paced connection is not read while its board has this much still to take.
 const MAX_BACKLOG: usize = 64 * 1024;
@@ -17,6 +18,7 @@ const MAX_BACKLOG: usize = 64 * 1024;
 pub struct World {
     now: Time,
     boards: Vec<Board>,
+    wires: Wires,
     gateway: Gateway,
     capture: Option<Capture>,
 }
@@ -29,9 +31,25 @@ impl World {
         Self {
             now: Time::ZERO,
             boards: boards.iter().enumerate().map(board).collect(),
+            wires: Wires::default(),
             gateway,
             capture: None,
         }
+    }
+
+    /// The same, with wires between the boards. Fails if one ends at a pin that is not there.
+    pub fn wired(
+        seed: u64,
+        boards: &[BoardSpec],
+        wires: &[[WireEnd; 2]],
+        network: Network,
+    ) -> Result<Self, PartError> {
+        let mut boards = boards.to_vec();
+        let wires = Wires::lay(&mut boards, wires)?;
+        Ok(Self {
+            wires,
+            ..Self::new(seed, &boards, network)
+        })
     }
 
     /// From now on, writes every Wi-Fi frame to `file`, in pcap's format.
@@ -91,10 +109,16 @@ impl World {
     fn run_boards(&mut self, horizon: Time, watch: Option<usize>) -> bool {
         while self.now < horizon {
             let end = horizon.min(air::exchange(&mut self.boards, Board::link, self.now));
-            let printed_at = watch.and_then(|board| self.boards[board].run_until(end, true));
+            let printed_at = watch.and_then(|board| match self.wires.joins(board) {
+                true => self.wires.run(&mut self.boards, end, watch),
+                false => self.boards[board].run_until(end, true),
+            });
             self.now = printed_at.map_or(end, |at| at.min(end));
-            for board in &mut self.boards {
-                board.run_until(self.now, false);
+            self.wires.run(&mut self.boards, self.now, None);
+            for (index, board) in self.boards.iter_mut().enumerate() {
+                if !self.wires.joins(index) {
+                    board.run_until(self.now, false);
+                }
             }
             let halted_at = self.boards.iter().filter_map(Board::halted_at).min();
             self.now = self.now.min(halted_at.unwrap_or(Time::NEVER));

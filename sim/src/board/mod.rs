@@ -4,6 +4,7 @@ mod adapter;
 mod copy;
 mod debugger;
 mod surroundings;
+mod wired;
 
 use crate::chip::{Chip, Identity, PADS};
 use crate::circuit::{Circuit, Drive};
@@ -225,15 +226,20 @@ impl Board {
                 }
             } else if now >= deadline || self.chip.debug.halted.is_some() {
                 return None;
-            } else if let Some(clock) = &mut self.off_at {
-                *clock = deadline.min(next_event);
             } else {
-                self.chip.step(deadline.min(next_event), &mut self.outside);
+                self.step(deadline.min(next_event));
             }
         }
     }
 
-    fn now(&self) -> Time {
+    fn step(&mut self, until: Time) {
+        match &mut self.off_at {
+            Some(clock) => *clock = until,
+            None => self.chip.step(until, &mut self.outside),
+        }
+    }
+
+    pub(crate) fn now(&self) -> Time {
         self.off_at.unwrap_or(self.chip.now())
     }
 

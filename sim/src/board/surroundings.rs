@@ -110,6 +110,10 @@ impl Outside for Surroundings {
         self.link.transmit(now, channel, frame)
     }
 
+    fn expect_frames(&mut self, now: Time) {
+        self.link.neighbours.draw_close(now);
+    }
+
     fn report(&mut self, now: Time, kind: EventKind) {
         self.faults += 1;
         if self.faults <= MAX_FAULTS || matches!(kind, EventKind::Reset { .. }) {

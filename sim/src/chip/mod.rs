@@ -53,6 +53,8 @@ pub trait Outside {
     fn print(&mut self, port: Port, byte: u8, arrives: Time);
     /// Sends an 802.11 frame.
     fn transmit(&mut self, now: Time, channel: u8, frame: &[u8]) -> Sent;
+    /// The radio has begun to listen for other boards.
+    fn expect_frames(&mut self, _now: Time) {}
     fn report(&mut self, now: Time, event: EventKind);
 }
 
@@ -145,6 +147,13 @@ impl Chip {
             Exit::Ebreak => self.trap_at_ebreak(outside),
             Exit::Trap(trap) => self.trap(trap, outside),
         }
+    }
+
+    /// Unless something outside disturbs it, it does nothing before this time.
+    pub fn quiet_until(&self) -> Time {
+        let sleeps =
+            self.cpu.is_waiting() && self.cpu.interrupt.is_none() && !self.interrupt_in_flight;
+        if sleeps { self.next_event } else { self.now }
     }
 
     /// The levels on the pads may have changed.

@@ -9,7 +9,7 @@ use crate::chip::PADS;
 pub struct Company {
     /// Anything else is on its net.
     pub wired: u32,
-    /// Another pad is, or a part that cannot take a [burst](super::Burst).
+    /// Another pad or board is, or a part that cannot take a [burst](super::Burst).
     pub watched: u32,
 }
 
@@ -20,7 +20,7 @@ impl Circuit {
                 self.parts[part].part.serial_port().is_none()
                     && !self.nets.is_pull_resistor(terminal)
             }
-            None => terminal < PADS,
+            None => terminal < PADS || self.jacks.has(terminal),
         };
         let mut company = Company::default();
         for pad in 0..PADS {

@@ -5,6 +5,7 @@ mod burst;
 mod company;
 #[cfg(test)]
 pub mod desk;
+mod jacks;
 mod nets;
 mod signal;
 #[cfg(test)]
@@ -19,6 +20,8 @@ use crate::random::Random;
 use crate::time::Time;
 pub use burst::Burst;
 pub use company::Company;
+use jacks::Jacks;
+pub use jacks::Offer;
 use nets::Nets;
 pub use nets::{Link, group};
 pub use signal::{Drive, Level, Wave};
@@ -44,6 +47,8 @@ pub struct Netlist {
     /// By terminal: its net, and its name in the diagram.
     pub net_of: Vec<usize>,
     pub names: Arc<[String]>,
+    /// How many of the last terminals lead to other boards.
+    pub jacks: usize,
 }
 
 #[derive(Clone)]
@@ -55,6 +60,7 @@ pub struct Circuit {
     owners: Vec<Option<usize>>,
     names: Arc<[String]>,
     nets: Nets,
+    jacks: Jacks,
     /// Parts whose pins have changed.
     stirred: Vec<usize>,
     pad_levels: u32,
@@ -139,6 +145,7 @@ impl Circuit {
             }));
         }
         Self {
+            jacks: Jacks::of(&netlist),
             parts: netlist.parts,
             first_links,
             owners,
@@ -248,6 +255,7 @@ impl Circuit {
                 self.with_part(now, part, |part, pins| part.update(pins));
             }
         }
+        self.watch_jacks(now);
         self.report_shorts(now);
     }
 

@@ -189,6 +189,15 @@ impl Nets {
         }
     }
 
+    /// What a terminal would find if none from `first_ignored` on drove anything.
+    pub fn signal_without(&mut self, terminal: usize, first_ignored: usize) -> Signal {
+        let (net, ignored) = (self.net_of[terminal], self.drives.split_off(first_ignored));
+        self.drives.resize(self.net_of.len(), Drive::Open);
+        self.solve_island(self.island_of[net]);
+        self.drives[first_ignored..].copy_from_slice(&ignored);
+        self.trial[net]
+    }
+
     fn touch(&mut self, terminal: usize) {
         let island = self.island_of[self.net_of[terminal]];
         if !self.unsolved.contains(&island) {

@@ -46,6 +46,18 @@ impl Drive {
         if enabled { self } else { Self::Open }
     }
 
+    /// The one that would win a net.
+    pub fn strongest(drives: impl Iterator<Item = Self>) -> Self {
+        let winner = |best: Self, next: Self| {
+            if Signal::from(next).beats(best.into()) {
+                next
+            } else {
+                best
+            }
+        };
+        drives.fold(Self::Open, winner)
+    }
+
     pub fn inverted(self) -> Self {
         match self {
             Self::Push(high) => Self::Push(!high),
@@ -150,5 +162,21 @@ impl From<Drive> for Signal {
             ),
         };
         Self { level, ohms }
+    }
+}
+
+impl From<Signal> for Drive {
+    fn from(Signal { level, ohms }: Signal) -> Self {
+        let high = level == Level::High;
+        match (level, ohms) {
+            (Level::Floating, _) => Self::Open,
+            (Level::Wave(wave), _) => Self::Wave(wave),
+            (_, RAIL | DRIVER) => Self::Push(high),
+            (_, PULL..) => Self::Pull(high),
+            _ => Self::Source {
+                millivolts: u32::from(high) * SUPPLY_MILLIVOLTS,
+                ohms: u32::try_from(ohms - DRIVER).unwrap_or(u32::MAX),
+            },
+        }
     }
 }

@@ -2,8 +2,8 @@
 //! packets that the access point passes on.
 //!
 //! A frame is answered within a millisecond, so boards that exchange frames must run in short
-//! turns. That costs time, so they start to only when the first such frame is sent. That one waits
-//! [`LATENCY`] for its turn on the air, by which time every board knows of it.
+//! turns. That costs time, so they start to only once a board sends such a frame or listens for
+//! one, and [`LATENCY`] later, when every board knows of it. Frames wait until then.
 
 use std::collections::VecDeque;
 
@@ -61,14 +61,18 @@ impl Neighbours {
         self.close_from <= now
     }
 
+    /// Returns a time by which all boards will be close.
+    pub fn draw_close(&mut self, now: Time) -> Time {
+        if self.are_close(now) {
+            return now;
+        }
+        self.close_from = self.close_from.min(now + LATENCY);
+        now + LATENCY
+    }
+
     /// Returns when the frame starts, and when it has arrived.
     pub fn send_frame(&mut self, now: Time, transmission: Transmission) -> [Time; 2] {
-        let start = if self.are_close(now) {
-            now
-        } else {
-            now + LATENCY
-        };
-        self.close_from = self.close_from.min(start);
+        let start = self.draw_close(now);
         let byte_time = match Frame::parse(&transmission.frame) {
             Some(frame) if frame.is_data() => FAST_BYTE,
             Some(_) => SLOW_BYTE,

@@ -35,7 +35,7 @@ pub struct Link {
     /// The access points' frames, with the time at which each has arrived.
     downlink: VecDeque<(Time, Transmission)>,
     from_gateway: VecDeque<Message<ToBoard>>,
-    pub(super) neighbours: Neighbours,
+    pub neighbours: Neighbours,
     /// For a capture: what the board and its access points have sent.
     pub recording: Option<Vec<(Time, Transmission)>>,
     next_event: Time,
@@ -101,7 +101,7 @@ impl Link {
             self.record(start, copy);
             return Sent::Until(arrives + ACK_TIMEOUT);
         }
-        // If another board had an access point, its beacons would have brought the boards close.
+        // A board with an access point of its own would have drawn the boards close.
         if is_scan && self.neighbours.are_close(now) {
             self.neighbours.send_frame(now, copy());
         }

@@ -1,9 +1,11 @@
 //! Real firmware on simulated boards. `cargo xtask test` builds it first.
 
 mod boot;
+mod neighbours;
 mod network;
 mod talk;
 mod wifi;
+mod wires;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;

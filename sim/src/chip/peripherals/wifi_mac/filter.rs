@@ -1,7 +1,7 @@
 //! Which frames the MAC takes, and for which of its interfaces.
 
 use super::super::word_index;
-use crate::bits::{bit, when, word_bytes};
+use crate::bits::{bit, join, when, word_bytes};
 use crate::net::wifi::frame::{Frame, Mac, is_group};
 
 /// Two words for each interface, in four banks.
@@ -18,8 +18,9 @@ const OWN_MASK: usize = 3;
 const MASK_ENABLE: u32 = bit(16);
 const POLICY_TAKE_ALL: u32 = bit(15);
 
-/// The station and the soft access point. The fourth interface is the sniffer.
-const INTERFACES: usize = 2;
+/// The interfaces.
+pub const STATION: usize = 0;
+pub const SOFT_ACCESS_POINT: usize = 1;
 const SNIFFER: usize = 3;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -45,13 +46,22 @@ impl Filter {
             group if is_group(group) => !frame.is_data() || self.is_bssid(interface, frame.bssid()),
             single => self.matches(OWN, OWN_MASK, interface, single),
         };
-        (0..INTERFACES)
+        (STATION..=SOFT_ACCESS_POINT)
             .map(|each| when(takes(each), 1 << each))
             .sum()
     }
 
     pub fn sniffer(&self) -> u32 {
         when(self.policies[SNIFFER] & POLICY_TAKE_ALL != 0, 1 << SNIFFER)
+    }
+
+    pub fn listens_to_boards(&self) -> bool {
+        self.is_enabled(BSSID_MASK, SOFT_ACCESS_POINT) || self.sniffer() != 0
+    }
+
+    pub fn own_address(&self) -> u64 {
+        let [low, high] = self.banks[OWN][STATION];
+        join(high, low)
     }
 
     pub fn is_bssid(&self, interface: usize, address: Mac) -> bool {

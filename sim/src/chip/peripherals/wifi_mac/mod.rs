@@ -14,7 +14,9 @@ use crate::bits::{Field, bit, when};
 use crate::net::Sent;
 use crate::net::wifi::ccmp;
 use crate::net::wifi::frame::{self, ACTION, BEACON, Frame, Mac, PROBE_RESPONSE};
+use crate::random::Random;
 use crate::time::Time;
+use filter::{SOFT_ACCESS_POINT, STATION};
 
 const EVENTS: u32 = 0x0c3c;
 const EVENTS_CLEAR: u32 = 0x0c40;
@@ -26,6 +28,7 @@ const TX_CONTROL: (u32, u32) = (0x0d08, 8);
 const TX_SETTINGS: (u32, u32) = (0x12f8, 76);
 const TX_RESULT: (u32, u32) = (0x1320, 76);
 const MICROSECONDS: u32 = 0x2000;
+const NOISE: u32 = 0x207c;
 
 const EVENT_TX_DONE: u32 = bit(7);
 const EVENT_RX: u32 = bit(14);
@@ -38,8 +41,6 @@ const TX_STATUS: Field = Field(15, 12);
 const TX_NO_ACK: u32 = 5;
 
 const QUEUES: usize = 5;
-const STATION: usize = 0;
-const SOFT_ACCESS_POINT: usize = 1;
 /// Both directions count the check sum's bytes, and neither looks at them.
 const FCS: [u8; 4] = [0; 4];
 /// The most descriptors that a frame may be spread over.
@@ -254,6 +255,7 @@ impl Peripheral for WifiMac {
             EVENTS_CLEAR | TX_COMPLETE_CLEAR => 0,
             INIT => self.init | INIT_READY,
             MICROSECONDS => now.as_micros() as u32,
+            NOISE => Random::new(now.0 ^ self.filter.own_address()).next() as u32,
             _ if let Some(queue) = queue_at(offset, TX_CONTROL) => self.queues[queue].control,
             _ if let Some(queue) = queue_at(offset, TX_RESULT) => self.queues[queue].result,
             _ => *self.plain(offset)?,
@@ -270,12 +272,17 @@ impl Peripheral for WifiMac {
             _ if let Some(queue) = queue_at(offset, TX_CONTROL) => {
                 self.control(queue, value, cx.now)
             }
-            _ => *self.plain(offset)? = value,
+            _ => {
+                *self.plain(offset)? = value;
+                if self.filter.listens_to_boards() {
+                    cx.outside.expect_frames(cx.now);
+                }
+            }
         }
         Ok(())
     }
 
     fn is_volatile(&self, offset: u32) -> bool {
-        offset == MICROSECONDS
+        matches!(offset, MICROSECONDS | NOISE)
     }
 }

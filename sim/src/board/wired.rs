@@ -1,0 +1,35 @@
+//! What it takes to run a board in step with those that are wired to it.
+
+use super::Board;
+use crate::circuit::{Drive, Offer};
+use crate::time::Time;
+
+impl Board {
+    /// Does one thing that is due, or runs a little towards `limit`. Tells whether it printed.
+    pub(crate) fn act(&mut self, limit: Time) -> bool {
+        let (now, next_event) = (self.now(), self.outside.next_event());
+        if now >= next_event {
+            self.advance_surroundings(now);
+            return self.outside.drain_console(now);
+        }
+        self.step(limit.min(next_event));
+        false
+    }
+
+    /// Unless an edge reaches it, it will change no pin before this time.
+    pub(crate) fn quiet_until(&self) -> Time {
+        let chip = self
+            .off_at
+            .map_or_else(|| self.chip.quiet_until(), |_| Time::NEVER);
+        chip.min(self.outside.next_event())
+    }
+
+    pub(crate) fn drive_jack(&mut self, jack: usize, drive: Drive) {
+        self.outside.circuit.drive_jack(self.now(), jack, drive);
+        self.sense_pads();
+    }
+
+    pub(crate) fn take_offers(&mut self) -> Vec<Offer> {
+        self.outside.circuit.take_offers()
+    }
+}

@@ -1,0 +1,221 @@
+//! Wires between boards.
+//!
+//! An edge takes [`DELAY`] to cross. So a board may run that far beyond the earliest time at which
+//! another could make one: a few instructions while both are busy, and up to the other's next event
+//! while that one sleeps.
+
+use std::collections::VecDeque;
+
+use crate::board::{Board, BoardSpec, PartError};
+use crate::circuit::{Drive, GROUND, SUPPLY, group};
+use crate::time::Time;
+
+/// About what the pads and the GPIO matrix take.
+const DELAY: Time = Time(25_000);
+
+/// A pin of a part in a board's diagram, or of the board itself.
+#[derive(Clone, Debug, PartialEq)]
+pub struct WireEnd {
+    pub board: usize,
+    pub part: String,
+    pub pin: String,
+}
+
+/// One board's place on a shared net.
+struct Plug {
+    member: usize,
+    jack: usize,
+    /// The plugs of a net have the same number.
+    net: usize,
+    /// What has arrived from each other plug.
+    heard: Vec<(usize, Drive)>,
+}
+
+struct Edge {
+    at: Time,
+    from: usize,
+    to: usize,
+    drive: Drive,
+}
+
+struct Member {
+    board: usize,
+    /// In the order of time and sender.
+    arriving: VecDeque<Edge>,
+}
+
+#[derive(Default)]
+pub struct Wires {
+    members: Vec<Member>,
+    plugs: Vec<Plug>,
+}
+
+fn place<T>(items: &mut Vec<T>, is_it: impl Fn(&T) -> bool, new: T) -> usize {
+    items.iter().position(is_it).unwrap_or_else(|| {
+        items.push(new);
+        items.len() - 1
+    })
+}
+
+impl Member {
+    fn next_arrival(&self) -> Time {
+        self.arriving.front().map_or(Time::NEVER, |edge| edge.at)
+    }
+}
+
+impl Wires {
+    /// Adds a jack to the boards' circuits for each end.
+    pub fn lay(boards: &mut [BoardSpec], wires: &[[WireEnd; 2]]) -> Result<Self, PartError> {
+        let (mut laid, mut pairs) = (Self::default(), Vec::new());
+        for [from, to] in wires {
+            let ends = [
+                (from.board, terminal(boards, from)?),
+                (to.board, terminal(boards, to)?),
+            ];
+            let is_on = |rail: usize| {
+                ends.iter().all(|&(board, terminal)| {
+                    let net_of = &boards[board].diagram.netlist.net_of;
+                    net_of[terminal] == net_of[rail]
+                })
+            };
+            // All boards have one ground anyway, and each has a supply of its own.
+            if !is_on(GROUND) && !is_on(SUPPLY) {
+                pairs.push(ends.map(|(board, terminal)| {
+                    laid.plug(board, boards[board].diagram.netlist.jack_at(terminal))
+                }));
+            }
+        }
+        let nets = group(laid.plugs.len(), pairs);
+        for (plug, net) in laid.plugs.iter_mut().zip(nets) {
+            plug.net = net;
+        }
+        Ok(laid)
+    }
+
+    pub fn joins(&self, board: usize) -> bool {
+        self.members.iter().any(|member| member.board == board)
+    }
+
+    /// Runs the wired boards to `end`, or to a console byte of `watch`, and then returns its time.
+    pub fn run(&mut self, boards: &mut [Board], end: Time, watch: Option<usize>) -> Option<Time> {
+        for index in 0..self.members.len() {
+            let board = &mut boards[self.members[index].board];
+            self.send_edges(index, board, board.now());
+        }
+        loop {
+            let times = self.members.iter().map(|member| boards[member.board].now());
+            let (_, last) = times.zip(0..).min().filter(|&(now, _)| now < end)?;
+            let others = self
+                .members
+                .iter()
+                .zip(0..)
+                .filter(|&(_, index)| index != last);
+            let quiet = others.map(|(other, _)| {
+                let board = &boards[other.board];
+                board
+                    .quiet_until()
+                    .min(other.next_arrival())
+                    .max(board.now())
+            });
+            let limit = end.min(quiet.fold(Time::NEVER, Time::min) + DELAY);
+            let number = self.members[last].board;
+            let printed_at =
+                self.take_turn(last, &mut boards[number], limit, watch == Some(number));
+            if printed_at.is_some() || boards[number].halted_at().is_some() {
+                return printed_at;
+            }
+        }
+    }
+
+    fn plug(&mut self, board: usize, jack: usize) -> usize {
+        let new = Member {
+            board,
+            arriving: VecDeque::new(),
+        };
+        let member = place(&mut self.members, |known| known.board == board, new);
+        let new = Plug {
+            member,
+            jack,
+            net: 0,
+            heard: Vec::new(),
+        };
+        place(
+            &mut self.plugs,
+            |known| (known.member, known.jack) == (member, jack),
+            new,
+        )
+    }
+
+    /// Ends early at an edge, which the others may answer. What is due at the instant at which it
+    /// ends is left for the next turn, when all edges of that instant are known.
+    fn take_turn(
+        &mut self,
+        index: usize,
+        board: &mut Board,
+        limit: Time,
+        is_watched: bool,
+    ) -> Option<Time> {
+        while board.now() < limit && board.halted_at().is_none() {
+            let (now, member) = (board.now(), &mut self.members[index]);
+            while let Some(edge) = member.arriving.pop_front_if(|edge| edge.at <= now) {
+                let Plug { jack, heard, .. } = &mut self.plugs[edge.to];
+                heard.retain(|(from, _)| *from != edge.from);
+                heard.push((edge.from, edge.drive));
+                board.drive_jack(
+                    *jack,
+                    Drive::strongest(heard.iter().map(|(_, drive)| *drive)),
+                );
+            }
+            let printed = board.act(limit.min(member.next_arrival())) && is_watched;
+            if self.send_edges(index, board, now) || printed {
+                return printed.then_some(now);
+            }
+        }
+        None
+    }
+
+    /// Tells whether there were any. The others have been promised that none is before `earliest`.
+    fn send_edges(&mut self, member: usize, board: &mut Board, earliest: Time) -> bool {
+        let offers = board.take_offers();
+        for offer in &offers {
+            let (at, plugs) = (
+                offer.at.max(earliest) + DELAY,
+                self.plugs.iter().enumerate(),
+            );
+            let is_sender =
+                |(_, plug): &(usize, &Plug)| (plug.member, plug.jack) == (member, offer.jack);
+            let (from, sender) = plugs
+                .clone()
+                .find(is_sender)
+                .expect("each jack has its plug");
+            for (to, plug) in plugs.filter(|&(to, plug)| to != from && plug.net == sender.net) {
+                let queue = &mut self.members[plug.member].arriving;
+                let sender = |edge: &Edge| self.plugs[edge.from].member;
+                let place = queue.partition_point(|edge| (edge.at, sender(edge)) <= (at, member));
+                queue.insert(
+                    place,
+                    Edge {
+                        at,
+                        from,
+                        to,
+                        drive: offer.drive,
+                    },
+                );
+            }
+        }
+        !offers.is_empty()
+    }
+}
+
+fn terminal(
+    boards: &[BoardSpec],
+    WireEnd { board, part, pin }: &WireEnd,
+) -> Result<usize, PartError> {
+    let diagram = boards.get(*board).map(|spec| &spec.diagram);
+    let diagram = diagram.filter(|diagram| diagram.parts().iter().any(|info| info.id == *part));
+    let diagram = diagram.ok_or_else(|| PartError::NoSuchPart(part.clone()))?;
+    diagram.terminal(part, pin).ok_or_else(|| PartError::Lacks {
+        part: part.clone(),
+        what: format!("pin `{pin}`"),
+    })
+}
