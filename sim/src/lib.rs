@@ -37,7 +37,7 @@ mod world;
 
 pub use board::{Board, BoardSpec, Debugger, PartError};
 pub use chip::{ResetCause, rom_elf};
-pub use cpu::{Exception, Halt};
+pub use cpu::{Exception, Halt, Touch, Watch};
 pub use diagram::{Diagram, DiagramIssue, PartInfo};
 pub use event::{Activity, Event, EventKind};
 pub use image::{Firmware, ImageError};

@@ -1,7 +1,10 @@
 //! A debug probe on a board.
 
+use std::collections::BTreeMap;
+
 use super::Board;
-use crate::cpu::Halt;
+use crate::chip::Pace;
+use crate::cpu::{CsrWrite, Halt, Watch};
 use crate::time::Time;
 
 /// What a debug probe can do to a board. While a board is halted, its whole world's time stands still.
@@ -27,8 +30,37 @@ impl Debugger<'_> {
         self.0.chip.debug.halted
     }
 
+    /// Halts the CPU, unless it is halted already.
+    pub fn halt(&mut self) {
+        self.0.chip.debug.halted.get_or_insert(Halt::Requested);
+    }
+
     pub fn resume(&mut self) {
-        self.0.chip.debug.halted = None;
+        self.go(Pace::Free);
+    }
+
+    /// Resumes for one instruction, before which no interrupt is taken.
+    pub fn step(&mut self) {
+        self.go(Pace::Stepping);
+    }
+
+    fn go(&mut self, pace: Pace) {
+        (self.0.chip.debug.halted, self.0.chip.debug.pace) = (None, pace);
+    }
+
+    /// A watch outlasts resets. To get past one, remove it.
+    pub fn add_watch(&mut self, watch: Watch) {
+        let watches = [self.0.chip.hart().watches(), &[watch]].concat();
+        self.0.chip.set_watches(watches);
+    }
+
+    /// Removes one that is equal to this, and tells whether there was any.
+    pub fn remove_watch(&mut self, watch: Watch) -> bool {
+        let mut watches = self.0.chip.hart().watches().to_vec();
+        let found = watches.iter().position(|&other| other == watch);
+        let removed = found.map(|index| watches.remove(index));
+        self.0.chip.set_watches(watches);
+        removed.is_some()
     }
 
     /// Resumes from an `ebreak` as if no debugger were there.
@@ -39,8 +71,7 @@ impl Debugger<'_> {
 
     /// Lets time go on, with the CPU stopped for good.
     pub fn park(&mut self) {
-        self.0.chip.debug.parked = true;
-        self.resume();
+        self.go(Pace::Parked);
     }
 
     pub fn pc(&self) -> u32 {
@@ -58,6 +89,22 @@ impl Debugger<'_> {
 
     pub fn set_register(&mut self, index: usize, value: u32) {
         self.0.chip.hart_mut().set_register(index, value);
+    }
+
+    /// `mstatus`, `mtvec` and the others that describe a trap.
+    pub fn csr(&mut self, number: u32) -> Option<u32> {
+        self.0
+            .chip
+            .hart_mut()
+            .exchange_csr(number, CsrWrite::default())
+    }
+
+    pub fn set_csr(&mut self, number: u32, value: u32) -> Option<()> {
+        self.0
+            .chip
+            .hart_mut()
+            .exchange_csr(number, CsrWrite::replace(value))
+            .map(drop)
     }
 
     /// Reads memory or peripherals. `None` if part of the range is neither.
@@ -79,6 +126,24 @@ impl Debugger<'_> {
     /// The program counter, then an address within each call that led there.
     pub fn backtrace(&self) -> Vec<u32> {
         self.0.chip.backtrace()
+    }
+
+    /// Whether the CPU is off, asleep or waiting for an interrupt.
+    pub fn is_idle(&self) -> bool {
+        let chip = &self.0.chip;
+        self.0.off_at.is_some()
+            || chip.hart().is_waiting()
+            || matches!(chip.debug.pace, Pace::Parked)
+    }
+
+    /// Begins to count how often each instruction runs. The turns of a skipped wait do not count.
+    pub fn count_instructions(&mut self) {
+        self.0.chip.hart_mut().count_instructions();
+    }
+
+    /// By address.
+    pub fn instruction_counts(&mut self) -> BTreeMap<u32, u64> {
+        self.0.chip.hart_mut().instruction_counts()
     }
 
     /// Adds to the console, behind whatever the firmware has written to its ports.

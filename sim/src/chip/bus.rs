@@ -2,8 +2,8 @@
 
 use super::map::Block;
 use super::peripherals::{
-    Analog, Cache, Context, Efuse, FlashSpi, FrontEnd, InterruptMatrix, Io, Mmu, Peripheral, Rng,
-    Rtc, Sha, System, Systimer, TimerGroup, WifiMac,
+    Analog, AssistDebug, Cache, Context, Efuse, FlashSpi, FrontEnd, InterruptMatrix, Io, Mmu,
+    Peripheral, Rng, Rtc, Sha, System, Systimer, TimerGroup, WifiMac,
 };
 use super::storage::Storage;
 use super::{Identity, ResetCause};
@@ -18,12 +18,14 @@ mod source {
     pub const TG1_T0: u32 = 34;
     pub const SYSTIMER_TARGET0: u32 = 37;
     pub const FROM_CPU0: u32 = 50;
+    pub const ASSIST_DEBUG: u32 = 54;
 }
 
 #[derive(Clone, Default)]
 pub struct Bus {
     pub storage: Storage,
     pub io: Io,
+    pub assist: AssistDebug,
     analog: Analog,
     cache: Cache,
     efuse: Efuse,
@@ -63,6 +65,7 @@ impl Bus {
         let peripheral: &mut dyn Peripheral = match block {
             Block::Analog => &mut self.analog,
             Block::ApbCtrl => &mut self.rng,
+            Block::AssistDebug => &mut self.assist,
             Block::Cache => &mut self.cache,
             Block::Efuse => &mut self.efuse,
             Block::FrontEnd => &mut self.front_end,
@@ -159,6 +162,7 @@ impl Bus {
             (source::TG1_T0, self.timer_groups[1].interrupts()),
             (source::SYSTIMER_TARGET0, self.systimer.interrupts()),
             (source::FROM_CPU0, self.system.interrupts()),
+            (source::ASSIST_DEBUG, self.assist.interrupts()),
         ];
         let levels = sources.map(|(first, levels)| u64::from(levels) << first);
         self.matrix

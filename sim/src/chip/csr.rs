@@ -7,12 +7,8 @@ use crate::cpu::CsrWrite;
 const USTATUS: u32 = 0x000;
 const MIE: u32 = 0x304;
 const MIP: u32 = 0x344;
-const PMPCFG0: u32 = 0x3a0;
-const PMPCFG3: u32 = 0x3a3;
-const PMPADDR0: u32 = 0x3b0;
-const PMPADDR15: u32 = 0x3bf;
-const TSELECT: u32 = 0x7a0;
-const TCONTROL: u32 = 0x7a5;
+const TDATA3: u32 = 0x7a3;
+const TINFO: u32 = 0x7a4;
 const MPCER: u32 = 0x7e0;
 const MPCMR: u32 = 0x7e1;
 const MPCCR: u32 = 0x7e2;
@@ -52,16 +48,7 @@ impl VendorCsrs {
             MARCHID => 0x8000_0001,
             MIMPID => 1,
             MHARTID => 0,
-            USTATUS
-            | MIE
-            | MIP
-            | MPCER
-            | MPCMR
-            | UPCER
-            | UPCMR
-            | PMPCFG0..=PMPCFG3
-            | PMPADDR0..=PMPADDR15
-            | TSELECT..=TCONTROL => {
+            USTATUS | MIE | MIP | MPCER | MPCMR | UPCER | UPCMR | TDATA3 | TINFO => {
                 let register = self.stored.entry(number).or_default();
                 std::mem::replace(register, write.apply(*register))
             }

@@ -1,7 +1,7 @@
 //! The debug module: halts the hart, and reaches its registers and the bus.
 
 use super::{Chip, Outside, map};
-use crate::cpu::{Cpu, Exception, Halt};
+use crate::cpu::{Cpu, Exception, Halt, Watch};
 
 /// None of this is reset with the chip.
 #[derive(Clone, Debug, Default)]
@@ -9,8 +9,17 @@ pub struct DebugModule {
     pub halts_at_ebreak: bool,
     /// While the hart is halted, so is time.
     pub halted: Option<Halt>,
+    pub pace: Pace,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub enum Pace {
+    #[default]
+    Free,
+    /// The hart halts after one instruction.
+    Stepping,
     /// The hart runs no more, but time goes on.
-    pub parked: bool,
+    Parked,
 }
 
 impl Chip {
@@ -21,6 +30,11 @@ impl Chip {
     pub fn hart_mut(&mut self) -> &mut Cpu {
         self.spin.interrupt();
         &mut self.cpu
+    }
+
+    pub fn set_watches(&mut self, watches: Vec<Watch>) {
+        self.spin.interrupt();
+        self.cpu.set_watches(watches, &mut self.memory);
     }
 
     /// Hands the `ebreak` at which the hart has halted to the firmware's own handler.
@@ -63,6 +77,7 @@ impl Chip {
                 bus.store(address, size as u32, value, cx)
             });
         }
+        self.arm_monitors();
         Some(())
     }
 }

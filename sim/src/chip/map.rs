@@ -2,6 +2,7 @@
 
 const BASE: u32 = 0x6000_0000;
 const END: u32 = 0x600d_1000;
+pub const ASSIST_DEBUG: std::ops::Range<u32> = 0x600c_e000..0x600c_f000;
 
 macro_rules! blocks {
     ($($block:ident $name:literal $start:literal .. $end:literal,)*) => {

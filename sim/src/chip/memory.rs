@@ -1,9 +1,11 @@
 //! ROM, RAM and the flash as the MMU maps it. There is no cache: a mapping reads the flash itself.
 
+use std::ops::Range;
+
 use super::flash::{Flash, PAGE_SIZE};
 use super::rom;
 use crate::bits::{Field, bit};
-use crate::cpu;
+use crate::cpu::{self, Span};
 
 pub const ROM_BASE: u32 = 0x4000_0000;
 pub const ROM_SIZE: usize = 384 * 1024;
@@ -25,6 +27,10 @@ pub const MMU_ENTRIES: usize = 128;
 const MMU_PAGE: Field = Field(7, 0);
 pub const MMU_INVALID: u32 = bit(8);
 
+/// Instructions were decoded from this word.
+const CODE: u8 = 1;
+const GUARDED: u8 = 2;
+
 #[derive(Clone)]
 pub struct Memory {
     rom: &'static [u8],
@@ -32,8 +38,11 @@ pub struct Memory {
     ram: Box<[u8; RAM_SIZE]>,
     flash: Flash,
     mmu: [u32; MMU_ENTRIES],
-    /// The words of RAM and the MMU entries from which instructions were decoded.
-    ram_code: Box<[bool; RAM_SIZE / 4]>,
+    /// For each word of RAM, the reasons for which the hart cannot simply store to it.
+    ram_marks: Box<[u8; RAM_SIZE / 4]>,
+    /// The words that are marked [`GUARDED`].
+    guarded: Vec<Range<usize>>,
+    /// The MMU entries through which instructions were decoded.
     mapped_code: [bool; MMU_ENTRIES],
     stale_code: bool,
     /// The bits that stores have flipped, ORed together.
@@ -100,7 +109,8 @@ impl Memory {
             ram: zeroed(),
             flash,
             mmu: [MMU_INVALID; MMU_ENTRIES],
-            ram_code: zeroed(),
+            ram_marks: zeroed(),
+            guarded: Vec::new(),
             mapped_code: [false; MMU_ENTRIES],
             stale_code: false,
             changed: 0,
@@ -148,7 +158,9 @@ impl Memory {
     pub fn write(&mut self, address: u32, bytes: &[u8]) -> Option<()> {
         let start = ram_offset(address, bytes.len())?;
         let end = start + bytes.len();
-        self.stale_code |= self.ram_code[start / 4..end.div_ceil(4)].contains(&true);
+        self.stale_code |= self.ram_marks[start / 4..end.div_ceil(4)]
+            .iter()
+            .any(|marks| marks & CODE != 0);
         self.changed = u32::MAX;
         self.ram[start..end].copy_from_slice(bytes);
         Some(())
@@ -171,7 +183,7 @@ impl Memory {
     /// Whether decoded code has changed. If so, the caller must make the hart forget all of it.
     pub fn take_stale_code(&mut self) -> bool {
         if self.stale_code {
-            self.ram_code.fill(false);
+            self.ram_marks.iter_mut().for_each(|marks| *marks &= !CODE);
             self.mapped_code.fill(false);
         }
         std::mem::take(&mut self.stale_code)
@@ -197,7 +209,7 @@ impl cpu::Memory for Memory {
             return None;
         }
         if let Some(offset) = ram_offset(address, 2) {
-            self.ram_code[offset / 4] = true;
+            self.ram_marks[offset / 4] |= CODE;
         } else if let Some(index) = mmu_index(address) {
             self.mapped_code[index] = true;
         }
@@ -217,7 +229,7 @@ impl cpu::Memory for Memory {
         let Some(offset) = dram_offset(address, N) else {
             return false;
         };
-        if self.ram_code[offset / 4] | self.ram_code[(offset + N - 1) / 4] {
+        if self.ram_marks[offset / 4] | self.ram_marks[(offset + N - 1) / 4] != 0 {
             return false;
         }
         let cell = &mut self.ram[offset..offset + N];
@@ -225,5 +237,39 @@ impl cpu::Memory for Memory {
         self.changed |= (old ^ value) << (32 - 8 * N);
         cell.copy_from_slice(&value.to_le_bytes()[..N]);
         true
+    }
+
+    fn hand_out_stores(&mut self, spans: &[Span]) {
+        for words in self.guarded.drain(..) {
+            self.ram_marks[words]
+                .iter_mut()
+                .for_each(|marks| *marks &= !GUARDED);
+        }
+        // Stores to anything but the data bus's RAM are handed out anyway.
+        let dram = Span::new(DRAM_BASE, DRAM_SIZE as u32);
+        let offset = |address: u64| {
+            (address.clamp(dram.start, dram.end) - dram.start) as usize + (SRAM_SIZE - DRAM_SIZE)
+        };
+        for span in spans.iter().filter(|span| span.overlaps(&dram)) {
+            let words = offset(span.start) / 4..offset(span.end).div_ceil(4);
+            self.ram_marks[words.clone()]
+                .iter_mut()
+                .for_each(|marks| *marks |= GUARDED);
+            self.guarded.push(words);
+        }
+    }
+
+    fn is_plain(&self, span: &Span) -> bool {
+        const REGIONS: [(u32, usize); 7] = [
+            (FLASH_DATA_BASE, MMU_ENTRIES * PAGE_SIZE),
+            (DRAM_BASE, DRAM_SIZE),
+            (DROM_BASE, DROM_SIZE),
+            (ROM_BASE, ROM_SIZE),
+            (IRAM_BASE, SRAM_SIZE),
+            (FLASH_CODE_BASE, MMU_ENTRIES * PAGE_SIZE),
+            (RTC_RAM_BASE, RTC_RAM_SIZE),
+        ];
+        let mut regions = REGIONS.into_iter();
+        regions.any(|(base, size)| span.overlaps(&Span::new(base, size as u32)))
     }
 }

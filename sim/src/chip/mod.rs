@@ -7,6 +7,7 @@ mod debug;
 mod flash;
 mod map;
 mod memory;
+mod monitors;
 mod peripherals;
 mod reset;
 mod rom;
@@ -22,6 +23,7 @@ use crate::time::Time;
 use bus::Bus;
 use csr::VendorCsrs;
 use debug::DebugModule;
+pub use debug::Pace;
 pub use flash::Flash;
 use memory::Memory;
 use peripherals::{Context, DEDICATED_GPIO_CSRS};
@@ -130,10 +132,14 @@ impl Chip {
         } else {
             span.0.div_ceil(period.0)
         };
-        if self.debug.parked {
-            return self.spend(budget);
-        }
-        let (ran, exit) = self.cpu.run(&mut self.memory, budget);
+        let (budget, (ran, exit)) = match self.debug.pace {
+            Pace::Free => (budget, self.cpu.run(&mut self.memory, budget)),
+            Pace::Parked => (budget, (0, Exit::Idle)),
+            Pace::Stepping => {
+                self.debug.halted = Some(Halt::Step);
+                (1, self.cpu.step(&mut self.memory))
+            }
+        };
         if in_flight {
             self.cpu.interrupt = self.bus.pending_line();
         }
@@ -142,9 +148,18 @@ impl Chip {
         match exit {
             Exit::BudgetSpent => {}
             Exit::Idle => self.spend(budget - ran),
-            Exit::Access(access) => self.perform(access, budget - ran - 1, outside),
+            Exit::Access(access) => {
+                let monitored = self.bus.assist.watches_areas().then(|| self.place());
+                let quiet = monitored.map_or(budget - ran - 1, |_| 0);
+                self.perform(access, quiet, outside);
+                if let Some(place) = monitored {
+                    self.show_to_monitors(access, place, outside);
+                }
+            }
             Exit::Ebreak if self.debug.halts_at_ebreak => self.debug.halted = Some(Halt::Ebreak),
             Exit::Ebreak => self.trap_at_ebreak(outside),
+            Exit::Halt(halt) => self.debug.halted = Some(halt),
+            Exit::StackSpilled { pc } => self.spill_stack(pc, outside),
             Exit::Trap(trap) => self.trap(trap, outside),
         }
     }
@@ -233,9 +248,12 @@ impl Chip {
             }
             Access::Csr { number, write } => {
                 self.spin.interrupt();
-                match self.csrs.exchange(number, write, self.cycles) {
+                let vendors = self.csrs.exchange(number, write, self.cycles);
+                match vendors
+                    .or_else(|| self.cpu.exchange_guard_csr(number, write, &mut self.memory))
+                {
                     Some(old) => self.retire(old),
-                    None => self.fault(Exception::IllegalInstruction, 0, outside),
+                    None => self.trap(self.cpu.illegal_instruction(), outside),
                 }
             }
         }
@@ -263,6 +281,9 @@ impl Chip {
         self.spin.interrupt();
         self.retire(0);
         self.with_bus(outside, |bus, cx| bus.store(address, size, value, cx));
+        if map::ASSIST_DEBUG.contains(&address) {
+            self.arm_monitors();
+        }
         // The ROM notes which port it has enabled one instruction after enabling its interrupt.
         if seen.is_none() && self.cpu.interrupt.is_some() {
             self.cpu.interrupt = None;
@@ -282,7 +303,10 @@ impl Chip {
 
     fn trap(&mut self, trap: Trap, outside: &mut dyn Outside) {
         // `ecall` is how some schedulers switch tasks.
-        if trap.cause != Exception::EnvironmentCall {
+        if !matches!(
+            trap.cause,
+            Exception::EnvironmentCall | Exception::UserEnvironmentCall
+        ) {
             let event = EventKind::Exception {
                 cause: trap.cause,
                 address: trap.value,
@@ -330,7 +354,11 @@ impl Chip {
     }
 
     fn reset(&mut self, cause: ResetCause, outside: &mut dyn Outside) {
-        self.cpu = Cpu::new(memory::ROM_BASE);
+        self.bus.assist = match cause {
+            ResetCause::PowerOn => Default::default(),
+            _ => self.bus.assist.after_reset(self.place()),
+        };
+        self.cpu.reset(memory::ROM_BASE, &mut self.memory);
         self.csrs = VendorCsrs::after_reset(self.cycles);
         self.spin = Spin::default();
         self.interrupt_in_flight = false;

@@ -6,6 +6,8 @@
 use std::collections::HashMap;
 
 use super::decode::{self, Kind, Op};
+use super::guards::Guards;
+use super::tally::Tally;
 use super::{Memory, compressed};
 
 const MAX_BLOCK_OPS: usize = 48;
@@ -14,9 +16,11 @@ const MAX_OPS: usize = 1 << 18;
 const RECENT_SLOTS: usize = 1 << 12;
 /// No instruction is at an odd address.
 const NO_PC: u32 = 1;
+/// The first slots are for a block that is only [lent](Blocks::lend).
+const SPARE: usize = 2;
 
 #[derive(Clone, Copy)]
-struct Extent {
+pub struct Extent {
     pc: u32,
     start: u32,
     end: u32,
@@ -36,33 +40,56 @@ pub struct Blocks {
     /// Direct-mapped, in front of `all`.
     recent: Box<[Extent; RECENT_SLOTS]>,
     all: HashMap<u32, Extent>,
+    pub tally: Option<Tally>,
 }
 
 impl Default for Blocks {
     fn default() -> Self {
         Self {
-            ops: Vec::new(),
-            addresses: Vec::new(),
+            ops: vec![Op::ILLEGAL; SPARE],
+            addresses: vec![NO_PC; SPARE],
             recent: Box::new([VACANT; RECENT_SLOTS]),
             all: HashMap::new(),
+            tally: None,
         }
     }
 }
 
 impl Blocks {
     pub fn clear(&mut self) {
-        self.ops.clear();
-        self.addresses.clear();
+        if let Some(tally) = &mut self.tally {
+            tally.settle(&self.addresses);
+        }
+        self.ops.truncate(SPARE);
+        self.addresses.truncate(SPARE);
         self.recent.fill(VACANT);
         self.all.clear();
     }
 
+    /// Makes `op` the whole block at `pc`, until what this returns is [put back](Self::put_back).
+    pub fn lend(&mut self, op: Op, pc: u32, next: u32) -> Extent {
+        self.ops[0] = op;
+        self.addresses[..SPARE].copy_from_slice(&[pc, next]);
+        std::mem::replace(
+            &mut self.recent[slot_of(pc)],
+            Extent {
+                pc,
+                start: 0,
+                end: 1,
+            },
+        )
+    }
+
+    pub fn put_back(&mut self, pc: u32, displaced: Extent) {
+        self.recent[slot_of(pc)] = displaced;
+    }
+
     /// Where in `ops` the block at `pc` lies.
     #[inline(always)]
-    pub fn find(&mut self, pc: u32, memory: &mut impl Memory) -> (usize, usize) {
-        let slot = (pc as usize >> 1) % RECENT_SLOTS;
+    pub fn find(&mut self, pc: u32, memory: &mut impl Memory, guards: &Guards) -> (usize, usize) {
+        let slot = slot_of(pc);
         if self.recent[slot].pc != pc {
-            self.recent[slot] = self.find_or_decode(pc, memory);
+            self.recent[slot] = self.find_or_decode(pc, memory, guards);
         }
         let extent = self.recent[slot];
         (extent.start as usize, extent.end as usize)
@@ -70,7 +97,7 @@ impl Blocks {
 
     #[cold]
     #[inline(never)]
-    fn find_or_decode(&mut self, pc: u32, memory: &mut impl Memory) -> Extent {
+    fn find_or_decode(&mut self, pc: u32, memory: &mut impl Memory, guards: &Guards) -> Extent {
         if let Some(&extent) = self.all.get(&pc) {
             return extent;
         }
@@ -81,6 +108,7 @@ impl Blocks {
         let mut address = pc;
         for _ in 0..MAX_BLOCK_OPS {
             let (op, length) = decode_at(address, memory);
+            let op = guards.wrap(op, address, length);
             self.push(op, address);
             address = address.wrapping_add(length);
             if op.ends_block() {
@@ -100,7 +128,13 @@ impl Blocks {
     }
 }
 
-fn decode_at(pc: u32, memory: &mut impl Memory) -> (Op, u32) {
+#[inline(always)]
+fn slot_of(pc: u32) -> usize {
+    (pc as usize >> 1) % RECENT_SLOTS
+}
+
+/// The instruction and its length.
+pub fn decode_at(pc: u32, memory: &mut impl Memory) -> (Op, u32) {
     const FULL_WIDTH: u16 = 0b11;
     let illegal = |bits| Op::bare(Kind::Illegal, bits);
     let Some(low) = memory.fetch(pc) else {

@@ -9,14 +9,19 @@ pub enum Kind {
     Addi, Slti, Sltiu, Xori, Ori, Andi, Slli, Srli, Srai,
     Add, Sub, Sll, Slt, Sltu, Xor, Srl, Sra, Or, And,
     Mul, Mulh, Mulhsu, Mulhu, Div, Divu, Rem, Remu,
+    /// An `addi` to the stack pointer, which may have bounds.
+    MoveStack,
     Lb, Lh, Lw, Lbu, Lhu, Sb, Sh, Sw,
     Beq, Bne, Blt, Bge, Bltu, Bgeu, Jal, Jalr, JumpToSelf,
     Csrrw, Csrrs, Csrrc, Csrrwi, Csrrsi, Csrrci,
     Ecall, Ebreak, Mret, Wfi, Illegal, FetchFault,
+    /// Stands for an instruction on which a guard may act.
+    Careful,
 }
 
 /// A decoded instruction. Whatever is relative to `pc` is already resolved, so `imm` is the
-/// target of a branch, and `lui` and `auipc` are additions to zero.
+/// target of a branch, and `lui` and `auipc` are additions to zero. A privileged
+/// instruction, which may turn out to be illegal, keeps all its bits there.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Op {
     pub kind: Kind,
@@ -28,6 +33,7 @@ pub struct Op {
 
 impl Op {
     pub const ILLEGAL: Self = Self::bare(Kind::Illegal, 0);
+    pub const CAREFUL: Self = Self::bare(Kind::Careful, 0);
 
     pub const fn new(kind: Kind, rd: u32, rs1: u32, rs2: u32, imm: u32) -> Self {
         Self {
@@ -48,6 +54,12 @@ impl Op {
             (0, 0) => Self::bare(Kind::JumpToSelf, pc),
             _ => Self::new(Kind::Jal, rd, 0, 0, pc.wrapping_add(offset)),
         }
+    }
+
+    /// Whether it needs nothing but registers.
+    pub fn is_self_contained(self) -> bool {
+        let kind = self.kind as u8;
+        kind < Kind::MoveStack as u8 || (Kind::Beq as u8..=Kind::Jalr as u8).contains(&kind)
     }
 
     /// Whether the hot loop never goes on to the next instruction.
@@ -139,13 +151,13 @@ pub fn decode(word: u32, pc: u32) -> Option<Op> {
         SYSTEM => match word {
             ECALL => Op::bare(Ecall, 0),
             EBREAK => Op::bare(Ebreak, 0),
-            MRET => Op::bare(Mret, 0),
-            WFI => Op::bare(Wfi, 0),
+            MRET => Op::bare(Mret, word),
+            WFI => Op::bare(Wfi, word),
             _ => {
                 let kinds = [
                     Illegal, Csrrw, Csrrs, Csrrc, Illegal, Csrrwi, Csrrsi, Csrrci,
                 ];
-                Op::new(by_funct3(kinds)?, rd, rs1, 0, word >> 20)
+                Op::new(by_funct3(kinds)?, rd, rs1, 0, word)
             }
         },
         _ => return None,

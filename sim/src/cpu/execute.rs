@@ -7,16 +7,28 @@ use crate::bits::sign_extend;
 impl Cpu {
     /// Runs until `budget` is spent (`false`), or up to an instruction that needs more than
     /// registers and plain memory (`true`), which is then in `stopped_at`.
-    pub(super) fn run_blocks(&mut self, memory: &mut impl Memory, budget: &mut u64) -> bool {
+    #[inline(always)]
+    pub(super) fn run_blocks<const TALLIES: bool>(
+        &mut self,
+        memory: &mut impl Memory,
+        budget: &mut u64,
+    ) -> bool {
         let (x, blocks) = (&mut self.x, &mut self.blocks);
         let (mut pc, mut left) = (self.pc, *budget);
         'blocks: while left > 0 {
-            let (start, end) = blocks.find(pc, memory);
+            let (start, end) = blocks.find(pc, memory, &self.guards);
             let length = ((end - start) as u64).min(left) as usize;
             // Charge the whole block, and refund what a jump leaves out.
             left -= length as u64;
             let end = start + length;
             let mut rest = blocks.ops[start..end].iter();
+            macro_rules! leave {
+                () => {
+                    if TALLIES && let Some(tally) = &mut blocks.tally {
+                        tally.add_ops(start, end - rest.len());
+                    }
+                };
+            }
             while let Some(op) = rest.next() {
                 macro_rules! rs1 {
                     () => {
@@ -30,6 +42,7 @@ impl Cpu {
                 }
                 macro_rules! stop {
                     () => {{
+                        leave!();
                         let index = end - rest.len() - 1;
                         self.pc = blocks.addresses[index];
                         self.stopped_at = (*op, blocks.addresses[index + 1]);
@@ -56,6 +69,7 @@ impl Cpu {
                 macro_rules! branch {
                     ($taken:expr) => {{
                         if $taken {
+                            leave!();
                             pc = op.imm;
                             left += rest.len() as u64;
                             continue 'blocks;
@@ -65,6 +79,7 @@ impl Cpu {
                 }
                 macro_rules! jump {
                     ($target:expr) => {{
+                        leave!();
                         pc = $target;
                         // A jump is the last of its block.
                         x[usize::from(op.rd)] = blocks.addresses[end];
@@ -102,6 +117,12 @@ impl Cpu {
                         (signed(rs1!()).checked_rem(signed(rs2!()))).map_or(rs1!(), |r| r as u32)
                     }
                     Remu => rs1!().checked_rem(rs2!()).unwrap_or(rs1!()),
+                    MoveStack => match rs1!().wrapping_add(op.imm) {
+                        moved if (self.stack_bounds.0..=self.stack_bounds.1).contains(&moved) => {
+                            moved
+                        }
+                        _ => stop!(),
+                    },
                     Lb => sign_extend(load!(1), 8),
                     Lh => sign_extend(load!(2), 16),
                     Lw => load!(4),
@@ -119,9 +140,10 @@ impl Cpu {
                     Jal => jump!(op.imm),
                     Jalr => jump!(rs1!().wrapping_add(op.imm) & !1),
                     JumpToSelf | Csrrw | Csrrs | Csrrc | Csrrwi | Csrrsi | Csrrci | Ecall
-                    | Ebreak | Mret | Wfi | Illegal | FetchFault => stop!(),
+                    | Ebreak | Mret | Wfi | Illegal | FetchFault | Careful => stop!(),
                 };
             }
+            leave!();
             pc = blocks.addresses[end];
         }
         (self.pc, *budget) = (pc, 0);

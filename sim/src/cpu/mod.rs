@@ -1,4 +1,4 @@
-//! An RV32IMC hart in machine mode. It knows no chip and no time.
+//! An RV32IMC hart with machine and user mode. It knows no chip and no time.
 //!
 //! [`Cpu::run`] executes against plain [`Memory`]. Anything else, such as a device register or a
 //! vendor's CSR, stops it with an [`Access`], which the chip performs at the right instant and
@@ -10,14 +10,20 @@ mod compressed;
 mod debug;
 mod decode;
 mod execute;
+mod guards;
+mod pmp;
 mod privileged;
+mod tally;
 #[cfg(test)]
 mod tests;
+mod triggers;
 
 use crate::bits::sign_extend;
 use blocks::Blocks;
 pub use debug::Halt;
 use decode::{Kind, Op};
+use guards::Guards;
+pub use guards::{ANY_STACK, Span, Touch, Watch};
 pub use privileged::{CsrWrite, Exception, Trap};
 
 pub trait Memory {
@@ -28,6 +34,10 @@ pub trait Memory {
     fn load<const N: usize>(&self, address: u32) -> Option<u32>;
     /// Writes `N` bytes, or returns `false` to have the access handed out.
     fn store<const N: usize>(&mut self, address: u32, value: u32) -> bool;
+    /// From now on `store` must refuse these addresses too, in place of those given before.
+    fn hand_out_stores(&mut self, spans: &[Span]);
+    /// Whether `load` may accept any of these addresses.
+    fn is_plain(&self, span: &Span) -> bool;
 }
 
 /// Why [`Cpu::run`] returned.
@@ -42,6 +52,13 @@ pub enum Exit {
     Trap(Trap),
     /// The instruction at `pc` is `ebreak`, which traps unless a debugger wants it.
     Ebreak,
+    /// A debugger wants to look before the instruction at `pc` runs.
+    Halt(Halt),
+    /// The instruction at this address took the stack pointer out of bounds. Nothing more runs
+    /// until the bounds are [changed](Cpu::monitor).
+    StackSpilled {
+        pc: u32,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,6 +71,7 @@ pub enum Access {
 /// Writes to `x0` are decoded as writes to this register, which nothing reads.
 const DISCARD: u8 = 32;
 const RETURN_ADDRESS: usize = 1;
+pub const STACK_POINTER: usize = 2;
 const FRAME_POINTER: usize = 8;
 
 /// Everything about the hart that a program can observe.
@@ -86,6 +104,10 @@ pub struct Cpu {
     /// The instruction that was handed out, and the address after it.
     stopped_at: (Op, u32),
     blocks: Blocks,
+    guards: Guards,
+    stack_bounds: (u32, u32),
+    /// The last instruction that may have taken the stack pointer out of them.
+    moved_stack_at: u32,
 }
 
 impl Cpu {
@@ -98,7 +120,18 @@ impl Cpu {
             interrupt: None,
             stopped_at: (Op::ILLEGAL, pc),
             blocks: Blocks::default(),
+            guards: Guards::default(),
+            stack_bounds: ANY_STACK,
+            moved_stack_at: pc,
         }
+    }
+
+    /// Starts over, and keeps only what a debugger has asked for.
+    pub fn reset(&mut self, pc: u32, memory: &mut impl Memory) {
+        self.forget_code();
+        let old = std::mem::replace(self, Self::new(pc));
+        self.blocks.tally = old.blocks.tally;
+        self.set_watches(old.guards.watches, memory);
     }
 
     pub fn pc(&self) -> u32 {
@@ -119,10 +152,27 @@ impl Cpu {
 
     /// Runs at most `budget` instructions, and returns how many it ran.
     pub fn run(&mut self, memory: &mut impl Memory, budget: u64) -> (u64, Exit) {
+        match self.blocks.tally {
+            None => self.run_and_tally::<false>(memory, budget),
+            Some(_) => self.run_and_tally::<true>(memory, budget),
+        }
+    }
+
+    #[inline(never)]
+    fn run_and_tally<const TALLIES: bool>(
+        &mut self,
+        memory: &mut impl Memory,
+        budget: u64,
+    ) -> (u64, Exit) {
         let mut left = budget;
         let exit = loop {
             if left == 0 {
                 break Exit::BudgetSpent;
+            }
+            if !(self.stack_bounds.0..=self.stack_bounds.1).contains(&self.x[STACK_POINTER]) {
+                break Exit::StackSpilled {
+                    pc: self.moved_stack_at,
+                };
             }
             if let Some(line) = self.interrupt {
                 self.waiting = false;
@@ -131,10 +181,14 @@ impl Cpu {
             if self.waiting {
                 break Exit::Idle;
             }
-            if !self.run_blocks(memory, &mut left) {
+            let outcome = if self.csrs.in_user_mode || self.guards.guards_loads {
+                self.tally_and_run_carefully(memory)
+            } else if self.run_blocks::<TALLIES>(memory, &mut left) {
+                self.run_stopped_instruction(memory)
+            } else {
                 break Exit::BudgetSpent;
-            }
-            match self.run_stopped_instruction() {
+            };
+            match outcome {
                 Some(exit) => break exit,
                 None => left -= 1,
             }
@@ -159,27 +213,59 @@ impl Cpu {
     }
 
     /// Deals with an instruction that the hot loop left alone; `None` if it has now run.
-    fn run_stopped_instruction(&mut self) -> Option<Exit> {
+    #[inline(always)]
+    fn run_stopped_instruction(&mut self, memory: &mut impl Memory) -> Option<Exit> {
         let (op, _) = self.stopped_at;
         let address = self.x[usize::from(op.rs1)].wrapping_add(op.imm);
         let value = self.x[usize::from(op.rs2)];
-        let load = |size| Some(Exit::Access(Access::Load { address, size }));
-        let store = |size| {
-            Some(Exit::Access(Access::Store {
+        let (touch, size) = match op.kind {
+            Kind::Lb | Kind::Lbu => (Touch::Load, 1),
+            Kind::Lh | Kind::Lhu => (Touch::Load, 2),
+            Kind::Lw => (Touch::Load, 4),
+            Kind::Sb => (Touch::Store, 1),
+            Kind::Sh => (Touch::Store, 2),
+            Kind::Sw => (Touch::Store, 4),
+            Kind::JumpToSelf => return Some(Exit::Idle),
+            Kind::MoveStack | Kind::Careful => return self.run_carefully(memory),
+            _ => return self.run_privileged(op),
+        };
+        let access = Exit::Access(match touch {
+            Touch::Load => Access::Load { address, size },
+            _ => Access::Store {
                 address,
                 size,
                 value,
-            }))
-        };
-        match op.kind {
-            Kind::Lb | Kind::Lbu => load(1),
-            Kind::Lh | Kind::Lhu => load(2),
-            Kind::Lw => load(4),
-            Kind::Sb => store(1),
-            Kind::Sh => store(2),
-            Kind::Sw => store(4),
-            Kind::JumpToSelf => Some(Exit::Idle),
-            _ => self.run_privileged(op),
+            },
+        });
+        Some(self.check(touch, address, size).unwrap_or(access))
+    }
+
+    #[cold]
+    fn tally_and_run_carefully(&mut self, memory: &mut impl Memory) -> Option<Exit> {
+        if let Some(tally) = &mut self.blocks.tally {
+            tally.add(self.pc);
         }
+        self.run_carefully(memory)
+    }
+
+    /// Takes the instruction at `pc` past every guard; `None` if it has now run.
+    #[inline(never)]
+    fn run_carefully(&mut self, memory: &mut impl Memory) -> Option<Exit> {
+        let pc = self.pc;
+        let (op, length) = blocks::decode_at(pc, memory);
+        if let Some(exit) = self.check(Touch::Fetch, pc, length) {
+            return Some(exit);
+        }
+        if usize::from(op.rd) == STACK_POINTER {
+            self.moved_stack_at = pc;
+        }
+        self.stopped_at = (op, pc.wrapping_add(length));
+        if !op.is_self_contained() {
+            return self.run_stopped_instruction(memory);
+        }
+        let displaced = self.blocks.lend(op, pc, self.stopped_at.1);
+        self.run_blocks::<false>(memory, &mut 1);
+        self.blocks.put_back(pc, displaced);
+        None
     }
 }

@@ -3,6 +3,7 @@
 //! A peripheral is plain data. One that acts on its own has `next_event` and `advance`; one that
 //! interrupts has `interrupts`, which gives a bit for each of its sources.
 
+mod assist_debug;
 mod cache;
 mod counter;
 mod descriptor;
@@ -23,6 +24,7 @@ mod timer_group;
 mod watchdog;
 mod wifi_mac;
 
+pub use assist_debug::{AssistDebug, Place};
 pub use cache::{Cache, Mmu};
 pub use efuse::Efuse;
 pub use flash_spi::FlashSpi;

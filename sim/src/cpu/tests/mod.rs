@@ -1,5 +1,7 @@
 //! The hart against a plain reference, and its traps against the specification.
 
+mod guards;
+mod qemu;
 mod reference;
 
 use proptest::collection::vec;
@@ -25,6 +27,7 @@ const HANDLER: u32 = 0x100;
 struct Ram {
     cells: Hart,
     code: Vec<bool>,
+    guarded: Vec<Span>,
 }
 
 impl Memory for Ram {
@@ -39,11 +42,23 @@ impl Memory for Ram {
 
     fn store<const N: usize>(&mut self, address: u32, value: u32) -> bool {
         let is_code = |index| self.code[(address as usize + index) % MEMORY_SIZE];
-        let plain = address as i32 >= 0 && !(0..N).any(is_code);
+        let is_guarded = self
+            .guarded
+            .iter()
+            .any(|span| span.overlaps(&Span::new(address, N as u32)));
+        let plain = address as i32 >= 0 && !(0..N).any(is_code) && !is_guarded;
         if plain {
             self.cells.write(address, N as u32, value);
         }
         plain
+    }
+
+    fn hand_out_stores(&mut self, spans: &[Span]) {
+        self.guarded = spans.to_vec();
+    }
+
+    fn is_plain(&self, span: &Span) -> bool {
+        span.start < 1 << 31
     }
 }
 
@@ -59,6 +74,7 @@ impl Machine {
         let ram = Ram {
             cells: start.clone(),
             code: vec![false; MEMORY_SIZE],
+            guarded: Vec::new(),
         };
         Self { cpu, ram }
     }

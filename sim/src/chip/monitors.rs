@@ -1,0 +1,44 @@
+//! Joins ASSIST_DEBUG, which says what to watch, to the hart, which sees it happen.
+
+use super::peripherals::Place;
+use super::{Chip, Outside};
+use crate::cpu::{Access, STACK_POINTER, Span, Touch};
+
+impl Chip {
+    pub(super) fn place(&self) -> Place {
+        Place {
+            pc: self.cpu.pc(),
+            sp: self.cpu.register(STACK_POINTER),
+        }
+    }
+
+    pub(super) fn arm_monitors(&mut self) {
+        let (accesses, stack) = (self.bus.assist.watches(), self.bus.assist.stack_bounds());
+        self.cpu.monitor(accesses, stack, &mut self.memory);
+    }
+
+    pub(super) fn spill_stack(&mut self, pc: u32, outside: &mut dyn Outside) {
+        let place = Place { pc, ..self.place() };
+        self.stimulate(outside, |bus, _| bus.assist.see_stack(place));
+        self.arm_monitors();
+    }
+
+    /// The access, made at `place`, has gone ahead: the interrupt follows it.
+    #[cold]
+    pub(super) fn show_to_monitors(
+        &mut self,
+        access: Access,
+        place: Place,
+        outside: &mut dyn Outside,
+    ) {
+        let (touch, span) = match access {
+            Access::Load { address, size } => (Touch::Load, Span::new(address, size)),
+            Access::Store { address, size, .. } => (Touch::Store, Span::new(address, size)),
+            Access::Csr { .. } => return,
+        };
+        if self.bus.assist.see_access(touch, &span, place) {
+            self.stimulate(outside, |_, _| {});
+            self.arm_monitors();
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! All that can stand in an instruction's way: the PMP, the triggers, a debugger's watches and the
+//! chip's monitors.
+//!
+//! The hot loop checks none of it. For machine mode, each guard names the addresses at which it
+//! might act. Instructions there are decoded as [`Kind::Careful`], and the memory hands out stores
+//! there, as it does those to code; only then does anyone look closely. Loads from plain memory
+//! have no such test to share, so while one is guarded, and in user mode, every instruction is run
+//! [with care](Cpu::run_carefully).
+
+use super::decode::{Kind, Op};
+use super::pmp::Pmp;
+use super::triggers::Triggers;
+use super::{Cpu, CsrWrite, Exception, Exit, Halt, Memory, STACK_POINTER, Trap};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Touch {
+    Load,
+    Store,
+    Fetch,
+}
+
+/// A range of addresses, which may reach past the last.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Span {
+    pub start: u64,
+    pub end: u64,
+}
+
+impl Span {
+    pub fn new(address: u32, size: u32) -> Self {
+        Self::between(address.into(), u64::from(address) + u64::from(size))
+    }
+
+    pub fn between(start: u64, end: u64) -> Self {
+        Self { start, end }
+    }
+
+    /// The block around `address` of this size, a power of two.
+    pub fn aligned(address: u64, size: u64) -> Self {
+        Self::between(address & !(size - 1), (address & !(size - 1)) + size)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.start >= self.end
+    }
+
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.start.max(other.start) < self.end.min(other.end)
+    }
+}
+
+/// A debugger's breakpoint or watchpoint. It halts the CPU before the access.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Watch {
+    pub touch: Touch,
+    pub address: u32,
+    pub size: u32,
+}
+
+impl Watch {
+    pub(crate) fn span(&self) -> Span {
+        Span::new(self.address, self.size)
+    }
+}
+
+/// The lowest and the highest that the stack pointer may be.
+pub const ANY_STACK: (u32, u32) = (0, u32::MAX);
+
+#[derive(Clone, Debug, Default)]
+pub struct Guards {
+    pmp: Pmp,
+    triggers: Triggers,
+    pub watches: Vec<Watch>,
+    /// Accesses that the chip wants handed out.
+    monitored: Vec<Watch>,
+    /// For each [`Touch`], where the PMP might act in machine mode, and then where anything might.
+    refusals: [Vec<Span>; 3],
+    suspects: [Vec<Span>; 3],
+    /// Whether the stack pointer has had bounds since the last reset.
+    bounds_stack: bool,
+    pub guards_loads: bool,
+}
+
+impl Guards {
+    fn suspects(&self, touch: Touch, access: &Span) -> bool {
+        let spans = &self.suspects[touch as usize];
+        spans.iter().any(|span| span.overlaps(access))
+    }
+
+    /// What to put into a block for the instruction at `address`.
+    pub fn wrap(&self, op: Op, address: u32, length: u32) -> Op {
+        let moves_stack = self.bounds_stack && usize::from(op.rd) == STACK_POINTER;
+        match op.kind {
+            _ if self.suspects(Touch::Fetch, &Span::new(address, length)) => Op::CAREFUL,
+            Kind::Addi if moves_stack => Op {
+                kind: Kind::MoveStack,
+                ..op
+            },
+            _ if moves_stack => Op::CAREFUL,
+            _ => op,
+        }
+    }
+}
+
+impl Cpu {
+    /// Returns the old value, or `None` if this is no register of the PMP or of the triggers.
+    pub fn exchange_guard_csr(
+        &mut self,
+        number: u32,
+        write: CsrWrite,
+        memory: &mut impl Memory,
+    ) -> Option<u32> {
+        let guards = &mut self.guards;
+        let (old, is_pmp) = match guards.triggers.exchange(number, write) {
+            Some(old) => (old, false),
+            None => (guards.pmp.exchange(number, write)?, true),
+        };
+        if is_pmp {
+            guards.refusals = TOUCHES.map(|touch| guards.pmp.refusals(touch).collect());
+        }
+        if write.apply(old) != old {
+            self.arm_guards(memory);
+        }
+        Some(old)
+    }
+
+    /// From now on these accesses are handed out, and a stack pointer that leaves its bounds ends
+    /// a run with [`Exit::StackSpilled`].
+    pub fn monitor(&mut self, accesses: Vec<Watch>, stack: (u32, u32), memory: &mut impl Memory) {
+        self.stack_bounds = stack;
+        if stack != ANY_STACK && !std::mem::replace(&mut self.guards.bounds_stack, true) {
+            self.forget_code();
+        }
+        if accesses != self.guards.monitored {
+            self.guards.monitored = accesses;
+            self.arm_guards(memory);
+        }
+    }
+
+    /// Makes a change to the guards take effect.
+    pub(super) fn arm_guards(&mut self, memory: &mut impl Memory) {
+        let guards = &mut self.guards;
+        let mut moves_code = false;
+        for touch in TOUCHES {
+            let watches = guards.watches.iter().chain(&guards.monitored);
+            let watched = watches.filter(|watch| watch.touch == touch);
+            let refused = guards.refusals[touch as usize].iter().copied();
+            let spans = refused
+                .chain(guards.triggers.spans(touch))
+                .chain(watched.map(Watch::span));
+            let suspects = &mut guards.suspects[touch as usize];
+            let old = suspects.len();
+            suspects.extend(spans);
+            moves_code |= touch == Touch::Fetch && suspects[..old] != suspects[old..];
+            suspects.drain(..old);
+        }
+        let [loads, stores, _] = &guards.suspects;
+        memory.hand_out_stores(stores);
+        guards.guards_loads = loads.iter().any(|span| memory.is_plain(span));
+        if moves_code {
+            self.forget_code();
+        }
+    }
+
+    /// What keeps the instruction at `pc` from making this access, if anything does.
+    #[inline]
+    pub(super) fn check(&mut self, touch: Touch, address: u32, size: u32) -> Option<Exit> {
+        let access = Span::new(address, size);
+        if !self.csrs.in_user_mode && !self.guards.suspects(touch, &access) {
+            return None;
+        }
+        self.check_closely(touch, address, &access)
+    }
+
+    #[cold]
+    fn check_closely(&mut self, touch: Touch, address: u32, access: &Span) -> Option<Exit> {
+        let (guards, user) = (&mut self.guards, self.csrs.in_user_mode);
+        // A breakpoint is about where an instruction starts.
+        let start = Span::new(address, 1);
+        let watched = if touch == Touch::Fetch {
+            &start
+        } else {
+            access
+        };
+        let mut watches = guards.watches.iter();
+        let cause = if let Some(&watch) =
+            watches.find(|watch| watch.touch == touch && watch.span().overlaps(watched))
+        {
+            return Some(Exit::Halt(Halt::Watch(watch)));
+        } else if self.csrs.triggers_are_on() && guards.triggers.fire(touch, access, user) {
+            Exception::Breakpoint
+        } else if guards.pmp.allows(touch, access, user) {
+            return None;
+        } else {
+            match touch {
+                Touch::Load => Exception::LoadAccessFault,
+                Touch::Store => Exception::StoreAccessFault,
+                Touch::Fetch => Exception::InstructionAccessFault,
+            }
+        };
+        Some(Exit::Trap(Trap {
+            cause,
+            value: address,
+        }))
+    }
+}
+
+const TOUCHES: [Touch; 3] = [Touch::Load, Touch::Store, Touch::Fetch];
