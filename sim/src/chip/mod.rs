@@ -46,7 +46,6 @@ pub trait Outside {
     /// A bit for each pad that is high.
     fn pad_levels(&self) -> u32;
     /// A pad that floats has none.
-    #[allow(dead_code)]
     fn pad_millivolts(&self, now: Time, pad: usize) -> f64;
     fn pad_level(&self, pad: usize) -> Level;
     fn company(&self) -> Company;

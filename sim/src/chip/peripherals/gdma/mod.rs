@@ -103,6 +103,12 @@ impl Gdma {
         channel.is_some_and(|channel| channel.halves[IN].has_work())
     }
 
+    /// Whether a descriptor holds data for a peripheral.
+    pub fn has_data(&mut self, peripheral: u32) -> bool {
+        let channel = self.serving(peripheral, OUT);
+        channel.is_some_and(|channel| channel.halves[OUT].has_work())
+    }
+
     /// A channel that was left selecting the peripheral yields to one with descriptors.
     fn serving(&mut self, peripheral: u32, half: usize) -> Option<&mut Channel> {
         let serves = |channel: &&mut Channel| {

@@ -3,18 +3,22 @@
 //! Whatever stirs a peripheral (a store, a deadline, an edge), the hub lets it act, puts its outputs
 //! on the pads, and stirs those whose inputs then change, until all is still.
 
+mod adc;
 mod dedicated;
 mod gpio;
 mod i2c;
+mod i2s;
 mod io_mux;
 mod ledc;
 mod matrix;
 mod registers;
 #[cfg(test)]
 mod rig;
+mod rmt;
 mod sdm;
 mod signal;
 mod spi;
+mod twai;
 mod uart;
 mod uhci;
 mod units;
@@ -128,7 +132,7 @@ impl Io {
                 }
                 self.gpio.sense_levels();
             }
-            Block::Gdma => self.stirred |= Unit::Uhci.bit(),
+            Block::Gdma => self.stirred |= Unit::Uhci.bit() | Unit::Adc.bit() | Unit::I2s.bit(),
             _ => match Unit::of(block) {
                 Some(unit) => self.stirred |= unit.bit(),
                 None => return,
@@ -197,6 +201,12 @@ impl Io {
         self.stirred |= Unit::Dedicated.bit();
         self.settle(cx.now, cx);
         old
+    }
+
+    /// The code that firmware has sent to the temperature sensor over the analog bus.
+    #[allow(dead_code)]
+    pub fn set_temperature_range(&mut self, code: u8) {
+        self.units.adc.temperature_range = code;
     }
 
     /// Freezes the drive of these pads, also through a reset, and lets the others go.

@@ -1,10 +1,14 @@
 //! The list of the hub's peripherals.
 
+use super::adc::Adc;
 use super::dedicated::Dedicated;
 use super::i2c::I2c;
+use super::i2s::I2s;
 use super::ledc::Ledc;
+use super::rmt::Rmt;
 use super::sdm::Sdm;
 use super::spi::Spi;
+use super::twai::Twai;
 use super::uart::Uart;
 use super::uhci::Uhci;
 use super::usb_serial::UsbSerial;
@@ -24,10 +28,14 @@ pub enum Unit {
     Ledc,
     Sdm,
     Dedicated,
+    Rmt,
+    Adc,
+    I2s,
+    Twai,
 }
 
 /// In the order of their numbers.
-pub const UNITS: [Unit; 9] = [
+pub const UNITS: [Unit; 13] = [
     Unit::Uart0,
     Unit::Uart1,
     Unit::Uhci,
@@ -37,6 +45,10 @@ pub const UNITS: [Unit; 9] = [
     Unit::Ledc,
     Unit::Sdm,
     Unit::Dedicated,
+    Unit::Rmt,
+    Unit::Adc,
+    Unit::I2s,
+    Unit::Twai,
 ];
 
 impl Unit {
@@ -50,6 +62,10 @@ impl Unit {
             Block::Spi2 => Self::Spi,
             Block::Ledc => Self::Ledc,
             Block::Sdm => Self::Sdm,
+            Block::Rmt => Self::Rmt,
+            Block::Adc => Self::Adc,
+            Block::I2s => Self::I2s,
+            Block::Twai => Self::Twai,
             _ => return None,
         })
     }
@@ -63,11 +79,15 @@ impl Unit {
         Some(match self {
             Self::Uhci => 15,
             Self::Spi => 19,
+            Self::I2s => 20,
             Self::Uart0 => 21,
             Self::Uart1 => 22,
             Self::Ledc => 23,
+            Self::Twai => 25,
             Self::Usb => 26,
+            Self::Rmt => 28,
             Self::I2c => 29,
+            Self::Adc => 43,
             Self::Sdm | Self::Dedicated => return None,
         })
     }
@@ -78,11 +98,15 @@ pub struct Units {
     pub uarts: [Uart; 2],
     pub usb: UsbSerial,
     pub dedicated: Dedicated,
+    pub adc: Adc,
     uhci: Uhci,
     i2c: I2c,
     spi: Spi,
     ledc: Ledc,
     sdm: Sdm,
+    rmt: Rmt,
+    i2s: I2s,
+    twai: Twai,
 }
 
 impl Units {
@@ -96,6 +120,10 @@ impl Units {
             spi: Spi::default(),
             ledc: Ledc::default(),
             sdm: Sdm::default(),
+            rmt: Rmt::default(),
+            adc: Adc::default(),
+            i2s: I2s::default(),
+            twai: Twai::default(),
         }
     }
 
@@ -110,6 +138,10 @@ impl Units {
             Unit::Ledc => &mut self.ledc,
             Unit::Sdm => &mut self.sdm,
             Unit::Dedicated => &mut self.dedicated,
+            Unit::Rmt => &mut self.rmt,
+            Unit::Adc => &mut self.adc,
+            Unit::I2s => &mut self.i2s,
+            Unit::Twai => &mut self.twai,
         }
     }
 
@@ -124,6 +156,10 @@ impl Units {
             Unit::Ledc => self.ledc = Ledc::default(),
             Unit::Sdm => self.sdm = Sdm::default(),
             Unit::Dedicated => self.dedicated = Dedicated::default(),
+            Unit::Rmt => self.rmt = Rmt::default(),
+            Unit::Adc => self.adc = Adc::default(),
+            Unit::I2s => self.i2s = I2s::default(),
+            Unit::Twai => self.twai = Twai::default(),
         }
     }
 
