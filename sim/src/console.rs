@@ -1,31 +1,95 @@
 //! Joins UART0 and the USB port into one stream.
 //!
-//! The ROM and ESP-IDF write each byte to one port and then to the other. So a byte is dropped if
-//! it repeats the byte just before it, on the other port.
+//! The ROM and ESP-IDF write each byte to one port and then to the other, and MicroPython each
+//! string. So bytes are dropped if they repeat those just before them, on the other port.
 
 use std::collections::VecDeque;
 
 use crate::chip::Port;
 use crate::time::Time;
 
+/// How soon a string must follow itself, and how long a part of one waits for its rest.
+const PATIENCE: Time = Time::millis(50);
+const LONGEST_STRING: usize = 8192;
+
 #[derive(Clone, Debug, Default)]
 pub struct Console {
     /// Bytes in the order written, with the time at which each arrives.
     under_way: VecDeque<(Time, u8)>,
-    /// The last byte, unless it was itself a repeat.
-    unpaired: Option<(Port, u8)>,
+    /// What one port has said since the other last spoke.
+    said: VecDeque<u8>,
+    speaker: Option<Port>,
+    last_heard: Time,
+    echo: Option<Echo>,
+}
+
+/// What the other port has said since, for as long as it is a part of what the first said.
+#[derive(Clone, Debug)]
+struct Echo {
+    port: Port,
+    bytes: Vec<(Time, u8)>,
+    /// Where in the first port's bytes these may have got to.
+    places: Vec<usize>,
+    /// So many of them repeat the first port's to the end, and are dropped whatever follows.
+    repeated: usize,
 }
 
 impl Console {
     pub fn write(&mut self, port: Port, byte: u8, arrives: Time) {
-        if self
-            .unpaired
-            .take()
-            .is_some_and(|(other, last)| other != port && last == byte)
-        {
-            return;
+        if self.speaker == Some(port) || !self.extends_echo(port, byte, arrives) {
+            self.end_echo();
+            self.show(port, byte, arrives);
         }
-        self.unpaired = Some((port, byte));
+        self.last_heard = self.last_heard.max(arrives);
+    }
+
+    fn extends_echo(&mut self, port: Port, byte: u8, arrives: Time) -> bool {
+        let length = self.said.len();
+        // A slow UART may be long in sending its copy of a single byte.
+        let is_late = arrives > self.last_heard + PATIENCE;
+        let first = if is_late { length.saturating_sub(1) } else { 0 };
+        let echo = self.echo.get_or_insert_with(|| Echo {
+            port,
+            bytes: Vec::new(),
+            places: (first..length).collect(),
+            repeated: 0,
+        });
+        echo.places.retain_mut(|place| {
+            *place += 1;
+            self.said.get(*place - 1) == Some(&byte)
+        });
+        let Some(&furthest) = echo.places.last() else {
+            return false;
+        };
+        echo.bytes.push((arrives, byte));
+        if furthest == length {
+            echo.repeated = echo.bytes.len();
+        }
+        true
+    }
+
+    fn end_echo(&mut self) {
+        if let Some(echo) = self.echo.take() {
+            self.said.clear();
+            for &(arrives, byte) in &echo.bytes[echo.repeated..] {
+                self.show(echo.port, byte, arrives);
+            }
+        }
+    }
+
+    fn echo_ends(&self) -> Time {
+        match &self.echo {
+            Some(echo) if echo.repeated < echo.bytes.len() => self.last_heard + PATIENCE,
+            _ => Time::NEVER,
+        }
+    }
+
+    fn show(&mut self, port: Port, byte: u8, arrives: Time) {
+        if self.said.len() == LONGEST_STRING {
+            self.said.pop_front();
+        }
+        self.said.push_back(byte);
+        self.speaker = Some(port);
         let not_before = self.under_way.back().map_or(Time::ZERO, |&(at, _)| at);
         self.under_way.push_back((arrives.max(not_before), byte));
     }
@@ -37,11 +101,15 @@ impl Console {
     }
 
     pub fn next_event(&self) -> Time {
-        self.under_way.front().map_or(Time::NEVER, |&(at, _)| at)
+        let next_byte = self.under_way.front().map_or(Time::NEVER, |&(at, _)| at);
+        next_byte.min(self.echo_ends())
     }
 
     /// The next byte, if it has arrived.
     pub fn read(&mut self, now: Time) -> Option<u8> {
+        if self.echo_ends() <= now {
+            self.end_echo();
+        }
         self.under_way
             .pop_front_if(|(at, _)| *at <= now)
             .map(|(_, byte)| byte)
@@ -50,6 +118,8 @@ impl Console {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
     use Port::{Uart0, Usb};
 
@@ -58,7 +128,36 @@ mod tests {
         writes
             .into_iter()
             .for_each(|(port, byte)| console.write(port, byte, Time::ZERO));
-        std::iter::from_fn(|| console.read(Time::ZERO)).collect()
+        std::iter::from_fn(|| console.read(PATIENCE)).collect()
+    }
+
+    fn on(port: Port, text: &[u8]) -> impl Iterator<Item = (Port, u8)> {
+        text.iter().map(move |&byte| (port, byte))
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(300))]
+
+        #[test]
+        fn strings_on_both_ports_come_once(alone in "[ab]{0,4}", strings in prop::collection::vec("[ab]{1,6}", 1..6)) {
+            let both = strings.iter().map(String::as_bytes);
+            let both = both.flat_map(|text| on(Usb, text).chain(on(Uart0, text)));
+            let text = joined(on(Usb, alone.as_bytes()).chain(both));
+            prop_assert_eq!(text, (alone.clone() + &strings.concat()).into_bytes());
+        }
+    }
+
+    #[test]
+    fn a_part_of_the_other_ports_text_is_no_repeat_and_nor_is_a_late_one() {
+        assert_eq!(
+            joined(on(Uart0, b"ping!").chain(on(Usb, b"ping"))),
+            b"ping!ping"
+        );
+        let mut console = Console::default();
+        for (port, at) in [(Uart0, Time::ZERO), (Usb, PATIENCE * 2)] {
+            b"ok".iter().for_each(|&byte| console.write(port, byte, at));
+        }
+        assert!(std::iter::from_fn(|| console.read(Time::LAST)).eq(*b"okok"));
     }
 
     #[test]
@@ -75,7 +174,6 @@ mod tests {
 
     #[test]
     fn different_text_on_each_port_comes_whole() {
-        let on = |port, text: &'static [u8]| text.iter().map(move |&byte| (port, byte));
         assert_eq!(
             joined(on(Uart0, b"hello\n").chain(on(Usb, b"hi\n"))),
             b"hello\nhi\n"
