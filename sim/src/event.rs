@@ -47,6 +47,10 @@ pub enum Activity {
     Off,
     /// Waiting for an interrupt.
     Idle,
+    /// In light or deep sleep, until a wake-up source ends it.
+    Asleep {
+        deep: bool,
+    },
     Running {
         backtrace: Vec<u32>,
     },

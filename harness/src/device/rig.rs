@@ -81,6 +81,10 @@ impl<B: Bench + ?Sized> Rig<B> {
         let (state, backtrace) = match self.bench.device(board).activity() {
             Some(Activity::Off) => return problem.with("the CPU", "has no power"),
             Some(Activity::Idle) => return problem.with("the CPU", "is waiting for an interrupt"),
+            Some(Activity::Asleep { deep }) => {
+                let depth = if deep { "deep" } else { "light" };
+                return problem.with("the chip", format!("is in {depth} sleep"));
+            }
             Some(Activity::Running { backtrace }) => ("the CPU is running".to_owned(), backtrace),
             Some(Activity::Polling {
                 register,

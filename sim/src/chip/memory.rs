@@ -17,7 +17,7 @@ const SRAM_SIZE: usize = 400 * 1024;
 /// The end of the SRAM is also on the data bus.
 const DRAM_BASE: u32 = 0x3fc8_0000;
 const DRAM_SIZE: usize = 384 * 1024;
-const RTC_RAM_BASE: u32 = 0x5000_0000;
+pub const RTC_RAM_BASE: u32 = 0x5000_0000;
 const RTC_RAM_SIZE: usize = 8 * 1024;
 const RAM_SIZE: usize = SRAM_SIZE + RTC_RAM_SIZE;
 const FLASH_CODE_BASE: u32 = 0x4200_0000;
@@ -119,6 +119,12 @@ impl Memory {
 
     pub fn lose_ram(&mut self) {
         self.ram.fill(0);
+        self.stale_code = true;
+    }
+
+    /// The RTC's RAM stays powered.
+    pub fn lose_sram(&mut self) {
+        self.ram[..SRAM_SIZE].fill(0);
         self.stale_code = true;
     }
 

@@ -123,6 +123,10 @@ impl Chip {
             self.spin.interrupt();
             return self.with_bus(outside, Bus::advance);
         }
+        if self.bus.sleep().is_some() {
+            self.now = until.min(self.next_event);
+            return;
+        }
         let period = self.bus.cpu_period();
         let span = until.min(self.next_event) - self.now;
         let in_flight = std::mem::take(&mut self.interrupt_in_flight);
@@ -184,6 +188,9 @@ impl Chip {
     }
 
     pub fn activity(&self) -> Activity {
+        if let Some(deep) = self.bus.sleep() {
+            return Activity::Asleep { deep };
+        }
         if self.cpu.is_waiting() {
             return Activity::Idle;
         }
@@ -333,6 +340,9 @@ impl Chip {
             reset: None,
         };
         act(&mut self.bus, &mut context);
+        if self.bus.sleep().is_some() {
+            self.bus.follow_sleep(&mut context);
+        }
         if let Some(cause) = context.reset {
             let backtrace = self.backtrace();
             outside.report(self.now, EventKind::Reset { cause, backtrace });

@@ -8,6 +8,7 @@ use std::fmt;
 pub enum ResetCause {
     PowerOn = 1,
     Software = 3,
+    DeepSleep = 5,
     Timer0Watchdog = 7,
     Timer1Watchdog = 8,
     RtcWatchdog = 9,
@@ -16,15 +17,29 @@ pub enum ResetCause {
     RtcWatchdogCpu = 13,
     RtcWatchdogAll = 16,
     Timer1WatchdogCpu = 17,
+    SuperWatchdog = 18,
 }
 
 impl ResetCause {
     pub fn is_watchdog(self) -> bool {
-        !matches!(self, Self::PowerOn | Self::Software | Self::SoftwareCpu)
+        use ResetCause::*;
+        !matches!(self, PowerOn | Software | SoftwareCpu | DeepSleep)
     }
 
     pub(crate) fn clears_rtc(self) -> bool {
-        matches!(self, Self::PowerOn | Self::RtcWatchdogAll)
+        matches!(
+            self,
+            Self::PowerOn | Self::RtcWatchdogAll | Self::SuperWatchdog
+        )
+    }
+
+    /// Whether the peripherals carry on, and the pads with them.
+    pub(crate) fn is_of_the_cpu_alone(self) -> bool {
+        use ResetCause::*;
+        matches!(
+            self,
+            SoftwareCpu | Timer0WatchdogCpu | Timer1WatchdogCpu | RtcWatchdogCpu
+        )
     }
 }
 
@@ -33,6 +48,8 @@ impl fmt::Display for ResetCause {
         f.write_str(match self {
             Self::PowerOn => "power-on",
             Self::Software | Self::SoftwareCpu => "software reset",
+            Self::DeepSleep => "wake-up from deep sleep",
+            Self::SuperWatchdog => "super watchdog",
             Self::Timer0Watchdog | Self::Timer0WatchdogCpu => "TIMG0 watchdog",
             Self::Timer1Watchdog | Self::Timer1WatchdogCpu => "TIMG1 watchdog",
             Self::RtcWatchdog | Self::RtcWatchdogCpu | Self::RtcWatchdogAll => "RTC watchdog",

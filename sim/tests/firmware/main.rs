@@ -3,6 +3,7 @@
 mod boot;
 mod neighbours;
 mod network;
+mod sleep;
 mod talk;
 mod wifi;
 mod wires;

@@ -1,50 +1,213 @@
-//! The eFuses of a v0.4 chip: blank, but for its address and its revision.
+//! The eFuses of a v0.4 chip. Bits can only be set, and they outlast resets and power cuts.
 
-use super::{Context, Peripheral, Unmodelled};
-use crate::bits::Field;
+use std::ops::Range;
+
+use sha2::{Digest, Sha256};
+
+use super::{Context, Flags, Peripheral, Unmodelled, word_index};
+use crate::bits::{Field, bit, fill_words, when, word_bytes};
 use crate::time::Time;
 
-const RD_WR_DIS: u32 = 0x2c;
-const RD_MAC_SPI_SYS_0: u32 = 0x44;
-const RD_MAC_SPI_SYS_1: u32 = 0x48;
-const RD_MAC_SPI_SYS_3: u32 = 0x50;
-const RD_SYS_PART1_DATA4: u32 = 0x6c;
+const PGM_DATA0: u32 = 0x000;
+const RD_WR_DIS: u32 = 0x02c;
+/// From here on, the counts of errors in each block. There are none.
+const RD_REPEAT_ERR0: u32 = 0x17c;
 const RD_RS_ERR1: u32 = 0x1c4;
+const CONF: u32 = 0x1cc;
 const STATUS: u32 = 0x1d0;
 const CMD: u32 = 0x1d4;
+const INT_RAW: u32 = 0x1d8;
+const INT_ST: u32 = 0x1dc;
+const INT_ENA: u32 = 0x1e0;
+const INT_CLR: u32 = 0x1e4;
 
-const WAFER_VERSION_MINOR: Field = Field(20, 18);
-const BLK_VERSION_MINOR: Field = Field(26, 24);
-const BLK_VERSION_MAJOR: Field = Field(1, 0);
+const OP_CODE: Field = Field(15, 0);
+const WRITE_OP_CODE: u32 = 0x5a5a;
+const READ_OP_CODE: u32 = 0x5aa5;
+/// Also the interrupts that tell of their ends.
+const READ_CMD: u32 = bit(0);
+const PGM_CMD: u32 = bit(1);
+const BLK_NUM: Field = Field(5, 2);
 const STATE_IDLE: u32 = 1;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+/// Blocks 0 and 1 have six words, and the other nine have eight.
+const WORDS: usize = 84;
+const BLOCKS: usize = 11;
+const FIRST_KEY_BLOCK: usize = 4;
+
+/// Words, counted from the first of block 0, and their fields.
+const WR_DIS: usize = 0;
+const RD_DIS: (usize, Field) = (1, Field(6, 0));
+const WDT_DELAY_SEL: (usize, Field) = (2, Field(17, 16));
+const KEY_PURPOSES: [(usize, Field); 6] = [
+    (2, Field(27, 24)),
+    (2, Field(31, 28)),
+    (3, Field(3, 0)),
+    (3, Field(7, 4)),
+    (3, Field(11, 8)),
+    (3, Field(15, 12)),
+];
+const MAC: usize = 6;
+const WAFER_VERSION_MINOR: (usize, Field) = (9, Field(20, 18));
+const BLK_VERSION_MINOR: (usize, Field) = (9, Field(26, 24));
+const OPTIONAL_UNIQUE_ID: usize = 12;
+const BLK_VERSION_MAJOR: (usize, Field) = (16, Field(1, 0));
+/// Bits 218 to 227 of block 2: what the ADC reads of 1370 mV at 11 dB, less 2000, with a sign bit.
+const ADC1_CAL_VOL_ATTEN3: (usize, u32) = (18, 26);
+/// Those of an ADC that spans 3300 mV.
+const COUNTS_SHORT_OF_2000: u64 = 1 << 9 | 300;
+
+/// The bit of `WR_DIS` that locks block 1. The later blocks' follow it.
+const WR_DIS_BLOCK1: usize = 20;
+/// Each bit of `WR_DIS` that locks a part of block 0, and the bits of that part.
+#[rustfmt::skip]
+const LOCKS: [(u32, Range<usize>); 20] = [
+    (0, 32..39), (2, 40..48), (31, 48..51), (2, 51..53), (30, 57..59), (3, 80..82), (4, 82..85),
+    (5, 85..86), (6, 86..87), (7, 87..88), (8, 88..92), (9, 92..96), (10, 96..100), (11, 100..104),
+    (12, 104..108), (13, 108..112), (15, 116..117), (16, 117..118), (18, 124..158), (19, 159..162),
+];
+
+#[derive(Clone, Debug, PartialEq)]
 pub struct Efuse {
-    mac: [u8; 6],
+    burnt: [u32; WORDS],
+    /// What the chip goes by: `burnt`, as of the last reset or read command.
+    loaded: [u32; WORDS],
+    /// Eight words to burn, and their check values.
+    to_burn: [u32; 11],
+    conf: u32,
+    flags: Flags,
+}
+
+impl Default for Efuse {
+    fn default() -> Self {
+        Self::holding([0; WORDS])
+    }
+}
+
+fn words_of(block: usize) -> Range<usize> {
+    match block {
+        0 | 1 => 6 * block..6 * (block + 1),
+        _ => 8 * block - 4..8 * block + 4,
+    }
 }
 
 impl Efuse {
+    /// As the factory leaves them. The other calibration values are their fields' zero.
     pub fn new(mac: [u8; 6]) -> Self {
-        Self { mac }
+        let mut burnt = [0; WORDS];
+        let [a, b, c, d, e, f] = mac;
+        fill_words(&mut burnt[MAC..], &[f, e, d, c, b, a]);
+        fill_words(&mut burnt[OPTIONAL_UNIQUE_ID..], &Sha256::digest(mac)[..16]);
+        // With a block version of 0, ESP-IDF would run a calibration of its own.
+        let versions = [
+            (WAFER_VERSION_MINOR, 4),
+            (BLK_VERSION_MAJOR, 1),
+            (BLK_VERSION_MINOR, 3),
+        ];
+        for ((word, field), value) in versions {
+            burnt[word] |= field.with(value);
+        }
+        let (word, shift) = ADC1_CAL_VOL_ATTEN3;
+        let calibration = COUNTS_SHORT_OF_2000 << shift;
+        fill_words(&mut burnt[word..], &calibration.to_le_bytes());
+        Self::holding(burnt)
+    }
+
+    pub fn reset(&mut self) {
+        *self = Self::holding(self.burnt);
+    }
+
+    pub fn interrupts(&self) -> u32 {
+        self.flags.any()
+    }
+
+    /// A key's purpose and bytes. The hardware sees them even if the firmware may not.
+    pub fn key(&self, number: usize) -> Option<(u32, [u8; 32])> {
+        let purpose = self.field(*KEY_PURPOSES.get(number)?);
+        let bytes = word_bytes(&self.loaded[words_of(FIRST_KEY_BLOCK + number)]);
+        Some((purpose, bytes.collect::<Vec<_>>().try_into().ok()?))
+    }
+
+    /// How many times its count the first stage of the RTC's watchdog lasts.
+    pub fn watchdog_scale(&self) -> u64 {
+        2 << self.field(WDT_DELAY_SEL)
+    }
+
+    fn holding(burnt: [u32; WORDS]) -> Self {
+        Self {
+            burnt,
+            loaded: burnt,
+            to_burn: [0; 11],
+            conf: 0,
+            flags: Flags::default(),
+        }
+    }
+
+    fn field(&self, (word, field): (usize, Field)) -> u32 {
+        field.of(self.loaded[word])
+    }
+
+    fn visible(&self, word: usize) -> u32 {
+        let key_words = word.checked_sub(words_of(FIRST_KEY_BLOCK).start);
+        let is_hidden = key_words.is_some_and(|words| self.field(RD_DIS) >> (words / 8) & 1 != 0);
+        when(!is_hidden, self.loaded[word])
+    }
+
+    fn burn(&mut self, block: usize) {
+        let locked = self.loaded[WR_DIS];
+        let mut new = self.to_burn;
+        if block == 0 {
+            let locks = LOCKS.into_iter().filter(|row| locked & bit(row.0) != 0);
+            for number in locks.flat_map(|(_, bits)| bits) {
+                new[number / 32] &= !bit(number as u32 % 32);
+            }
+        } else if block >= BLOCKS || locked >> (WR_DIS_BLOCK1 + block - 1) & 1 != 0 {
+            return;
+        }
+        for (word, new) in self.burnt[words_of(block)].iter_mut().zip(new) {
+            *word |= new;
+        }
+    }
+
+    fn command(&mut self, command: u32) {
+        match OP_CODE.of(self.conf) {
+            WRITE_OP_CODE if command & PGM_CMD != 0 => {
+                self.burn(BLK_NUM.of(command) as usize);
+                self.flags.raw |= PGM_CMD;
+            }
+            READ_OP_CODE if command & READ_CMD != 0 => {
+                self.loaded = self.burnt;
+                self.flags.raw |= READ_CMD;
+            }
+            _ => {}
+        }
     }
 }
 
 impl Peripheral for Efuse {
     fn read(&mut self, offset: u32, _: Time) -> Result<u32, Unmodelled> {
-        let [a, b, c, d, e, f] = self.mac;
         Ok(match offset {
-            RD_MAC_SPI_SYS_0 => u32::from_be_bytes([c, d, e, f]),
-            RD_MAC_SPI_SYS_1 => u32::from_be_bytes([0, 0, a, b]),
-            // With a block version of 0, ESP-IDF would run a calibration of its own.
-            RD_MAC_SPI_SYS_3 => WAFER_VERSION_MINOR.with(4) | BLK_VERSION_MINOR.with(3),
-            RD_SYS_PART1_DATA4 => BLK_VERSION_MAJOR.with(1),
+            PGM_DATA0..RD_WR_DIS => self.to_burn[word_index(offset, PGM_DATA0)],
+            RD_WR_DIS..RD_REPEAT_ERR0 => self.visible(word_index(offset, RD_WR_DIS)),
+            RD_REPEAT_ERR0..=RD_RS_ERR1 | CMD | INT_CLR => 0,
+            CONF => self.conf,
             STATUS => STATE_IDLE,
-            RD_WR_DIS..=RD_RS_ERR1 | CMD => 0,
+            INT_RAW => self.flags.raw,
+            INT_ST => self.flags.status(),
+            INT_ENA => self.flags.enabled,
             _ => return Err(Unmodelled),
         })
     }
 
-    fn write(&mut self, _: u32, _: u32, _: &mut Context) -> Result<(), Unmodelled> {
-        Err(Unmodelled)
+    fn write(&mut self, offset: u32, value: u32, _: &mut Context) -> Result<(), Unmodelled> {
+        match offset {
+            PGM_DATA0..RD_WR_DIS => self.to_burn[word_index(offset, PGM_DATA0)] = value,
+            CONF => self.conf = value,
+            CMD => self.command(value),
+            INT_ENA => self.flags.enabled = value,
+            INT_RAW | INT_CLR => self.flags.raw &= !value,
+            _ => return Err(Unmodelled),
+        }
+        Ok(())
     }
 }

@@ -1,5 +1,6 @@
 //! SPI1 and the NOR flash behind it. Every command is done by the time it is written.
 
+use super::crypto::FlashCipher;
 use super::{Context, Peripheral, Unmodelled, word_index};
 use crate::bits::{Field, bit, fill_words, when, word_bytes};
 use crate::chip::memory::Memory;
@@ -40,6 +41,7 @@ mod opcode {
     pub const PROGRAM_QUAD: u8 = 0x32;
     pub const READ_STATUS_2: u8 = 0x35;
     pub const READ_DUAL: u8 = 0x3b;
+    pub const READ_UNIQUE_ID: u8 = 0x4b;
     pub const ERASE_32K: u8 = 0x52;
     pub const ERASE_ALL_ALTERNATE: u8 = 0x60;
     pub const READ_QUAD: u8 = 0x6b;
@@ -68,11 +70,14 @@ const BUILT_IN: [(u32, u8); 10] = [
 const WRITE_IN_PROGRESS: u8 = 1 << 0;
 const WRITE_ENABLE_LATCH: u8 = 1 << 1;
 const GIGADEVICE_GD25Q: [u8; 2] = [0xc8, 0x40];
+/// ESP-IDF takes one of all zeros or all ones to mean that the part has none.
+const UNIQUE_ID: [u8; 8] = *b"shakedwn";
 const PROGRAM_PAGE: usize = 256;
 const KIB: usize = 1024;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct FlashSpi {
+    pub cipher: FlashCipher,
     address: u32,
     user: u32,
     user2: u32,
@@ -125,6 +130,7 @@ impl FlashSpi {
                 reply[..2].copy_from_slice(&GIGADEVICE_GD25Q);
                 reply[2] = memory.flash().size().ilog2() as u8;
             }
+            READ_UNIQUE_ID => reply[..UNIQUE_ID.len()].copy_from_slice(&UNIQUE_ID),
             READ_STATUS => reply[0] = self.status[0],
             READ_STATUS_2 => reply[0] = self.status[1],
             WRITE_ENABLE => self.status[0] |= WRITE_ENABLE_LATCH,
@@ -146,6 +152,10 @@ impl FlashSpi {
         let mut erase = |address, size| memory.flash_at(address).erase(address, size);
         match opcode {
             PROGRAM | PROGRAM_QUAD => {
+                let line = self.cipher.line();
+                let (address, data) = line
+                    .as_ref()
+                    .map_or((address, data), |(at, line)| (*at, line));
                 // What runs over the end of a page wraps round to its start.
                 let page = address - address % PROGRAM_PAGE;
                 let (fits, wraps) = data.split_at(data.len().min(page + PROGRAM_PAGE - address));

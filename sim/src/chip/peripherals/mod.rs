@@ -4,8 +4,10 @@
 //! interrupts has `interrupts`, which gives a bit for each of its sources.
 
 mod assist_debug;
+mod bluetooth;
 mod cache;
 mod counter;
+mod crypto;
 mod descriptor;
 mod efuse;
 mod flash_spi;
@@ -17,7 +19,6 @@ mod radio;
 mod rig;
 mod rng;
 mod rtc;
-mod sha;
 mod system;
 mod systimer;
 mod timer_group;
@@ -25,7 +26,9 @@ mod watchdog;
 mod wifi_mac;
 
 pub use assist_debug::{AssistDebug, Place};
+pub use bluetooth::Bluetooth;
 pub use cache::{Cache, Mmu};
+pub use crypto::Crypto;
 pub use efuse::Efuse;
 pub use flash_spi::FlashSpi;
 pub use gdma::Gdma;
@@ -33,8 +36,7 @@ pub use interrupt_matrix::InterruptMatrix;
 pub use io::{DEDICATED_GPIO_CSRS, Io};
 pub use radio::{Analog, FrontEnd};
 pub use rng::Rng;
-pub use rtc::Rtc;
-pub use sha::Sha;
+pub use rtc::{Rtc, Transition, trigger};
 pub use system::System;
 pub use systimer::Systimer;
 pub use timer_group::TimerGroup;
@@ -48,6 +50,7 @@ const XTAL: Time = Time::hertz(40_000_000);
 const PLL_80M: Time = Time::hertz(80_000_000);
 const RC_FAST: Time = Time::hertz(17_500_000);
 const RC_SLOW: Time = Time::hertz(136_000);
+const XTAL_32K: Time = Time::hertz(32_768);
 
 /// The bus keeps such a register as plain storage, and counts the access.
 #[derive(Debug, PartialEq)]

@@ -40,6 +40,8 @@ pub struct Systimer {
     target_confs: [u32; 3],
     /// The count at which each comparator fires next.
     armed: [Option<u64>; 3],
+    /// The crystal is off, because the chip sleeps.
+    is_stopped: bool,
     flags: Flags,
 }
 
@@ -52,6 +54,12 @@ impl Systimer {
         let mut timer = Self::default();
         timer.configure(0x4600_0000, now);
         timer
+    }
+
+    pub fn set_stopped(&mut self, is_stopped: bool, now: Time) {
+        if std::mem::replace(&mut self.is_stopped, is_stopped) != is_stopped {
+            self.configure(self.conf, now);
+        }
     }
 
     pub fn interrupts(&self) -> u32 {
@@ -102,7 +110,10 @@ impl Systimer {
     fn configure(&mut self, conf: u32, now: Time) {
         let started = conf & !std::mem::replace(&mut self.conf, conf);
         for (unit, enable) in self.units.iter_mut().zip(UNIT_WORK_EN) {
-            unit.set_tick((conf & enable != 0).then_some(TICK), now);
+            unit.set_tick(
+                (conf & enable != 0 && !self.is_stopped).then_some(TICK),
+                now,
+            );
         }
         for (target, enable) in TARGET_WORK_EN.into_iter().enumerate() {
             if started & enable != 0 && self.period(target).is_some() {

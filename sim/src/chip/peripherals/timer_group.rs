@@ -2,7 +2,7 @@
 
 use super::counter::Counter;
 use super::watchdog::{Action, WRITE_KEY, Watchdog};
-use super::{Context, Flags, Peripheral, RC_FAST, RC_SLOW, Unmodelled, XTAL, word_index};
+use super::{Context, Flags, Peripheral, RC_FAST, RC_SLOW, Unmodelled, XTAL, XTAL_32K, word_index};
 use crate::bits::{Field, bit, join};
 use crate::chip::ResetCause;
 use crate::time::Time;
@@ -32,8 +32,10 @@ const ALARM_EN: u32 = bit(10);
 const DIVCNT_RST: u32 = bit(12);
 const DIVIDER: Field = Field(28, 13);
 const AUTORELOAD: u32 = bit(29);
+const INCREASE: u32 = bit(30);
 const EN: u32 = bit(31);
 const HIGH_WORD: Field = Field(21, 0);
+const COUNT_MASK: u64 = (1 << 54) - 1;
 
 const WDT_USE_XTAL: u32 = bit(21);
 const WDT_CONF_UPDATE_EN: u32 = bit(22);
@@ -46,7 +48,6 @@ const RTC_CALI_RDY: u32 = bit(15);
 const RTC_CALI_MAX: Field = Field(30, 16);
 const RTC_CALI_CYCLING_DATA_VLD: u32 = bit(0);
 const RTC_CALI_VALUE: Field = Field(31, 7);
-const XTAL_32K: Time = Time::hertz(32_768);
 
 const T0_INT: u32 = bit(0);
 const WDT_INT: u32 = bit(1);
@@ -55,6 +56,9 @@ const WDT_INT: u32 = bit(1);
 pub struct TimerGroup {
     number: usize,
     config: u32,
+    /// `None` while the chip sleeps, and its clocks with it.
+    apb_period: Option<Time>,
+    /// This only goes up. A timer that counts down shows its complement.
     counter: Counter,
     latched: u64,
     /// Low word first.
@@ -68,25 +72,15 @@ pub struct TimerGroup {
     flags: Flags,
 }
 
-/// Dividers of 16 bits count zero as 65536.
-fn divided(use_xtal: bool, divider: u32, apb_period: Time) -> Time {
-    let source = if use_xtal { XTAL } else { apb_period };
-    source
-        * if divider == 0 {
-            1 << 16
-        } else {
-            divider.into()
-        }
-}
-
 fn wide([low, high]: [u32; 2]) -> u64 {
     join(HIGH_WORD.of(high), low)
 }
 
 impl TimerGroup {
-    pub fn new(number: usize) -> Self {
+    pub fn new(number: usize, apb_period: Time) -> Self {
         Self {
             number,
+            apb_period: Some(apb_period),
             config: 0x6000_2000,
             watchdog_config: [
                 0x4_c000, 0x1_0000, 26_000_000, 0x7ff_ffff, 0xf_ffff, 0xf_ffff,
@@ -94,6 +88,13 @@ impl TimerGroup {
             watchdog_key: WRITE_KEY,
             calibration: 0x0001_3000,
             ..Self::default()
+        }
+    }
+
+    pub fn set_clock(&mut self, apb_period: Option<Time>, now: Time) {
+        if std::mem::replace(&mut self.apb_period, apb_period) != apb_period {
+            self.configure(self.config, now);
+            self.configure_watchdog(now);
         }
     }
 
@@ -111,7 +112,7 @@ impl TimerGroup {
             self.flags.raw |= T0_INT;
             self.config &= !ALARM_EN;
             if self.config & AUTORELOAD != 0 {
-                self.counter.load(wide(self.load), cx.now);
+                self.reload(cx.now);
             }
         }
         match self.watchdog.advance(cx.now) {
@@ -126,22 +127,51 @@ impl TimerGroup {
 
     fn alarm_at(&self) -> Time {
         match self.config & (ALARM_EN | EN) == ALARM_EN | EN {
-            true => self.counter.reaches(wide(self.alarm)),
+            true => self.counter.reaches(self.directed(wide(self.alarm))),
             false => Time::NEVER,
         }
     }
 
-    fn configure_watchdog(&mut self, cx: &Context) {
+    /// Turns a count of the timer into one of the counter, and back.
+    fn directed(&self, count: u64) -> u64 {
+        match self.config & INCREASE {
+            0 => !count & COUNT_MASK,
+            _ => count & COUNT_MASK,
+        }
+    }
+
+    fn reload(&mut self, now: Time) {
+        self.counter.load(self.directed(wide(self.load)), now);
+    }
+
+    /// Dividers of 16 bits count zero as 65536.
+    fn divided(&self, use_xtal: bool, divider: u32) -> Option<Time> {
+        let apb_period = self.apb_period?;
+        let divider = if divider == 0 { 1 << 16 } else { divider };
+        Some(if use_xtal { XTAL } else { apb_period } * divider.into())
+    }
+
+    fn configure(&mut self, config: u32, now: Time) {
+        let count = self.directed(self.counter.count(now));
+        let before = std::mem::replace(&mut self.config, config & !DIVCNT_RST);
+        if (before ^ config) & INCREASE != 0 {
+            self.counter.load(self.directed(count), now);
+        }
+        // The timer's divider cannot pass its clock through: 1, its value at reset, halves it.
+        let divider = match DIVIDER.of(config) {
+            1 => 2,
+            divider => divider,
+        };
+        let tick = self.divided(config & USE_XTAL != 0, divider);
+        (self.counter).set_tick(tick.filter(|_| config & EN != 0), now);
+    }
+
+    fn configure_watchdog(&mut self, now: Time) {
         let [config, clock, holds @ ..] = self.watchdog_config;
         let stages =
             std::array::from_fn(|n| (Action::from_bits(WDT_STG[n].of(config)), holds[n].into()));
-        let tick = divided(
-            config & WDT_USE_XTAL != 0,
-            WDT_CLK_PRESCALE.of(clock),
-            cx.apb_period,
-        );
-        self.watchdog
-            .configure(stages, (config & WDT_EN != 0).then_some(tick), cx.now);
+        let tick = self.divided(config & WDT_USE_XTAL != 0, WDT_CLK_PRESCALE.of(clock));
+        (self.watchdog).configure(stages, config & WDT_EN != 0, tick, now);
     }
 
     /// Crystal cycles during the asked number of slow ones.
@@ -178,20 +208,15 @@ impl Peripheral for TimerGroup {
 
     fn write(&mut self, offset: u32, value: u32, cx: &mut Context) -> Result<(), Unmodelled> {
         match offset {
-            T0CONFIG => {
-                self.config = value & !DIVCNT_RST;
-                let tick = divided(value & USE_XTAL != 0, DIVIDER.of(value), cx.apb_period);
-                self.counter
-                    .set_tick((value & EN != 0).then_some(tick), cx.now);
-            }
-            T0UPDATE => self.latched = self.counter.count(cx.now),
+            T0CONFIG => self.configure(value, cx.now),
+            T0UPDATE => self.latched = self.directed(self.counter.count(cx.now)),
             T0ALARMLO | T0ALARMHI => self.alarm[word_index(offset, T0ALARMLO)] = value,
             T0LOADLO | T0LOADHI => self.load[word_index(offset, T0LOADLO)] = value,
-            T0LOAD => self.counter.load(wide(self.load), cx.now),
+            T0LOAD => self.reload(cx.now),
             WDTCONFIG0..=WDTFEED if self.watchdog_key != WRITE_KEY => {}
             WDTCONFIG0..WDTFEED => {
                 self.watchdog_config[word_index(offset, WDTCONFIG0)] = value;
-                self.configure_watchdog(cx);
+                self.configure_watchdog(cx.now);
             }
             WDTFEED => self.watchdog.feed(cx.now),
             WDTWPROTECT => self.watchdog_key = value,
@@ -206,6 +231,7 @@ impl Peripheral for TimerGroup {
 
 #[cfg(test)]
 mod tests {
+    use super::super::PLL_80M;
     use super::super::rig::Rig;
     use super::*;
 
@@ -217,7 +243,7 @@ mod tests {
 
     /// Interrupts after 100 microseconds, and resets the system 50 later.
     fn watching() -> Rig<TimerGroup> {
-        let mut rig = Rig::new(TimerGroup::new(1));
+        let mut rig = Rig::new(TimerGroup::new(1, PLL_80M));
         rig.write(WDTCONFIG0 + 4, WDT_CLK_PRESCALE.with(80));
         rig.write(WDTCONFIG0 + 8, 100);
         rig.write(WDTCONFIG0 + 12, 50);
@@ -227,17 +253,31 @@ mod tests {
 
     #[test]
     fn alarm_fires_once_and_reloads() {
-        let mut rig = Rig::new(TimerGroup::new(0));
+        let mut rig = Rig::new(TimerGroup::new(0, PLL_80M));
         rig.write(T0ALARMLO, 500);
         rig.write(T0LOADLO, 7);
         rig.write(
             T0CONFIG,
-            EN | ALARM_EN | AUTORELOAD | USE_XTAL | DIVIDER.with(40),
+            EN | INCREASE | ALARM_EN | AUTORELOAD | USE_XTAL | DIVIDER.with(40),
         );
         assert_eq!(run_to_event(&mut rig), Time::micros(500));
         rig.write(T0UPDATE, 1);
         assert_eq!((rig.read(INT_RAW), rig.read(T0LO)), (T0_INT, 7));
         assert_eq!(rig.block.next_event(), Time::NEVER);
+    }
+
+    #[test]
+    fn timer_counts_down_and_follows_the_bus_clock() {
+        let mut rig = Rig::new(TimerGroup::new(0, PLL_80M));
+        rig.write(T0LOADLO, 1000);
+        rig.write(T0LOAD, 1);
+        rig.write(T0ALARMLO, 400);
+        rig.write(T0CONFIG, EN | ALARM_EN | DIVIDER.with(80));
+        assert_eq!(rig.block.next_event(), Time::micros(600));
+        rig.block.set_clock(Some(XTAL), Time::micros(100));
+        assert_eq!(run_to_event(&mut rig), Time::micros(1100));
+        rig.write(T0UPDATE, 1);
+        assert_eq!(rig.read(T0LO), 400);
     }
 
     #[test]
@@ -262,7 +302,7 @@ mod tests {
 
     #[test]
     fn calibration_finds_136_kilohertz() {
-        let mut rig = Rig::new(TimerGroup::new(0));
+        let mut rig = Rig::new(TimerGroup::new(0, PLL_80M));
         rig.write(RTCCALICFG, RTC_CALI_MAX.with(1024));
         assert_eq!(
             RTC_CALI_VALUE.of(rig.read(RTCCALICFG1)),

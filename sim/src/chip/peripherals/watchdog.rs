@@ -41,13 +41,19 @@ pub struct Watchdog {
 }
 
 impl Watchdog {
-    /// `tick` is `None` while the watchdog is disabled.
-    pub fn configure(&mut self, stages: [(Action, u64); STAGES], tick: Option<Time>, now: Time) {
+    /// `tick` is `None` while its clock stands still.
+    pub fn configure(
+        &mut self,
+        stages: [(Action, u64); STAGES],
+        enabled: bool,
+        tick: Option<Time>,
+        now: Time,
+    ) {
         if !self.enabled {
             self.feed(now);
         }
         self.stages = stages;
-        self.enabled = tick.is_some();
+        self.enabled = enabled;
         self.counter.set_tick(tick, now);
     }
 

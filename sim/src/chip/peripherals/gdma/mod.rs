@@ -84,7 +84,6 @@ impl Gdma {
     }
 
     /// Stores the whole of what a peripheral has received.
-    #[allow(dead_code)]
     pub fn push(&mut self, peripheral: u32, bytes: &[u8], memory: &mut Memory) {
         self.append(peripheral, bytes, true, memory);
     }

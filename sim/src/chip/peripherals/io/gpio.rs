@@ -60,7 +60,7 @@ struct Masks {
 pub struct Gpio {
     pub matrix: Matrix,
     pub waves: Waves,
-    strap: u32,
+    pub strap: u32,
     status: u32,
     pins: [u32; PADS],
     masks: Masks,

@@ -210,27 +210,33 @@ impl Io {
     }
 
     /// Freezes the drive of these pads, also through a reset, and lets the others go.
-    #[allow(dead_code)]
     pub fn hold_pads(&mut self, pads: u32, cx: &mut Context) {
-        self.stale |= std::mem::replace(&mut self.held, pads) & ALL_PADS;
-        self.settle(cx.now, cx);
+        if pads != self.held {
+            self.stale |= std::mem::replace(&mut self.held, pads) & ALL_PADS;
+            self.settle(cx.now, cx);
+        }
     }
 
     /// Whether a pin that may end a light sleep is at its level.
-    #[allow(dead_code)]
     pub fn gpio_wakes(&self) -> bool {
         self.gpio.wakes()
     }
 
     /// Starts the count of edges by which a UART ends a light sleep.
-    #[allow(dead_code)]
     pub fn fall_asleep(&mut self) {
         self.units.uarts.iter_mut().for_each(uart::Uart::doze);
     }
 
-    #[allow(dead_code)]
     pub fn uart_wakes(&self, number: usize) -> bool {
         self.units.uarts[number].wakes()
+    }
+
+    pub fn straps(&self) -> u32 {
+        self.gpio.strap
+    }
+
+    pub fn set_straps(&mut self, straps: u32) {
+        self.gpio.strap = straps;
     }
 
     /// Resets them all, and samples the strapping pins.

@@ -1,22 +1,26 @@
 //! The peripheral bus: hands each access to its block, and holds the wires between blocks.
 
+mod power;
+
+use super::Identity;
 use super::map::Block;
 use super::peripherals::{
-    Analog, AssistDebug, Cache, Context, Efuse, FlashSpi, FrontEnd, InterruptMatrix, Io, Mmu,
-    Peripheral, Rng, Rtc, Sha, System, Systimer, TimerGroup, WifiMac,
+    Analog, AssistDebug, Bluetooth, Cache, Context, Crypto, Efuse, FlashSpi, FrontEnd,
+    InterruptMatrix, Io, Mmu, Peripheral, Rng, Rtc, System, Systimer, TimerGroup, WifiMac,
 };
 use super::storage::Storage;
-use super::{Identity, ResetCause};
 use crate::random::Random;
 use crate::time::Time;
 
 /// The first interrupt source of each block, as the matrix numbers them.
 mod source {
     pub const WIFI_MAC: u32 = 0;
+    pub const EFUSE: u32 = 24;
     pub const RTC_CORE: u32 = 27;
     pub const TG0_T0: u32 = 32;
     pub const TG1_T0: u32 = 34;
     pub const SYSTIMER_TARGET0: u32 = 37;
+    pub const RSA: u32 = 47;
     pub const FROM_CPU0: u32 = 50;
     pub const ASSIST_DEBUG: u32 = 54;
 }
@@ -27,7 +31,9 @@ pub struct Bus {
     pub io: Io,
     pub assist: AssistDebug,
     analog: Analog,
+    bluetooth: Bluetooth,
     cache: Cache,
+    crypto: Crypto,
     efuse: Efuse,
     flash_spi: FlashSpi,
     front_end: FrontEnd,
@@ -35,20 +41,13 @@ pub struct Bus {
     mmu: Mmu,
     rng: Rng,
     rtc: Rtc,
-    sha: Sha,
+    /// The strapping pads, as the last reset of the whole chip found them.
+    straps: u32,
     system: System,
     systimer: Systimer,
     timer_groups: [TimerGroup; 2],
     wifi: WifiMac,
 }
-
-/// The blocks that [`Bus::reset_block`] knows.
-const DIGITAL: [Block; 4] = [
-    Block::TimerGroup0,
-    Block::TimerGroup1,
-    Block::Systimer,
-    Block::Sha,
-];
 
 impl Bus {
     pub fn new(identity: Identity, random: Random) -> Self {
@@ -66,20 +65,21 @@ impl Bus {
             Block::Analog => &mut self.analog,
             Block::ApbCtrl => &mut self.rng,
             Block::AssistDebug => &mut self.assist,
+            Block::Bluetooth => &mut self.bluetooth,
             Block::Cache => &mut self.cache,
             Block::Efuse => &mut self.efuse,
+            Block::FlashCipher => &mut self.flash_spi.cipher,
             Block::FrontEnd => &mut self.front_end,
             Block::Interrupt => &mut self.matrix,
             Block::Mmu => &mut self.mmu,
             Block::Rtc => &mut self.rtc,
-            Block::Sha => &mut self.sha,
             Block::Spi1 => &mut self.flash_spi,
             Block::System => &mut self.system,
             Block::Systimer => &mut self.systimer,
             Block::TimerGroup0 => &mut self.timer_groups[0],
             Block::TimerGroup1 => &mut self.timer_groups[1],
             Block::WifiMac => &mut self.wifi,
-            _ => self.io.block(block)?,
+            _ => self.io.block(block).or_else(|| self.crypto.block(block))?,
         };
         Some((peripheral, offset))
     }
@@ -113,12 +113,13 @@ impl Bus {
             return;
         }
         match Block::at(aligned) {
-            Some((Block::System, _)) => {
-                for block in self.system.take_resets() {
-                    self.reset_block(block, cx);
-                }
+            Some((Block::FlashCipher, _)) => self.flash_spi.cipher.take_key(&self.efuse),
+            Some((Block::Rtc, _)) => self.io.hold_pads(self.rtc.held_pads(), cx),
+            Some((Block::System, _)) => self.follow_system(cx),
+            Some((block, _)) => {
+                (self.crypto).written(block, &self.efuse, &mut self.io.gdma, cx.memory);
+                self.io.written(block, cx);
             }
-            Some((block, _)) => self.io.written(block, cx),
             None => {}
         }
     }
@@ -157,10 +158,12 @@ impl Bus {
     pub fn route_interrupts(&mut self) {
         let sources = [
             (source::WIFI_MAC, self.wifi.interrupts()),
+            (source::EFUSE, self.efuse.interrupts()),
             (source::RTC_CORE, self.rtc.interrupts()),
             (source::TG0_T0, self.timer_groups[0].interrupts()),
             (source::TG1_T0, self.timer_groups[1].interrupts()),
             (source::SYSTIMER_TARGET0, self.systimer.interrupts()),
+            (source::RSA, self.crypto.interrupts()),
             (source::FROM_CPU0, self.system.interrupts()),
             (source::ASSIST_DEBUG, self.assist.interrupts()),
         ];
@@ -176,32 +179,6 @@ impl Bus {
     pub fn receive_frame(&mut self, channel: u8, frame: &[u8], cx: &mut Context) {
         if channel == self.analog.channel() {
             self.wifi.receive(channel, frame, cx);
-        }
-    }
-
-    /// Every reset restarts all digital blocks, also one that on silicon reaches only the CPU.
-    pub fn reset(&mut self, cause: ResetCause, cx: &mut Context) {
-        for block in DIGITAL {
-            self.reset_block(block, cx);
-        }
-        self.cache = Cache::default();
-        self.flash_spi = FlashSpi::default();
-        self.matrix = InterruptMatrix::default();
-        self.mmu = Mmu::default();
-        self.system = System::default();
-        self.wifi = WifiMac::default();
-        self.storage.reset(cause.clears_rtc());
-        self.rtc.reset(cause, cx.now);
-        self.io.reset(cx);
-    }
-
-    fn reset_block(&mut self, block: Block, cx: &mut Context) {
-        match block {
-            Block::TimerGroup0 => self.timer_groups[0] = TimerGroup::new(0),
-            Block::TimerGroup1 => self.timer_groups[1] = TimerGroup::new(1),
-            Block::Systimer => self.systimer = Systimer::new(cx.now),
-            Block::Sha => self.sha = Sha::default(),
-            _ => self.io.reset_block(block, cx),
         }
     }
 }

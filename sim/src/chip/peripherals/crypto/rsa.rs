@@ -1,0 +1,116 @@
+//! The RSA accelerator: products, modular products and modular powers of up to 3072 bits.
+
+use super::super::{Context, Peripheral, Unmodelled, word_index};
+use super::montgomery::{Modulus, multiply};
+use crate::bits::Field;
+use crate::time::Time;
+
+/// `M_MEM`, `Z_MEM`, `Y_MEM` and `X_MEM`, in this order.
+const MEMORIES: u32 = 0x000;
+const M_PRIME: u32 = 0x800;
+const MODE: u32 = 0x804;
+const QUERY_CLEAN: u32 = 0x808;
+const SET_START_MODEXP: u32 = 0x80c;
+const SET_START_MODMULT: u32 = 0x810;
+const SET_START_MULT: u32 = 0x814;
+const QUERY_IDLE: u32 = 0x818;
+const INT_CLR: u32 = 0x81c;
+const CONSTANT_TIME: u32 = 0x820;
+const SEARCH_ENABLE: u32 = 0x824;
+const SEARCH_POS: u32 = 0x828;
+const INT_ENA: u32 = 0x82c;
+
+/// One less than the words of an operand, or of a plain product.
+const LENGTH: Field = Field(6, 0);
+const POSITION: Field = Field(11, 0);
+const MEMORY_WORDS: usize = 128;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Rsa {
+    memories: Box<[[u32; MEMORY_WORDS]; 4]>,
+    m_prime: u32,
+    mode: u32,
+    constant_time: u32,
+    search_enable: u32,
+    search_position: u32,
+    interrupt_enable: u32,
+    interrupt: bool,
+}
+
+impl Default for Rsa {
+    fn default() -> Self {
+        Self {
+            memories: Box::new([[0; MEMORY_WORDS]; 4]),
+            m_prime: 0,
+            mode: 0,
+            constant_time: 1,
+            search_enable: 0,
+            search_position: 0,
+            interrupt_enable: 0,
+            interrupt: false,
+        }
+    }
+}
+
+impl Rsa {
+    pub fn interrupts(&self) -> u32 {
+        u32::from(self.interrupt) & self.interrupt_enable
+    }
+
+    fn start(&mut self, command: u32) {
+        let length = LENGTH.of(self.mode) as usize + 1;
+        let [m, z, y, x] = self.memories.each_mut().map(|memory| &mut memory[..length]);
+        let modulus = Modulus {
+            words: m,
+            m_prime: self.m_prime,
+            r_squared: z,
+        };
+        let exponent_bits = match self.search_enable & 1 {
+            0 => 32 * length,
+            _ => POSITION.of(self.search_position) as usize + 1,
+        };
+        let result = match command {
+            SET_START_MODEXP => modulus.power(x, y, exponent_bits),
+            SET_START_MODMULT => modulus.multiply(x, y),
+            // The second factor lies where the product's upper half will.
+            _ => multiply(&x[..length / 2], &z[length / 2..]),
+        };
+        z.copy_from_slice(&result);
+        self.interrupt = true;
+    }
+
+    fn register(&mut self, offset: u32) -> Result<&mut u32, Unmodelled> {
+        Ok(match offset {
+            MEMORIES..M_PRIME => {
+                &mut self.memories.as_flattened_mut()[word_index(offset, MEMORIES)]
+            }
+            M_PRIME => &mut self.m_prime,
+            MODE => &mut self.mode,
+            CONSTANT_TIME => &mut self.constant_time,
+            SEARCH_ENABLE => &mut self.search_enable,
+            SEARCH_POS => &mut self.search_position,
+            INT_ENA => &mut self.interrupt_enable,
+            _ => return Err(Unmodelled),
+        })
+    }
+}
+
+impl Peripheral for Rsa {
+    fn read(&mut self, offset: u32, _: Time) -> Result<u32, Unmodelled> {
+        match offset {
+            QUERY_CLEAN | QUERY_IDLE => Ok(1),
+            SET_START_MODEXP..=SET_START_MULT | INT_CLR => Ok(0),
+            _ => self.register(offset).copied(),
+        }
+    }
+
+    fn write(&mut self, offset: u32, value: u32, _: &mut Context) -> Result<(), Unmodelled> {
+        match offset {
+            SET_START_MODEXP..=SET_START_MULT if value & 1 != 0 => self.start(offset),
+            INT_CLR if value & 1 != 0 => self.interrupt = false,
+            QUERY_CLEAN..=INT_CLR => {}
+            _ => *self.register(offset)? = value,
+        }
+        Ok(())
+    }
+}
