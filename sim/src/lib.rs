@@ -45,7 +45,7 @@ pub use image::{Firmware, ImageError};
 #[doc(hidden)]
 pub use net::http;
 pub use net::{GatewayError, Network, Route};
-pub use parts::{Role, Screen};
+pub use parts::{Role, Screen, dot_font};
 pub use wires::WireEnd;
 pub use world::World;
 

@@ -56,6 +56,10 @@ impl<'a> Context<'a> {
         }
         let noun = sort.0;
         let mut candidates: Vec<_> = self.all(sort).collect();
+        // What is on the board itself counts only where the diagram draws nothing of the sort.
+        if candidates.iter().any(|part| !part.on_board) {
+            candidates.retain(|part| !part.on_board);
+        }
         // Arrays of LEDs pass for displays and for LEDs, unless there is a real one.
         let is_real = |part: &&PartInfo| !matches!(part.role, Role::Lights { .. });
         if candidates.iter().any(is_real) {
@@ -94,5 +98,10 @@ pub fn member(command: &Node, noun: &str, part: &PartInfo, known: &[String]) -> 
         return Ok(name);
     }
     let error = node.error(format!("`{}` has no {noun} `{name}`", part.id));
-    Err(error.suggest(&name, known))
+    // `GND` stands for `GND.1` to `GND.10`.
+    let is_leg = |pin: &&String| {
+        (pin.split_once('.')).is_some_and(|(signal, _)| known.iter().any(|other| other == signal))
+    };
+    let choices: Vec<_> = known.iter().filter(|pin| !is_leg(pin)).collect();
+    Err(error.suggest(&name, &choices))
 }

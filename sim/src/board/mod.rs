@@ -69,7 +69,11 @@ impl Board {
             mac: nth_mac(diagram.mac, index),
             usb_host: diagram.hosts.contains(&crate::chip::Port::Usb),
         };
-        let chip = Chip::new(spec.firmware.flash.clone(), identity, random.fork());
+        let chip = Chip::new(
+            spec.firmware.flash_of(diagram.flash_size),
+            identity,
+            random.fork(),
+        );
         let circuit = Circuit::new(diagram.netlist.clone(), random.fork());
         let link = Link::new(index, names, &diagram.access_points, random.next());
         let mut outside = Surroundings::new(circuit, link);
@@ -125,7 +129,10 @@ impl Board {
 
     /// Starts or stops the chip, as its supply and its EN pin say.
     fn follow_power(&mut self) {
-        let (now, on) = (self.now(), self.powered && !self.held_in_reset);
+        let (now, on) = (
+            self.now(),
+            self.powered && !self.held_in_reset && !self.is_disabled(),
+        );
         if on == self.off_at.is_none() {
             return;
         }
@@ -183,6 +190,22 @@ impl Board {
 
     pub fn screen(&self, part: &str) -> Result<Screen, PartError> {
         self.observe(part, "screen", |part| part.screen())
+    }
+
+    /// A display's picture as Wokwi saves it, if that can differ from [`Self::screen`].
+    pub fn framebuffer(&self, part: &str) -> Option<Screen> {
+        self.observe(part, "", |part| part.framebuffer()).ok()
+    }
+
+    /// The rows of a display that shows characters, not pixels.
+    pub fn screen_text(&self, part: &str) -> Option<Vec<String>> {
+        self.observe(part, "", |part| part.text()).ok()
+    }
+
+    /// A value change dump from the first logic analyzer that has recorded anything.
+    pub fn recording(&self) -> Option<String> {
+        let of = |id| self.observe(id, "", |part| part.recording(self.now())).ok();
+        self.diagram.parts().iter().find_map(|info| of(&info.id))
     }
 
     /// A number that stays the same for as long as the screen does. It is cheap to ask for.
@@ -256,7 +279,13 @@ impl Board {
         }
     }
 
+    /// Whether something in the diagram pulls the chip's EN pin low.
+    fn is_disabled(&self) -> bool {
+        self.outside.circuit.level(crate::diagram::ENABLE) == crate::circuit::Level::Low
+    }
+
     fn sense_pads(&mut self) {
+        self.follow_power();
         if self.off_at.is_none() {
             self.chip.sense_pads(&mut self.outside);
         }

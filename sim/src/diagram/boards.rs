@@ -1,6 +1,10 @@
-//! The ESP32-C3 boards that a diagram can name, and what their pins lead to.
+//! The ESP32-C3 boards that a diagram can name, what their pins lead to, and what is on them.
 
 use crate::circuit::{GROUND, SUPPLY};
+
+/// The chip's `EN`, which holds it in reset while it is low.
+pub const ENABLE: usize = SUPPLY + 1;
+const BOOT_PAD: usize = 9;
 
 pub struct BoardType {
     pub name: &'static str,
@@ -8,14 +12,36 @@ pub struct BoardType {
     pub native_usb: bool,
     /// Pins named by their GPIO's number.
     numbered: &'static [usize],
-    /// `None` for a pin that is not simulated.
-    named: &'static [(&'static str, Option<usize>)],
+    named: &'static [(&'static str, usize)],
+    /// How many pins it has for `GND`, `3V3` and `5V`.
+    power_legs: [usize; 3],
+    /// Pins `NC1` and on, which lead nowhere.
+    unconnected: usize,
+    lights_and_sensors: &'static [Fitted],
 }
 
-const POWER: [(&str, Option<usize>); 3] = [
-    ("GND", Some(GROUND)),
-    ("3V3", Some(SUPPLY)),
-    ("5V", Some(SUPPLY)),
+/// A part that is soldered to a board.
+pub struct Fitted {
+    pub name: &'static str,
+    pub kind: &'static str,
+    /// Each pin, and its terminal.
+    pub wires: &'static [(&'static str, usize)],
+}
+
+const POWER: [(&str, usize); 3] = [("GND", GROUND), ("3V3", SUPPLY), ("5V", SUPPLY)];
+
+const fn fitted(
+    name: &'static str,
+    kind: &'static str,
+    wires: &'static [(&'static str, usize)],
+) -> Fitted {
+    Fitted { name, kind, wires }
+}
+
+#[rustfmt::skip]
+const BUTTONS: &[Fitted] = &[
+    fitted("boot", "wokwi-pushbutton", &[("1", BOOT_PAD), ("2", GROUND)]),
+    fitted("reset", "wokwi-pushbutton", &[("1", ENABLE), ("2", GROUND)]),
 ];
 
 #[rustfmt::skip]
@@ -24,54 +50,80 @@ pub const BOARDS: &[BoardType] = &[
         name: "board-esp32-c3-devkitm-1",
         native_usb: false,
         numbered: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 18, 19],
-        named: &[("RX", Some(20)), ("TX", Some(21)), ("RST", None)],
+        named: &[("RX", 20), ("TX", 21), ("RST", ENABLE)],
+        power_legs: [10, 2, 2],
+        unconnected: 0,
+        lights_and_sensors: &[
+            fitted("rgb", "wokwi-neopixel", &[("DIN", 8), ("VDD", SUPPLY), ("VSS", GROUND)]),
+        ],
     },
     BoardType {
         name: "board-esp32-c3-rust-1",
         native_usb: false,
         numbered: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 18, 19, 20, 21],
-        named: &[("RST", None), ("EN", None), ("BAT+", None)],
+        named: &[("8.1", 8), ("8.2", 8), ("RST", ENABLE), ("EN", ENABLE), ("BAT+", SUPPLY)],
+        power_legs: [1, 1, 1],
+        unconnected: 6,
+        lights_and_sensors: &[
+            fitted("led", "wokwi-led", &[("A", 7), ("C", GROUND)]),
+            fitted("rgb", "wokwi-neopixel", &[("DIN", 2), ("VDD", SUPPLY), ("VSS", GROUND)]),
+            fitted("shtc3", "chip-shtc3", RUST_BOARD_I2C),
+            fitted("imu", "chip-icm42670p", RUST_BOARD_I2C),
+        ],
     },
     BoardType {
         name: "board-xiao-esp32-c3",
         native_usb: true,
         numbered: &[],
         named: &[
-            ("D0", Some(2)), ("D1", Some(3)), ("D2", Some(4)), ("D3", Some(5)), ("D4", Some(6)),
-            ("D5", Some(7)), ("D6", Some(21)), ("D7", Some(20)), ("D8", Some(8)), ("D9", Some(9)),
-            ("D10", Some(10)),
+            ("D0", 2), ("D1", 3), ("D2", 4), ("D3", 5), ("D4", 6), ("D5", 7), ("D6", 21),
+            ("D7", 20), ("D8", 8), ("D9", 9), ("D10", 10),
         ],
+        power_legs: [1, 1, 1],
+        unconnected: 0,
+        lights_and_sensors: &[],
     },
     BoardType {
         name: "board-aitewinrobot-esp32c3-supermini",
         native_usb: false,
         numbered: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10],
-        named: &[("RX", Some(20)), ("TX", Some(21))],
+        named: &[("RX", 20), ("TX", 21)],
+        power_legs: [1, 1, 1],
+        unconnected: 0,
+        // Lit by a high level, as in Wokwi. On the real board it is the other way round.
+        lights_and_sensors: &[fitted("led", "wokwi-led", &[("A", 8), ("C", GROUND)])],
     },
 ];
 
+pub const RUST_BOARD_I2C: &[(&str, usize)] =
+    &[("SDA", 10), ("SCL", 8), ("VCC", SUPPLY), ("GND", GROUND)];
+
 impl BoardType {
-    /// Each pin's name, and its terminal.
-    pub fn pins(&self) -> impl Iterator<Item = (String, Option<usize>)> {
-        let numbered = self
-            .numbered
-            .iter()
-            .map(|&pad| (pad.to_string(), Some(pad)));
+    /// Each pin's name, and its terminal if it leads to one.
+    pub fn pins(&self) -> Vec<(String, Option<usize>)> {
+        let numbered = self.numbered.iter().map(|&pad| (pad.to_string(), pad));
         let named = self.named.iter().chain(&POWER);
-        numbered.chain(named.map(|&(name, terminal)| (name.to_owned(), terminal)))
+        let mut pins: Vec<_> = numbered.collect();
+        pins.extend(named.map(|&(name, terminal)| (name.to_owned(), terminal)));
+        for (&(name, terminal), legs) in POWER.iter().zip(self.power_legs) {
+            let legs = (1..=legs).filter(|_| legs > 1);
+            pins.extend(legs.map(|leg| (format!("{name}.{leg}"), terminal)));
+        }
+        let unconnected = (1..=self.unconnected).map(|number| (format!("NC{number}"), None));
+        let pins = pins
+            .into_iter()
+            .map(|(name, terminal)| (name, Some(terminal)));
+        pins.chain(unconnected).collect()
+    }
+
+    pub fn fitted(&self) -> impl Iterator<Item = &Fitted> {
+        self.lights_and_sensors.iter().chain(BUTTONS)
     }
 }
 
 /// Whether a part type that we do not know is a microcontroller board.
 pub fn is_other_board(kind: &str) -> bool {
-    let families = [
-        "esp32",
-        "arduino",
-        "pi-pico",
-        "attiny",
-        "nucleo",
-        "stm32",
-        "franzininho",
-    ];
-    families.iter().any(|family| kind.contains(family))
+    let families = "esp32 esp8266 esp-01 m5stack wemos tinypico mch2022 arduino pi-pico attiny \
+                    nucleo stm32 franzininho";
+    !kind.starts_with("chip-") && families.split(' ').any(|family| kind.contains(family))
 }

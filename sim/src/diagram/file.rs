@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use super::DiagramIssue;
+use crate::parts::{Attributes, PartType, find_type};
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
 const CONNECTION_FORM: &str = r#"a connection looks like ["esp:4", "led:A", "green", []]"#;
@@ -20,18 +21,46 @@ struct Outline<'a> {
     connections: Vec<&'a RawValue>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(expecting = "a part with a `type` and an `id`")]
 pub struct PartEntry {
     pub id: String,
     #[serde(rename = "type")]
     pub kind: String,
     #[serde(default)]
-    pub rotate: f64,
-    #[serde(default)]
+    rotate: Value,
+    #[serde(default, deserialize_with = "null_is_empty")]
     pub attrs: Map<String, Value>,
     #[serde(skip)]
     pub span: Range<usize>,
+}
+
+impl PartEntry {
+    pub fn plain(id: String, kind: &str, span: Range<usize>) -> Self {
+        let kind = kind.to_owned();
+        Self {
+            id,
+            kind,
+            span,
+            ..Self::default()
+        }
+    }
+
+    pub fn attributes(&self) -> Attributes<'_> {
+        let written = || self.rotate.as_str()?.parse().ok();
+        Attributes {
+            values: &self.attrs,
+            degrees: self.rotate.as_f64().or_else(written).unwrap_or(0.0),
+        }
+    }
+
+    pub fn part_type(&self) -> Option<PartType> {
+        find_type(&self.kind, &self.attributes())
+    }
+}
+
+fn null_is_empty<'a, D: Deserializer<'a>>(json: D) -> Result<Map<String, Value>, D::Error> {
+    Option::deserialize(json).map(Option::unwrap_or_default)
 }
 
 /// One end of a wire.

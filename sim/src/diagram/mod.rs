@@ -3,6 +3,8 @@
 mod access_points;
 mod boards;
 mod file;
+mod finish;
+mod settings;
 #[cfg(test)]
 mod tests;
 mod wiring;
@@ -13,6 +15,8 @@ use crate::chip::Port;
 use crate::circuit::Netlist;
 use crate::net::wifi::AccessPointSpec;
 use crate::parts::{Control, Role};
+
+pub(crate) use boards::ENABLE;
 
 #[derive(Clone)]
 pub struct Diagram {
@@ -26,6 +30,8 @@ pub struct Diagram {
     pub(crate) only_port: Option<Port>,
     pub(crate) mac: [u8; 6],
     pub(crate) access_points: Vec<AccessPointSpec>,
+    /// In bytes, if the diagram asks for one.
+    pub(crate) flash_size: Option<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -37,6 +43,8 @@ pub struct PartInfo {
     pub role: Role,
     pub pins: Vec<String>,
     pub controls: Vec<String>,
+    /// Soldered to the board, and not drawn in the diagram.
+    pub on_board: bool,
     limits: Vec<Control>,
 }
 
@@ -79,7 +87,13 @@ impl DiagramIssue {
 impl Diagram {
     /// As in Wokwi, an unknown part or pin is only a [warning](Self::warnings).
     pub fn parse(text: &str) -> Result<Self, DiagramIssue> {
-        wiring::build(&file::parse(text)?)
+        let file = file::parse(text)?;
+        wiring::build(&file, Some(settings::find_board(&file)?))
+    }
+
+    /// All of a diagram but its board, to check the rest of one whose board is refused.
+    pub fn survey(text: &str) -> Result<Self, DiagramIssue> {
+        wiring::build(&file::parse(text)?, None)
     }
 
     /// A DevKitM-1 called `esp`, with nothing on it and a host on both of its consoles.
@@ -127,10 +141,17 @@ impl Diagram {
 
     pub(crate) fn terminal(&self, part: &str, pin: &str) -> Option<usize> {
         let index = self.parts.iter().position(|info| info.id == part)?;
-        self.signals[index]
-            .iter()
-            .find(|(name, _)| name == signal_name(pin))?
-            .1
+        self.signal(index, pin)?
+    }
+
+    /// `Some(None)` for a pin that leads nowhere.
+    fn signal(&self, part: usize, pin: &str) -> Option<Option<usize>> {
+        let named = |wanted| self.signals[part].iter().find(|(name, _)| name == wanted);
+        // A board's `3.3V` is a slip, and no leg of GPIO3.
+        let is_gpio =
+            self.parts[part].role == Role::Board && signal_name(pin).parse::<u8>().is_ok();
+        let leg_of = || named(signal_name(pin)).filter(|_| !is_gpio);
+        Some(named(pin).or_else(leg_of)?.1)
     }
 }
 

@@ -62,7 +62,7 @@ fn a_mistyped_pin_part_or_type_is_a_warning_with_the_likely_spelling() {
 fn a_part_without_ground_is_a_warning() {
     let shifter = r#"{ "type": "wokwi-74hc595", "id": "s" }"#;
     let text = text(&[BOARD, shifter], r#"["s:VCC", "esp:3V3.1"]"#);
-    assert_eq!(issue(&text).0, "pin `GND` of `s` is not wired");
+    assert_eq!(issue(&text).0, "pin `GND` of `s` is not wired to power");
 }
 
 #[test]
@@ -115,6 +115,69 @@ fn legs_of_one_signal_are_one_pin_and_a_byte_order_mark_is_skipped() {
     );
     assert_eq!(diagram.terminal("esp", "TX"), Some(21));
     assert!(!diagram.has_pin("esp", "11"));
+}
+
+fn are_joined(diagram: &Diagram, ends: [&str; 2]) -> bool {
+    let [a, b] = ends.map(|end| {
+        let (part, pin) = end.split_once(':').unwrap();
+        diagram.netlist.net_of[diagram.terminal(part, pin).expect(end)]
+    });
+    a == b
+}
+
+#[test]
+fn breadboards_and_junctions_carry_wires_and_a_dead_rail_is_powered() {
+    let others = r#"{ "type": "wokwi-breadboard-half", "id": "bb", "attrs": null, "rotate": "90" },
+        { "type": "wokwi-junction", "id": "j" }, { "type": "board-ssd1306", "id": "oled" }"#;
+    let wires = r#"["esp:4", "bb:5t.a"], ["bb:5t.e", "j:J"], ["j:J", "led:A"], ["led:C", "bb:5b.f"],
+        ["oled:VCC", "bb:tp.9"], ["oled:GND", "esp:5"]"#;
+    let diagram = Diagram::parse(&text(&[BOARD, LED, others], wires)).unwrap();
+    assert!(are_joined(&diagram, ["esp:4", "led:A"]));
+    assert!(!are_joined(&diagram, ["esp:4", "led:C"]));
+    assert!(are_joined(&diagram, ["bb:tp.1", "esp:3V3"]));
+    assert!(!are_joined(&diagram, ["oled:GND", "esp:GND"]));
+}
+
+#[test]
+fn a_wire_that_cannot_do_what_it_seems_to_is_a_warning() {
+    let breadboard = r#"{ "type": "wokwi-breadboard", "id": "bb" }"#;
+    for (wire, message) in [
+        (r#"["esp:3.3V", "led:A"]"#, "`esp` has no pin `3.3V`"),
+        (r#"["bb:5.a", "led:A"]"#, "`bb` has no pin `5.a`"),
+        (
+            r#"["esp:TX", "$serialMonitor:TX"], ["$serialMonitor:RX", "esp:TX"]"#,
+            "the serial monitor's TX is not on the board's RX",
+        ),
+    ] {
+        assert_eq!(issue(&text(&[BOARD, LED, breadboard], wire)).0, message);
+    }
+}
+
+#[test]
+fn each_board_has_its_own_parts_on_the_right_pins() {
+    for (kind, pairs) in [
+        (
+            "board-esp32-c3-devkitm-1",
+            &[["esp.rgb:DIN", "esp:8"], ["esp.reset:1", "esp:RST"]][..],
+        ),
+        (
+            "board-esp32-c3-rust-1",
+            &[["esp.led:A", "esp:7"], ["esp.imu:SCL", "esp:8.2"]],
+        ),
+        ("board-xiao-esp32-c3", &[["esp.boot:1", "esp:D9"]]),
+        (
+            "board-aitewinrobot-esp32c3-supermini",
+            &[["esp.led:A", "esp:8"]],
+        ),
+    ] {
+        let board = format!(r#"{{ "type": "{kind}", "id": "esp" }}"#);
+        let diagram = Diagram::parse(&text(&[&board], "")).unwrap();
+        assert_eq!(diagram.warnings, []);
+        assert!(
+            pairs.iter().all(|&ends| are_joined(&diagram, ends)),
+            "{kind}"
+        );
+    }
 }
 
 proptest! {

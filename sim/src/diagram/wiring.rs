@@ -1,86 +1,70 @@
 //! Builds the parts that a diagram lists, and joins their pins into nets.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
-use super::boards::{self, BOARDS, BoardType};
+use super::boards::{BOARDS, BoardType, is_other_board};
 use super::file::{End, File, PartEntry};
+use super::settings::Settings;
 use super::{Diagram, DiagramIssue, PartInfo, access_points, signal_name};
-use crate::chip::{PADS, Port};
+use crate::chip::PADS;
 use crate::circuit::{GROUND, Mounted, SUPPLY, group};
-use crate::parts::{Attributes, PartType, Role, TYPES};
+use crate::parts::{PartType, Role, TYPES};
 
-/// Wokwi's default.
-const MAC: [u8; 6] = [0x24, 0x0a, 0xc4, 0x00, 0x01, 0x10];
-/// The console is always attached, so wires to this change nothing.
 const SERIAL_MONITOR: &str = "$serialMonitor";
 const BREADBOARD: &str = "wokwi-breadboard";
+const JUNCTION: &str = "wokwi-junction";
+const DECORATIONS: [&str; 2] = ["wokwi-text", "wokwi-logo"];
 const ALIKE: f64 = 0.85;
+/// More names than this are not listed in a hint.
+const MAX_LISTED: usize = 40;
 
-struct Builder {
-    diagram: Diagram,
-    by_id: HashMap<String, usize>,
+pub struct Builder {
+    pub diagram: Diagram,
+    pub by_id: HashMap<String, usize>,
+    pub wires: Vec<[usize; 2]>,
+    /// The serial monitor's pin at the end of a wire, the terminal at its other end, and the place.
+    pub monitor_ends: Vec<(String, usize, Range<usize>)>,
     /// By terminal.
     names: Vec<String>,
 }
 
-pub fn build(file: &File) -> Result<Diagram, DiagramIssue> {
-    let (board, board_type) = find_board(file)?;
-    let mut builder = Builder::new(board, board_type)?;
+pub fn build(
+    file: &File,
+    board: Option<(&PartEntry, &BoardType)>,
+) -> Result<Diagram, DiagramIssue> {
+    let stand_in = PartEntry::default();
+    let (entry, board_type) = board.unwrap_or((&stand_in, &BOARDS[0]));
+    let settings = Settings::read(&entry.attributes(), board_type)
+        .map_err(|reason| DiagramIssue::new(reason, entry.span.clone()))?;
+    let mut builder = Builder::new(settings);
     for entry in &file.parts {
-        builder.add_part(entry, board_type)?;
+        builder.add_part(entry, board.map(|(_, board_type)| board_type))?;
     }
-    let wires: Vec<_> = file
-        .wires
-        .iter()
-        .filter_map(|ends| builder.wire(ends))
-        .collect();
-    builder.diagram.netlist.net_of = group(builder.names.len(), wires);
-    builder.check_power(file, board);
+    file.wires.iter().for_each(|ends| builder.wire(ends));
+    if board.is_some() {
+        builder.supply(&file.parts, entry);
+        builder.check_monitor();
+        builder.fit(entry, board_type)?;
+    }
+    builder.diagram.netlist.net_of = builder.nets();
     builder.diagram.netlist.names = builder.names.into();
     Ok(builder.diagram)
 }
 
-fn find_board(file: &File) -> Result<(&PartEntry, &'static BoardType), DiagramIssue> {
-    let known = |entry: &PartEntry| BOARDS.iter().find(|board| board.name == entry.kind);
-    let mut found = file
-        .parts
-        .iter()
-        .filter_map(|entry| Some((entry, known(entry)?)));
-    let other = file
-        .parts
-        .iter()
-        .find(|entry| boards::is_other_board(&entry.kind));
-    let issue = match (found.next(), found.next(), other) {
-        (Some(board), None, _) => return Ok(board),
-        (_, Some((second, _)), _) => {
-            let issue = DiagramIssue::new("a diagram has one board", second.span.clone());
-            return Err(issue.help("give a scenario several boards with `boards`"));
+/// `12t.c` in a strip, or `bn.7` on a rail.
+fn is_hole(pin: &str) -> bool {
+    let number = |text: &str, last| text.parse().is_ok_and(|n: u8| (1..=last).contains(&n));
+    match pin.split_once('.') {
+        Some(("tp" | "tn" | "bp" | "bn", hole)) => number(hole, 50),
+        Some((strip, row)) => {
+            let is_strip = strip
+                .strip_suffix(['t', 'b'])
+                .is_some_and(|n| number(n, 63));
+            is_strip && matches!(row.as_bytes(), [b'a'..=b'j'])
         }
-        (_, _, Some(entry)) => {
-            let message = format!(
-                "`{}` is not one of the ESP32-C3 boards that can be simulated",
-                entry.kind
-            );
-            DiagramIssue::new(message, entry.span.clone())
-        }
-        _ => DiagramIssue::new("the diagram has no ESP32-C3 board", 0..0),
-    };
-    let names: Vec<_> = BOARDS.iter().map(|board| board.name).collect();
-    Err(issue.help(format!("the boards are {}", names.join(", "))))
-}
-
-fn attributes(entry: &PartEntry) -> Attributes<'_> {
-    Attributes {
-        values: &entry.attrs,
-        degrees: entry.rotate,
+        None => false,
     }
-}
-
-pub fn parse_mac(text: &str) -> Option<[u8; 6]> {
-    let bytes = text
-        .split(':')
-        .map(|byte| u8::from_str_radix(byte, 16).ok());
-    bytes.collect::<Option<Vec<_>>>()?.try_into().ok()
 }
 
 /// The likely spelling if there is one, or else the whole choice.
@@ -95,52 +79,44 @@ fn advice<'a>(wrong: &str, what: &str, choices: impl Iterator<Item = &'a str>) -
         .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
     {
         Some(best) if likeness(best) >= ALIKE => format!("did you mean `{best}`?"),
+        _ if choices.len() > MAX_LISTED => format!("{what} are listed in docs/parts.md"),
         _ => format!("{what} are {}", choices.join(", ")),
     }
 }
 
 impl Builder {
-    fn new(board: &PartEntry, board_type: &BoardType) -> Result<Self, DiagramIssue> {
-        let attributes = attributes(board);
-        let on_usb = attributes
-            .text("serialInterface")
-            .map(|name| name == "USB_SERIAL_JTAG");
-        let mac = attributes
-            .text("macAddress")
-            .map_or(Some(MAC), |text| parse_mac(&text));
-        let mac = mac.ok_or_else(|| {
-            DiagramIssue::new(
-                "`macAddress` looks like \"24:0a:c4:00:01:10\"",
-                board.span.clone(),
-            )
-        })?;
+    fn new(settings: Settings) -> Self {
         let mut names: Vec<_> = (0..PADS).map(|pad| format!("GPIO{pad}")).collect();
-        names.extend(["GND".to_owned(), "3V3".to_owned()]);
+        names.extend(["GND", "3V3", "EN"].map(String::from));
         let diagram = Diagram {
             parts: Vec::new(),
             warnings: Vec::new(),
             signals: Vec::new(),
             netlist: Default::default(),
-            hosts: if on_usb.unwrap_or(board_type.native_usb) {
-                &[Port::Usb]
-            } else {
-                &[Port::Uart0]
-            },
+            hosts: settings.hosts,
             only_port: None,
-            mac,
+            mac: settings.mac,
+            flash_size: settings.flash_size,
             access_points: Vec::new(),
         };
-        Ok(Self {
+        Self {
             diagram,
             by_id: HashMap::new(),
+            wires: Vec::new(),
+            monitor_ends: Vec::new(),
             names,
-        })
+        }
     }
 
-    fn warn(&mut self, message: String, span: &std::ops::Range<usize>, help: String) {
+    pub fn warn(&mut self, message: String, span: &Range<usize>, help: String) {
         self.diagram
             .warnings
             .push(DiagramIssue::new(message, span.clone()).help(help));
+    }
+
+    /// Each terminal's net, as wired so far.
+    pub fn nets(&self) -> Vec<usize> {
+        group(self.names.len(), self.wires.iter().copied())
     }
 
     fn new_terminal(&mut self, part: &str, signal: &str) -> usize {
@@ -148,34 +124,45 @@ impl Builder {
         self.names.len() - 1
     }
 
-    fn add_part(&mut self, entry: &PartEntry, board: &BoardType) -> Result<(), DiagramIssue> {
+    fn add_part(
+        &mut self,
+        entry: &PartEntry,
+        board: Option<&BoardType>,
+    ) -> Result<(), DiagramIssue> {
         let PartEntry { id, kind, span, .. } = entry;
         if self.by_id.contains_key(id) {
             let help = "this one is left out; give it an id of its own".to_owned();
             self.warn(format!("there is already a part called `{id}`"), span, help);
             return Ok(());
         }
-        self.by_id.insert(id.clone(), self.diagram.parts.len());
-        if let Some(part_type) = TYPES
-            .iter()
-            .find(|known| known.names.contains(&kind.as_str()))
-        {
-            return self.mount(entry, part_type);
+        if let Some(part_type) = entry.part_type() {
+            return self.mount(entry, &part_type, false);
         }
-        let (role, signals) = match kind.as_str() {
-            _ if kind == board.name => (Role::Board, board.pins().collect()),
-            access_points::TYPE => {
-                let added = access_points::read(&attributes(entry), &self.diagram.access_points);
+        self.by_id.insert(id.clone(), self.diagram.parts.len());
+        let (role, signals) = match (kind.as_str(), board) {
+            (_, Some(board)) if kind == board.name => (Role::Board, board.pins()),
+            (_, None) if is_other_board(kind) => (Role::Unsupported, Vec::new()),
+            (access_points::TYPE, _) => {
+                let added = access_points::read(&entry.attributes(), &self.diagram.access_points);
                 let blame = |reason| DiagramIssue::new(format!("`{id}`: {reason}"), span.clone());
                 self.diagram.access_points.push(added.map_err(blame)?);
                 (Role::Other, Vec::new())
             }
-            "wokwi-gnd" => (Role::Other, vec![("GND".to_owned(), Some(GROUND))]),
-            "wokwi-vcc" => (Role::Other, vec![("VCC".to_owned(), Some(SUPPLY))]),
-            _ if kind == "wokwi-text" || kind.starts_with(BREADBOARD) => (Role::Other, Vec::new()),
+            ("wokwi-gnd", _) => (Role::Other, vec![("GND".to_owned(), Some(GROUND))]),
+            ("wokwi-vcc", _) => (Role::Other, vec![("VCC".to_owned(), Some(SUPPLY))]),
+            (JUNCTION, _) => (
+                Role::Other,
+                vec![("J".to_owned(), Some(self.new_terminal(id, "J")))],
+            ),
+            _ if DECORATIONS.contains(&&**kind) || kind.starts_with(BREADBOARD) => {
+                (Role::Other, Vec::new())
+            }
             _ => {
                 let known = TYPES.iter().flat_map(|known| known.names).copied();
-                let help = advice(kind, "the simulated parts", known);
+                let help = match kind.starts_with("chip-") {
+                    true => "custom chips are not; its pins are left open".to_owned(),
+                    false => advice(kind, "the simulated parts", known),
+                };
                 self.warn(
                     format!("`{id}` is a `{kind}`, which is not simulated"),
                     span,
@@ -192,15 +179,22 @@ impl Builder {
             role,
             pins,
             controls: Vec::new(),
+            on_board: false,
             limits: Vec::new(),
         });
         self.diagram.signals.push(signals);
         Ok(())
     }
 
-    fn mount(&mut self, entry: &PartEntry, part_type: &PartType) -> Result<(), DiagramIssue> {
+    pub fn mount(
+        &mut self,
+        entry: &PartEntry,
+        part_type: &PartType,
+        on_board: bool,
+    ) -> Result<(), DiagramIssue> {
         let id = entry.id.clone();
-        let part = (part_type.build)(&attributes(entry))
+        self.by_id.insert(id.clone(), self.diagram.parts.len());
+        let part = (part_type.build)(&entry.attributes())
             .map_err(|reason| DiagramIssue::new(format!("`{id}`: {reason}"), entry.span.clone()))?;
         let mut signals: Vec<_> = part_type.pins.iter().map(|pin| signal_name(pin)).collect();
         signals.dedup();
@@ -218,6 +212,7 @@ impl Builder {
                 .into_iter()
                 .map(|control| control.name)
                 .collect(),
+            on_board,
             limits: part.controls(),
         });
         self.diagram.netlist.parts.push(Mounted {
@@ -228,80 +223,50 @@ impl Builder {
         Ok(())
     }
 
-    fn wire(&mut self, ends: &[End; 2]) -> Option<[usize; 2]> {
-        let [from, to] = ends.each_ref().map(|end| self.terminal(end));
-        Some([from?, to?])
+    fn wire(&mut self, ends: &[End; 2]) {
+        match (ends.each_ref().map(|end| self.terminal(end)), ends) {
+            ([Some(from), Some(to)], _) => self.wires.push([from, to]),
+            ([Some(terminal), None], [_, end]) | ([None, Some(terminal)], [end, _])
+                if end.part == SERIAL_MONITOR =>
+            {
+                (self.monitor_ends).push((end.pin.clone(), terminal, end.span.clone()));
+            }
+            _ => {}
+        }
     }
 
     fn terminal(&mut self, End { part, pin, span }: &End) -> Option<usize> {
         let Some(&index) = self.by_id.get(part) else {
             if part != SERIAL_MONITOR {
-                let help = advice(
-                    part,
-                    "the parts",
-                    self.diagram.parts.iter().map(|info| info.id.as_str()),
-                );
+                let ids = self.diagram.parts.iter().map(|info| info.id.as_str());
+                let help = advice(part, "the parts", ids);
                 self.warn(format!("there is no part called `{part}`"), span, help);
             }
             return None;
         };
-        let (info, signal) = (&self.diagram.parts[index], signal_name(pin));
-        match self.diagram.signals[index]
-            .iter()
-            .find(|(name, _)| name == signal)
-        {
-            Some(&(_, Some(terminal))) => return Some(terminal),
-            Some(_) => {
-                let help = "this wire does nothing".to_owned();
-                self.warn(
-                    format!("pin `{pin}` of `{part}` is not simulated"),
-                    span,
-                    help,
-                );
-            }
+        let info = &mut self.diagram.parts[index];
+        let is_breadboard = info.kind.starts_with(BREADBOARD);
+        let takes_any = info.role == Role::Unsupported || is_breadboard && is_hole(pin);
+        if takes_any && !info.pins.contains(pin) {
+            info.pins.push(pin.clone());
+        }
+        match self.diagram.signal(index, pin) {
+            Some(terminal) if takes_any || !is_breadboard => terminal,
             // Wires still meet at a breadboard's strip, or at a pin of a part that does nothing.
-            None if info.role == Role::Unsupported || info.kind.starts_with(BREADBOARD) => {
+            _ if takes_any => {
+                let signal = signal_name(pin);
                 let terminal = self.new_terminal(part, signal);
                 self.diagram.signals[index].push((signal.to_owned(), Some(terminal)));
-                return Some(terminal);
+                Some(terminal)
             }
-            None => {
-                let help = advice(pin, "its pins", info.pins.iter().map(String::as_str));
+            _ => {
+                let pins = self.diagram.parts[index].pins.iter();
+                let help = match is_breadboard {
+                    true => "its holes are named like `12t.c`, and on the rails `bn.7`".to_owned(),
+                    false => advice(pin, "its pins", pins.map(String::as_str)),
+                };
                 self.warn(format!("`{part}` has no pin `{pin}`"), span, help);
-            }
-        }
-        None
-    }
-
-    fn check_power(&mut self, file: &File, board: &PartEntry) {
-        let net_of = self.diagram.netlist.net_of.clone();
-        if net_of[GROUND] == net_of[SUPPLY] {
-            let help = "no part gets any power".to_owned();
-            self.warn(
-                "the supply is wired straight to ground".to_owned(),
-                &board.span,
-                help,
-            );
-        }
-        let mut sizes = vec![0; net_of.len()];
-        net_of.iter().for_each(|&net| sizes[net] += 1);
-        for entry in &file.parts {
-            let part_type = TYPES
-                .iter()
-                .find(|known| known.names.contains(&entry.kind.as_str()));
-            for pin in part_type.map_or(&[][..], |known| known.power_pins) {
-                if self
-                    .diagram
-                    .terminal(&entry.id, pin)
-                    .is_some_and(|terminal| sizes[net_of[terminal]] == 1)
-                {
-                    let help = "as on a desk, the part does nothing without power".to_owned();
-                    self.warn(
-                        format!("pin `{pin}` of `{}` is not wired", entry.id),
-                        &entry.span,
-                        help,
-                    );
-                }
+                None
             }
         }
     }

@@ -103,7 +103,6 @@ impl Firmware {
     }
 
     /// The flash of a board that has `at_least` so many bytes of it.
-    #[allow(dead_code)]
     pub(crate) fn flash_of(&self, at_least: Option<usize>) -> Flash {
         (self.flash).grown(layout::size_for(at_least.unwrap_or_default()))
     }

@@ -16,13 +16,16 @@ mod dots;
 mod ds1307;
 mod ds18b20;
 mod encoder;
+mod four_wire;
 mod i2c;
-mod ili9341;
+mod icm42670;
 mod input_register;
 mod joystick;
 mod keypad;
 mod lamps;
+mod lcd;
 mod led;
+mod logic_analyzer;
 mod max7219;
 mod mpu6050;
 mod neopixel;
@@ -38,8 +41,11 @@ mod sd_card;
 mod servo;
 mod seven_segment;
 mod shift_register;
+mod shtc3;
 mod slide_switch;
 mod spi;
+mod ssd1306;
+mod tft;
 mod thermistor;
 mod timing;
 mod ultrasonic;
@@ -51,6 +57,7 @@ use crate::time::Time;
 pub use control::Control;
 use control::Quantity;
 pub use dots::{Dots, Rgb};
+pub use lcd::dot_font;
 pub use screen::Screen;
 
 pub const TYPES: &[PartType] = &[
@@ -63,11 +70,14 @@ pub const TYPES: &[PartType] = &[
     ds1307::TYPE,
     ds18b20::TYPE,
     encoder::TYPE,
-    ili9341::TYPE,
+    icm42670::TYPE,
     input_register::TYPE,
     joystick::TYPE,
     keypad::TYPE,
+    lcd::LARGE,
+    lcd::TYPE,
     led::TYPE,
+    logic_analyzer::TYPE,
     max7219::TYPE,
     mpu6050::TYPE,
     neopixel::MATRIX,
@@ -86,17 +96,30 @@ pub const TYPES: &[PartType] = &[
     servo::TYPE,
     seven_segment::TYPE,
     shift_register::TYPE,
+    shtc3::TYPE,
     slide_switch::TYPE,
+    ssd1306::TYPE,
+    ssd1306::WITH_SPI_PINS,
+    tft::ST7789,
+    tft::TYPE,
+    tft::WITH_TOUCH,
     thermistor::TYPE,
     ultrasonic::TYPE,
 ];
 
+/// What a diagram means by a type with these attributes.
+pub fn find_type(kind: &str, attributes: &Attributes) -> Option<PartType> {
+    let known = TYPES.iter().find(|known| known.names.contains(&kind))?;
+    Some(lcd::on_i2c(known, attributes).unwrap_or(*known))
+}
+
+#[derive(Clone, Copy)]
 pub struct PartType {
     /// As diagrams spell the type.
     pub names: &'static [&'static str],
     /// Pins that differ only after a dot are legs of one signal, and count as one.
     pub pins: &'static [&'static str],
-    /// The pins without which the part does nothing.
+    /// The supply and the ground, if the part needs them.
     pub power_pins: &'static [&'static str],
     /// Fails with the reason if an attribute is wrong.
     pub build: fn(&Attributes) -> Result<Box<dyn Part>, String>,
@@ -193,6 +216,11 @@ pub trait Part: dyn_clone::DynClone + Send + Sync {
         Some(self.dots()?.screen())
     }
 
+    /// The picture as Wokwi saves it: upright to the firmware, however the part is mounted.
+    fn framebuffer(&self) -> Option<Screen> {
+        None
+    }
+
     /// Stays the same for as long as the screen does.
     fn screen_revision(&self) -> Option<u64> {
         Some(self.dots()?.revision())
@@ -200,6 +228,11 @@ pub trait Part: dyn_clone::DynClone + Send + Sync {
 
     /// The lines on a display that knows its own characters.
     fn text(&self) -> Option<Vec<String>> {
+        None
+    }
+
+    /// What a logic analyzer has seen until now, as a value change dump.
+    fn recording(&self, _now: Time) -> Option<String> {
         None
     }
 }
@@ -227,6 +260,18 @@ impl Attributes<'_> {
                 .map(text_of)
                 .collect(),
         )
+    }
+
+    fn i2c_address(&self, default: u8) -> Result<u8, String> {
+        let Some(text) = self.given("i2cAddress").or(self.given("i2c-address")) else {
+            return Ok(default);
+        };
+        let address = match text.to_lowercase().strip_prefix("0x") {
+            Some(digits) => u8::from_str_radix(digits, 16),
+            None => text.parse(),
+        };
+        let address = address.ok().filter(|&address| address < 0x80);
+        address.ok_or(format!("`i2cAddress` is 0x00 to 0x7f, not \"{text}\""))
     }
 
     fn bounces(&self) -> bool {

@@ -1,5 +1,7 @@
 //! A picture of a display.
 
+use super::{Attributes, Role};
+
 /// A display's pixels as mounted, row by row from the top left.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Screen {
@@ -11,7 +13,50 @@ pub struct Screen {
     pub bits: [u8; 3],
 }
 
+/// How a diagram has a display turned, and its glass wired.
+#[derive(Clone, Copy)]
+pub(super) struct Mounting {
+    swapped: bool,
+    flipped: [bool; 2],
+    quarter_turns: u32,
+}
+
+impl Mounting {
+    pub fn of(attributes: &Attributes) -> Self {
+        Self {
+            swapped: attributes.flag("swapXY", false),
+            flipped: ["flipHorizontal", "flipVertical"].map(|name| attributes.flag(name, false)),
+            quarter_turns: (attributes.degrees / 90.0).round().rem_euclid(4.0) as u32,
+        }
+    }
+
+    pub fn display(self, width: usize, height: usize) -> Role {
+        let (width, height) = match self.quarter_turns.is_multiple_of(2) != self.swapped {
+            true => (width as u32, height as u32),
+            false => (height as u32, width as u32),
+        };
+        Role::Display { width, height }
+    }
+
+    pub fn show(self, glass: Screen) -> Screen {
+        let glass = glass
+            .turned(self.swapped.into())
+            .flipped([self.swapped, false]);
+        glass.flipped(self.flipped).turned(self.quarter_turns)
+    }
+}
+
 impl Screen {
+    pub(crate) fn flipped(mut self, [across, down]: [bool; 2]) -> Self {
+        if down {
+            self.pixels.reverse();
+        }
+        if across != down {
+            (self.pixels.chunks_mut(self.width as usize)).for_each(<[_]>::reverse);
+        }
+        self
+    }
+
     /// Turned clockwise.
     pub(crate) fn turned(self, quarters: u32) -> Self {
         (0..quarters).fold(self, |screen, _| {

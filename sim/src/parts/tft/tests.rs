@@ -1,0 +1,164 @@
+use proptest::prelude::*;
+
+use super::controller::*;
+use super::registers::*;
+
+const RED: [u8; 2] = [0xf8, 0x00];
+
+fn after(commands: &[(u8, &[u8])]) -> Controller {
+    of_model_after(Model::Ili9341, commands)
+}
+
+fn of_model_after(model: Model, commands: &[(u8, &[u8])]) -> Controller {
+    let madctl = [if model == Model::Ili9341 { 0x48 } else { 0 }];
+    let mut panel = Controller::new(model);
+    let start: [(u8, &[u8]); 4] = [
+        (SLPOUT, &[]),
+        (DISPON, &[]),
+        (PIXSET, &[0x55]),
+        (MADCTL, &madctl),
+    ];
+    for (command, argument) in start.iter().chain(commands) {
+        panel.receive(&[*command], false);
+        panel.receive(argument, true);
+    }
+    panel
+}
+
+fn lit(panel: &Controller) -> Vec<(usize, usize, Pixel)> {
+    let pixels = panel.picture().pixels.into_iter().enumerate();
+    let lit = pixels.filter(|(_, pixel)| *pixel != [0; 3]);
+    lit.map(|(index, pixel)| (index % WIDTH, index / WIDTH, pixel))
+        .collect()
+}
+
+#[test]
+fn madctl_turns_the_picture_and_orders_the_colours() {
+    let red = [0xf8, 0, 0];
+    for (madctl, expected) in [
+        (0x48, (2, 1, red)),
+        (0x28, (238, 2, red)),
+        (0x88, (237, 318, red)),
+        (0xe8, (1, 317, red)),
+        (0x00, (237, 1, [0, 0, 0xf8])),
+    ] {
+        let panel = after(&[
+            (MADCTL, &[madctl]),
+            (CASET, &[0, 2, 0, 2]),
+            (PASET, &[0, 1, 0, 1]),
+            (RAMWR, &RED),
+        ]);
+        assert_eq!(lit(&panel), [expected], "MADCTL {madctl:#x}");
+    }
+}
+
+#[test]
+fn pixels_fill_the_window_row_by_row_and_white_is_not_widened() {
+    let panel = after(&[
+        (CASET, &[0, 5, 0, 6]),
+        (RAMWR, &[0xff; 4]),
+        (WRITE_CONTINUE, &[0x07, 0xe0]),
+    ]);
+    let white = [0xf8, 0xfc, 0xf8];
+    assert_eq!(
+        lit(&panel),
+        [(5, 0, white), (6, 0, white), (5, 1, [0, 0xfc, 0])]
+    );
+}
+
+#[test]
+fn scrolling_moves_lines_up_within_its_area() {
+    let panel = after(&[
+        (PASET, &[0, 10, 0, 10]),
+        (RAMWR, &RED),
+        (VSCRDEF, &[0, 10, 0, 100, 0, 210]),
+        (VSCRSADD, &[0, 13]),
+    ]);
+    assert_eq!(lit(&panel), [(0, 107, [0xf8, 0, 0])]);
+}
+
+#[test]
+fn redrawing_the_same_pixel_is_no_revision() {
+    let once = after(&[(RAMWR, &RED)]);
+    assert_eq!(
+        after(&[(RAMWR, &RED), (RAMWR, &RED)]).revision,
+        once.revision
+    );
+    assert!(after(&[(RAMWR, &RED), (RAMWR, &[0, 1])]).revision > once.revision);
+}
+
+#[test]
+fn sleeping_panel_shows_nothing() {
+    assert_eq!(lit(&after(&[(RAMWR, &RED), (SLPIN, &[])])), []);
+}
+
+#[test]
+fn wokwis_picture_is_upright_however_the_firmware_turns_it() {
+    for madctl in [0x48, 0x28, 0x88, 0xe8] {
+        let picture = after(&[(MADCTL, &[madctl]), (RAMWR, &RED)]).upright();
+        assert_eq!(picture.unwrap().pixels[0], [0xf8, 0, 0], "{madctl:#x}");
+    }
+    assert_eq!(after(&[(MADCTL, &[0x08])]).upright(), None, "mirrored");
+}
+
+#[test]
+fn partial_idle_and_reversed_scans_change_what_is_seen() {
+    let seen = |command, argument: &[u8]| {
+        let pixel = (RAMWR, &[0x84, 0x08][..]);
+        lit(&after(&[
+            (PTLAR, &[0, 1, 0, 9]),
+            pixel,
+            (command, argument),
+        ]))
+    };
+    assert_eq!(seen(PTLON, &[]), []);
+    assert_eq!(seen(IDMON, &[]), [(0, 0, [0xf8, 0xfc, 0])]);
+    assert_eq!(seen(DISCTRL, &[8, 0xe2]), [(239, 319, [0x80, 0x80, 0x40])]);
+}
+
+#[test]
+fn an_st7789_shows_the_first_240_lines_in_each_of_its_pixel_formats() {
+    let seen = |commands: &[(u8, &[u8])]| lit(&of_model_after(Model::St7789, commands));
+    let red = [0xf8, 0, 0];
+    assert_eq!(seen(&[(RAMWR, &RED)]), [(0, 0, red)]);
+    assert_eq!(seen(&[(MADCTL, &[0xc0]), (RAMWR, &RED)]), []);
+    assert_eq!(
+        seen(&[(MADCTL, &[0xc0]), (PASET, &[0, 80, 1, 63]), (RAMWR, &RED)]),
+        [(239, 239, red)]
+    );
+    let little_endian = (RAMCTRL, &[0, 0xf8][..]);
+    assert_eq!(seen(&[little_endian, (RAMWR, &[0, 0xf8])]), [(0, 0, red)]);
+    assert_eq!(
+        seen(&[(PIXSET, &[0x53]), (RAMWR, &[0x12, 0x34, 0x56])]),
+        [(0, 0, [0x10, 0x20, 0x30]), (1, 0, [0x40, 0x50, 0x60])]
+    );
+}
+
+#[test]
+fn an_st7789s_glass_has_the_polarity_that_its_firmware_first_draws_with() {
+    let first =
+        |commands: &[(u8, &[u8])]| of_model_after(Model::St7789, commands).picture().pixels[0];
+    assert_eq!(first(&[(DINVON, &[]), (RAMWR, &RED)]), [0xf8, 0, 0]);
+    assert_eq!(first(&[(RAMWR, &RED), (DINVON, &[])]), [0, 0xfc, 0xf8]);
+}
+
+proptest! {
+    #![proptest_config(crate::testing::seeded(40))]
+
+    #[test]
+    fn whatever_changes_the_picture_is_a_revision(
+        model in prop::sample::select(&[Model::Ili9341, Model::St7789][..]),
+        commands in prop::collection::vec((0..0x40_u8, any::<[u8; 6]>()), 0..12),
+    ) {
+        let mut panel = of_model_after(model, &[(RAMWR, &RED)]);
+        let mut before = (panel.revision, panel.picture());
+        for (command, argument) in commands {
+            panel.receive(&[command], false);
+            panel.receive(&argument, true);
+            panel.next_bit();
+            let now = (panel.revision, panel.picture());
+            prop_assert!(now.0 != before.0 || now.1 == before.1);
+            before = now;
+        }
+    }
+}
