@@ -83,6 +83,11 @@ impl<F: NorFlash> Storage<F> {
         Ok(())
     }
 
+    /// Erases the value, and every earlier one.
+    pub fn wipe(mut self) -> Result<(), F::Error> {
+        self.flash.erase(self.range.start, self.range.end)
+    }
+
     fn find_newest(&mut self) -> Result<Saved, F::Error> {
         let (mut newest, mut sector) = (None, vec![0; SECTOR]);
         for start in self.range.clone().step_by(SECTOR) {

@@ -29,6 +29,7 @@ impl Buzzer {
 
     /// Sounds until the next call. In silence the pin is low, so no current flows.
     pub fn play(&mut self, hertz: Option<u16>) {
+        crate::probed::play(hertz);
         // A new duty takes effect when a period ends, so silence has the shortest period.
         let pitch = hertz.unwrap_or(HIGHEST_HZ).clamp(LOWEST_HZ, HIGHEST_HZ);
         let mut timer = self.ledc.timer::<LowSpeed>(timer::Number::Timer0);

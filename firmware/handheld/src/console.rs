@@ -7,6 +7,7 @@ use embassy_futures::join::join;
 use embassy_futures::select::{Either, select};
 use embassy_sync::blocking_mutex::raw::CriticalSectionRawMutex;
 use embassy_sync::pipe::Pipe;
+use embassy_time::Instant;
 use embedded_io_async::Read;
 use esp_hal::peripherals::{GPIO20, GPIO21, UART0, USB_DEVICE};
 use esp_hal::uart::{Config, Uart};
@@ -16,7 +17,8 @@ use handheld_drivers::terminal::{Command, Terminal};
 use shakedown_probe::{MAX_FRAME, Probe, Request};
 
 use crate::player::{MAIL, Mail, VERDICT};
-use crate::{NAME, VERSION, memory, timing};
+use crate::screen::PICTURE;
+use crate::{NAME, VERSION, memory, probed, timing};
 
 /// The hardware holds 11 ms of input, and the app may draw for longer than that.
 type Received = Pipe<CriticalSectionRawMutex, MAX_FRAME>;
@@ -52,7 +54,7 @@ pub async fn serve() {
     let mac = esp_hal::efuse::base_mac_address().to_string();
     let identity = [("firmware", NAME), ("version", VERSION), ("mac", &mac)];
     let [mut uart, mut usb] = core::array::from_fn(|_| {
-        let probe = Probe::new(&identity, Printer::write_bytes);
+        let probe = Probe::new(&identity, probed::PARTS, Printer::write_bytes);
         (probe, Terminal::default())
     });
     uart.0.announce();
@@ -65,9 +67,19 @@ pub async fn serve() {
         if let Some(command) = terminal.push(byte) {
             obey(command).await;
         }
-        if let Some(Request::Settings(settings)) = probe.receive(byte) {
-            let verdict = apply(settings.iter()).await;
-            probe.answer(verdict.as_ref().copied().map_err(String::as_str));
+        match probe.receive(byte, Instant::now().as_millis()) {
+            None => {}
+            Some(Request::Touched) => probed::TOUCHED.signal(()),
+            Some(Request::Screen) => probe.show(&*PICTURE.lock().await),
+            Some(Request::Settings(settings)) => {
+                let verdict = apply(settings.iter()).await;
+                probe.answer(verdict.as_ref().copied().map_err(String::as_str));
+            }
+            Some(Request::Wipe) => {
+                probe.answer(Ok(()));
+                MAIL.send(Mail::Wipe).await;
+            }
+            Some(_) => probe.answer(Err("the handheld cannot do that")),
         }
     }
 }

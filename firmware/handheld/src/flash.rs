@@ -28,6 +28,12 @@ impl Flash {
             println!("flash: cannot save: {error:?}");
         }
     }
+
+    pub fn wipe(&mut self) {
+        if let Some(Err(error)) = self.0.take().map(Storage::wipe) {
+            panic!("the flash cannot be erased: {error:?}");
+        }
+    }
 }
 
 fn partition(flash: &mut FlashStorage) -> Option<core::ops::Range<u32>> {

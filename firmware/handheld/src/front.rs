@@ -3,7 +3,7 @@
 
 use core::convert::Infallible;
 
-use embassy_futures::select::{Either3, select3};
+use embassy_futures::select::{Either3, select, select3};
 use embassy_sync::blocking_mutex::raw::CriticalSectionRawMutex;
 use embassy_sync::channel::Channel;
 use embassy_sync::signal::Signal;
@@ -21,6 +21,7 @@ use handheld_drivers::panel::Panel;
 use handheld_drivers::shift_register::ShiftRegister;
 use handheld_drivers::strip::Strip;
 
+use crate::probed;
 use crate::screen::{Strips, ends_screen};
 
 /// Debounced presses, with their times. It holds three seconds of the fastest typing.
@@ -106,7 +107,7 @@ impl Front {
             Timer::at(self.next_scan).await;
         }
         if self.debouncer.is_idle() {
-            self.keys.touched().await;
+            select(self.keys.touched(), probed::touched()).await;
         }
     }
 
@@ -115,9 +116,10 @@ impl Front {
         self.next_scan = now + Duration::from_millis(SCAN_PERIOD_MS);
         let (bus, mut delay) = (self.bus.at(REGISTER_CLOCK), Delay::new());
         let closed = self.keys.scan(bus, &mut self.register, &mut delay).await?;
+        let now_ms = now.as_millis();
         self.debouncer.update(
-            now.as_millis(),
-            |contact| closed.contains(contact),
+            now_ms,
+            |contact| closed.contains(contact) || probed::is_closed(contact, now_ms),
             // If the queue is full the app has hung, and the watchdog is about to bite.
             |contact, edge| _ = PRESSES.try_send((now, contact, edge)),
         );
@@ -125,6 +127,7 @@ impl Front {
     }
 
     async fn set_leds(&mut self, leds: u8) -> Result<(), Error> {
+        probed::set_leds(leds);
         let bus = self.bus.at(REGISTER_CLOCK);
         self.register.set_leds(bus, leds).await
     }

@@ -17,6 +17,8 @@ mod http;
 #[cfg(feature = "probe")]
 mod memory;
 mod player;
+#[cfg_attr(not(feature = "probe"), path = "unprobed.rs")]
+mod probed;
 mod screen;
 mod timing;
 mod wifi;

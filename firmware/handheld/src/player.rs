@@ -27,6 +27,9 @@ pub enum Mail {
     /// Keys and values, answered in [`VERDICT`].
     #[cfg_attr(not(feature = "probe"), expect(dead_code))]
     Settings(Vec<(String, String)>),
+    /// Start over as a handheld fresh from the factory.
+    #[cfg_attr(not(feature = "probe"), expect(dead_code))]
+    Wipe,
 }
 
 pub static MAIL: Channel<CriticalSectionRawMutex, Mail, 4> = Channel::new();
@@ -77,6 +80,10 @@ impl Player {
                 let verdict = self.set(&settings);
                 self.respond().await;
                 VERDICT.signal(verdict);
+            }
+            Either3::Second(Mail::Wipe) => {
+                self.devices.flash.wipe();
+                esp_hal::system::software_reset();
             }
             Either3::Third(()) if Instant::now() < wake_at => {}
             Either3::Third(()) => self.handle(Instant::now(), Event::Wake),

@@ -1,6 +1,7 @@
 //! Carries the canvas's changes to the panel. While DMA sends one strip, the CPU fills the other.
 
 use embassy_sync::blocking_mutex::raw::CriticalSectionRawMutex;
+use embassy_sync::mutex::Mutex;
 use embassy_sync::zerocopy_channel::{Channel, Receiver, Sender};
 use handheld_app::{App, Canvas, HEIGHT, PALETTE, WIDTH};
 use handheld_drivers::strip::{Area, Colours, Strip};
@@ -15,25 +16,36 @@ const EMPTY: Parcel = (Strip::EMPTY, Cause::Start);
 
 static COLOURS: Colours = Colours::new(&PALETTE);
 
+/// Locked while it is ahead of the panel.
+pub static PICTURE: Mutex<CriticalSectionRawMutex, Picture> = Mutex::new(Picture {
+    canvas: Canvas::new(),
+    revision: 0,
+});
+
+pub struct Picture {
+    pub canvas: Canvas,
+    /// Counts the changes that went to the panel.
+    pub revision: u32,
+}
+
 pub struct Screen {
-    canvas: &'static mut Canvas,
     strips: Sender<'static, CriticalSectionRawMutex, Parcel>,
 }
 
 /// The end that draws, and the end that the panel reads.
 pub fn channel() -> (Screen, Strips) {
-    static CANVAS: ConstStaticCell<Canvas> = ConstStaticCell::new(Canvas::new());
     static STRIPS: ConstStaticCell<[Parcel; 2]> = ConstStaticCell::new([EMPTY; 2]);
     static CHANNEL: StaticCell<Channel<CriticalSectionRawMutex, Parcel>> = StaticCell::new();
     let (strips, receiver) = CHANNEL.init(Channel::new(STRIPS.take())).split();
-    let canvas = CANVAS.take();
-    (Screen { canvas, strips }, receiver)
+    (Screen { strips }, receiver)
 }
 
 impl Screen {
     pub async fn update(&mut self, app: &mut App, cause: Cause) {
-        app.draw(self.canvas);
-        while let Some(changed) = self.canvas.next_change() {
+        let Picture { canvas, revision } = &mut *PICTURE.lock().await;
+        app.draw(canvas);
+        while let Some(changed) = canvas.next_change() {
+            *revision = revision.wrapping_add(1);
             let area = Area {
                 x: changed.x,
                 y: changed.y,
@@ -43,7 +55,7 @@ impl Screen {
             for band in area.bands() {
                 let (strip, its_cause) = self.strips.send().await;
                 *its_cause = cause;
-                strip.fill(band, &COLOURS, |y| self.canvas.row(y));
+                strip.fill(band, &COLOURS, |y| canvas.row(y));
                 self.strips.send_done();
             }
         }

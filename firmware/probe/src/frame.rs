@@ -39,14 +39,10 @@ pub struct Frame<'a> {
 impl Frame<'_> {
     /// The bytes to send, which must go out with no log text among them.
     pub fn encode<'b>(&self, buffer: &'b mut [u8; MAX_FRAME]) -> Result<&'b [u8], Error> {
-        let (kind, payload) = self.message.to_parts();
-        if payload.len() > MAX_PAYLOAD {
-            return Err(Error::TooLong);
-        }
         let mut packet = [0; MAX_PACKET];
-        let checked = HEADER + payload.len();
+        let (kind, length) = self.message.write(&mut packet[HEADER..][..MAX_PAYLOAD])?;
+        let checked = HEADER + length;
         packet[..HEADER].copy_from_slice(&[VERSION, kind, self.sequence]);
-        packet[HEADER..checked].copy_from_slice(payload);
         let checksum = CRC.checksum(&packet[..checked]);
         packet[checked..][..CHECKSUM].copy_from_slice(&checksum.to_le_bytes());
 
@@ -74,7 +70,7 @@ pub(crate) fn decode<'a>(frame: &[u8], packet: &'a mut [u8; MAX_PACKET]) -> Opti
     match *checked {
         [VERSION, kind, sequence, ref payload @ ..] => Some(Item::Frame(Frame {
             sequence,
-            message: Message::from_parts(kind, payload),
+            message: Message::read(kind, payload).unwrap_or(Message::Unknown(kind)),
         })),
         [] | [VERSION, ..] => None,
         [version, ..] => Some(Item::OtherVersion(version)),

@@ -1,23 +1,31 @@
-//! Messages between a firmware and the shakedown harness, sent between the console's log lines.
-//!
-//! Both ends share the codec: [`Frame::encode`] and [`Decoder`]. A firmware needs only [`Probe`],
-//! which does no I/O of its own and needs no heap:
+//! Lets the shakedown harness press a real device's buttons and read its screen, through messages
+//! that travel between the console's log lines. It does no I/O of its own and needs no heap.
 //!
 //! ```
-//! use shakedown_probe::{Pairs, Probe, Request};
+//! use shakedown_probe::{Contact, Led, Parts, Probe, Request};
 //! # let (received, write_to_console) = ([0_u8; 0], |_: &[u8]| ());
-//! # let apply = |_: Pairs| Ok::<(), &str>(());
+//! # let (now_ms, pin_is_low) = (0, false);
 //!
-//! let identity = [("firmware", "thermostat"), ("version", "1.2.0")];
-//! let mut probe = Probe::new(&identity, write_to_console);
+//! static BUTTON: Contact = Contact::new("button");
+//! static LED: Led = Led::new("led");
+//!
+//! let identity = [("firmware", "lamp"), ("version", "1.2.0")];
+//! let parts = Parts { contacts: &[&BUTTON], leds: &[&LED], ..Parts::NONE };
+//! let mut probe = Probe::new(&identity, parts, write_to_console);
 //! probe.announce();
+//!
+//! // In the main loop:
 //! for byte in received {
-//!     if let Some(Request::Settings(settings)) = probe.receive(byte) {
-//!         let outcome = apply(settings);
-//!         probe.answer(outcome);
+//!     if let Some(_request) = probe.receive(byte, now_ms) {
+//!         probe.answer(Err("this firmware has no settings and stores nothing"));
 //!     }
 //! }
+//! let is_pressed = pin_is_low || BUTTON.is_closed(now_ms);
+//! LED.set(is_pressed);
 //! ```
+//!
+//! A firmware with a display also gives the probe a [`Screen`]: its own buffer, or a [`Mirror`].
+//! A host needs only the codec: [`Frame`], [`Decoder`] and [`Pixels`].
 #![no_std]
 #![warn(missing_docs)]
 
@@ -25,8 +33,16 @@ mod decoder;
 mod device;
 mod frame;
 mod message;
+mod mirror;
+mod pairs;
+mod parts;
+mod screen;
 
 pub use decoder::{Decoder, Item};
 pub use device::{Probe, Request};
 pub use frame::{Frame, MAX_FRAME, MAX_PAYLOAD, VERSION};
-pub use message::{Error, Message, Pairs};
+pub use message::{Error, Message, State};
+pub use mirror::Mirror;
+pub use pairs::Pairs;
+pub use parts::{Buzzer, Contact, Led, Parts};
+pub use screen::{Pixels, Screen, digest};

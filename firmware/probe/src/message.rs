@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use crate::MAX_PAYLOAD;
+use crate::{MAX_PAYLOAD, Pairs, Pixels};
 
 /// A released number is never given another meaning.
 mod kind {
@@ -11,6 +11,12 @@ mod kind {
     pub const ACCEPTED: u8 = 3;
     pub const REFUSED: u8 = 4;
     pub const SETTINGS: u8 = 5;
+    pub const CLOSE: u8 = 6;
+    pub const LOOK: u8 = 7;
+    pub const STATE: u8 = 8;
+    pub const FETCH: u8 = 9;
+    pub const PIXELS: u8 = 10;
+    pub const WIPE: u8 = 11;
 }
 
 /// One message, from the host or from the device.
@@ -27,87 +33,130 @@ pub enum Message<'a> {
     Refused(&'a str),
     /// From the host: settings, to be taken all together or not at all.
     Settings(Pairs<'a>),
+    /// From the host: closes a contact. The device times it, so a slow line cannot stretch a press.
+    Close {
+        /// For how long: 0 opens it, and `u32::MAX` holds it until further notice.
+        millis: u32,
+        /// The contact's name.
+        contact: &'a str,
+    },
+    /// From the host: asks for the [`State`](Self::State).
+    Look {
+        /// [`State::tones`] of the last reply, or 0.
+        tones_heard: u32,
+    },
+    /// From the device: its clock, its LEDs and its sound.
+    State(State<'a>),
+    /// From the host: asks for [`Pixels`](Self::Pixels).
+    Fetch {
+        /// Only tiles that changed in this [generation](Pixels::generation) or later.
+        since: u32,
+        /// 0, or [`Pixels::next`] of the last reply.
+        from: u32,
+    },
+    /// From the device: a part of its screen.
+    Pixels(Pixels<'a>),
+    /// From the host: erase all stored data, and restart.
+    Wipe,
     /// A message of this kind arrived whole, but this release cannot read it.
     Unknown(u8),
 }
 
+/// What a device answers to [`Message::Look`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct State<'a> {
+    /// Milliseconds on the firmware's clock, which starts over at a reset.
+    pub millis: u32,
+    /// A bit for each LED that is lit, in the order of the hello.
+    pub leds: u32,
+    /// How often the pitch has changed since the reset.
+    pub tones: u32,
+    pub(crate) pitches: &'a [u8],
+}
+
+impl State<'_> {
+    /// The latest pitches that the host had not heard, oldest first, in hertz; 0 is silence.
+    pub fn pitches(&self) -> impl ExactSizeIterator<Item = u16> {
+        let (pitches, _) = self.pitches.as_chunks();
+        pitches.iter().copied().map(u16::from_le_bytes)
+    }
+}
+
 impl<'a> Message<'a> {
-    pub(crate) fn to_parts(self) -> (u8, &'a [u8]) {
-        match self {
-            Self::Identify => (kind::IDENTIFY, &[]),
-            Self::Hello(pairs) => (kind::HELLO, pairs.0.as_bytes()),
-            Self::Accepted => (kind::ACCEPTED, &[]),
-            Self::Refused(reason) => (kind::REFUSED, reason.as_bytes()),
-            Self::Settings(pairs) => (kind::SETTINGS, pairs.0.as_bytes()),
-            Self::Unknown(kind) => (kind, &[]),
-        }
-    }
-
-    pub(crate) fn from_parts(kind: u8, payload: &'a [u8]) -> Self {
-        let text = str::from_utf8(payload).ok();
-        let message = match kind {
-            kind::IDENTIFY => Some(Self::Identify),
-            kind::HELLO => text.and_then(Pairs::parse).map(Self::Hello),
-            kind::ACCEPTED => Some(Self::Accepted),
-            kind::REFUSED => text.map(Self::Refused),
-            kind::SETTINGS => text.and_then(Pairs::parse).map(Self::Settings),
-            _ => None,
+    /// Lays the payload out, and returns the kind and the payload's length.
+    pub(crate) fn write(self, payload: &mut [u8]) -> Result<(u8, usize), Error> {
+        let (kind, words, rest): (u8, &[u32], &[u8]) = match self {
+            Self::Identify => (kind::IDENTIFY, &[], &[]),
+            Self::Hello(pairs) => (kind::HELLO, &[], pairs.0.as_bytes()),
+            Self::Accepted => (kind::ACCEPTED, &[], &[]),
+            Self::Refused(reason) => (kind::REFUSED, &[], reason.as_bytes()),
+            Self::Settings(pairs) => (kind::SETTINGS, &[], pairs.0.as_bytes()),
+            Self::Close { millis, contact } => (kind::CLOSE, &[millis], contact.as_bytes()),
+            Self::Look { tones_heard } => (kind::LOOK, &[tones_heard], &[]),
+            Self::State(state) => (
+                kind::STATE,
+                &[state.millis, state.leds, state.tones],
+                state.pitches,
+            ),
+            Self::Fetch { since, from } => (kind::FETCH, &[since, from], &[]),
+            Self::Pixels(pixels) => (kind::PIXELS, &pixels.head(), pixels.coded),
+            Self::Wipe => (kind::WIPE, &[], &[]),
+            Self::Unknown(kind) => (kind, &[], &[]),
         };
-        message.unwrap_or(Self::Unknown(kind))
-    }
-}
-
-/// Keys and values of text, in the order in which they were packed.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Pairs<'a>(&'a str);
-
-const TERMINATOR: char = '\0';
-
-impl<'a> Pairs<'a> {
-    /// Lays the pairs out in `buffer`.
-    pub fn pack<'t>(
-        pairs: impl IntoIterator<Item = (&'t str, &'t str)>,
-        buffer: &'a mut [u8; MAX_PAYLOAD],
-    ) -> Result<Self, Error> {
-        let mut length = 0;
-        for text in pairs.into_iter().flat_map(|(key, value)| [key, value]) {
-            if text.contains(TERMINATOR) {
-                return Err(Error::Nul);
-            }
-            let place = buffer.get_mut(length..=length + text.len());
-            let place = place.ok_or(Error::TooLong)?;
-            place[..text.len()].copy_from_slice(text.as_bytes());
-            place[text.len()] = TERMINATOR as u8;
-            length += place.len();
+        let length = size_of_val(words) + rest.len();
+        let payload = payload.get_mut(..length).ok_or(Error::TooLong)?;
+        let words = words.iter().flat_map(|word| word.to_le_bytes());
+        for (place, byte) in payload.iter_mut().zip(words.chain(rest.iter().copied())) {
+            *place = byte;
         }
-        let packed = str::from_utf8(&buffer[..length]).expect("joined strings are UTF-8");
-        Ok(Self(packed))
+        Ok((kind, length))
     }
 
-    fn parse(text: &'a str) -> Option<Self> {
-        let is_closed = text.is_empty() || text.ends_with(TERMINATOR);
-        let is_paired = text.matches(TERMINATOR).count().is_multiple_of(2);
-        (is_closed && is_paired).then_some(Self(text))
-    }
-
-    /// Each key with its value.
-    pub fn iter(self) -> impl Iterator<Item = (&'a str, &'a str)> {
-        let mut texts = self.0.split_terminator(TERMINATOR);
-        core::iter::from_fn(move || texts.next().zip(texts.next()))
-    }
-
-    /// The first value that has this key.
-    pub fn get(self, key: &str) -> Option<&'a str> {
-        self.iter().find(|pair| pair.0 == key).map(|pair| pair.1)
+    pub(crate) fn read(kind: u8, payload: &'a [u8]) -> Option<Self> {
+        let text = |bytes| str::from_utf8(bytes).ok();
+        Some(match kind {
+            kind::IDENTIFY => Self::Identify,
+            kind::HELLO => Self::Hello(Pairs::parse(text(payload)?)?),
+            kind::ACCEPTED => Self::Accepted,
+            kind::REFUSED => Self::Refused(text(payload)?),
+            kind::SETTINGS => Self::Settings(Pairs::parse(text(payload)?)?),
+            kind::CLOSE => {
+                let ([millis], contact) = words(payload)?;
+                let contact = text(contact)?;
+                Self::Close { millis, contact }
+            }
+            kind::LOOK => {
+                let ([tones_heard], _) = words(payload)?;
+                Self::Look { tones_heard }
+            }
+            kind::STATE => {
+                let ([millis, leds, tones], pitches) = words(payload)?;
+                Self::State(State {
+                    millis,
+                    leds,
+                    tones,
+                    pitches,
+                })
+            }
+            kind::FETCH => {
+                let ([since, from], _) = words(payload)?;
+                Self::Fetch { since, from }
+            }
+            kind::PIXELS => {
+                let (head, coded) = words(payload)?;
+                Self::Pixels(Pixels::from_parts(head, coded))
+            }
+            kind::WIPE => Self::Wipe,
+            _ => return None,
+        })
     }
 }
 
-/// Shows the keys alone, since a value may be a password.
-impl fmt::Debug for Pairs<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let keys = self.iter().map(|(key, _)| key);
-        f.debug_list().entries(keys).finish()
-    }
+/// The words at the start of a payload, and what follows them.
+fn words<const N: usize>(payload: &[u8]) -> Option<([u32; N], &[u8])> {
+    let (head, rest) = payload.split_at_checked(size_of::<[u32; N]>())?;
+    let (words, _) = head.as_chunks();
+    Some((core::array::from_fn(|i| u32::from_le_bytes(words[i])), rest))
 }
 
 /// Why a message cannot be sent.

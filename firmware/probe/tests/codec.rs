@@ -51,6 +51,21 @@ fn released_messages_keep_their_bytes() {
         (2, Message::Accepted, "AQMCyoGgOw"),
         (2, Message::Refused("no"), "AQQCbm90p9dR"),
         (2, Message::Settings(seed), "AQUCc2VlZAA3AHgt0vQ"),
+        (
+            3,
+            Message::Close {
+                millis: 50,
+                contact: "ok",
+            },
+            "AQYDMgAAAG9r6XpCdw",
+        ),
+        (4, Message::Look { tones_heard: 9 }, "AQcECQAAADgNlq4"),
+        (
+            5,
+            Message::Fetch { since: 2, from: 16 },
+            "AQkFAgAAABAAAABLULcO",
+        ),
+        (6, Message::Wipe, "AQsG288U9A"),
     ] {
         let expected = format!("\x1b_S{digits}\x1b\\");
         assert_eq!(encode(sequence, message), expected.as_bytes());
