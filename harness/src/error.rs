@@ -21,6 +21,8 @@ pub enum Stop {
     /// What a step looks for is not there. Waiting, or another round of a loop, may bring it.
     Unmet(Problem),
     Failed(Problem),
+    /// A device cannot do what the scenario asks of it.
+    Skipped(Problem),
     BadInput(Vec<Diagnostic>),
     /// Not the firmware's fault: the build, the server, the disk.
     Environment(Problem),

@@ -2,10 +2,13 @@
 
 mod boot;
 mod check;
+mod devices;
+mod flash;
 mod output;
 mod review;
 mod run;
 mod suite;
+mod units;
 
 use std::process::ExitCode;
 
@@ -39,6 +42,10 @@ enum Command {
     Check(check::Arguments),
     /// Accept or reject pending snapshots
     Review(review::Arguments),
+    /// List attached units, with their chip, MAC address and firmware
+    Devices(devices::Arguments),
+    /// Write an image to attached units
+    Flash(flash::Arguments),
 }
 
 /// Does what the process's arguments ask, as the `shakedown` program.
@@ -52,6 +59,14 @@ pub fn main() -> ExitCode {
             process::handle_interrupts();
             boot::boot(&arguments)
         }
+        Command::Devices(arguments) => {
+            process::handle_interrupts();
+            devices::devices(&arguments)
+        }
+        Command::Flash(arguments) => {
+            process::handle_interrupts();
+            flash::flash(&arguments)
+        }
         Command::Check(arguments) => check::check(&arguments),
         Command::Review(arguments) => review::review(&arguments),
     };
@@ -60,7 +75,7 @@ pub fn main() -> ExitCode {
 
 fn explain(stop: Stop) -> Exit {
     match stop {
-        Stop::Unmet(problem) | Stop::Failed(problem) => {
+        Stop::Unmet(problem) | Stop::Failed(problem) | Stop::Skipped(problem) => {
             output::problem(&problem);
             Exit::Failed
         }

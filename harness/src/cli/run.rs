@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use std::{io, thread};
 
 use super::suite::{Location, Suite};
-use super::{DEFAULT_SEED, output};
+use super::{DEFAULT_SEED, output, units};
 use crate::diagnostic::{Diagnostic, counted};
 use crate::error::{Exit, Outcome};
 use crate::files;
@@ -21,7 +21,8 @@ use crate::source::shown;
 #[command(after_help = "Examples:
   shakedown run
   shakedown run scenarios/login.yaml --update
-  shakedown run --tag smoke --shard 1/4 --junit results.xml")]
+  shakedown run --tag smoke --shard 1/4 --junit results.xml
+  shakedown run --on serial --port /dev/ttyACM0 --port /dev/ttyACM1 --bind 192.168.1.20")]
 pub struct Arguments {
     #[command(flatten)]
     location: Location,
@@ -65,6 +66,9 @@ pub struct Arguments {
     /// Show each step, console line and request
     #[arg(long, short)]
     verbose: bool,
+
+    #[command(flatten)]
+    units: units::Arguments,
 }
 
 fn jobs(text: &str) -> Result<NonZero<usize>, &'static str> {
@@ -73,7 +77,7 @@ fn jobs(text: &str) -> Result<NonZero<usize>, &'static str> {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
+pub enum Format {
     Text,
     Json,
 }
@@ -102,11 +106,15 @@ pub fn run(arguments: &Arguments) -> Outcome<Exit> {
     suite.settle()?;
     let scenarios = suite.check(arguments.share(arguments.select(headers)?));
     suite.settle()?;
+    let physical = arguments.units.claim(&suite.project, &scenarios)?;
     if !arguments.no_build && !scenarios.is_empty() {
         suite.project.run_build()?;
     }
     let images = suite.images(&scenarios);
     suite.settle()?;
+    if let Some(pool) = &physical.pool {
+        units::prepare(pool, &images, &scenarios)?;
+    }
 
     let shown: Box<dyn Reporter + Send> = match arguments.format {
         Format::Text => Box::new(Human::new(
@@ -123,11 +131,15 @@ pub fn run(arguments: &Arguments) -> Outcome<Exit> {
         update: arguments.update,
         rerun_flags: arguments.rerun_flags(),
         reporter: &reporters,
+        physical,
     };
-    let jobs = arguments
-        .jobs
-        .or_else(|| thread::available_parallelism().ok());
-    let summary = run.all(&scenarios, jobs.map_or(1, NonZero::get));
+    let jobs = match (&run.physical.pool, arguments.jobs) {
+        (Some(pool), _) if pool.is_single_file => 1,
+        (_, Some(jobs)) => jobs.get(),
+        (Some(pool), None) => pool.size,
+        (None, None) => thread::available_parallelism().map_or(1, NonZero::get),
+    };
+    let summary = run.all(&scenarios, jobs);
     if let Some(path) = &arguments.junit {
         files::write(path, &lock(&reporters).1.to_xml())?;
     }
@@ -206,6 +218,7 @@ impl Arguments {
         }
         flags.extend(["--seed".to_owned(), self.seed.to_string()]);
         flags.extend(self.no_build.then(|| "--no-build".to_owned()));
+        flags.extend(self.units.rerun_flags());
         flags
     }
 }

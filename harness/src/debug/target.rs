@@ -6,8 +6,9 @@ use std::time::Duration;
 use shakedown_sim::World;
 
 use super::semihosting::{self, Semihosting};
-use crate::device::{Bench, Device};
+use crate::device::{Bench, Device, Event};
 use crate::error::{Outcome, Problem};
+use crate::stand_in::StandIn;
 use crate::symbols;
 
 /// After the firmware's end, this is time enough for a full FIFO to leave the UART.
@@ -41,6 +42,8 @@ impl Ending {
 pub struct Target {
     world: World,
     pub host: Semihosting,
+    /// Serves its console as a serial port.
+    pub stand_in: Option<StandIn>,
     ending: Option<Ending>,
 }
 
@@ -50,6 +53,7 @@ impl Target {
         Self {
             world,
             host,
+            stand_in: None,
             ending: None,
         }
     }
@@ -91,7 +95,10 @@ impl Bench for Target {
 
     /// Also returns early at a call to the host.
     fn run_until(&mut self, deadline: Duration, watch: Option<usize>) -> Outcome {
-        Bench::run_until(&mut self.world, deadline, watch)?;
+        match &mut self.stand_in {
+            Some(stand_in) => stand_in.step(&mut self.world, deadline)?,
+            None => Bench::run_until(&mut self.world, deadline, watch)?,
+        }
         if self.world.board_mut(0).debugger().halted().is_some() {
             self.serve_halt();
         }
@@ -100,6 +107,11 @@ impl Bench for Target {
 
     fn device(&mut self, index: usize) -> &mut dyn Device {
         self.world.device(index)
+    }
+
+    fn take_events(&mut self, index: usize) -> Vec<Event> {
+        let carried = self.stand_in.as_mut().map(StandIn::take_events);
+        carried.unwrap_or_else(|| self.world.take_events(index))
     }
 
     fn was_paced(&self) -> bool {

@@ -5,13 +5,13 @@ use std::ops::Range;
 use regex::bytes::Regex;
 
 use crate::error::tail;
+use crate::probe::ROM_GREETING;
 
 /// Output is forgotten once this much has followed it, so that a flood needs bounded memory.
 const KEPT_BYTES: usize = 8 << 20;
 /// How far back into text already searched a regular expression's match may begin.
 const REGEX_LOOKBACK: usize = 4096;
 
-const ROM_GREETING: &str = "ESP-ROM:";
 const BOOTLOADER_DONE: &str = "boot: Loaded app from partition";
 const BOOT_SUMMARY: &str = "[the ROM and the bootloader start the application]";
 /// A boot takes fewer lines than this.

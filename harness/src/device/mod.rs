@@ -7,6 +7,7 @@ pub mod probe;
 mod rig;
 mod sim;
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 pub use crash::{Crash, CrashKind};
@@ -27,6 +28,15 @@ pub trait Bench {
 
     fn device(&mut self, index: usize) -> &mut dyn Device;
 
+    fn take_events(&mut self, index: usize) -> Vec<Event> {
+        self.device(index).take_events()
+    }
+
+    /// Adds the time that passed unasked, as it does for physical units while they are spoken to.
+    fn catch_up(&mut self) -> Outcome {
+        Ok(())
+    }
+
     /// Whether the wall clock had a say, so that the run may not repeat exactly.
     fn was_paced(&self) -> bool;
 }
@@ -38,6 +48,29 @@ pub trait Device {
     fn write_console(&mut self, bytes: &[u8]);
 
     fn set_control(&mut self, part: &str, control: &str, value: f64) -> Outcome;
+
+    /// Closes a contact for so long, if the device can time that itself, which it returns.
+    fn press(&mut self, _part: &str, _control: &str, _hold: Duration) -> Outcome<bool> {
+        Ok(false)
+    }
+
+    /// The firmware's verdict, if the device has its own conversation with the probe.
+    fn take_settings(
+        &mut self,
+        _: &BTreeMap<String, String>,
+    ) -> Outcome<Option<Result<(), String>>> {
+        Ok(None)
+    }
+
+    /// What a simulated board's probe sends for a display that shows `panel`, and how long that
+    /// takes on the line.
+    fn probed_screen(
+        &mut self,
+        _part: &str,
+        _panel: &Picture,
+    ) -> Outcome<Option<(Picture, Duration)>> {
+        Ok(None)
+    }
 
     /// `None` while nothing drives or pulls the pin.
     fn pin(&mut self, part: &str, pin: &str) -> Outcome<Option<bool>>;

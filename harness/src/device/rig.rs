@@ -70,7 +70,7 @@ impl<B: Bench + ?Sized> Rig<B> {
 
     pub fn listen(&mut self) {
         for (index, monitor) in self.monitors.iter_mut().enumerate() {
-            for event in self.bench.device(index).take_events() {
+            for event in self.bench.take_events(index) {
                 monitor.hear(event, &self.fail_on);
             }
         }

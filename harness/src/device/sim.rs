@@ -8,6 +8,7 @@ use shakedown_sim::{Board, BoardSpec, Network, World};
 use super::{Activity, Bench, Device, Event};
 use crate::error::{Outcome, Problem, Stop};
 use crate::picture::{Picture, Rgb};
+use crate::probe::look_through_probe;
 
 pub fn simulate(seed: u64, boards: &[BoardSpec], network: Network) -> Box<dyn Bench> {
     Box::new(World::new(seed, boards, network))
@@ -79,6 +80,15 @@ impl Device for Board {
             pixels: screen.pixels,
             depth: screen.bits,
         })
+    }
+
+    fn probed_screen(
+        &mut self,
+        part: &str,
+        panel: &Picture,
+    ) -> Outcome<Option<(Picture, Duration)>> {
+        let sent = look_through_probe(self, part, (panel.width, panel.height));
+        sent.map_err(|trouble| trouble.explain("the board"))
     }
 
     fn screen_revision(&mut self, part: &str) -> Outcome<u64> {

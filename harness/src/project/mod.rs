@@ -15,6 +15,7 @@ use std::time::Duration;
 pub use allowed::Allowed;
 pub use hardware::{Diagrams, Hardware, Images, image_error};
 pub use ports::Ports;
+pub use table::parse as parse_toml;
 
 use crate::diagnostic::{Diagnostic, Findings};
 use crate::error::{Outcome, Problem, Stop};

@@ -75,6 +75,7 @@ impl Human {
             }
             _ if !self.verbose => return,
             Happening::StepStarted { text, .. } => ("-", text),
+            Happening::ProbeChecked { text, .. } => ("=", text),
             Happening::Console { text } => ("|", text),
             Happening::Request { text } => (">", text),
             Happening::Reset { text } | Happening::Warning { text } => ("!", text),
@@ -91,6 +92,7 @@ impl Human {
     fn finish(&mut self, scenario: &Identity, finished: &Finished) {
         let label = match finished.status {
             Status::Passed => self.label("PASS", AnsiColor::Green),
+            Status::Skipped => self.label("SKIP", AnsiColor::Yellow),
             Status::Failed => self.label("FAIL", AnsiColor::Red),
             Status::Error => self.label("ERROR", AnsiColor::Red),
             Status::Interrupted => self.label("STOP", AnsiColor::Yellow),
@@ -101,6 +103,9 @@ impl Human {
             printable(scenario.name.as_bytes()),
             scenario.file
         );
+        if let Some(reason) = &finished.reason {
+            return self.print(&format!("{line}\n      {}", printable(reason.as_bytes())));
+        }
         self.print(&format!("{line} {time:.1}s virtual in {wall:.2}s"));
         if finished.paced {
             self.print(
@@ -123,6 +128,9 @@ impl Human {
             ));
         }
         let mut counts = format!("{} passed, {} failed", summary.passed, summary.failed);
+        if summary.skipped > 0 {
+            counts += &format!(", {} skipped", summary.skipped);
+        }
         if summary.errors > 0 {
             counts += &format!(", {}", counted(summary.errors, "error"));
         }

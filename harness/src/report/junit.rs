@@ -33,12 +33,15 @@ fn case(scenario: &Identity, finished: &Finished) -> TestCase {
         Status::Passed => TestCaseStatus::success(),
         Status::Failed => TestCaseStatus::non_success(NonSuccessKind::Failure),
         Status::Error => TestCaseStatus::non_success(NonSuccessKind::Error),
-        Status::Interrupted => TestCaseStatus::skipped(),
+        Status::Skipped | Status::Interrupted => TestCaseStatus::skipped(),
     };
     if let Some(first) = finished.failures.first() {
         status
             .set_message(first.message.as_str())
             .set_description(finished.explanation(false));
+    }
+    if let Some(reason) = &finished.reason {
+        status.set_message(reason.as_str());
     }
     let mut case = TestCase::new(scenario.name.as_str(), status);
     case.set_classname(scenario.file.as_str())

@@ -80,6 +80,10 @@ pub enum Happening<'a> {
     SnapshotUpdated {
         text: &'a str,
     },
+    ProbeChecked {
+        text: &'a str,
+        transfer_ms: u64,
+    },
 }
 
 /// From best to worst.
@@ -87,6 +91,8 @@ pub enum Happening<'a> {
 #[serde(rename_all = "kebab-case")]
 pub enum Status {
     Passed,
+    /// A device could not do what the scenario asks.
+    Skipped,
     Failed,
     /// The environment failed.
     Error,
@@ -104,10 +110,47 @@ pub struct Finished {
     /// Accesses to each register that is not modelled.
     pub unmodelled: BTreeMap<String, u64>,
     pub failures: Vec<Failure>,
+    /// Why it was skipped.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
     pub rerun: String,
 }
 
 impl Finished {
+    /// Turns what stopped a skipped scenario into its reason, or else into its failure.
+    pub fn settle_skip(&mut self, is_denied: bool) {
+        let Some(mut cause) = self.failures.pop() else {
+            return;
+        };
+        if is_denied {
+            cause.message = format!(
+                "--deny-skips forbids skipping this scenario: {}",
+                cause.message
+            );
+            self.failures.push(cause);
+            self.status = Status::Failed;
+        } else {
+            let place = cause.place.iter().map(|place| format!(" ({})", place.span));
+            let help = cause
+                .details
+                .iter()
+                .map(|detail| format!("; {}", detail.text));
+            self.reason = Some(cause.message + &place.chain(help).collect::<String>());
+        }
+    }
+
+    /// Rewrites every text that may quote a firmware or a server.
+    pub fn hide(&mut self, hide: impl Fn(&mut String)) {
+        self.reason.iter_mut().for_each(&hide);
+        for failure in &mut self.failures {
+            hide(&mut failure.message);
+            failure
+                .details
+                .iter_mut()
+                .for_each(|detail| hide(&mut detail.text));
+        }
+    }
+
     pub fn explanation(&self, color: bool) -> String {
         let failures = self
             .failures
@@ -125,6 +168,7 @@ impl Finished {
 pub struct Summary {
     pub passed: usize,
     pub failed: usize,
+    pub skipped: usize,
     pub errors: usize,
     /// Never started, or cut short by Ctrl-C.
     pub not_run: usize,
@@ -144,6 +188,7 @@ impl Summary {
         match status {
             Status::Passed => self.passed += 1,
             Status::Failed => self.failed += 1,
+            Status::Skipped => self.skipped += 1,
             Status::Error => self.errors += 1,
             Status::Interrupted => return,
         }

@@ -12,6 +12,7 @@ const CONSOLE_LINES: usize = 10;
 pub(super) fn classify(stop: Stop) -> (Status, Option<Problem>) {
     match stop {
         Stop::Unmet(problem) | Stop::Failed(problem) => (Status::Failed, Some(problem)),
+        Stop::Skipped(problem) => (Status::Skipped, Some(problem)),
         Stop::Environment(problem) => (Status::Error, Some(problem)),
         Stop::BadInput(errors) => (
             Status::Error,
@@ -26,13 +27,20 @@ impl Session<'_> {
         let (status, problem) = classify(stop);
         self.status = self.status.max(status);
         if let Some(problem) = problem {
-            let problem = self.add_evidence(problem, status);
-            self.fail_briefly(problem);
+            let problem = match status {
+                Status::Skipped => problem,
+                _ => self.add_evidence(problem, status),
+            };
+            self.record(problem);
         }
     }
 
     pub(super) fn fail_briefly(&mut self, problem: Problem) {
         self.status = self.status.max(Status::Failed);
+        self.record(problem);
+    }
+
+    fn record(&mut self, problem: Problem) {
         let board = &self.scenario.boards[self.board];
         let span = self
             .step

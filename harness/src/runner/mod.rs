@@ -2,6 +2,8 @@
 
 mod explain;
 mod perform;
+mod probe_check;
+mod seating;
 mod session;
 mod settings;
 mod snapshots;
@@ -14,11 +16,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
+pub use seating::Physical;
+use seating::Seating;
 pub use session::Session;
-use shakedown_sim::BoardSpec;
 pub use waiting::{Cadence, SCREEN_POLL};
 
-use crate::device::{Rig, simulate};
+use crate::device::Rig;
 use crate::error::{Outcome, Problem, Stop};
 use crate::process::{check_interrupt, lock};
 use crate::project::{Images, Project};
@@ -36,6 +39,7 @@ pub struct Run<'a> {
     /// The words that follow a scenario's path in the command that repeats it.
     pub rerun_flags: Vec<String>,
     pub reporter: &'a Mutex<dyn Reporter + Send>,
+    pub physical: Physical,
 }
 
 impl Run<'_> {
@@ -73,6 +77,7 @@ impl Run<'_> {
     }
 
     fn one(&self, scenario: &Scenario, halted: &AtomicBool) -> Status {
+        let seating = self.physical.seat(scenario);
         let began = Instant::now();
         let identity = &Identity {
             name: scenario.name.clone(),
@@ -80,10 +85,11 @@ impl Run<'_> {
         };
         self.emit(&Event::ScenarioStarted(identity));
         let attempt = catch_unwind(AssertUnwindSafe(|| {
-            Ok(self.session(scenario, identity)?.play())
+            Ok(self.session(scenario, identity, seating?)?.play())
         }));
         let mut finished = match attempt {
             Ok(Ok(finished)) => finished,
+            Ok(Err(stop @ Stop::Skipped(_))) => never_played(stop),
             Ok(Err(stop)) => {
                 // A server that cannot start would fail every other scenario in the same way.
                 halted.store(true, Ordering::Relaxed);
@@ -93,6 +99,12 @@ impl Run<'_> {
                 "shakedown itself panicked, as printed above; please report it",
             ))),
         };
+        if finished.status == Status::Skipped {
+            finished.settle_skip(self.physical.denies_skips);
+        }
+        if let Some(pool) = &self.physical.pool {
+            finished.hide(|text| pool.password.hide(text));
+        }
         let words = ["shakedown", "run", &identity.file].map(String::from);
         finished.rerun = crate::process::command_line(&[&words[..], &self.rerun_flags].concat());
         finished.wall = began.elapsed();
@@ -104,16 +116,16 @@ impl Run<'_> {
         &'a self,
         scenario: &'a Scenario,
         identity: &'a Identity,
+        seating: Seating,
     ) -> Outcome<Session<'a>> {
         let server = Server::launch(self.project, self.seed)?;
         let network = server::network(server.as_ref(), &self.project.allow)?;
-        let boards = scenario.boards.iter().map(|board| BoardSpec {
-            firmware: self.images.get(&board.hardware),
-            diagram: (*board.hardware.diagram).clone(),
-        });
-        let bench = simulate(self.seed, &boards.collect::<Vec<_>>(), network);
+        let has_units = seating.has_units();
+        let bench = seating.into_bench(self, scenario, server.as_ref(), network)?;
         let rig = Rig::new(bench, scenario.boards.len(), self.project.fail_on.clone());
-        Ok(Session::new(self, scenario, identity, rig, server))
+        let mut session = Session::new(self, scenario, identity, rig, server);
+        session.has_units = has_units;
+        Ok(session)
     }
 }
 
@@ -126,6 +138,7 @@ fn never_played(stop: Stop) -> Finished {
         paced: false,
         unmodelled: BTreeMap::new(),
         failures: problem.map(Failure::from).into_iter().collect(),
+        reason: None,
         rerun: String::new(),
     }
 }

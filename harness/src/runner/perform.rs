@@ -19,6 +19,7 @@ impl<'a> Session<'a> {
             .send_settings()
             .and_then(|()| self.perform(steps, None))
             .and_then(|()| self.check_unclaimed_crash());
+        let outcome = self.hear_out(outcome);
         // A server that died explains any failure better than the step that noticed.
         let alive = self
             .server
@@ -46,6 +47,7 @@ impl<'a> Session<'a> {
             paced: self.rig.bench.was_paced(),
             unmodelled,
             failures: self.failures,
+            reason: None,
             rerun: String::new(),
         }
     }
@@ -78,6 +80,7 @@ impl<'a> Session<'a> {
         };
         self.report(step.board, self.now(), started);
         self.may_crash = expects_reset(Some(step)).or(expects_reset(next));
+        self.catch_up()?;
         if kind == Kind::Input {
             self.monitor().tones.clear();
         }

@@ -21,6 +21,8 @@ pub struct Session<'a> {
     pub(super) identity: &'a Identity,
     pub(super) rig: Rig,
     pub(super) server: Option<Server<'a>>,
+    /// Whether any board is physical, so that time passes unasked.
+    pub(super) has_units: bool,
     /// The step in progress, the board that it acts on, and the round of each loop around it.
     pub(super) step: Option<&'a Step>,
     pub(super) board: usize,
@@ -53,6 +55,7 @@ impl<'a> Session<'a> {
             identity,
             rig,
             server,
+            has_units: false,
             step: None,
             board: 0,
             rounds: Vec::new(),
@@ -144,6 +147,24 @@ impl<'a> Session<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Brings the clock up to date with physical units, and hears what they did meanwhile.
+    pub fn catch_up(&mut self) -> Outcome {
+        if !self.has_units {
+            return Ok(());
+        }
+        self.rig.bench.catch_up()?;
+        self.advance(self.now(), false)
+    }
+
+    /// A unit that has crashed unnoticed explains whatever else has happened.
+    pub(super) fn hear_out(&mut self, outcome: Outcome) -> Outcome {
+        if !self.has_units || self.fatal.is_some() {
+            return outcome;
+        }
+        let last = self.advance(self.now(), false);
+        if self.fatal.is_some() { last } else { outcome }
     }
 
     pub(super) fn report_logs(&mut self) {

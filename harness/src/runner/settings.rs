@@ -32,6 +32,9 @@ impl Session<'_> {
         let Some(settings) = &self.scenario.boards[self.board].settings else {
             return Ok(());
         };
+        if self.monitor().probe.verdict.is_none() {
+            self.monitor().probe.verdict = self.device().take_settings(&settings.pairs)?;
+        }
         let now = self.now();
         let probe = &self.monitor().probe;
         let fail = |message| Err(Stop::Failed(Problem::new(message)));

@@ -42,10 +42,15 @@ impl Session<'_> {
         loop {
             let left = deadline.saturating_sub(self.now());
             match check(self) {
-                Err(Stop::Unmet(_)) if !left.is_zero() => match cadence {
-                    Cadence::Every(interval) => self.pass(interval.min(left))?,
-                    Cadence::Console(pause) => self.advance(self.now() + pause.min(left), true)?,
-                },
+                Err(Stop::Unmet(_)) if !left.is_zero() => {
+                    self.catch_up()?;
+                    match cadence {
+                        Cadence::Every(interval) => self.pass(interval.min(left))?,
+                        Cadence::Console(pause) => {
+                            self.advance(self.now() + pause.min(left), true)?
+                        }
+                    }
+                }
                 Err(Stop::Unmet(mut problem)) if !self.timeout().is_zero() => {
                     let timeout = duration::show(self.timeout());
                     problem.message = format!("timed out after {timeout}: {}", problem.message);

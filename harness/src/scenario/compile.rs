@@ -172,6 +172,7 @@ impl<'a> Compiler<'a> {
             Err(_) => format!("{}: {}", command.name, value.to_json(&Saved::new())),
         };
         let mut step = frame.step(node, summary, Body::Command(command.kind, action));
+        step.command = command.name;
         if command.kind == Kind::Expect && node.get("timeout").is_none() {
             step.timeout = Duration::ZERO;
         }
@@ -219,6 +220,7 @@ impl Frame {
             span: node.span.clone(),
             trail: self.trail.clone(),
             name: self.name.clone(),
+            command: "",
             summary,
             board: self.board,
             timeout: self.timeout.unwrap_or(DEFAULT_TIMEOUT),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::compile::Compiler;
-use super::{Board, Scenario, Settings};
+use super::{Board, On, Scenario, Settings};
 use crate::device::probe;
 use crate::diagnostic::{Diagnostic, Findings, closest};
 use crate::project::{Diagrams, Hardware, Project, require_version_1};
@@ -26,7 +26,7 @@ const KEYS: [&str; 10] = [
     "steps",
     "params",
 ];
-const BOARD_KEYS: [&str; 4] = ["firmware", "elf", "diagram", "settings"];
+const BOARD_KEYS: [&str; 5] = ["firmware", "elf", "diagram", "settings", "on"];
 const ONLY_BOARD: &str = "board";
 const MAX_BOARDS: usize = 200;
 
@@ -105,10 +105,13 @@ impl Header {
             let hardware = hardware(own, project, diagrams, findings)?;
             let own_settings = own.and_then(|own| own.get("settings"));
             let settings = settings([self.root.get("settings"), own_settings])?;
+            let on = own.and_then(|own| own.get("on"));
+            let on = on.map(|on| on.choice(&[("sim", On::Sim), ("serial", On::Serial)]));
             boards.push(Board {
                 name,
                 hardware,
                 settings,
+                on: on.transpose()?,
             });
         }
         let mut compiler = Compiler::new(project, &boards, findings);
@@ -122,6 +125,7 @@ impl Header {
         Ok(Scenario {
             path,
             name,
+            requires_sim: !items(&self.root, "requires").is_empty(),
             boards,
             steps,
         })
@@ -210,7 +214,7 @@ fn settings(layers: [Option<&Node>; 2]) -> Result<Option<Settings>> {
         let frame =
             probe::settings_frame(&pairs).map_err(|error| layer.error(error.to_string()))?;
         let span = layer.span.clone();
-        Ok(Settings { span, frame })
+        Ok(Settings { span, pairs, frame })
     };
     last.map(encode).transpose()
 }

@@ -8,6 +8,7 @@ mod shape;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -23,6 +24,7 @@ pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 pub struct Scenario {
     pub path: PathBuf,
     pub name: String,
+    pub requires_sim: bool,
     pub boards: Vec<Board>,
     pub steps: Vec<Step>,
 }
@@ -31,10 +33,19 @@ pub struct Board {
     pub name: String,
     pub hardware: Hardware,
     pub settings: Option<Settings>,
+    pub on: Option<On>,
+}
+
+/// What a board must be, whatever the run's other boards are.
+#[derive(Clone, Copy, PartialEq)]
+pub enum On {
+    Sim,
+    Serial,
 }
 
 pub struct Settings {
     pub span: Span,
+    pub pairs: BTreeMap<String, String>,
     /// The probe's message, ready to send.
     pub frame: Vec<u8>,
 }
@@ -45,6 +56,8 @@ pub struct Step {
     /// The `use` steps and loop items that led here, outermost first.
     pub trail: Vec<Span>,
     pub name: Option<String>,
+    /// Its name; empty for a loop.
+    pub command: &'static str,
     /// The command with its values put in.
     pub summary: String,
     pub board: usize,

@@ -59,6 +59,10 @@ impl Contact {
     }
 
     fn press(&self, session: &mut Session, hold: Duration) -> Outcome {
+        if session.device().press(&self.part, &self.control, hold)? {
+            session.catch_up()?;
+            return session.pass(hold + UP);
+        }
         self.set(session, true)?;
         session.pass(hold)?;
         self.set(session, false)?;

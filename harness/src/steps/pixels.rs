@@ -128,6 +128,7 @@ pub fn snapshot(node: &Node, context: &mut Context) -> Result<Action> {
     let part = display.id.clone();
     action(move |session| {
         let picture = settled(session, &part, settle, &mask)?;
+        session.check_probe(&part, &picture, &mask)?;
         session.snapshot(
             &name,
             snapshot::SCREEN,

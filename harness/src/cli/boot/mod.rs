@@ -1,6 +1,7 @@
 //! `shakedown boot`: one board, which shows its console or runs the tests in its ELF.
 
 mod libtest;
+mod serve;
 mod test_run;
 mod watch;
 
@@ -27,12 +28,19 @@ const DIAGRAM_VARIABLE: &str = "SHAKEDOWN_DIAGRAM";
 #[command(after_help = "Examples:
   shakedown boot build/app.elf
   shakedown boot merged.bin --expect-text ready --timeout 5000
+  shakedown boot --blank --pty --project . --allow 127.0.0.1:8099
 
 As a cargo runner, in .cargo/config.toml:
   [target.riscv32imc-unknown-none-elf]
   runner = \"shakedown boot\"")]
 pub struct Arguments {
     /// An ELF, an app image, a merged image or flasher_args.json
+    #[arg(
+        required = false,
+        required_unless_present = "blank",
+        conflicts_with = "blank",
+        default_value_if("blank", "true", "blank")
+    )]
     file: PathBuf,
 
     /// Pass as soon as the console prints this
@@ -64,6 +72,9 @@ pub struct Arguments {
     project: Option<PathBuf>,
 
     #[command(flatten)]
+    serve: serve::Arguments,
+
+    #[command(flatten)]
     tests: libtest::Arguments,
 }
 
@@ -84,8 +95,10 @@ pub fn boot(arguments: &Arguments) -> Outcome<Exit> {
         .transpose()?;
     suite.as_mut().map(Suite::settle).transpose()?;
     let project = suite.as_ref().map(|suite| &suite.project);
+    let firmware = arguments.serve.blank_flash(&arguments.file);
+    let firmware = firmware.map_or_else(|| Firmware::load_any(&arguments.file), Ok);
     let board = BoardSpec {
-        firmware: Firmware::load_any(&arguments.file).map_err(|error| image_error(&error))?,
+        firmware: firmware.map_err(|error| image_error(&error))?,
         diagram: arguments.diagram(project)?,
     };
     let server = project
@@ -100,7 +113,7 @@ pub fn boot(arguments: &Arguments) -> Outcome<Exit> {
     let own_image =
         project.filter(|project| absolute(&project.firmware.path) == absolute(&arguments.file));
     let elf = own_image.and_then(|project| project.elf.as_ref());
-    let setup = Setup {
+    let mut setup = Setup {
         seed: arguments.seed,
         board,
         network: server::network(server.as_ref(), &allowed)?,
@@ -122,7 +135,8 @@ pub fn boot(arguments: &Arguments) -> Outcome<Exit> {
     let fail_on = project.map_or(DEFAULT_FAIL_ON.map(String::from).into(), |project| {
         project.fail_on.clone()
     });
-    watch::run(&setup, fail_on, arguments)
+    let stand_in = arguments.serve.open(&mut setup.board, project)?;
+    watch::run(&setup, fail_on, stand_in, arguments)
 }
 
 impl Arguments {

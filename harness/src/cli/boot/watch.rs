@@ -12,6 +12,7 @@ use crate::debug::{Cause, DRAIN, Ending, Semihosting, Target};
 use crate::device::{Bench, CrashKind, Entry, Rig};
 use crate::duration;
 use crate::error::{Exit, Outcome, Problem, Stop};
+use crate::stand_in::StandIn;
 
 const TIMEOUT_FOR_TEXT: Duration = Duration::from_secs(30);
 const SLICE: Duration = Duration::from_millis(10);
@@ -20,7 +21,12 @@ const QUIET_BEFORE_INPUT: Duration = Duration::from_millis(200);
 const LATEST_FIRST_INPUT: Duration = Duration::from_secs(2);
 const INPUT_CHUNK: usize = 64;
 
-pub fn run(setup: &Setup, fail_on: Vec<String>, arguments: &Arguments) -> Outcome<Exit> {
+pub fn run(
+    setup: &Setup,
+    fail_on: Vec<String>,
+    stand_in: Option<StandIn>,
+    arguments: &Arguments,
+) -> Outcome<Exit> {
     let given = |text: &Option<String>| text.clone().filter(|text| !text.is_empty());
     let mut watch = Watch {
         rig: setup.start(Semihosting::default(), fail_on),
@@ -28,7 +34,9 @@ pub fn run(setup: &Setup, fail_on: Vec<String>, arguments: &Arguments) -> Outcom
         expected: given(&arguments.expect_text),
         forbidden: given(&arguments.fail_text),
         shown: 0,
+        is_served: stand_in.is_some(),
     };
+    watch.rig.bench.stand_in = stand_in;
     let limit = arguments
         .timeout
         .or(watch.expected.as_ref().map(|_| TIMEOUT_FOR_TEXT));
@@ -42,17 +50,19 @@ struct Watch {
     forbidden: Option<String>,
     /// How much of the console has been copied to standard output.
     shown: usize,
+    /// As a unit on a desk, it keeps its own pace, takes input from its port, and outlives a crash.
+    is_served: bool,
 }
 
 impl Watch {
     fn run(&mut self, limit: Option<Duration>) -> Outcome<Exit> {
-        let (input, began) = (read_input(), Instant::now());
+        let (input, began) = ((!self.is_served).then(read_input), Instant::now());
         let mut listening = false;
         while limit.is_none_or(|limit| self.rig.now() < limit) {
             let now = self.rig.now();
             listening |= now
                 >= LATEST_FIRST_INPUT.min(self.rig.monitors[0].last_output + QUIET_BEFORE_INPUT);
-            if listening && let Ok(bytes) = input.try_recv() {
+            if listening && let Some(Ok(bytes)) = input.as_ref().map(Receiver::try_recv) {
                 self.rig.bench.device(0).write_console(&bytes);
             }
             if let Some(exit) = self.advance(limit.unwrap_or(Duration::MAX).min(now + SLICE))? {
@@ -63,7 +73,7 @@ impl Watch {
                 return drained.map_or_else(|| self.judge(ending), Ok);
             }
             // With no end in sight someone is watching, and wants to see it at its real speed.
-            if limit.is_none() && self.expected.is_none() {
+            if limit.is_none() && self.expected.is_none() && !self.is_served {
                 thread::sleep(self.rig.now().saturating_sub(began.elapsed()));
             }
         }
@@ -97,6 +107,7 @@ impl Watch {
             .write_all(monitor.console.since(searched))
             .and_then(|()| stdout.flush())
             .is_err()
+            && !self.is_served
         {
             return Err(Stop::Interrupted);
         }
@@ -125,7 +136,9 @@ impl Watch {
             }
             _ if expected_at.is_some() => Ok(Some(Exit::Passed)),
             // What is expected may be what the firmware says after its crash.
-            _ => Ok((panicked && self.expected.is_none()).then_some(Exit::Failed)),
+            _ => Ok(
+                (panicked && self.expected.is_none() && !self.is_served).then_some(Exit::Failed)
+            ),
         }
     }
 }

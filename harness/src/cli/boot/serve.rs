@@ -1,0 +1,65 @@
+//! The flags that serve the board as a serial port.
+
+use std::path::Path;
+
+use shakedown_sim::{BoardSpec, Firmware};
+
+use crate::cli::output;
+use crate::error::Outcome;
+use crate::project::Project;
+use crate::serial::parse_mac;
+use crate::stand_in::StandIn;
+
+#[derive(clap::Args)]
+#[group(id = "serve")]
+#[command(next_help_heading = "As a stand-in for a physical unit")]
+pub struct Arguments {
+    /// Serve the board on a pseudo-terminal, whose path is printed first
+    #[arg(long)]
+    pty: bool,
+
+    /// Serve it by RFC 2217, with reset lines; 0 is any port [default: the project's rfc2217ServerPort]
+    #[arg(long, value_name = "PORT")]
+    rfc2217: Option<u16>,
+
+    /// Start with an erased flash, in place of FILE
+    #[arg(long)]
+    blank: bool,
+
+    /// The chip's MAC address [default: the diagram's]
+    #[arg(long, value_name = "ADDRESS", value_parser = parse_mac)]
+    mac: Option<[u8; 6]>,
+}
+
+impl Arguments {
+    /// An erased flash, if that is asked for; to a stand-in, an empty file asks for it too.
+    pub fn blank_flash(&self, file: &Path) -> Option<Firmware> {
+        let is_empty = || std::fs::metadata(file).is_ok_and(|it| it.len() == 0 && !it.is_dir());
+        let is_served = self.pty || self.rfc2217.is_some();
+        (self.blank || is_served && is_empty()).then(Firmware::blank)
+    }
+
+    /// Opens the ports, if any, and leaves the board as a host sees it through them.
+    pub fn open(
+        &self,
+        board: &mut BoardSpec,
+        project: Option<&Project>,
+    ) -> Outcome<Option<StandIn>> {
+        if let Some(mac) = self.mac {
+            board.diagram = board.diagram.clone().with_mac(mac);
+        }
+        let rfc2217 = self
+            .rfc2217
+            .or(project.and_then(|project| project.ports.rfc2217));
+        if !self.pty && rfc2217.is_none() {
+            return Ok(None);
+        }
+        board.diagram = board.diagram.clone().with_one_console();
+        let stand_in = StandIn::open(self.pty, rfc2217, board.diagram.has_usb_console())?;
+        stand_in
+            .addresses()
+            .iter()
+            .for_each(|address| output::say(address));
+        Ok(Some(stand_in))
+    }
+}

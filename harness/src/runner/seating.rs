@@ -1,0 +1,128 @@
+//! Decides which of a scenario's boards are physical units, and puts the boards together.
+
+use std::sync::Arc;
+
+use shakedown_sim::{BoardSpec, Network};
+
+use super::Run;
+use crate::device::{Bench, simulate};
+use crate::diagnostic::counted;
+use crate::error::{Outcome, Problem, Stop};
+use crate::scenario::{Body, On, Scenario, Step};
+use crate::serial::{Desk, Lease, Pool, Seat, beyond_a_unit};
+use crate::server::Server;
+
+/// What a run has to do with real hardware.
+#[derive(Default)]
+pub struct Physical {
+    pub pool: Option<Arc<Pool>>,
+    /// A board that cannot be a unit is simulated, and does not skip its scenario.
+    pub mixes: bool,
+    pub denies_skips: bool,
+    /// At each snapshot of a simulated screen, the probe must send the same.
+    pub checks_probe: bool,
+}
+
+/// For each board, whether it is physical; and the units for those that are.
+pub(super) struct Seating(Vec<bool>, Vec<Lease>);
+
+impl Physical {
+    /// Waits for units to be free, if the scenario can run at all.
+    pub(super) fn seat(&self, scenario: &Scenario) -> Outcome<Seating> {
+        let physical = self.choose(scenario).map_err(Stop::Skipped)?;
+        let count = physical.iter().filter(|&&is_physical| is_physical).count();
+        let leases = self.pool.as_ref().map(|pool| pool.lease(count));
+        Ok(Seating(physical, leases.transpose()?.unwrap_or_default()))
+    }
+
+    fn choose(&self, scenario: &Scenario) -> Result<Vec<bool>, Problem> {
+        let units = self.pool.as_ref().map_or(0, |pool| pool.size);
+        let insisting = scenario
+            .boards
+            .iter()
+            .filter(|it| it.on == Some(On::Serial));
+        let mut spare = units.saturating_sub(insisting.count());
+        let mut physical = Vec::new();
+        for (index, board) in scenario.boards.iter().enumerate() {
+            let obstacle = obstacle(scenario, index);
+            let is_physical = match board.on {
+                Some(on) => on == On::Serial,
+                None if self.mixes => obstacle.is_none() && spare > 0,
+                None => units > 0,
+            };
+            if let Some(problem) = obstacle.filter(|_| is_physical) {
+                return Err(problem);
+            }
+            spare = spare.saturating_sub(usize::from(is_physical && board.on.is_none()));
+            physical.push(is_physical);
+        }
+        let needed = physical.iter().filter(|&&is_physical| is_physical).count();
+        if needed > units {
+            let message = format!(
+                "it needs {}, and the run has {units}",
+                counted(needed, "physical unit")
+            );
+            let help = match units {
+                0 => "run it with --on serial",
+                _ => "add units, or simulate the other boards with --on mixed",
+            };
+            return Err(Problem::new(message).with("help", help));
+        }
+        Ok(physical)
+    }
+}
+
+/// Why this board cannot be a physical unit, as far as the scenario's text tells.
+fn obstacle(scenario: &Scenario, board: usize) -> Option<Problem> {
+    fn in_steps(steps: &[Step], board: usize) -> Option<Problem> {
+        steps.iter().find_map(|step| match &step.body {
+            Body::Command(..) => {
+                let why = beyond_a_unit(step.command).filter(|_| step.board == board)?;
+                Some(Problem::new(format!("{why} ({})", step.span)))
+            }
+            Body::Loop(repeat) => {
+                let mut bodies = repeat.rounds.iter().chain([&repeat.until]);
+                bodies.find_map(|steps| in_steps(steps, board))
+            }
+        })
+    }
+    let required = scenario
+        .requires_sim
+        .then(|| Problem::new("it requires the simulator"));
+    required.or_else(|| in_steps(&scenario.steps, board))
+}
+
+impl Seating {
+    pub(super) fn has_units(&self) -> bool {
+        !self.1.is_empty()
+    }
+
+    pub(super) fn into_bench(
+        self,
+        run: &Run,
+        scenario: &Scenario,
+        server: Option<&Server>,
+        network: Network,
+    ) -> Outcome<Box<dyn Bench>> {
+        let spec = |board: &crate::scenario::Board| BoardSpec {
+            firmware: run.images.get(&board.hardware),
+            diagram: (*board.hardware.diagram).clone(),
+        };
+        let specs: Vec<_> = scenario.boards.iter().map(spec).collect();
+        let Some(pool) = run.physical.pool.as_ref().filter(|_| self.has_units()) else {
+            return Ok(simulate(run.seed, &specs, network));
+        };
+        let boards = scenario.boards.iter().zip(specs).zip(self.0);
+        let seats = boards.map(|((board, spec), is_physical)| Seat {
+            image: is_physical.then(|| pool.layout(&board.hardware.firmware.path, &spec.firmware)),
+            spec,
+        });
+        let desk = Desk::new(
+            &seats.collect::<Vec<_>>(),
+            self.1,
+            server,
+            (run.seed, network),
+        )?;
+        Ok(Box::new(desk))
+    }
+}

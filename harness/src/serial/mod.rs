@@ -1,0 +1,37 @@
+//! Physical units, reached through serial ports.
+//!
+//! A `Line` carries bytes to a `Unit`, which can be flashed and restarted. A `Pool` lends units to
+//! scenarios, where each becomes a `Live` device on a `Desk`, perhaps beside simulated boards.
+
+mod bench_file;
+#[cfg(unix)]
+mod bridge;
+mod desk;
+mod layout;
+mod line;
+mod live;
+mod loader;
+mod lock;
+mod pool;
+mod ports;
+mod proxy;
+mod remote;
+mod secret;
+mod unit;
+
+pub use bench_file::{BenchFile, Bind, Wanted, parse_mac};
+pub use desk::{Desk, Seat};
+pub use layout::Layout;
+pub use live::beyond_a_unit;
+pub use loader::Progress;
+pub use pool::{Lease, Pool, Preparation, side_by_side};
+pub use ports::{Candidate, candidates};
+pub use secret::Secret;
+pub use unit::Unit;
+
+use crate::error::{Problem, Stop};
+
+/// A fault of the bench, and what to do about it.
+fn trouble(message: impl Into<String>, help: impl Into<String>) -> Stop {
+    Stop::Environment(Problem::new(message).with("help", help))
+}
