@@ -17,7 +17,7 @@ const FUN_DRV: Field = Field(11, 10);
 const MCU_SEL: Field = Field(14, 12);
 const PULLED_UP_AT_RESET: [usize; 3] = [9, 20, 21];
 pub const U0RXD_PAD: usize = 20;
-const U0TXD_PAD: usize = 21;
+pub const U0TXD_PAD: usize = 21;
 /// What function 2 joins each pad to, in both directions.
 const SPI_PADS: [(usize, u32); 6] = [
     (2, signal::FSPIQ),

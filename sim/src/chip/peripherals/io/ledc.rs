@@ -99,7 +99,7 @@ impl Ledc {
     /// How long a timer takes for some counts; `None` while it stands.
     fn span(&self, timer: u32, counts: u32) -> Option<Time> {
         let conf = self.registers[timer_conf(timer)];
-        let runs = conf & (PAUSE | RST) == 0 && CLK_DIV.of(conf) != 0;
+        let runs = conf & (PAUSE | RST) == 0 && CLK_DIV.of(conf) >= 256;
         let source = self.source.filter(|_| runs)?;
         Some(Time(
             (source * CLK_DIV.of(conf).into() * counts.into()).0 / 256,

@@ -1,6 +1,6 @@
 //! The GPIO matrix: which signal drives each pad, and which pad feeds each input.
 
-use super::io_mux::{Function, IoMux, U0RXD_PAD};
+use super::io_mux::{Function, IoMux, U0RXD_PAD, U0TXD_PAD};
 use super::{UNITS, Unit, signal};
 use crate::bits::{Field, bit, ones, when};
 use crate::chip::PADS;
@@ -113,12 +113,22 @@ impl Matrix {
         let by_matrix = config & SIG_IN_SEL_MATRIX != 0;
         let level = match self.input_pad(signal) {
             // Unless the diagram has a use for this pad, the serial adapter holds it idle.
-            Some(U0RXD_PAD) if signal == signal::U0RXD && self.is_spare(U0RXD_PAD) => true,
+            Some(U0RXD_PAD) if signal::is_rxd(signal) && self.is_spare(U0RXD_PAD) => true,
             Some(pad) => self.levels >> pad & 1 != 0,
             None if by_matrix => IN_SEL.of(config) == IN_SEL_HIGH,
             None => signal::rests_high(signal),
         };
         level != (by_matrix && config & IN_INV_SEL != 0)
+    }
+
+    /// The UART that the serial adapter hears: UART0, unless UART1 has taken its pad.
+    pub fn heard_uart(&self) -> usize {
+        (self.source(U0TXD_PAD) == Some(signal::U1TXD)).into()
+    }
+
+    /// Likewise, the one that hears the adapter.
+    pub fn addressed_uart(&self) -> usize {
+        (self.input_pad(signal::U1RXD) == Some(U0RXD_PAD)).into()
     }
 
     /// Whether anything could notice the edges of an output.

@@ -18,6 +18,8 @@ mod rmt;
 mod sdm;
 mod signal;
 mod spi;
+#[cfg(test)]
+mod tests;
 mod twai;
 mod uart;
 mod uhci;
@@ -188,10 +190,10 @@ impl Io {
 
     pub fn type_into(&mut self, port: Port, bytes: &[u8], cx: &mut Context) {
         match port {
-            Port::Uart0 => self.units.uarts[0].type_in(bytes),
+            Port::Uart0 => self.units.uarts[self.gpio.matrix.addressed_uart()].type_in(bytes),
             Port::Usb => self.units.usb.type_in(bytes),
         }
-        self.stirred |= Unit::Uart0.bit() | Unit::Usb.bit();
+        self.stirred |= Unit::Uart0.bit() | Unit::Uart1.bit() | Unit::Usb.bit();
         self.settle(cx.now, cx);
     }
 

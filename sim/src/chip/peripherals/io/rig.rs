@@ -9,6 +9,7 @@ use crate::time::Time;
 
 const FUNC0_IN_SEL_CFG: u32 = 0x154;
 const FUNC0_OUT_SEL_CFG: u32 = 0x554;
+const MUX_GPIO_PULLED_UP: u32 = 0x1300;
 const SIG_IN_SEL_MATRIX: u32 = 0x40;
 
 pub struct Bench {
@@ -52,6 +53,11 @@ impl Bench {
 
     pub fn type_in(&mut self, bytes: &[u8]) {
         self.rig.with(|io, cx| io.type_into(Port::Uart0, bytes, cx));
+    }
+
+    /// For a pad that starts with another function. It keeps its pull-up.
+    pub fn hand_to_matrix(&mut self, pad: u32) {
+        self.write_to(Block::IoMux, 4 + 4 * pad, MUX_GPIO_PULLED_UP);
     }
 
     pub fn connect_output(&mut self, signal: u32, pad: u32) {

@@ -5,6 +5,7 @@ use super::Unit;
 pub const U0RXD: u32 = 6;
 pub const U0TXD: u32 = 6;
 pub const U1RXD: u32 = 9;
+pub const U1TXD: u32 = 9;
 pub const I2S_MCLK: u32 = 12;
 pub const I2SO_BCK: u32 = 13;
 pub const I2SO_WS: u32 = 14;
@@ -44,7 +45,11 @@ pub fn owner(signal: u32) -> Option<Unit> {
     })
 }
 
+pub fn is_rxd(signal: u32) -> bool {
+    matches!(signal, U0RXD | U1RXD)
+}
+
 /// What an input reads while it is connected to nothing.
 pub fn rests_high(signal: u32) -> bool {
-    matches!(signal, U0RXD | U1RXD | I2C_SCL | I2C_SDA | FSPICS0 | TWAI)
+    is_rxd(signal) || matches!(signal, I2C_SCL | I2C_SDA | FSPICS0 | TWAI)
 }

@@ -10,7 +10,7 @@ const SDA: u32 = 21;
 fn bench(control: u32) -> Bench {
     let mut bench = Bench::new(Block::I2c);
     for (pad, line) in [(SCL, signal::I2C_SCL), (SDA, signal::I2C_SDA)] {
-        bench.write_to(Block::IoMux, 4 + 4 * pad, 0x1300);
+        bench.hand_to_matrix(pad);
         bench.connect_output(line, pad);
         bench.connect_input(pad, line);
     }

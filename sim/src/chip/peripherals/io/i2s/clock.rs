@@ -13,6 +13,11 @@ const CLKM_DIV_Z: Field = Field(8, 0);
 const CLKM_DIV_Y: Field = Field(17, 9);
 const CLKM_DIV_X: Field = Field(26, 18);
 const CLKM_DIV_YN1: u32 = bit(27);
+const PDM_EN: u32 = bit(20);
+const PDM_SINC_OSR2: Field = Field(4, 1);
+const PCM2PDM_CONV_EN: u32 = bit(25);
+/// For each sample, times the oversampling.
+const PDM_CLOCKS: u32 = 64;
 const PLL_160M: Time = Time::hertz(160_000_000);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -88,5 +93,9 @@ impl Clock {
 }
 
 fn edges_in_frame(settings: Settings) -> u32 {
+    let conf = settings.registers[TX_PCM2PDM_CONF];
+    if settings.side == TX && settings.has(CONF, PDM_EN) && conf & PCM2PDM_CONV_EN != 0 {
+        return 2 * PDM_CLOCKS * PDM_SINC_OSR2.of(conf).max(1);
+    }
     4 * (settings.field(CONF1, HALF_SAMPLE_BITS) + 1)
 }

@@ -1,6 +1,7 @@
 //! I2S in its TDM formats, which include the standard ones, as master or slave.
 //!
-//! Where nothing hears its lines, a master does a frame's edges in one step.
+//! Where nothing hears its lines, a master does a frame's edges in one step. In PDM, samples are
+//! taken at their pace, but the lines carry no such stream.
 
 mod clock;
 mod slots;
@@ -24,6 +25,7 @@ const CONF1: u32 = 0x28;
 const CLKM_CONF: u32 = 0x30;
 const CLKM_DIV_CONF: u32 = 0x38;
 const TDM_CTRL: u32 = 0x50;
+const TX_PCM2PDM_CONF: u32 = 0x40;
 const RXEOF_NUM: u32 = 0x64;
 const SINGLE_DATA: u32 = 0x68;
 const STATE: u32 = 0x6c;
@@ -62,6 +64,7 @@ const RESET_VALUES: &[(u32, u32)] = &[
     (CLKM_DIV_CONF + TX, 0x200),
     (TDM_CTRL + RX, 0xffff),
     (TDM_CTRL + TX, 0xffff),
+    (TX_PCM2PDM_CONF, 0x4a_a004),
     (RXEOF_NUM, 0x40),
 ];
 

@@ -22,6 +22,7 @@ pub enum Fault {
     Acknowledge,
 }
 
+#[derive(Debug, PartialEq)]
 pub enum Outcome {
     /// A frame went by whole; this node has `sent` it, or another has.
     Frame {
@@ -203,5 +204,42 @@ impl Protocol {
         }
         self.state = State::Tail(place + 1);
         Ok(None)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const MANNER: Manner = Manner {
+        listens_only: false,
+        needs_no_acknowledge: false,
+        error_passive: false,
+    };
+
+    #[test]
+    fn the_lower_identifier_wins_the_bus_and_the_loser_receives_it() {
+        let frames =
+            [0x24, 0x28].map(|id| Frame::from_buffer(&[1, id, 0, 0x5a, 0, 0, 0, 0, 0, 0, 0, 0, 0]));
+        let mut nodes = [Protocol::default(), Protocol::default()];
+        nodes
+            .iter_mut()
+            .zip(frames)
+            .for_each(|(node, frame)| node.begin(Some(frame)));
+        let mut outcomes = Vec::new();
+        while !nodes[0].is_idle() {
+            nodes.iter_mut().for_each(|node| node.drive(MANNER));
+            let level = nodes.iter().all(|node| node.output);
+            outcomes.extend(
+                nodes
+                    .iter_mut()
+                    .filter_map(|node| node.sample(level, MANNER)),
+            );
+        }
+        let passed = |sent| Outcome::Frame {
+            frame: frames[0],
+            sent,
+        };
+        assert_eq!(outcomes, [Outcome::Outbid(4), passed(true), passed(false)]);
     }
 }

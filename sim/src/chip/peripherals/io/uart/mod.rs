@@ -1,6 +1,6 @@
 //! UART0 and UART1. Bits go over the pads, unless nothing is there to hear them.
 //!
-//! The host on UART0 deals in whole bytes. It follows the chip's baud rate, and waits while the FIFO
+//! The host on GPIO20 and 21 deals in whole bytes. It follows the chip's baud rate, and waits while the FIFO
 //! is full, so no typed byte is lost.
 
 mod receiver;
@@ -29,6 +29,7 @@ const EXTRA_WAKING_EDGES: u32 = 3;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Uart {
     number: u32,
+    is_console: bool,
     registers: Registers,
     format: Format,
     flags: Flags,
@@ -55,6 +56,7 @@ impl Uart {
     pub fn new(number: u32) -> Self {
         Self {
             number,
+            is_console: false,
             registers: Registers::new(RESET_VALUES),
             format: Format::default(),
             flags: Flags::default(),
@@ -103,7 +105,7 @@ impl Uart {
             return;
         }
         self.transmitter.fifo.push_back(byte);
-        if self.number == 0 {
+        if self.is_console {
             let arrives = self.transmitter.drained_at(self.format, cx.now);
             cx.outside.print(Port::Uart0, byte, arrives);
         }
@@ -297,6 +299,7 @@ impl Uart {
 impl Device for Uart {
     fn update(&mut self, wires: &mut Wires) {
         let now = wires.now;
+        self.is_console = wires.matrix.heard_uart() == self.number as usize;
         self.format = Format::new(&self.registers, wires.cx.apb_period);
         self.receive(now);
         self.sense(wires);

@@ -45,6 +45,20 @@ fn host_waits_for_room_and_loses_nothing() {
 }
 
 #[test]
+fn uart1_is_the_console_once_it_has_the_adapters_pads() {
+    let mut bench = Bench::new(Block::Uart1);
+    send(&mut bench, b"a");
+    bench.hand_to_matrix(21);
+    bench.connect_output(signal::U1TXD, 21);
+    bench.connect_input(20, signal::U1RXD);
+    send(&mut bench, b"b");
+    bench.write_to(Block::Uart0, FIFO, b'c'.into());
+    bench.type_in(b"typed");
+    assert_eq!(drain(&mut bench), b"typed");
+    assert!(matches!(bench.rig.outside.printed[..], [(b'b', _)]));
+}
+
+#[test]
 fn edges_are_counted_while_the_baud_rate_is_measured() {
     let mut bench = fast();
     bench.write(CONF0, AUTOBAUD_EN);
