@@ -1,0 +1,114 @@
+#[embedded_test::tests(default_timeout = 3)]
+mod tests {
+    use esp_hal::peripherals::Peripherals;
+
+    use esp_hal::analog::adc::{Adc, AdcCalLine, AdcConfig, Attenuation};
+    use esp_hal::dma::{DmaDescriptor, Mem2Mem};
+    use esp_hal::peripherals::{ADC1, APB_SARADC, DMA};
+    use esp_hal::tsens::{Config, TemperatureSensor};
+
+    use crate::scope::{assert_near, micros_of, poll};
+
+    /// 3300 mV over 10 kΩ and 2.2 kΩ, on GPIO0.
+    const DIVIDED_MILLIVOLTS: u32 = 595;
+
+    #[init]
+    fn init() -> Peripherals {
+        chip_tests::init()
+    }
+
+    #[test]
+    fn a_knob_at_its_middle_reads_half_scale(p: Peripherals) {
+        let mut config = AdcConfig::new();
+        let mut pin = config.enable_pin(p.GPIO1, Attenuation::_11dB);
+        let mut adc = Adc::new(p.ADC1, config);
+        assert_near(poll(|| adc.read_oneshot(&mut pin)).into(), 2048, 2);
+    }
+
+    #[test]
+    fn calibration_gives_millivolts_at_every_attenuation(mut p: Peripherals) {
+        for attenuation in [
+            Attenuation::_0dB,
+            Attenuation::_2p5dB,
+            Attenuation::_6dB,
+            Attenuation::_11dB,
+        ] {
+            let mut config = AdcConfig::new();
+            let mut pin =
+                config.enable_pin_with_cal::<_, AdcCalLine<ADC1>>(p.GPIO0.reborrow(), attenuation);
+            let mut adc = Adc::new(p.ADC1.reborrow(), config);
+            assert_near(
+                poll(|| adc.read_oneshot(&mut pin)).into(),
+                DIVIDED_MILLIVOLTS,
+                2,
+            );
+        }
+    }
+
+    #[test]
+    fn the_second_converter_saturates_on_the_supply(p: Peripherals) {
+        let mut config = AdcConfig::new();
+        let mut pulled_up = config.enable_pin(p.GPIO5, Attenuation::_6dB);
+        let mut adc = Adc::new(p.ADC2, config);
+        assert_eq!(poll(|| adc.read_oneshot(&mut pulled_up)), 4095);
+    }
+
+    /// esp-hal has no driver for this, so the registers are set as ESP-IDF sets them.
+    #[test]
+    #[expect(unsafe_code)]
+    fn a_pattern_of_inputs_is_sampled_into_memory(p: Peripherals) {
+        let _clocks = (
+            Adc::new(p.ADC1, AdcConfig::new()),
+            Mem2Mem::new(p.DMA_CH1, p.SPI2),
+        );
+        let mut samples = [0_u32; 8];
+        let mut descriptor = DmaDescriptor::EMPTY;
+        descriptor.set_size(size_of_val(&samples));
+        descriptor.buffer = samples.as_mut_ptr().cast();
+        let (adc, channel) = (APB_SARADC::regs(), DMA::regs().ch(0));
+        // SAFETY: the values fit their fields, and the buffer outlives the one descriptor.
+        unsafe {
+            channel.in_peri_sel().write(|w| w.bits(8));
+            channel.in_link().write(|w| {
+                w.inlink_addr()
+                    .bits(&raw mut descriptor as u32)
+                    .inlink_start()
+                    .set_bit()
+            });
+            adc.sar_patt_tab1()
+                .write(|w| w.bits(0b000_011 << 18 | 0b000_111 << 12));
+            adc.ctrl().modify(|_, w| w.sar_patt_len().bits(1));
+            adc.clkm_conf().modify(|_, w| w.clkm_div_num().bits(15));
+            adc.dma_conf()
+                .write(|w| w.adc_eof_num().bits(8).adc_trans().set_bit());
+            adc.ctrl2()
+                .modify(|_, w| w.timer_target().bits(250).timer_en().set_bit());
+        }
+        let took = micros_of(|| {
+            while DMA::regs()
+                .int_ch(0)
+                .raw()
+                .read()
+                .in_suc_eof()
+                .bit_is_clear()
+            {}
+        });
+        assert_near(took, 800, 2);
+        // SAFETY: DMA has finished with it.
+        let samples = unsafe { (&raw const samples).read_volatile() };
+        for pair in samples.chunks(2) {
+            assert_near(pair[0], DIVIDED_MILLIVOLTS * 4095 / 3300, 2);
+            assert_near(pair[1], 1 << 13 | 2048, 2);
+        }
+    }
+
+    #[test]
+    fn the_chip_is_at_room_temperature(p: Peripherals) {
+        let sensor = TemperatureSensor::new(p.TSENS, Config::default()).unwrap();
+        assert_near(
+            (sensor.get_temperature().to_celsius() * 10.0) as u32,
+            250,
+            5,
+        );
+    }
+}
