@@ -5,7 +5,7 @@ mod tests {
     use esp_hal::analog::adc::{Adc, AdcCalLine, AdcConfig, Attenuation};
     use esp_hal::dma::{DmaDescriptor, Mem2Mem};
     use esp_hal::peripherals::{ADC1, APB_SARADC, DMA};
-    use esp_hal::tsens::{Config, TemperatureSensor};
+    use esp_hal::tsens::{Config, Temperature, TemperatureSensor};
 
     use crate::scope::{assert_near, micros_of, poll};
 
@@ -99,6 +99,32 @@ mod tests {
         for pair in samples.chunks(2) {
             assert_near(pair[0], DIVIDED_MILLIVOLTS * 4095 / 3300, 2);
             assert_near(pair[1], 1 << 13 | 2048, 2);
+        }
+    }
+
+    #[test]
+    #[expect(unsafe_code)]
+    fn the_temperature_count_follows_the_range(p: Peripherals) {
+        unsafe extern "C" {
+            fn rom_i2c_writeReg_Mask(
+                block: u32,
+                host: u32,
+                register: u32,
+                high: u32,
+                low: u32,
+                value: u32,
+            );
+        }
+        let sensor = TemperatureSensor::new(p.TSENS, Config::default()).unwrap();
+        for (code, offset) in [(15, 0), (11, 1), (7, -1)] {
+            // SAFETY: this is the sensor's range, and nothing else uses the analog bus.
+            unsafe { rom_i2c_writeReg_Mask(0x69, 0, 6, 3, 0, code) };
+            let count = sensor.get_temperature().raw_value;
+            assert_near(
+                (Temperature::new(count, offset).to_celsius() * 10.0) as u32,
+                250,
+                5,
+            );
         }
     }
 

@@ -113,6 +113,9 @@ impl Bus {
             return;
         }
         match Block::at(aligned) {
+            Some((Block::Analog, _)) => self
+                .io
+                .set_temperature_range(self.analog.temperature_range()),
             Some((Block::FlashCipher, _)) => self.flash_spi.cipher.take_key(&self.efuse),
             Some((Block::Rtc, _)) => self.io.hold_pads(self.rtc.held_pads(), cx),
             Some((Block::System, _)) => self.follow_system(cx),

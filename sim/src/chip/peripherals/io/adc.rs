@@ -122,6 +122,14 @@ fn convert(input: u32, attenuation: u32, wires: &Wires) -> u32 {
 }
 
 impl Adc {
+    /// The sensor's range is not this block's to forget.
+    pub fn reset(&mut self) {
+        *self = Self {
+            temperature_range: self.temperature_range,
+            ..Self::default()
+        };
+    }
+
     fn convert_once(&mut self, wires: &Wires) {
         let conf = self.registers[ONETIME_SAMPLE];
         for unit in (0..2).filter(|unit| conf & ONETIME_SAMPLE_ADC1 >> unit != 0) {

@@ -206,7 +206,6 @@ impl Io {
     }
 
     /// The code that firmware has sent to the temperature sensor over the analog bus.
-    #[allow(dead_code)]
     pub fn set_temperature_range(&mut self, code: u8) {
         self.units.adc.temperature_range = code;
     }

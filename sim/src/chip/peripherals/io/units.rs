@@ -157,7 +157,7 @@ impl Units {
             Unit::Sdm => self.sdm = Sdm::default(),
             Unit::Dedicated => self.dedicated = Dedicated::default(),
             Unit::Rmt => self.rmt = Rmt::default(),
-            Unit::Adc => self.adc = Adc::default(),
+            Unit::Adc => self.adc.reset(),
             Unit::I2s => self.i2s = I2s::default(),
             Unit::Twai => self.twai = Twai::default(),
         }
