@@ -99,6 +99,15 @@ impl<P> Rig<P> {
         self.reset = context.reset;
         result
     }
+
+    pub fn poke(&mut self, address: u32, words: &[u32]) {
+        let bytes: Vec<u8> = crate::bits::word_bytes(words).collect();
+        self.memory.write(address, &bytes).unwrap();
+    }
+
+    pub fn peek(&self, address: u32) -> u32 {
+        u32::from_le_bytes(self.memory.read(address, 4).unwrap().try_into().unwrap())
+    }
 }
 
 impl<P: Peripheral> Rig<P> {
@@ -109,14 +118,5 @@ impl<P: Peripheral> Rig<P> {
     pub fn write(&mut self, offset: u32, value: u32) {
         self.with(|block, cx| block.write(offset, value, cx))
             .unwrap();
-    }
-
-    pub fn poke(&mut self, address: u32, words: &[u32]) {
-        let bytes: Vec<u8> = crate::bits::word_bytes(words).collect();
-        self.memory.write(address, &bytes).unwrap();
-    }
-
-    pub fn peek(&self, address: u32) -> u32 {
-        u32::from_le_bytes(self.memory.read(address, 4).unwrap().try_into().unwrap())
     }
 }
