@@ -1,10 +1,41 @@
 //! Patches of touching pixels of one colour.
 
-use super::canvas::{Canvas, Point};
+use super::canvas::{Canvas, Point, Zoom};
+
+const MAX_ZOOM: i32 = 10;
+const ONLY_ONE: u32 = 1 << 1;
 
 pub struct Blob {
     pub color: u32,
     pub points: Vec<Point>,
+    /// A bit for each factor that divides all its distances from left to right.
+    factors: u32,
+}
+
+impl Blob {
+    /// Each way to see it as made of square dots, the largest first, with those dots.
+    pub fn enlargements(&self) -> impl Iterator<Item = (Zoom, Vec<Point>)> {
+        let origin = self.points[0];
+        let factors = (2..=MAX_ZOOM).rev();
+        let possible = factors.filter(|factor| self.factors >> factor & 1 != 0);
+        possible.filter_map(move |factor| {
+            let dot = |&(x, y): &Point| {
+                let (x, y) = (x - origin.0, y - origin.1);
+                (x.div_euclid(factor), y.div_euclid(factor))
+            };
+            let mut dots: Vec<_> = self.points.iter().map(dot).collect();
+            dots.sort_unstable();
+            dots.dedup();
+            let whole = dots.len() * (factor * factor) as usize == self.points.len();
+            whole.then_some((Zoom { factor, origin }, dots))
+        })
+    }
+}
+
+/// A bit for each factor that divides a distance.
+fn factors_of(distance: i32) -> u32 {
+    let divides = (1..=MAX_ZOOM).filter(|factor| distance % factor == 0);
+    divides.map(|factor| 1 << factor).sum()
 }
 
 /// A set of points, known by a hash that does not depend on where it lies.
@@ -91,26 +122,34 @@ struct Stretch {
 /// Lettering never fills this much of a box as large as several glyphs; panels and bars do.
 const MAX_FILL_PERCENT: i32 = 80;
 
-/// The blobs that could be lettering no taller than `max_size`, from the top down.
+/// The blobs that could be lettering no taller than `max_size` dots, from the top down.
 pub fn find(canvas: &Canvas, max_size: i32) -> Vec<Blob> {
     let mut stretches = stretches(canvas);
-    let mut extents = vec![(Bounds::EMPTY, 0); stretches.len()];
+    let mut extents = vec![(Bounds::EMPTY, 0, u32::MAX); stretches.len()];
     for index in 0..stretches.len() {
         let first = root(&mut stretches, index);
         let Stretch { y, start, end, .. } = stretches[index];
         stretches[index].parent = first;
-        let (bounds, area) = &mut extents[first];
+        let (bounds, area, factors) = &mut extents[first];
         *bounds = bounds.with((start, y)).with((end - 1, y));
         *area += end - start;
+        if *factors > ONLY_ONE {
+            *factors &= factors_of(end - start) & factors_of(start - stretches[first].start);
+        }
     }
     let mut blobs = Vec::new();
     let mut blob_of = vec![None; stretches.len()];
     for (index, stretch) in stretches.iter().enumerate() {
-        let (bounds, area) = extents[index];
+        let (bounds, area, factors) = extents[index];
+        let max_size = max_size * factors.ilog2() as i32;
         if stretch.parent == index && could_be_lettering(bounds, area, max_size) {
             blob_of[index] = Some(blobs.len());
             let (color, points) = (stretch.color, Vec::with_capacity(area as usize));
-            blobs.push(Blob { color, points });
+            blobs.push(Blob {
+                color,
+                points,
+                factors,
+            });
         }
         if let Some(blob) = blob_of[stretch.parent] {
             let points = (stretch.start..stretch.end).map(|x| (x, stretch.y));

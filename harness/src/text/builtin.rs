@@ -1,4 +1,4 @@
-//! The mono fonts of embedded-graphics.
+//! The mono fonts of embedded-graphics, and the classic 5x7.
 
 use std::collections::HashSet;
 use std::convert::Infallible;
@@ -79,7 +79,7 @@ pub fn fonts(alphabet: Alphabet) -> Vec<Font> {
         }
         convert(&sets)
     };
-    let mut fonts: Vec<_> = (0..FACES).map(face).collect();
+    let mut fonts: Vec<_> = (0..FACES).map(face).chain([classic()]).collect();
     if alphabet == Alphabet::All {
         fonts.extend(
             KATAKANA
@@ -88,6 +88,20 @@ pub fn fonts(alphabet: Alphabet) -> Vec<Font> {
         );
     }
     fonts
+}
+
+/// In the shapes that Adafruit's GFX, TFT_eSPI and their many relatives give it.
+fn classic() -> Font {
+    let (height, baseline, advance) = (8, 6, 6);
+    let mut font = Font::new(height, baseline, advance);
+    for (c, rows) in shakedown_sim::dot_font().filter(|&(c, _)| c.is_ascii() || c == '°') {
+        font.add(
+            c,
+            advance,
+            &rows.map(|row| Row::from(row.reverse_bits() >> 3)),
+        );
+    }
+    font
 }
 
 /// One font from the character sets of one face.

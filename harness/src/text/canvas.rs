@@ -63,30 +63,67 @@ impl Rotation {
     }
 }
 
+/// The grid of a font's dots, where each is a square of several pixels.
+#[derive(Clone, Copy)]
+pub struct Zoom {
+    pub factor: i32,
+    /// The top left pixel of the dot (0, 0).
+    pub origin: Point,
+}
+
+impl Zoom {
+    pub const NONE: Self = Self {
+        factor: 1,
+        origin: (0, 0),
+    };
+
+    fn pixel(self, (x, y): Point) -> Point {
+        (
+            x * self.factor + self.origin.0,
+            y * self.factor + self.origin.1,
+        )
+    }
+}
+
 /// Ink is one colour, and everything else is paper, so the background may be anything.
+/// Its points are a font's dots.
 #[derive(Clone, Copy)]
 pub struct View<'a> {
     canvas: &'a Canvas,
     pub rotation: Rotation,
+    pub zoom: Zoom,
     pub ink: u32,
 }
 
 impl<'a> View<'a> {
-    pub fn new(canvas: &'a Canvas, rotation: Rotation, ink: u32) -> Self {
+    pub fn new(canvas: &'a Canvas, rotation: Rotation, zoom: Zoom, ink: u32) -> Self {
         Self {
             canvas,
             rotation,
+            zoom,
             ink,
         }
     }
 
-    pub fn index(&self, point: Point) -> usize {
-        self.canvas.index(self.rotation.to_picture(point))
+    /// The index in the picture of each pixel of a dot.
+    pub fn indices(self, dot: Point) -> impl Iterator<Item = usize> {
+        let ((x, y), side) = (self.corner(dot), self.zoom.factor);
+        let pixels = (0..side * side).map(move |at| (x + at % side, y + at / side));
+        pixels.filter_map(move |pixel| self.canvas.color(pixel).map(|_| self.canvas.index(pixel)))
+    }
+
+    /// Where a dot is, in pixels of the picture as turned to make the text upright.
+    pub fn place(&self, dot: Point) -> Point {
+        self.rotation.to_text(self.corner(dot))
+    }
+
+    fn corner(&self, dot: Point) -> Point {
+        self.zoom.pixel(self.rotation.to_picture(dot))
     }
 
     pub fn row(&self, start: Point, width: i32) -> Row {
-        let (mut x, mut y) = self.rotation.to_picture(start);
-        let (step_x, step_y) = self.rotation.to_picture((1, 0));
+        let (mut x, mut y) = self.corner(start);
+        let (step_x, step_y) = self.rotation.to_picture((self.zoom.factor, 0));
         let mut row = 0;
         for bit in 0..width {
             row |= Row::from(self.canvas.color((x, y)) == Some(self.ink)) << bit;

@@ -31,6 +31,34 @@ pub struct Reading {
 }
 
 impl Reading {
+    /// Of a display that shows characters, not pixels. A full row may go on in the next.
+    pub fn of_rows(rows: &[String]) -> Self {
+        let (mut lines, mut block) = (Vec::new(), Vec::new());
+        for row in rows.iter().filter(|row| !row.trim().is_empty()) {
+            let words: Vec<_> = row.split_whitespace().collect();
+            let token = |c| match c {
+                ' ' => Token::Space,
+                _ => Token::Glyph([c].into()),
+            };
+            let line: Vec<_> = words.join(" ").chars().map(token).collect();
+            if row.starts_with(' ')
+                && let Some(end) = block.last_mut()
+            {
+                *end = Token::Space;
+            }
+            block.extend_from_slice(&line);
+            block.push(if row.ends_with(' ') {
+                Token::Space
+            } else {
+                Token::Cut
+            });
+            lines.push(line);
+        }
+        block.pop();
+        let others = vec![block];
+        Self { lines, others }
+    }
+
     pub fn lines(&self) -> impl Iterator<Item = String> {
         self.lines.iter().map(|line| spell(line))
     }
@@ -105,13 +133,15 @@ impl Strip {
     /// One strip a word, since words of another colour may lie in a run's gaps.
     fn words(run: &Run) -> impl Iterator<Item = Self> {
         let words = run.glyphs.chunk_by(|a, b| a.x + a.glyph.advance == b.x);
-        words.map(|word| Self {
+        let place = |x| run.view.place((x, run.top + run.font.baseline));
+        let factor = run.view.zoom.factor;
+        words.map(move |word| Self {
             rotation: run.view.rotation,
-            baseline: run.top + run.font.baseline,
-            left: word[0].x,
-            right: word[0].x + word.iter().map(|placed| placed.glyph.advance).sum::<i32>(),
-            space: run.font.space,
-            height: run.font.height,
+            baseline: place(0).1 + factor - 1,
+            left: place(word[0].x).0,
+            right: place(word[0].x + word.iter().map(|placed| placed.glyph.advance).sum::<i32>()).0,
+            space: run.font.space * factor,
+            height: run.font.height * factor,
             colors: vec![run.view.ink],
             tokens: word
                 .iter()

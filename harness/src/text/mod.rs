@@ -3,6 +3,7 @@
 //! Trying every font at every pixel in four rotations would take seconds. Instead the picture is
 //! cut into blobs of one colour ([`blob`]); a blob whose shape belongs to some glyph proposes a
 //! font, a rotation and a pen position, and the line is read from there cell by cell ([`run`]).
+//! A blob that is made of squares is also tried as an enlarged glyph.
 //! Of the runs that claim the same pixels, the one that explains the most wins ([`choose`]), and
 //! the winners are arranged into lines and wrapped blocks ([`layout`]).
 
@@ -23,7 +24,7 @@ use rustc_hash::FxHashMap;
 
 pub use bdf::parse_bdf;
 use blob::{Blob, Shape};
-use canvas::{Canvas, Rotation, View};
+use canvas::{Canvas, Point, Rotation, View, Zoom};
 pub use font::Font;
 pub use layout::Reading;
 use run::Run;
@@ -114,7 +115,10 @@ impl Reader {
             if explained[canvas.index(blob.points[0])] {
                 continue;
             }
-            let runs = self.runs_through(&canvas, &blob);
+            let mut runs = self.runs_through(&canvas, &blob, Zoom::NONE, &blob.points);
+            for (zoom, dots) in blob.enlargements() {
+                runs.extend(self.runs_through(&canvas, &blob, zoom, &dots));
+            }
             let sure = runs.iter().filter(|run| run.is_sure());
             if let Some(best) = sure.max_by_key(|run| run.ink()) {
                 best.pixels().for_each(|index| explained[index] = true);
@@ -124,11 +128,17 @@ impl Reader {
         layout::arrange(choose::choose(&candidates, explained.len()))
     }
 
-    fn runs_through<'a>(&'a self, canvas: &'a Canvas, blob: &Blob) -> Vec<Run<'a>> {
+    fn runs_through<'a>(
+        &'a self,
+        canvas: &'a Canvas,
+        blob: &Blob,
+        zoom: Zoom,
+        dots: &[Point],
+    ) -> Vec<Run<'a>> {
         let mut runs = Vec::new();
         for rotation in Rotation::ALL {
-            let view = View::new(canvas, rotation, blob.color);
-            let points = blob.points.iter().map(|&point| rotation.to_text(point));
+            let view = View::new(canvas, rotation, zoom, blob.color);
+            let points = dots.iter().map(|&point| rotation.to_text(point));
             let whole = Shape::of(points.clone());
             if whole.height > self.tallest {
                 continue;

@@ -142,7 +142,8 @@ impl<'a> Run<'a> {
     }
 
     pub fn ink(&self) -> u32 {
-        self.glyphs.iter().map(|placed| placed.glyph.ink).sum()
+        let dots: u32 = self.glyphs.iter().map(|placed| placed.glyph.ink).sum();
+        dots * self.view.zoom.factor.pow(2) as u32
     }
 
     /// The index in the picture of each pixel of ink.
@@ -150,7 +151,7 @@ impl<'a> Run<'a> {
         let inked = self.glyphs.iter().flat_map(|placed| {
             font::points(&placed.glyph.rows).map(|(x, y)| (placed.x + x, self.top + y))
         });
-        inked.map(|point| self.view.index(point))
+        inked.flat_map(|dot| self.view.indices(dot))
     }
 
     /// Whether it has too many different letters to be a drawing.

@@ -131,6 +131,62 @@ fn bold_letters_that_all_touch_are_read() {
     }
 }
 
+/// Each pixel becomes a square, and the whole is moved off the grid.
+fn enlarged(picture: &Picture, factor: u32) -> Picture {
+    let mut large = Picture::blank(picture.width * factor + 1, picture.height * factor + 1);
+    for index in 0..large.pixels.len() as u32 {
+        let [x, y] = [index % large.width, index / large.width].map(|at| at.saturating_sub(1));
+        large.pixels[index as usize] = picture.at(x / factor, y / factor);
+    }
+    large
+}
+
+#[test]
+fn enlarged_text_is_read_in_every_rotation_and_wraps() {
+    let small = Picture::blank(70, 24).text("Speed: 42\nkm/h left", (1, 1), &FONT_6X10);
+    for factor in [2, 3, 4, 8] {
+        let mut picture = enlarged(&small, factor);
+        for _ in 0..4 {
+            assert_eq!(picture.lines(), ["Speed: 42", "km/h left"], "{factor}");
+            assert!(picture.read().contains("42 km/h"));
+            picture = picture.turned();
+        }
+    }
+}
+
+#[test]
+fn every_shape_of_the_classic_5x7_font_is_read() {
+    let shapes: Vec<_> = shakedown_sim::dot_font()
+        .filter(|(c, _)| c.is_ascii())
+        .collect();
+    let word = ['A', 'b', 'e'].map(|c| *shapes.iter().find(|shape| shape.0 == c).unwrap());
+    for group in shapes.chunks(12) {
+        let glyphs = [&word, group].concat();
+        let mut picture = Picture::blank(92, 10);
+        for (place, (_, rows)) in glyphs.iter().enumerate() {
+            for dot in (0..40).filter(|dot| rows[dot / 5] << (dot % 5) & 0x10 != 0) {
+                picture.pixels[(1 + dot / 5) * 92 + 1 + place * 6 + dot % 5] = [255; 3];
+            }
+        }
+        let text: String = glyphs.iter().map(|(c, _)| c).collect();
+        assert!(
+            picture.read().contains(&text),
+            "{text}: {:?}",
+            picture.lines()
+        );
+        assert!(enlarged(&picture, 2).read().contains(&text), "{text}");
+    }
+}
+
+#[test]
+fn only_a_full_row_of_characters_goes_on_within_a_word() {
+    let read = |rows: [&str; 2]| Reading::of_rows(&rows.map(String::from));
+    assert!(read(["a  bc", "de   "]).contains("a bcde"));
+    assert!(read(["a  bc", "de   "]).contains("bc de"));
+    assert!(!read(["a bc ", "de   "]).contains("bcde"));
+    assert!(!read(["a  bc", " de  "]).contains("bcde"));
+}
+
 #[test]
 fn mirrored_text_is_not_read() {
     let mut picture = Picture::blank(120, 30).text("Ready 25", (4, 4), &FONT_10X20);
