@@ -1,10 +1,13 @@
 //! `shakedown check`.
 
+use std::path::PathBuf;
+
 use super::output;
 use super::suite::{Location, Suite};
-use crate::diagnostic::{Diagnostic, counted};
+use crate::diagnostic::{Diagnostic, Findings, counted};
 use crate::error::{Exit, Outcome};
-use crate::project::Images;
+use crate::project::{Diagrams, Images, Project};
+use crate::scenario::Scenario;
 use crate::source::{Named, shown};
 
 #[derive(clap::Args)]
@@ -12,42 +15,46 @@ use crate::source::{Named, shown};
 pub struct Arguments {
     #[command(flatten)]
     location: Location,
+
+    /// The wiring, relative to the project [default: the project's]
+    #[arg(long, alias = "diagram", value_name = "FILE")]
+    diagram_file: Option<PathBuf>,
 }
 
-pub fn check(Arguments { location }: &Arguments) -> Outcome<Exit> {
-    let mut suite = Suite::open(&location.project_folder()?)?;
-    let headers = suite.headers(&location.paths)?;
-    let has_scenarios = !headers.is_empty();
-    let scenarios = suite.check(headers);
-    let Suite {
+/// Goes on past every error that it can, so that one run names all that is missing.
+pub fn check(arguments: &Arguments) -> Outcome<Exit> {
+    let folder = arguments.location.project_folder()?;
+    let mut findings = Findings::default();
+    let project = Project::load(&folder, &mut findings);
+    let (mut project, is_whole) = match project {
+        Ok(project) => (project, true),
+        Err(error) if folder.join(crate::project::DIAGRAM).exists() => {
+            findings.add(error);
+            (Project::around(&folder, &Named::unplaced("")), false)
+        }
+        Err(error) => return Err(error.into()),
+    };
+    if let Some(file) = &arguments.diagram_file {
+        project.diagram = Named::unplaced(folder.join(file));
+    }
+    let mut suite = Suite {
         project,
         findings,
-        diagrams,
-    } = &mut suite;
-    let boards = scenarios.iter().flat_map(|scenario| &scenario.boards);
-    let mut files: Vec<_> = boards
-        .map(|board| (&board.hardware.firmware, board.hardware.elf.as_ref()))
-        .collect();
-    if scenarios.is_empty() {
-        files.push((&project.firmware, project.elf.as_ref()));
+        diagrams: Diagrams::surveying(),
+    };
+    // Without the project's settings, its scenarios would be blamed for lacking them.
+    let headers = match is_whole {
+        true => suite.headers(&arguments.location.paths)?,
+        false => Vec::new(),
+    };
+    let has_scenarios = !headers.is_empty();
+    let scenarios = suite.check(headers);
+    if !has_scenarios || suite.project.diagram.path.exists() {
+        let diagram = (suite.diagrams).load(&suite.project.diagram, &mut suite.findings);
+        suite.findings.keep(diagram);
     }
-    if !has_scenarios || project.diagram.path.exists() {
-        let diagram = diagrams.load(&project.diagram, findings);
-        findings.keep(diagram);
-    }
-    let mut images = Images::default();
-    for (firmware, elf) in files {
-        let unbuilt = |file: &&Named| project.build.is_some() && !file.path.exists();
-        match [firmware].into_iter().chain(elf).find(unbuilt) {
-            Some(file) => {
-                let message = format!(
-                    "{} is not built yet, so it is not checked",
-                    shown(&file.path)
-                );
-                findings.add(file.blame(Diagnostic::new(message)).warning());
-            }
-            None => _ = findings.keep(images.load(firmware, elf)),
-        }
+    if is_whole {
+        check_files(&suite.project, &scenarios, &mut suite.findings);
     }
     suite.settle()?;
     output::say(&format!(
@@ -55,4 +62,33 @@ pub fn check(Arguments { location }: &Arguments) -> Outcome<Exit> {
         counted(scenarios.len(), "scenario")
     ));
     Ok(Exit::Passed)
+}
+
+fn check_files(project: &Project, scenarios: &[Scenario], findings: &mut Findings) {
+    let boards = scenarios.iter().flat_map(|scenario| &scenario.boards);
+    let mut files: Vec<_> = boards
+        .map(|board| (&board.hardware.firmware, board.hardware.elf.as_ref()))
+        .collect();
+    if scenarios.is_empty() {
+        files.push((&project.firmware, project.elf.as_ref()));
+    }
+    let mut images = Images::default();
+    for (firmware, elf) in files {
+        let unbuilt = |file: &&Named| project.build.is_some() && !file.path.exists();
+        if let Some(file) = [firmware].into_iter().chain(elf).find(unbuilt) {
+            let remark = "is not built yet, so it is not checked";
+            findings.add(about(file, remark).warning());
+        } else {
+            findings.keep(images.load(firmware, None));
+            let other_file = elf.filter(|elf| elf.path != firmware.path);
+            findings.keep(Images::check_elf(other_file));
+        }
+    }
+    for file in project.chip_files.iter().filter(|file| !file.path.exists()) {
+        findings.add(about(file, "is missing, which `shakedown wokwi` refuses").warning());
+    }
+}
+
+fn about(file: &Named, remark: &str) -> Diagnostic {
+    file.blame(Diagnostic::new(format!("{} {remark}", shown(&file.path))))
 }

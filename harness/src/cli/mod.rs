@@ -4,11 +4,13 @@ mod boot;
 mod check;
 mod devices;
 mod flash;
+mod input;
 mod output;
 mod review;
 mod run;
 mod suite;
 mod units;
+mod wokwi;
 
 use std::process::ExitCode;
 
@@ -46,10 +48,19 @@ enum Command {
     Devices(devices::Arguments),
     /// Write an image to attached units
     Flash(flash::Arguments),
+    /// Run a project with wokwi-cli's flags, output and exit codes
+    #[command(disable_help_flag = true)]
+    Wokwi {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<std::ffi::OsString>,
+    },
 }
 
 /// Does what the process's arguments ask, as the `shakedown` program.
 pub fn main() -> ExitCode {
+    if let Some(arguments) = wokwi::as_wokwi_cli() {
+        return wokwi::main(arguments);
+    }
     let outcome = match Arguments::parse().command {
         Command::Run(arguments) => {
             process::handle_interrupts();
@@ -69,6 +80,7 @@ pub fn main() -> ExitCode {
         }
         Command::Check(arguments) => check::check(&arguments),
         Command::Review(arguments) => review::review(&arguments),
+        Command::Wokwi { arguments } => return wokwi::main(arguments),
     };
     ExitCode::from(outcome.unwrap_or_else(explain) as u8)
 }

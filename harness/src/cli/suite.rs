@@ -6,7 +6,7 @@ use super::output;
 use crate::diagnostic::{Diagnostic, Findings};
 use crate::error::{Outcome, Stop};
 use crate::project::{self, Diagrams, Images, Project};
-use crate::scenario::{Header, Scenario, discover};
+use crate::scenario::{Header, Scenario, discover, is_yaml};
 use crate::source::shown;
 
 #[derive(clap::Args)]
@@ -28,7 +28,7 @@ impl Location {
         let mut found: Vec<_> = self
             .paths
             .iter()
-            .filter_map(|path| project::find(path))
+            .filter_map(|path| with_diagram(path).or_else(|| project::find(path)))
             .collect();
         found.dedup();
         match &found[..] {
@@ -44,6 +44,15 @@ impl Location {
             }
         }
     }
+}
+
+/// A folder that is meant as a project even if it lacks the project file: it has a diagram, and no
+/// scenario that could be another project's.
+fn with_diagram(folder: &Path) -> Option<PathBuf> {
+    let files = crate::files::walk(folder, &|_| false).ok()?;
+    let is_project =
+        folder.join(project::DIAGRAM).exists() && !files.iter().any(|file| is_yaml(file));
+    is_project.then(|| crate::source::absolute(folder))
 }
 
 /// Takes the project file's own path as well as its folder's.

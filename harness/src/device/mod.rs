@@ -88,6 +88,21 @@ pub trait Device {
 
     fn screen(&mut self, part: &str) -> Outcome<Picture>;
 
+    /// A display's picture as Wokwi saves it, if that can differ from the screen as mounted.
+    fn framebuffer(&mut self, _part: &str) -> Option<Picture> {
+        None
+    }
+
+    /// The rows of a display that shows characters, not pixels.
+    fn screen_text(&mut self, _part: &str) -> Option<Vec<String>> {
+        None
+    }
+
+    /// What a logic analyzer has seen, as a value change dump.
+    fn recording(&mut self) -> Option<String> {
+        None
+    }
+
     /// Cheap, and the same for as long as the screen is.
     fn screen_revision(&mut self, part: &str) -> Outcome<u64>;
 

@@ -39,6 +39,15 @@ fn refused(error: impl Display) -> Stop {
     Stop::Failed(Problem::new(error.to_string()))
 }
 
+fn picture(screen: shakedown_sim::Screen) -> Picture {
+    Picture {
+        width: screen.width,
+        height: screen.height,
+        pixels: screen.pixels,
+        depth: screen.bits,
+    }
+}
+
 impl Device for Board {
     fn take_events(&mut self) -> Vec<Event> {
         Board::take_events(self)
@@ -73,13 +82,19 @@ impl Device for Board {
     }
 
     fn screen(&mut self, part: &str) -> Outcome<Picture> {
-        let screen = Board::screen(self, part).map_err(refused)?;
-        Ok(Picture {
-            width: screen.width,
-            height: screen.height,
-            pixels: screen.pixels,
-            depth: screen.bits,
-        })
+        Board::screen(self, part).map(picture).map_err(refused)
+    }
+
+    fn framebuffer(&mut self, part: &str) -> Option<Picture> {
+        Board::framebuffer(self, part).map(picture)
+    }
+
+    fn screen_text(&mut self, part: &str) -> Option<Vec<String>> {
+        Board::screen_text(self, part)
+    }
+
+    fn recording(&mut self) -> Option<String> {
+        Board::recording(self)
     }
 
     fn probed_screen(

@@ -1,12 +1,13 @@
 //! Diagrams and firmware images, each read once however many scenarios share it.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use shakedown_sim::{Diagram, DiagramIssue, Firmware, ImageError};
 
-use crate::diagnostic::{Diagnostic, Findings};
+use crate::diagnostic::{Diagnostic, Findings, listed};
+use crate::files;
 use crate::source::{Named, Source, absolute, shown};
 
 /// What one board is made of.
@@ -25,30 +26,63 @@ impl Hardware {
 }
 
 #[derive(Default)]
-pub struct Diagrams(HashMap<PathBuf, Arc<Diagram>>);
+pub struct Diagrams {
+    read: HashMap<PathBuf, Arc<Diagram>>,
+    surveying: bool,
+}
 
 impl Diagrams {
+    /// These go on past a board that is refused, so that all else is checked too. Never run one.
+    pub fn surveying() -> Self {
+        Self {
+            surveying: true,
+            ..Self::default()
+        }
+    }
+
     pub fn load(
         &mut self,
         file: &Named,
         findings: &mut Findings,
     ) -> Result<Arc<Diagram>, Diagnostic> {
         let key = absolute(&file.path);
-        if let Some(diagram) = self.0.get(&key) {
+        if let Some(diagram) = self.read.get(&key) {
             return Ok(Arc::clone(diagram));
         }
-        let source = Source::read(&file.path).map_err(|error| file.blame(error))?;
+        let source = Source::read(&file.path)
+            .map_err(|error| file.blame(point_to_other_diagrams(error, &file.path)))?;
         let placed = |issue: &DiagramIssue| {
             let error = source.span(issue.span.clone()).error(&issue.message);
             issue.help.iter().fold(error, Diagnostic::help)
         };
-        let diagram = Arc::new(Diagram::parse(&source.text).map_err(|issue| placed(&issue))?);
+        let diagram = Diagram::parse(&source.text).or_else(|issue| {
+            let rest = self.surveying.then(|| Diagram::survey(&source.text));
+            let rest = rest.and_then(Result::ok).ok_or_else(|| placed(&issue))?;
+            findings.add(placed(&issue));
+            Ok::<_, Diagnostic>(rest)
+        });
+        let diagram = Arc::new(diagram?);
         for warning in diagram.warnings() {
             findings.add(placed(warning).warning());
         }
-        self.0.insert(key, Arc::clone(&diagram));
+        self.read.insert(key, Arc::clone(&diagram));
         Ok(diagram)
     }
+}
+
+/// Projects for several chips keep a diagram for each, under names of their own.
+fn point_to_other_diagrams(error: Diagnostic, missing: &Path) -> Diagnostic {
+    let folder = absolute(missing).with_file_name("");
+    let names = files::walk(&folder, &|_| false).unwrap_or_default();
+    let others: Vec<_> = (names.iter().map(|path| files::name(path)))
+        .filter(|name| name.contains("diagram") && name.ends_with(".json"))
+        .collect();
+    if missing.exists() || others.is_empty() {
+        return error;
+    }
+    error
+        .note(format!("the folder has {}", listed(&others)))
+        .help("name it with --diagram-file, or as `diagram` under [shakedown] in wokwi.toml")
 }
 
 #[derive(Default)]
@@ -61,6 +95,10 @@ impl Images {
             let image = image.map_err(|error| firmware.blame(image_error(&error)))?;
             self.0.insert(firmware.path.clone(), image);
         }
+        Self::check_elf(elf)
+    }
+
+    pub fn check_elf(elf: Option<&Named>) -> Result<(), Diagnostic> {
         match elf {
             Some(elf) if !elf.path.is_file() => {
                 let error = Diagnostic::new(format!("there is no {}", shown(&elf.path)));

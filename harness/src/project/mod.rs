@@ -27,13 +27,22 @@ use crate::yaml::Node;
 type Result<T> = std::result::Result<T, Diagnostic>;
 
 pub const FILE_NAME: &str = "wokwi.toml";
+pub const DIAGRAM: &str = "diagram.json";
 /// The host's loopback, as the firmware knows it.
 pub const HOST_NAME: &str = "host.wokwi.internal";
 pub const DEFAULT_FAIL_ON: [&str; 2] = ["== PANIC ==", "Guru Meditation"];
 pub const DEFAULT_REPLY_TIMEOUT: Duration = Duration::from_secs(10);
 const DEFAULT_GUEST_PORT: u16 = 8080;
 
-const KEYS: [&str; 6] = ["build", "scenarios", "fonts", "allow", "fail-on", "server"];
+const KEYS: [&str; 7] = [
+    "build",
+    "diagram",
+    "scenarios",
+    "fonts",
+    "allow",
+    "fail-on",
+    "server",
+];
 const SERVER_KEYS: [&str; 9] = [
     "command",
     "guest-port",
@@ -59,6 +68,10 @@ pub struct Project {
     pub allow: Vec<Allowed>,
     pub fail_on: Vec<String>,
     pub server: Option<ServerConfig>,
+    /// The files of custom chips, which Wokwi needs although nothing here simulates them.
+    pub chip_files: Vec<Named>,
+    /// Whether a scenario may do what only wokwi-cli lets pass.
+    pub by_wokwis_rules: bool,
 }
 
 pub struct ServerConfig {
@@ -103,11 +116,13 @@ impl Project {
             .unwrap_or_else(|| table::empty(&file.span));
         own.allow(&KEYS)?;
         let fail_on = own.optional("fail-on", |node| each(node, some_text))?;
+        let plain = Self::around(folder, &wokwis_path(wokwi.require("firmware")?)?);
+        let elf = wokwi.get("elf").filter(|elf| !elf.is(""));
         Ok(Self {
-            folder: folder.to_owned(),
-            firmware: wokwi.require("firmware")?.path()?,
-            elf: wokwi.optional("elf", Node::path)?,
-            diagram: Named::unplaced(folder.join("diagram.json")),
+            elf: elf.map(wokwis_path).transpose()?,
+            diagram: own
+                .optional("diagram", Node::path)?
+                .unwrap_or(plain.diagram),
             ports: Ports::read(&file, wokwi)?,
             build: own.optional("build", words)?,
             scenarios: own.optional("scenarios", Node::path)?,
@@ -115,9 +130,30 @@ impl Project {
             allow: list(&own, "allow", |node| {
                 node.text()?.parse().map_err(|why: String| node.error(why))
             })?,
-            fail_on: fail_on.unwrap_or_else(|| DEFAULT_FAIL_ON.map(String::from).into()),
+            fail_on: fail_on.unwrap_or(plain.fail_on),
             server: own.optional("server", ServerConfig::read)?,
+            chip_files: list(&file, "chip", |chip| chip_files(chip, findings))?.concat(),
+            ..plain
         })
+    }
+
+    /// What a project is when no file says more than where its firmware is.
+    pub fn around(folder: &Path, firmware: &Named) -> Self {
+        Self {
+            folder: folder.to_owned(),
+            firmware: firmware.clone(),
+            elf: None,
+            diagram: Named::unplaced(folder.join(DIAGRAM)),
+            ports: Ports::default(),
+            build: None,
+            scenarios: None,
+            fonts: Fonts::default(),
+            allow: Vec::new(),
+            fail_on: DEFAULT_FAIL_ON.map(String::from).into(),
+            server: None,
+            chip_files: Vec::new(),
+            by_wokwis_rules: false,
+        }
     }
 
     /// The build's output goes to standard error, which keeps standard output for the report.
@@ -145,15 +181,32 @@ pub fn require_version_1(version: &Node) -> Result<()> {
     }
 }
 
+/// Wokwi appends even an absolute path to the folder of the file that names it.
+pub fn wokwis_path(node: &Node) -> Result<Named> {
+    let appended = Named::at(&node.span, node.text()?.trim_start_matches('/'));
+    let as_written = node.path()?;
+    Ok(match appended.path.exists() && !as_written.path.exists() {
+        true => appended,
+        false => as_written,
+    })
+}
+
+/// A custom chip's program, and the description of its pins.
+fn chip_files(chip: &Node, findings: &mut Findings) -> Result<[Named; 2]> {
+    let (name, binary) = (chip.require("name")?, wokwis_path(chip.require("binary")?)?);
+    let message = format!("the custom chip `{}` is not simulated", name.text()?);
+    findings.add(name.error(message).warning());
+    let path = binary.path.with_extension("json");
+    Ok([binary.clone(), Named { path, ..binary }])
+}
+
 /// Wokwi ignores what it does not know, so only a slip in our own table's name is an error.
 fn warn_of_foreign_tables(file: &Node, findings: &mut Findings) -> Result<()> {
     for entry in file.entries()? {
         let name = entry.key.text()?;
         let misplaced =
             name == "server" || crate::diagnostic::closest(&name, &["shakedown"]).is_some();
-        if name == "chip" {
-            findings.add(entry.key.error("custom chips are not simulated").warning());
-        } else if misplaced && name != "shakedown" {
+        if misplaced && name != "shakedown" {
             let error = entry.key.error(format!("unknown table `{name}`"));
             return Err(error.help("the tables are [wokwi], [shakedown] and [shakedown.server]"));
         }
@@ -198,11 +251,11 @@ impl ServerConfig {
     }
 }
 
-fn each<T>(node: &Node, read: impl Fn(&Node) -> Result<T>) -> Result<Vec<T>> {
+fn each<T>(node: &Node, read: impl FnMut(&Node) -> Result<T>) -> Result<Vec<T>> {
     node.items().iter().map(read).collect()
 }
 
-fn list<T>(table: &Node, key: &str, read: impl Fn(&Node) -> Result<T>) -> Result<Vec<T>> {
+fn list<T>(table: &Node, key: &str, read: impl FnMut(&Node) -> Result<T>) -> Result<Vec<T>> {
     table
         .get(key)
         .map_or(Ok(Vec::new()), |node| each(node, read))

@@ -3,6 +3,7 @@
 mod explain;
 mod perform;
 mod probe_check;
+mod referee;
 mod seating;
 mod session;
 mod settings;
@@ -16,6 +17,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
+pub use referee::{Played, Referee, refereed};
 pub use seating::Physical;
 use seating::Seating;
 pub use session::Session;

@@ -53,7 +53,7 @@ impl<'a> Session<'a> {
     }
 
     /// `after` is the step that comes when these are done.
-    fn perform(&mut self, steps: &'a [Step], after: Option<&'a Step>) -> Outcome {
+    pub(super) fn perform(&mut self, steps: &'a [Step], after: Option<&'a Step>) -> Outcome {
         for (index, step) in steps.iter().enumerate() {
             let next = steps.get(index + 1).or(after);
             check_interrupt()?;
@@ -79,6 +79,9 @@ impl<'a> Session<'a> {
             at: step.span.to_string(),
         };
         self.report(step.board, self.now(), started);
+        if let Some(name) = &step.name {
+            self.remark(&format!("Executing step: {name}"));
+        }
         self.may_crash = expects_reset(Some(step)).or(expects_reset(next));
         self.catch_up()?;
         if kind == Kind::Input {

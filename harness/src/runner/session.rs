@@ -1,11 +1,13 @@
 //! One scenario in progress, as its steps see it.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
 
 use super::Run;
+use super::referee::{NO_TIMEOUT, Referee};
 use crate::device::{Crash, CrashKind, Device, Entry, Monitor, Rig};
 use crate::error::{Outcome, Problem, Stop};
 use crate::report::{Event, Failure, Happening, Identity, Status};
@@ -23,6 +25,7 @@ pub struct Session<'a> {
     pub(super) server: Option<Server<'a>>,
     /// Whether any board is physical, so that time passes unasked.
     pub(super) has_units: bool,
+    pub(super) referee: Option<&'a RefCell<dyn Referee + 'a>>,
     /// The step in progress, the board that it acts on, and the round of each loop around it.
     pub(super) step: Option<&'a Step>,
     pub(super) board: usize,
@@ -56,6 +59,7 @@ impl<'a> Session<'a> {
             rig,
             server,
             has_units: false,
+            referee: None,
             step: None,
             board: 0,
             rounds: Vec::new(),
@@ -75,7 +79,10 @@ impl<'a> Session<'a> {
     }
 
     pub fn timeout(&self) -> Duration {
-        self.step.map_or(DEFAULT_TIMEOUT, |step| step.timeout)
+        match self.step.map_or(DEFAULT_TIMEOUT, |step| step.timeout) {
+            timeout if self.referee.is_some() && !timeout.is_zero() => NO_TIMEOUT,
+            timeout => timeout,
+        }
     }
 
     pub fn device(&mut self) -> &mut dyn Device {
@@ -101,8 +108,10 @@ impl<'a> Session<'a> {
         {
             return Ok(Rc::clone(reading));
         }
-        let picture = self.device().screen(part)?;
-        let reading = Rc::new(self.run.project.fonts.read(&picture, alphabet));
+        let reading = Rc::new(match self.device().screen_text(part) {
+            Some(rows) => Reading::of_rows(&rows),
+            None => (self.run.project.fonts).read(&self.device().screen(part)?, alphabet),
+        });
         self.readings
             .insert(key, (revision, alphabet, Rc::clone(&reading)));
         Ok(reading)
@@ -133,9 +142,11 @@ impl<'a> Session<'a> {
 
     /// Runs all boards towards `deadline`. A crash that is not expected ends the scenario.
     pub(super) fn advance(&mut self, deadline: Duration, watch_console: bool) -> Outcome {
-        let crashes = self
-            .rig
-            .advance(deadline, watch_console.then_some(self.board));
+        let watch = watch_console.then_some(self.board);
+        if let Some(referee) = self.referee {
+            return referee.borrow_mut().advance(&mut self.rig, deadline, watch);
+        }
+        let crashes = self.rig.advance(deadline, watch);
         self.report_logs();
         for (board, crash) in crashes? {
             if self.may_crash == Some(board) {

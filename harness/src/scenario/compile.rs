@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::shape::{command_of, explain_misplaced_key};
+use super::shape::{command_of, explain_misplaced_key, wokwis_choice};
 use super::{Board, Body, DEFAULT_TIMEOUT, Step, header};
 use crate::diagnostic::{Diagnostic, Findings};
 use crate::project::Project;
@@ -55,7 +55,7 @@ impl<'a> Compiler<'a> {
     }
 
     pub fn scenario(&mut self, list: &Node) -> Result<Vec<Step>> {
-        if list.list()?.is_empty() {
+        if list.list()?.is_empty() && !self.project.by_wokwis_rules {
             return Err(list.error("a scenario without steps checks nothing"));
         }
         let steps = self.steps(list, &Frame::default())?;
@@ -87,7 +87,11 @@ impl<'a> Compiler<'a> {
 
     pub(super) fn step(&mut self, node: &Node, outer: &Frame) -> Result<Vec<Step>> {
         let node = &unwrap(node, &outer.scope)?;
-        let Entry { key, value } = &command_of(node)?;
+        let chosen = self
+            .project
+            .by_wokwis_rules
+            .then(|| wokwis_choice(node, self.findings));
+        let Entry { key, value } = &chosen.flatten().map_or_else(|| command_of(node), Ok)?;
         let frame = self.enter(node, outer)?;
         let name = key.text()?;
         if let Some(with) = node.get("with").filter(|_| name != "use") {

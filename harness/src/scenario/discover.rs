@@ -21,7 +21,13 @@ pub fn discover(project: &Project, paths: &[PathBuf]) -> Outcome<Vec<PathBuf>> {
     } else {
         paths
     } {
-        if absolute(path) == absolute(&project.folder) {
+        if [
+            project.folder.clone(),
+            project.folder.join(project::FILE_NAME),
+        ]
+        .iter()
+        .any(|whole| absolute(whole) == absolute(path))
+        {
             found.extend(of_project(project)?);
         } else {
             found.extend(at(&Named::unplaced(path))?);
@@ -72,7 +78,7 @@ fn holds_scenarios(folder: &Path) -> bool {
     !NOT_SCENARIOS.contains(&files::name(folder).as_str())
 }
 
-fn is_yaml(file: &Path) -> bool {
+pub fn is_yaml(file: &Path) -> bool {
     let name = files::name(file).to_lowercase();
     name.ends_with(".yaml") || name.ends_with(".yml")
 }

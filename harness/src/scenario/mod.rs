@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
-pub use discover::discover;
+pub use discover::{discover, is_yaml};
 pub use header::Header;
 
 use crate::project::Hardware;

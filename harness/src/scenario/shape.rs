@@ -1,6 +1,6 @@
 //! The shape of a step: one command, and a few keys beside it.
 
-use crate::diagnostic::{Diagnostic, closest};
+use crate::diagnostic::{Diagnostic, Findings, closest};
 use crate::steps;
 use crate::yaml::{Entry, Node};
 
@@ -30,6 +30,22 @@ pub fn command_of(step: &Node) -> Result<Entry> {
         [command] => Ok(command.clone()),
         [first, second, ..] => Err(surplus(&first.key, &second.key)?),
     }
+}
+
+/// The one command that wokwi-cli runs of a step that has only its commands.
+pub fn wokwis_choice(step: &Node, findings: &mut Findings) -> Option<Entry> {
+    let entries = step.entries().ok()?;
+    let named = |name| entries.iter().find(|entry| entry.key.is(name));
+    let commands: Vec<_> = steps::wokwis_names().filter_map(named).collect();
+    let is_wokwis = commands.len() + usize::from(named("name").is_some()) == entries.len();
+    let (&first, others) = commands.split_first().filter(|_| is_wokwis)?;
+    for other in others {
+        let warning = other
+            .key
+            .error("this is not run: its step has another command");
+        findings.add(warning.help("start a new step with `- `").warning());
+    }
+    Some(first.clone())
 }
 
 fn surplus(first: &Node, second: &Node) -> Result<Diagnostic> {

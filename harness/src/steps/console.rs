@@ -26,7 +26,9 @@ pub fn wait(node: &Node, _: &mut Context) -> Result<Action> {
                 None => return missing.clone().unmet(),
             }
             Ok(())
-        })
+        })?;
+        session.remark(&format!("Expected text matched: \"{}\"", wanted.source()));
+        Ok(())
     })
 }
 

@@ -191,5 +191,9 @@ pub fn set_control(node: &Node, context: &mut Context) -> Result<Action> {
 
 pub fn delay(node: &Node, _: &mut Context) -> Result<Action> {
     let time = node.duration()?;
-    action(move |session| session.pass(time))
+    let remark = format!("delay {}", node.text()?);
+    action(move |session| {
+        session.remark(&remark);
+        session.pass(time)
+    })
 }

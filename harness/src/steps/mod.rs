@@ -10,7 +10,9 @@ mod outputs;
 mod parts;
 mod pattern;
 mod pixels;
+mod screenshot;
 mod text;
+mod touch;
 
 use std::collections::BTreeSet;
 
@@ -87,23 +89,29 @@ const COMMANDS: &[Command] = &[
     ours("power", Kind::Input, faults::power),
     ours("wifi", Kind::Other, faults::wifi),
     ours("server", Kind::Other, faults::server),
+    // Of several in one step, Wokwi runs the one that comes first here.
     wokwi("delay", Kind::Other, input::delay),
+    wokwi("expect-pin", Kind::Expect, outputs::pin),
+    wokwi("set-control", Kind::Input, input::set_control),
     wokwi("wait-serial", Kind::Wait, console::wait),
     wokwi("write-serial", Kind::Input, console::write),
-    wokwi("set-control", Kind::Input, input::set_control),
-    wokwi("expect-pin", Kind::Expect, outputs::pin),
-    wokwi("take-screenshot", Kind::Other, pixels::screenshot),
+    wokwi("take-screenshot", Kind::Other, screenshot::take),
+    wokwi("touch", Kind::Input, touch::tap),
+    wokwi("touch-press", Kind::Input, touch::press),
+    wokwi("touch-release", Kind::Input, touch::release),
+    wokwi("touch-move", Kind::Input, touch::slide),
 ];
 
 /// Steps that exist, and what the simulator lacks for them.
-const REFUSED: [(&str, &str); 6] = [
+const REFUSED: [(&str, &str); 2] = [
     ("network", "loss and latency are"),
     ("expect-chip-output", "custom chips are"),
-    ("touch", "touch screens are"),
-    ("touch-press", "touch screens are"),
-    ("touch-move", "touch screens are"),
-    ("touch-release", "touch screens are"),
 ];
+
+pub fn wokwis_names() -> impl Iterator<Item = &'static str> {
+    let commands = COMMANDS.iter().filter(|command| command.from_wokwi);
+    commands.map(|command| command.name)
+}
 
 pub fn names() -> Vec<&'static str> {
     let commands = COMMANDS.iter().map(|command| command.name);

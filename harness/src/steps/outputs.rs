@@ -74,9 +74,14 @@ pub fn pin(node: &Node, context: &mut Context) -> Result<Action> {
         .choice(&[("0", false), ("1", true)])?;
     let part = part.id.clone();
     action(move |session| {
+        session.remark(&format!(
+            "expect-pin {part}:{pin} == {}",
+            u8::from(expected)
+        ));
         session.wait(POLL, |session| {
             let actual = match session.device().pin(&part, &pin)? {
-                Some(level) if level == expected => return Ok(()),
+                // A pin that floats reads as 0, to Wokwi as to the chip.
+                level if level.unwrap_or(false) == expected => return Ok(()),
                 Some(level) => u8::from(level).to_string(),
                 None => "floating".to_owned(),
             };

@@ -1,18 +1,16 @@
 //! Colours and pictures on a display.
 
-use std::path::Path;
 use std::time::Duration;
 
 use super::parts::DISPLAY;
 use super::{Action, Context, Result, action};
 use crate::device::{PartInfo, Role};
-use crate::error::{Outcome, Problem, Stop};
+use crate::duration;
+use crate::error::{Outcome, Problem};
 use crate::picture::{BLACK, Picture, Rect, Rgb, hex, same_color};
 use crate::runner::{Cadence, SCREEN_POLL, Session};
-use crate::snapshot::{self, Snapshot, Taken, Verdict};
-use crate::source::shown;
+use crate::snapshot::{self, Taken};
 use crate::yaml::Node;
-use crate::{duration, files};
 
 const DEFAULT_SETTLE: Duration = Duration::from_millis(200);
 const RECT_KEYS: [&str; 4] = ["x", "y", "width", "height"];
@@ -174,45 +172,4 @@ fn settled(session: &mut Session, part: &str, settle: Duration, mask: &[Rect]) -
         .unmet()
     })?;
     Ok(picture)
-}
-
-pub fn screenshot(node: &Node, context: &mut Context) -> Result<Action> {
-    context.tolerate(node, &["part-id", "save-to", "compare-with"])?;
-    let part = context.wokwi_part(node, DISPLAY)?.id.clone();
-    let path = |key| node.optional(key, |file| Ok(file.path()?.path));
-    let (save_to, reference) = (path("save-to")?, path("compare-with")?);
-    context.snapshots.extend(
-        save_to
-            .iter()
-            .chain(&reference)
-            .map(|path| files::name(path)),
-    );
-    if save_to.is_none() && reference.is_none() {
-        return Err(node.error("a screenshot needs `save-to`, `compare-with` or both"));
-    }
-    action(move |session| {
-        let picture = session.device().screen(&part)?;
-        if let Some(path) = &save_to {
-            files::write(path, &picture.to_png())?;
-        }
-        reference
-            .as_ref()
-            .map_or(Ok(()), |path| compare_with(path, picture))
-    })
-}
-
-fn compare_with(path: &Path, picture: Picture) -> Outcome {
-    let reference = Snapshot {
-        accepted: path.to_owned(),
-    };
-    let taken = Taken::Screen { picture, mask: &[] };
-    let problem = match reference.compare(&taken)? {
-        Verdict::Same => return reference.discard(),
-        Verdict::Missing => Problem::new(format!("there is no {} to compare with", shown(path))),
-        Verdict::Different(mut problem, highlighted) => {
-            problem.message = format!("the screen differs from its reference: {}", problem.message);
-            reference.propose(&taken, highlighted.as_ref(), problem)?
-        }
-    };
-    Err(Stop::Failed(problem))
 }

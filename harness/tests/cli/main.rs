@@ -3,8 +3,10 @@
 mod bad_input;
 mod boot;
 #[cfg(unix)]
+mod check;
 mod cleanup;
 mod crashes;
+mod displays;
 mod flows;
 mod network;
 mod repeatability;
@@ -14,3 +16,4 @@ mod settings;
 mod snapshots;
 mod steps;
 mod support;
+mod wokwi;

@@ -1,25 +1,21 @@
 //! Streams a board's console, and watches it for text and for crashes.
 
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::PathBuf;
-use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use super::{Arguments, Setup};
+use crate::cli::input::Input;
 use crate::cli::output;
 use crate::debug::{Cause, DRAIN, Ending, Semihosting, Target};
-use crate::device::{Bench, CrashKind, Entry, Rig};
+use crate::device::{CrashKind, Entry, Rig};
 use crate::duration;
 use crate::error::{Exit, Outcome, Problem, Stop};
 use crate::stand_in::StandIn;
 
 const TIMEOUT_FOR_TEXT: Duration = Duration::from_secs(30);
 const SLICE: Duration = Duration::from_millis(10);
-/// Input that was piped in waits for the firmware to fall quiet, or the ROM would swallow it.
-const QUIET_BEFORE_INPUT: Duration = Duration::from_millis(200);
-const LATEST_FIRST_INPUT: Duration = Duration::from_secs(2);
-const INPUT_CHUNK: usize = 64;
 
 pub fn run(
     setup: &Setup,
@@ -56,14 +52,11 @@ struct Watch {
 
 impl Watch {
     fn run(&mut self, limit: Option<Duration>) -> Outcome<Exit> {
-        let (input, began) = ((!self.is_served).then(read_input), Instant::now());
-        let mut listening = false;
+        let (mut input, began) = ((!self.is_served).then(Input::start), Instant::now());
         while limit.is_none_or(|limit| self.rig.now() < limit) {
             let now = self.rig.now();
-            listening |= now
-                >= LATEST_FIRST_INPUT.min(self.rig.monitors[0].last_output + QUIET_BEFORE_INPUT);
-            if listening && let Some(Ok(bytes)) = input.as_ref().map(Receiver::try_recv) {
-                self.rig.bench.device(0).write_console(&bytes);
+            if let Some(input) = &mut input {
+                input.pass_on(&mut self.rig);
             }
             if let Some(exit) = self.advance(limit.unwrap_or(Duration::MAX).min(now + SLICE))? {
                 return Ok(exit);
@@ -141,18 +134,4 @@ impl Watch {
             ),
         }
     }
-}
-
-/// The end of the input only ends this thread.
-fn read_input() -> Receiver<Vec<u8>> {
-    let (sender, receiver) = mpsc::sync_channel(1);
-    thread::spawn(move || {
-        let mut buffer = [0; INPUT_CHUNK];
-        while let Ok(count @ 1..) = io::stdin().read(&mut buffer) {
-            if sender.send(buffer[..count].to_vec()).is_err() {
-                break;
-            }
-        }
-    });
-    receiver
 }

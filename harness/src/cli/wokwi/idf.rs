@@ -1,0 +1,60 @@
+//! An ESP-IDF project that has been built needs no files of Wokwi's: they are written for it.
+
+use std::path::Path;
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::flags::Flags;
+use super::refuse;
+use crate::error::Outcome;
+use crate::source::{Source, shown};
+use crate::{files, project};
+
+const FLASHER_ARGS: &str = "build/flasher_args.json";
+const DESCRIPTION: &str = "build/project_description.json";
+const TARGET: &str = "esp32c3";
+const DIAGRAM: &str = r#"{
+  "version": 1,
+  "editor": "wokwi",
+  "parts": [{ "type": "board-esp32-c3-devkitm-1", "id": "esp", "attrs": {} }],
+  "connections": [
+    ["esp:TX", "$serialMonitor:RX", "", []],
+    ["esp:RX", "$serialMonitor:TX", "", []]
+  ]
+}
+"#;
+
+#[derive(Deserialize)]
+struct Description {
+    target: String,
+    app_elf: String,
+}
+
+pub fn fill_in(folder: &Path, diagram: &Path, flags: &Flags) -> Outcome {
+    let path = folder.join(DESCRIPTION);
+    if !(path.exists() && folder.join(FLASHER_ARGS).exists()) {
+        return Ok(());
+    }
+    flags.status(&format!("Detected IDF project in {}", shown(folder)));
+    let Description { target, app_elf } = serde_json::from_str(&Source::read(&path)?.text)
+        .or_else(|error| refuse(format!("cannot read {}: {error}", shown(&path))))?;
+    if target != TARGET {
+        return refuse(format!(
+            "the IDF project is built for `{target}`, and only `{TARGET}` is simulated"
+        ));
+    }
+    let elf = json!(format!("build/{app_elf}"));
+    let settings = format!("[wokwi]\nversion = 1\nfirmware = \"{FLASHER_ARGS}\"\nelf = {elf}\n");
+    let project_file = folder.join(project::FILE_NAME);
+    for (path, text) in [(&*project_file, &*settings), (diagram, DIAGRAM)] {
+        if !path.exists() {
+            files::write(path, text.as_bytes())?;
+            let (name, folder) = (files::name(path), shown(folder));
+            flags.status(&format!(
+                "Created default {name} for IDF project in {folder}."
+            ));
+        }
+    }
+    Ok(())
+}

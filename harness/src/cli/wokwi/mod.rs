@@ -1,0 +1,173 @@
+//! `shakedown wokwi`: wokwi-cli's flags, output and exit codes.
+
+mod flags;
+mod idf;
+mod lint;
+mod referee;
+mod transcript;
+
+use std::cell::RefCell;
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::Parser;
+use shakedown_sim::BoardSpec;
+
+use super::suite::Suite;
+use super::{DEFAULT_SEED, explain, output};
+use crate::device::{Rig, simulate};
+use crate::diagnostic::{Diagnostic, Findings};
+use crate::error::{Exit, Outcome, Stop};
+use crate::project::{self, Diagrams, Hardware, Images, Project};
+use crate::runner::Played;
+use crate::scenario::{Header, Scenario};
+use crate::server::{self, Server};
+use crate::source::{Named, shown};
+use crate::{process, runner};
+use flags::{Command, Flags};
+use referee::{Ending, WokwiRules};
+
+const PROGRAM: &str = "wokwi-cli";
+/// The release of wokwi-cli whose interface this is. Some tools refuse an older one.
+const FOLLOWS: &str = "0.26.1";
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// The arguments, if this program was started under wokwi-cli's name.
+pub fn as_wokwi_cli() -> Option<Vec<OsString>> {
+    let mut arguments = std::env::args_os();
+    let program = arguments.next()?;
+    (Path::new(&program).file_stem()? == PROGRAM).then(|| arguments.collect())
+}
+
+pub fn main(arguments: Vec<OsString>) -> ExitCode {
+    let flags = match Flags::try_parse_from(arguments) {
+        Ok(flags) => flags,
+        Err(error) => {
+            _ = error.print();
+            return u8::from(error.use_stderr()).into();
+        }
+    };
+    if flags.version {
+        output::say(&format!("{FOLLOWS} (shakedown {VERSION})"));
+        return ExitCode::SUCCESS;
+    }
+    flags.status(&format!("shakedown {VERSION}, as Wokwi CLI v{FOLLOWS}"));
+    let outcome = match &flags.command {
+        None => run(&flags),
+        Some(Command::Lint(arguments)) => lint::lint(arguments),
+        Some(Command::Init(_) | Command::Chip(_) | Command::Mcp(_)) => {
+            let message = "wokwi-cli's `init`, `chip` and `mcp` have no counterpart here";
+            Err(Diagnostic::new(message).into())
+        }
+    };
+    let code = outcome.unwrap_or_else(|stop| match explain(stop) {
+        Exit::Interrupted => Exit::Interrupted as u8,
+        _ => Exit::Failed as u8,
+    });
+    code.into()
+}
+
+fn run(flags: &Flags) -> Outcome<u8> {
+    process::handle_interrupts();
+    let mut suite = open(flags)?;
+    let scenario = read_scenario(flags, &mut suite);
+    let hardware = match &scenario {
+        Some(scenario) => (scenario.boards.iter())
+            .map(|board| board.hardware.clone())
+            .collect(),
+        None => Vec::from_iter(only_board(&mut suite)),
+    };
+    let mut images = Images::default();
+    for Hardware { firmware, elf, .. } in &hardware {
+        suite.findings.keep(images.load(firmware, elf.as_ref()));
+    }
+    if flags.quiet && suite.findings.errors() == 0 {
+        suite.findings.take();
+    }
+    suite.settle()?;
+
+    let project = &suite.project;
+    let server = Server::launch(project, DEFAULT_SEED)?;
+    let network = server::network(server.as_ref(), &project.allow)?;
+    let board = |hardware: &Hardware| BoardSpec {
+        firmware: images.get(hardware),
+        diagram: (*hardware.diagram).clone(),
+    };
+    let boards: Vec<_> = hardware.iter().map(board).collect();
+    let bench = simulate(DEFAULT_SEED, &boards, network);
+    let mut rig = Rig::new(bench, boards.len(), Vec::new());
+    let name = scenario.as_ref().map_or("", |scenario| &scenario.name);
+    let rules = RefCell::new(WokwiRules::new(flags, name, &hardware[0], &mut rig)?);
+
+    flags.status("Starting simulation...");
+    let finish = |rig: &mut Rig, played: Played| rules.borrow_mut().finish(rig, played);
+    let ending = match &scenario {
+        Some(scenario) => {
+            let run = (project, &images, DEFAULT_SEED);
+            runner::refereed(run, scenario, rig, server, &rules, finish)
+        }
+        None => {
+            let stop = rules.borrow_mut().run_to_the_end(&mut rig);
+            finish(&mut rig, Err((stop, None)))
+        }
+    };
+    Ok(match ending? {
+        Ending::Passed => Exit::Passed as u8,
+        Ending::Failed => Exit::Failed as u8,
+        Ending::TimedOut => flags.timeout_exit_code(),
+    })
+}
+
+fn open(flags: &Flags) -> Outcome<Suite> {
+    let folder = flags.path.get().unwrap_or_default();
+    let diagram = folder.join(flags.diagram_file.get().unwrap_or(project::DIAGRAM.into()));
+    idf::fill_in(&folder, &diagram, flags)?;
+    let mut findings = Findings::default();
+    let elf = flags.elf.get().map(Named::unplaced);
+    let mut project = match &elf {
+        Some(elf) if !folder.join(project::FILE_NAME).exists() => Project::around(&folder, elf),
+        _ => Project::load(&folder, &mut findings)?,
+    };
+    if let Some(elf) = elf {
+        (project.firmware, project.elf) = (elf, None);
+    }
+    if flags.diagram_file.get().is_some() {
+        project.diagram = Named::unplaced(diagram);
+    }
+    project.by_wokwis_rules = true;
+    for file in project.chip_files.iter().filter(|file| !file.path.exists()) {
+        findings.add(file.blame(Diagnostic::new(format!(
+            "there is no {}",
+            shown(&file.path)
+        ))));
+    }
+    Ok(Suite {
+        project,
+        findings,
+        diagrams: Diagrams::default(),
+    })
+}
+
+fn read_scenario(flags: &Flags, suite: &mut Suite) -> Option<Scenario> {
+    let path = suite.project.folder.join(flags.scenario.get()?);
+    let header = Header::read(&path, &mut suite.findings);
+    let header = suite.findings.keep(header)?;
+    suite.check(vec![header]).pop()
+}
+
+fn only_board(suite: &mut Suite) -> Option<Hardware> {
+    let Suite {
+        project, findings, ..
+    } = suite;
+    let diagram = suite.diagrams.load(&project.diagram, findings);
+    Some(Hardware {
+        firmware: project.firmware.clone(),
+        elf: project.elf.clone(),
+        diagram: findings.keep(diagram)?,
+    })
+}
+
+fn refuse<T>(message: String) -> Outcome<T> {
+    Err(Stop::from(Diagnostic::new(message)))
+}

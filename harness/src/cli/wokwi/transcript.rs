@@ -1,0 +1,62 @@
+//! The console and a scenario's remarks, as they share standard output.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use crate::error::{Outcome, Stop};
+use crate::files;
+
+/// Of a longer line, only this much is searched.
+const MAX_LINE: usize = 10_000;
+
+pub struct Transcript {
+    log: Option<(PathBuf, File)>,
+    /// The console's unfinished line.
+    line: Vec<u8>,
+    /// A remark has ended that line on standard output already.
+    cut_short: bool,
+}
+
+impl Transcript {
+    pub fn new(log: Option<PathBuf>) -> Outcome<Self> {
+        let create = |path: PathBuf| match File::create(&path) {
+            Ok(file) => Ok((path, file)),
+            Err(error) => Err(files::trouble("write", &path, &error)),
+        };
+        Ok(Self {
+            log: log.map(create).transpose()?,
+            line: Vec::new(),
+            cut_short: false,
+        })
+    }
+
+    /// Shows console bytes, which have no line break but at their end, and returns a line that they
+    /// complete.
+    pub fn print(&mut self, piece: &[u8]) -> Outcome<Option<Vec<u8>>> {
+        if let Some((path, file)) = &mut self.log {
+            (file.write_all(piece)).map_err(|error| files::trouble("write", path, &error))?;
+        }
+        if !(self.cut_short && matches!(piece, b"\r" | b"\n" | b"\r\n")) {
+            show(piece)?;
+        }
+        self.cut_short &= piece == b"\r";
+        let text = piece.strip_suffix(b"\n");
+        self.line.extend(text.unwrap_or(piece));
+        self.line.truncate(MAX_LINE);
+        Ok(text.map(|_| std::mem::take(&mut self.line)))
+    }
+
+    /// Sees to it that what comes next has a line of its own.
+    pub fn end_line(&mut self) {
+        if !self.line.is_empty() && !std::mem::replace(&mut self.cut_short, true) {
+            _ = show(b"\n");
+        }
+    }
+}
+
+fn show(bytes: &[u8]) -> Outcome {
+    let mut stdout = io::stdout();
+    let written = stdout.write_all(bytes).and_then(|()| stdout.flush());
+    written.map_err(|_| Stop::Interrupted)
+}

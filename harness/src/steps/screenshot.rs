@@ -1,0 +1,70 @@
+//! Wokwi's `take-screenshot`.
+
+use std::path::Path;
+
+use super::parts::DISPLAY;
+use super::{Action, Context, Result, action};
+use crate::device::Device;
+use crate::error::{Outcome, Problem, Stop};
+use crate::files;
+use crate::picture::{Picture, Rgb, same_color};
+use crate::project::wokwis_path;
+use crate::snapshot::{Snapshot, Taken, Verdict};
+use crate::source::shown;
+use crate::yaml::Node;
+
+/// A character display's picture is a drawing, and each program blends its edges in its own way.
+/// A wrong dot, or the backlight, changes a pixel by more than this.
+const BLENDING: u8 = 48;
+
+pub fn take(node: &Node, context: &mut Context) -> Result<Action> {
+    context.tolerate(node, &["part-id", "save-to", "compare-with"])?;
+    let part = context.wokwi_part(node, DISPLAY)?.id.clone();
+    let path = |key| node.optional(key, |file| Ok(wokwis_path(file)?.path));
+    let (save_to, reference) = (path("save-to")?, path("compare-with")?);
+    let both = save_to.iter().chain(&reference);
+    context.snapshots.extend(both.map(|path| files::name(path)));
+    if save_to.is_none() && reference.is_none() {
+        return Err(node.error("a screenshot needs `save-to`, `compare-with` or both"));
+    }
+    action(move |session| {
+        if let Some(path) = &save_to {
+            files::write(path, &session.device().screen(&part)?.to_png())?;
+        }
+        (reference.as_ref()).map_or(Ok(()), |path| compare_with(path, session.device(), &part))
+    })
+}
+
+/// Whether the reference is this display's picture, as saved here or by Wokwi.
+fn is_picture_of(reference: &Picture, device: &mut dyn Device, part: &str) -> Outcome<bool> {
+    let is_drawing = device.screen_text(part).is_some();
+    let matches = |picture: &Picture| {
+        let alike = |(a, b): (&Rgb, &Rgb)| match is_drawing {
+            true => a.iter().zip(b).all(|(a, &b)| a.abs_diff(b) <= BLENDING),
+            false => same_color(*a, *b, picture.depth),
+        };
+        picture.size() == reference.size()
+            && picture.pixels.iter().zip(&reference.pixels).all(alike)
+    };
+    Ok(matches(&device.screen(part)?) || device.framebuffer(part).as_ref().is_some_and(matches))
+}
+
+fn compare_with(path: &Path, device: &mut dyn Device, part: &str) -> Outcome {
+    let snapshot = Snapshot {
+        accepted: path.to_owned(),
+    };
+    if let Some(Ok(reference)) = files::read_if_present(path)?.map(|png| Picture::from_png(&png))
+        && is_picture_of(&reference, device, part)?
+    {
+        return snapshot.discard();
+    }
+    let picture = device.screen(part)?;
+    let taken = Taken::Screen { picture, mask: &[] };
+    Err(Stop::Failed(match snapshot.compare(&taken)? {
+        Verdict::Different(mut problem, highlighted) => {
+            problem.message = format!("the screen differs from its reference: {}", problem.message);
+            snapshot.propose(&taken, highlighted.as_ref(), problem)?
+        }
+        _ => Problem::new(format!("there is no {} to compare with", shown(path))),
+    }))
+}

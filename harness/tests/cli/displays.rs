@@ -1,0 +1,179 @@
+//! Each display, driven by the fixture `displays` through its usual driver crate.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::support::{BAD_INPUT, FAILED, PASSED, Project};
+
+const POWER: &str = "VCC=3V3 GND=GND";
+const I2C: &str = "SDA=0 SCL=1";
+const ILI9341: &str = "MISO=2 SCK=3 MOSI=4 CS=5 D/C=6";
+
+/// A board with one part, called `it`. Wires are written `PIN=BOARD'S PIN`.
+fn with(mut part: Value, wires: &[&str]) -> Project {
+    let wire = |text: &str| {
+        let (pin, to) = text.split_once('=').unwrap();
+        json!([format!("it:{pin}"), format!("esp:{to}")])
+    };
+    let wires: Vec<_> = wires
+        .iter()
+        .flat_map(|list| list.split(' '))
+        .map(wire)
+        .collect();
+    part["id"] = "it".into();
+    let board = json!({ "type": "board-esp32-c3-devkitm-1", "id": "esp" });
+    let project = Project::bare("displays");
+    let diagram = json!({ "parts": [board, part], "connections": wires });
+    project.write("diagram.json", diagram.to_string());
+    project
+}
+
+fn asking_for(lines: &str) -> String {
+    format!(
+        "- wait-serial: which?\n- write-serial: {}\n",
+        json!(format!("{lines}\n"))
+    )
+}
+
+fn drawn(lines: &str, steps: &str) -> String {
+    format!("{}- wait-serial: drawn\n{steps}", asking_for(lines))
+}
+
+/// A step that compares with an accepted picture in `tests/cli/pictures`, or replaces it under
+/// `INSTA_UPDATE=always`.
+fn looks_like(name: &str) -> String {
+    let updates = std::env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always");
+    let key = if updates { "save-to" } else { "compare-with" };
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/cli/pictures/{name}.png"));
+    format!(
+        "- take-screenshot: {}\n",
+        json!({ "part-id": "it", key: path })
+    )
+}
+
+#[test]
+fn an_ssd1306_shows_the_same_over_i2c_and_over_spi() {
+    let steps = format!("- expect-text: Hello, OLED!\n{}", looks_like("ssd1306"));
+    let on_i2c = with(json!({ "type": "board-ssd1306" }), &[POWER, I2C]);
+    on_i2c.run(&drawn("oled", &steps)).exits(PASSED);
+    let old = json!({ "type": "wokwi-ssd1306", "rotate": 90 });
+    with(old.clone(), &["VIN=5V GND=GND DATA=0 CLK=1"])
+        .run(&drawn("oled", &steps))
+        .exits(PASSED);
+    let on_spi = with(old, &["VIN=5V GND=GND CLK=3 DATA=4 CS=5 DC=6"]);
+    on_spi.run(&drawn("oled-spi", &steps)).exits(PASSED);
+}
+
+#[test]
+fn an_ssd1306_at_another_address_or_on_swapped_wires_does_not_answer() {
+    let elsewhere = json!({ "type": "board-ssd1306", "attrs": { "i2cAddress": "0x3d" } });
+    let swapped = with(json!({ "type": "board-ssd1306" }), &[POWER, "SDA=1 SCL=0"]);
+    for project in [with(elsewhere, &[POWER, I2C]), swapped] {
+        project
+            .run(&drawn("oled", ""))
+            .exits(FAILED)
+            .says("BusWriteError");
+    }
+}
+
+#[test]
+fn a_part_works_without_its_power_wires_but_not_with_them_swapped() {
+    let oled = json!({ "type": "board-ssd1306" });
+    let steps = drawn("oled", "- expect-text: OLED\n");
+    let ran = with(oled.clone(), &[I2C]).run(&steps).exits(PASSED);
+    ran.says("warning: pin `VCC` of `it` is not wired to power");
+    with(oled, &["VCC=GND GND=3V3", I2C])
+        .run(&steps)
+        .exits(FAILED);
+}
+
+#[test]
+fn an_lcd2004_on_four_data_pins_shows_its_rows_in_the_controllers_order() {
+    let wires = ["VDD=5V VSS=GND RW=GND RS=2 E=3 D4=4 D5=5 D6=6 D7=7"];
+    let steps = "- expect-text: ['four: 21.5°C → and then', { regex: '^and then the third$' }]\n";
+    let steps = drawn("lcd", &format!("{steps}{}", looks_like("lcd2004")));
+    with(json!({ "type": "wokwi-lcd2004" }), &wires)
+        .run(&steps)
+        .exits(PASSED);
+}
+
+#[test]
+fn an_lcd1602_on_i2c_shows_a_character_of_the_firmwares_and_one_wrong_dot_fails() {
+    let lcd = json!({ "type": "wokwi-lcd1602", "attrs": { "pins": "i2c" } });
+    let project = with(lcd, &[POWER, I2C]);
+    let steps = format!(
+        "- expect-text: [Sixteen is a full line, line I]\n{}",
+        looks_like("lcd1602")
+    );
+    let shown = |last| {
+        drawn(
+            &format!("lcd-i2c\nSixteen is a ful\nl line I \u{1} {last}"),
+            &steps,
+        )
+    };
+    project.run(&shown('!')).exits(PASSED);
+    // The reference is copied, since a difference leaves files beside it.
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/pictures/");
+    project.write(
+        "scenarios/lcd1602.png",
+        std::fs::read(format!("{folder}lcd1602.png")).unwrap(),
+    );
+    let ran = project.run(
+        &shown('|')
+            .replace(folder, "")
+            .replace("save-to", "compare-with"),
+    );
+    ran.exits(FAILED).says("differs from its reference");
+}
+
+#[test]
+fn an_st7789_has_true_colours_with_the_inversion_that_its_driver_asks_for() {
+    let steps = "- expect-text: Red is top left\n\
+                 - expect-color: { x: 0, y: 0, width: 40, height: 20, color: red }\n\
+                 - expect-color: { x: 0, y: 20, width: 240, height: 220, color: blue }\n";
+    let project = with(
+        json!({ "type": "board-st7789" }),
+        &[POWER, "SCL=3 SDA=4 CS=5 DC=6"],
+    );
+    project.run(&drawn("st7789", steps)).exits(PASSED);
+}
+
+#[test]
+fn an_ili9341_is_seen_as_mounted_and_matches_wokwis_upright_picture_either_way() {
+    for (rotate, corner) in [(90, "x: 0, y: 0"), (270, "x: 280, y: 220")] {
+        let project = with(
+            json!({ "type": "wokwi-ili9341", "rotate": rotate }),
+            &[POWER, ILI9341],
+        );
+        let steps = format!(
+            "- expect-text: Red is top left\n\
+             - expect-color: {{ {corner}, width: 40, height: 20, color: red }}\n{}",
+            looks_like("ili9341")
+        );
+        project.run(&drawn("ili9341", &steps)).exits(PASSED);
+    }
+}
+
+#[test]
+fn touches_reach_the_firmware_for_as_long_as_they_last() {
+    let project = with(
+        json!({ "type": "board-ili9341-cap-touch" }),
+        &[POWER, ILI9341, I2C],
+    );
+    let steps = "- wait-serial: 'touch: ready'\n\
+                 - touch: { part-id: it, x: 50, y: 300 }\n\
+                 - { wait-serial: at 50 300, timeout: 10ms }\n\
+                 - { wait-serial: lifted, timeout: 55ms }\n\
+                 - touch: { part-id: it, x: 1, y: 2, duration: 1s, wait: true }\n\
+                 - { wait-serial: lifted, timeout: 10ms }\n\
+                 - touch-press: { part-id: it, x: 7, y: 8 }\n\
+                 - delay: 1s\n\
+                 - touch-move: { part-id: it, x: 999, y: 9 }\n\
+                 - delay: 20ms\n\
+                 - touch-release: { part-id: it }\n\
+                 - wait-serial: \"at 7 8\\ntouch: at 239 9\\ntouch: lifted\"\n";
+    project.run(&(asking_for("touch") + steps)).exits(PASSED);
+    let ran = project.run("- touch-release: { part-id: esp }");
+    ran.exits(BAD_INPUT).says("which senses no touch");
+}
