@@ -123,6 +123,13 @@ impl Pins<'_> {
         self.nets.set_ohms(self.first_link + link, ohms);
     }
 
+    pub fn warn(&mut self, text: &str) {
+        self.events.push(Event {
+            at: self.now.into(),
+            kind: EventKind::Warning(format!("`{}`: {text}", self.id)),
+        });
+    }
+
     pub fn report_tone(&mut self, hertz: Option<f64>) {
         let part = self.id.to_owned();
         self.events.push(Event {

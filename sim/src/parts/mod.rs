@@ -17,6 +17,7 @@ mod ds1307;
 mod ds18b20;
 mod encoder;
 mod four_wire;
+mod hx711;
 mod i2c;
 mod icm42670;
 mod input_register;
@@ -45,9 +46,12 @@ mod shtc3;
 mod slide_switch;
 mod spi;
 mod ssd1306;
+#[cfg(test)]
+mod tests;
 mod tft;
 mod thermistor;
 mod timing;
+mod tm1637;
 mod ultrasonic;
 
 use serde_json::{Map, Value};
@@ -70,6 +74,7 @@ pub const TYPES: &[PartType] = &[
     ds1307::TYPE,
     ds18b20::TYPE,
     encoder::TYPE,
+    hx711::TYPE,
     icm42670::TYPE,
     input_register::TYPE,
     joystick::TYPE,
@@ -104,6 +109,7 @@ pub const TYPES: &[PartType] = &[
     tft::TYPE,
     tft::WITH_TOUCH,
     thermistor::TYPE,
+    tm1637::TYPE,
     ultrasonic::TYPE,
 ];
 

@@ -64,8 +64,12 @@ impl Part for Mpu6050 {
         if !powered {
             self.chip = Pointed::new(Sensor::new(self.chip.registers.values));
         }
+        let had_processor = self.chip.registers.uses_motion_processor();
         self.bus.update(powered, &mut self.chip, pins);
         let sensor = &mut self.chip.registers;
+        if sensor.uses_motion_processor() && !had_processor {
+            pins.warn("its motion processor is not simulated, so no packets will come");
+        }
         sensor.sample_until(pins.now);
         let (drive, next_edge) = sensor.interrupt(pins.now);
         pins.drive(INT, drive.when(powered));

@@ -26,6 +26,7 @@ const SIGNAL_PATH_RESET: usize = 0x68;
 const USER_CTRL: usize = 0x6a;
 const PWR_MGMT_1: usize = 0x6b;
 const PWR_MGMT_2: usize = 0x6c;
+const MEM_R_W: usize = 0x6f;
 const FIFO_COUNTH: usize = 0x72;
 const FIFO_COUNTL: usize = 0x73;
 const FIFO_R_W: usize = 0x74;
@@ -38,6 +39,7 @@ const LATCH_INT_EN: u8 = 0x20;
 const INT_RD_CLEAR: u8 = 0x10;
 const FIFO_OFLOW_INT: u8 = 0x10;
 const DATA_RDY_INT: u8 = 0x01;
+const DMP_EN: u8 = 0x80;
 const USER_FIFO_EN: u8 = 0x40;
 const FIFO_RESET: u8 = 0x04;
 const USER_RESETS: u8 = 0x0f;
@@ -117,6 +119,14 @@ impl Sensor {
         counts.round() as i16
     }
 
+    fn take_sample(&mut self) {
+        self.sample = std::array::from_fn(|word| self.measure(word).to_be_bytes());
+    }
+
+    pub fn uses_motion_processor(&self) -> bool {
+        self.has(USER_CTRL, DMP_EN)
+    }
+
     pub fn sample_until(&mut self, now: Time) {
         if now < self.next_sample {
             return;
@@ -124,7 +134,7 @@ impl Sensor {
         let period = self.period();
         let count = 1 + (now - self.next_sample).ticks(period);
         self.next_sample += period * count;
-        self.sample = std::array::from_fn(|word| self.measure(word).to_be_bytes());
+        self.take_sample();
         let mut raised = DATA_RDY_INT;
         if self.has(USER_CTRL, USER_FIFO_EN) {
             let chosen = (0..WORDS).filter(|&word| self.has(FIFO_EN, FIFO_BITS[word]));
@@ -206,13 +216,16 @@ impl Registers for Sensor {
             INT_STATUS..=GYRO_ZOUT_L | SIGNAL_PATH_RESET | FIFO_COUNTH.. => {}
             register => self.registers[register] = value,
         }
-        self.next_sample = match self.has(PWR_MGMT_1, SLEEP) {
-            true => Time::NEVER,
-            false => self.next_sample.min(now + self.period()),
-        };
+        if self.has(PWR_MGMT_1, SLEEP) {
+            self.next_sample = Time::NEVER;
+        } else {
+            // Waking and new settings need no time to settle.
+            self.take_sample();
+            self.next_sample = self.next_sample.min(now + self.period());
+        }
     }
 
     fn after(&self, register: u8) -> u8 {
-        register.wrapping_add(u8::from(usize::from(register) != FIFO_R_W))
+        register.wrapping_add(u8::from(![MEM_R_W, FIFO_R_W].contains(&register.into())))
     }
 }

@@ -1,0 +1,118 @@
+//! Parts at their pins. Drivers on the chip meet them in `firmware/chip-tests`.
+
+mod inputs;
+mod outputs;
+
+use proptest::collection::vec;
+use proptest::prelude::*;
+use serde_json::json;
+
+use super::TYPES;
+use crate::Diagram;
+use crate::circuit::Drive::{Open, Pull, Push};
+use crate::circuit::desk::Desk;
+use crate::time::Time;
+
+/// One part called `p`, with its supply wired.
+fn powered(part: &str, wires: &str) -> Desk {
+    let kind = part.split(',').next().unwrap();
+    let named = |name: &&str| name.trim_start_matches("wokwi-") == kind;
+    let found = TYPES.iter().find(|known| known.names.iter().any(named));
+    let rails = found.unwrap().power_pins.iter().zip(["3V3.1", "GND.1"]);
+    let supply: String = rails
+        .map(|(pin, rail)| format!("p:{pin}-esp:{rail} "))
+        .collect();
+    Desk::new(&format!("p={part}"), &(supply + wires))
+}
+
+#[test]
+fn a_wrong_attribute_is_named_with_what_it_can_be() {
+    #[rustfmt::skip]
+    let cases = [
+        ("dht22", "humidity", "101", "`humidity` is a number from 0 to 100, not 101"),
+        ("dht22", "humidity", "NaN", "`humidity` is a number from 0 to 100, not NaN"),
+        ("hc-sr04", "distance", "far", "`distance` is a number from 2 to 400, not \"far\""),
+        ("led-ring", "pixels", "0", "`pixels` is a whole number from 1 to 4096, not 0"),
+        ("7segment", "digits", "2.5", "`digits` is a whole number from 1 to 4, not 2.5"),
+        ("rgb-led", "common", "both", "`common` is \"anode\" or \"cathode\", not \"both\""),
+        ("ds18b20", "deviceID", "+1é", "`deviceID` is 12 hexadecimal digits, not \"+1é\""),
+        ("ds1307", "initTime", "2023-02-29", "`initTime` is \"now\", \"0\" or like"),
+    ];
+    for (kind, name, value, message) in cases {
+        let part = json!({ "id": "p", "type": format!("wokwi-{kind}"), "attrs": { name: value } });
+        let text = json!({ "parts": [{ "id": "esp", "type": "board-xiao-esp32-c3" }, part] });
+        let error = Diagram::parse(&text.to_string()).err().unwrap().message;
+        assert!(error.starts_with(&format!("`p`: {message}")), "{error}");
+    }
+}
+
+/// Pad 0 is the clock and pad 1 the data.
+fn i2c_bit(desk: &mut Desk, high: bool) -> bool {
+    desk.set(0, Push(false))
+        .set(1, Push(false).when(!high))
+        .set(0, Open);
+    let seen = desk.level(1) == Some(true);
+    desk.set(0, Push(false));
+    seen
+}
+
+/// Returns what the line carried, and whether that was acknowledged.
+fn i2c_byte(desk: &mut Desk, byte: u8) -> (u8, bool) {
+    let carried = (0..8).fold(0, |seen, bit| {
+        seen << 1 | u8::from(i2c_bit(desk, byte << bit & 0x80 != 0))
+    });
+    (carried, !i2c_bit(desk, true))
+}
+
+fn i2c_start(desk: &mut Desk, address: u8, read: bool) -> bool {
+    desk.set(1, Open).set(0, Open).set(1, Push(false));
+    i2c_byte(desk, address << 1 | u8::from(read)).1
+}
+
+const I2C: &str = "p:SCL-esp:0 p:SDA-esp:1";
+
+#[test]
+fn an_i2c_target_answers_its_own_address_on_the_right_wires() {
+    let mut desk = powered("board-bmp180", I2C);
+    assert!(!i2c_start(&mut desk, 0x76, false));
+    assert!(i2c_start(&mut desk, 0x77, false));
+    assert_eq!(i2c_byte(&mut desk, 0xd0), (0xd0, true));
+    assert!(i2c_start(&mut desk, 0x77, true));
+    assert_eq!(i2c_byte(&mut desk, 0xff), (0x55, false));
+    assert_eq!(i2c_byte(&mut desk, 0xff), (0xff, false));
+
+    let mut swapped = powered("board-bmp180", "p:SCL-esp:1 p:SDA-esp:0");
+    assert!(!i2c_start(&mut swapped, 0x77, false));
+}
+
+proptest! {
+    #![proptest_config(crate::testing::seeded(16))]
+
+    #[test]
+    fn no_part_is_upset_by_noise_on_its_pins(noise in vec((0..11_usize, 0..4_usize, 0..36_u32), 400)) {
+        for known in TYPES {
+            let signals = known.pins.iter().filter(|pin| !known.power_pins.contains(pin) && !pin.contains('.'));
+            let wires: String = signals.zip(0..11).map(|(pin, pad)| format!("p:{pin}-esp:{pad} ")).collect();
+            let mut desk = powered(known.names[0].trim_start_matches("wokwi-"), &wires);
+            for &(pad, drive, pause) in &noise {
+                desk.set(pad, [Open, Pull(true), Push(false), Push(true)][drive]).pass(Time(1 << pause));
+                prop_assert!((0.0..=3300.0).contains(&desk.millivolts(pad)));
+            }
+        }
+    }
+
+    #[test]
+    fn any_register_takes_any_value(writes in vec(any::<[u8; 3]>(), 60)) {
+        for (part, address) in [("board-bmp180", 0x77), ("mpu6050", 0x68), ("ds1307", 0x68)] {
+            let mut desk = powered(part, I2C);
+            for &[register, value, pause] in &writes {
+                prop_assert!(i2c_start(&mut desk, address, false));
+                for byte in [register, value, pause] {
+                    prop_assert!(i2c_byte(&mut desk, byte).1);
+                }
+                prop_assert!(i2c_start(desk.pass(Time::millis(500) * pause.into()), address, true));
+                i2c_byte(&mut desk, 0xff);
+            }
+        }
+    }
+}
