@@ -9,6 +9,7 @@ mod crashes;
 mod displays;
 mod flows;
 mod network;
+mod parts;
 mod repeatability;
 mod reports;
 mod server;
