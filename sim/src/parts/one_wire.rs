@@ -55,6 +55,8 @@ pub struct OneWireTarget {
     /// High while the wire is low.
     held: Line,
     pulls_low: Plan<bool>,
+    /// Until then further edges begin no slot, so a glitch within one does no harm.
+    samples_at: Option<Time>,
     phase: Phase,
     /// Since the phase began.
     slots: u32,
@@ -74,22 +76,26 @@ impl OneWireTarget {
     }
 
     pub fn next_event(&self) -> Time {
-        self.pulls_low.next_event()
+        self.pulls_low
+            .next_event()
+            .min(self.samples_at.unwrap_or(Time::NEVER))
     }
 
     pub fn update(&mut self, powered: bool, device: &mut impl OneWireDevice, pins: &mut Pins) {
         let (now, low) = (pins.now, powered && pins.is_low(self.pin));
+        if self.samples_at.take_if(|at| *at <= now).is_some() {
+            self.end_slot(!self.held.high, device, now);
+        }
         match self.held.edge(low, now) {
-            _ if !powered => (self.phase, self.pulls_low) = Default::default(),
-            Some(_) if low => self.begin_slot(device, now),
-            Some(held) if held >= RESET => {
+            _ if !powered => (self.phase, self.pulls_low, self.samples_at) = Default::default(),
+            Some(_) if low && self.samples_at.is_none() => self.begin_slot(device, now),
+            Some(held) if !low && held >= RESET => {
                 device.reset();
                 self.enter(Phase::Presence);
                 self.pulls_low.then(now, BEFORE_PRESENCE, true);
                 self.pulls_low.then(now, PRESENCE, false);
             }
-            Some(held) => self.end_slot(held < SAMPLE, device, now),
-            None => {}
+            _ => {}
         }
         // The weak pull stands in for the bus's resistor, which diagrams often leave out.
         let drive = match self.pulls_low.state(now) {
@@ -115,6 +121,7 @@ impl OneWireTarget {
             (Phase::Selected, _) => device.bit_out(now),
             _ => true,
         };
+        self.samples_at = Some(now + SAMPLE);
         if !bit {
             self.pulls_low.then(now, Time::ZERO, true);
             self.pulls_low.then(now, SAMPLE, false);

@@ -99,13 +99,14 @@ mod tests {
     }
 
     #[test]
-    fn mpu6050_fills_its_fifo_and_interrupts_at_the_sample_rate(bench: Bench) {
+    fn mpu6050_fills_its_fifo_and_interrupts_at_the_sample_rate(mut bench: Bench) {
+        // DATA_RDY_EN, for which the driver sets the wrong bit.
+        bench.i2c.write(MOTION, &[0x38, 0x01]).unwrap();
         let mut sensor = Mpu6050::new(bench.i2c, Address(MOTION)).unwrap();
         sensor
             .set_digital_lowpass_filter(DigitalLowPassFilter::Filter1)
             .unwrap();
         sensor.set_sample_rate_divider(9).unwrap();
-        sensor.interrupt_data_ready_en().unwrap();
         sensor
             .set_fifo_enabled(Fifo {
                 accel: true,
