@@ -10,6 +10,7 @@ use esp_hal::i2c::master::I2c;
 use esp_hal::peripherals::{Peripherals, SPI2};
 use esp_hal::spi::master::Spi;
 use esp_hal::time::Instant;
+use esp_hal::timer::timg::TimerGroup;
 use onewire::OneWire;
 
 pub struct Bench {
@@ -43,6 +44,7 @@ fn open_drain(pin: AnyPin<'static>) -> Flex<'static> {
 
 impl Bench {
     pub fn new(chip: Peripherals) -> Self {
+        esp_rtos::start(TimerGroup::new(chip.TIMG0).timer0, chip.FROM_CPU_INTR0);
         let i2c = I2c::new(chip.I2C0, Default::default()).unwrap();
         Self {
             i2c: i2c.with_sda(chip.GPIO4).with_scl(chip.GPIO5),

@@ -5,10 +5,11 @@
 
 mod bench;
 
-#[embedded_test::tests(default_timeout = 5)]
+#[embedded_test::tests(default_timeout = 5, executor = esp_rtos::embassy::Executor::new())]
 mod tests {
     use bmp180_embedded_hal::blocking::UninitBMP180;
     use ds1307::{DateTimeAccess, Ds1307, NaiveDate, Rtcc, SqwOutRate};
+    use embassy_time::Timer;
     use embedded_dht_rs::dht22::Dht22;
     use embedded_sdmmc::{Block, BlockDevice, BlockIdx, Mode, VolumeIdx, VolumeManager};
     use esp_hal::delay::Delay;
@@ -35,10 +36,6 @@ mod tests {
         address: [0x28, 0x1c, 0xb8, 1, 0, 0, 0, 0xc6],
     };
 
-    fn wait(millis: u32) {
-        Delay::new().delay_millis(millis);
-    }
-
     #[init]
     fn init() -> Bench {
         Bench::new(chip_tests::init())
@@ -63,18 +60,18 @@ mod tests {
     }
 
     #[test]
-    fn bmp180_is_busy_while_it_converts(mut bench: Bench) {
+    async fn bmp180_is_busy_while_it_converts(mut bench: Bench) {
         bench.i2c.write(BAROMETER, &[0xf4, 0x2e]).unwrap();
         assert_eq!(bench.read(BAROMETER, 0xf4), [0x2e, 0, 0x80, 0]);
-        wait(5);
+        Timer::after_millis(5).await;
         assert_eq!(bench.read(BAROMETER, 0xf4), [0x0e]);
         assert_ne!(bench.read(BAROMETER, 0xf6), [0x80, 0]);
     }
 
     #[test]
-    fn mpu6050_sleeps_after_a_reset(mut bench: Bench) {
+    async fn mpu6050_sleeps_after_a_reset(mut bench: Bench) {
         bench.i2c.write(MOTION, &[0x6b, 0x80]).unwrap();
-        wait(5);
+        Timer::after_millis(5).await;
         assert_eq!(
             [0x6b, 0x75].map(|register| bench.read(MOTION, register)),
             [[0x40], [0x68]]
@@ -127,7 +124,7 @@ mod tests {
     }
 
     #[test]
-    fn ds1307_starts_as_told_and_counts_into_a_new_year(bench: Bench) {
+    async fn ds1307_starts_as_told_and_counts_into_a_new_year(bench: Bench) {
         let at = |(year, month, day), (hour, minute, second)| {
             NaiveDate::from_ymd_opt(year, month, day)?.and_hms_opt(hour, minute, second)
         };
@@ -137,12 +134,12 @@ mod tests {
         clock
             .set_datetime(&at((2031, 12, 31), (23, 59, 59)).unwrap())
             .unwrap();
-        wait(990);
+        Timer::after_millis(990).await;
         assert_eq!(clock.seconds().unwrap(), 59);
-        wait(20);
+        Timer::after_millis(20).await;
         assert_eq!(clock.datetime().ok(), at((2032, 1, 1), (0, 0, 0)));
         clock.halt().unwrap();
-        wait(1100);
+        Timer::after_millis(1100).await;
         assert_eq!(clock.seconds().unwrap(), 0);
     }
 
@@ -171,7 +168,7 @@ mod tests {
     }
 
     #[test]
-    fn ds18b20s_are_found_by_a_search_and_convert_one_by_one(mut bench: Bench) {
+    async fn ds18b20s_are_found_by_a_search_and_convert_one_by_one(mut bench: Bench) {
         let (wire, delay) = (&mut bench.one_wire, &mut Delay::new());
         assert!(
             DeviceSearch::new()
@@ -183,13 +180,13 @@ mod tests {
             let sensor = DS18B20::new(device).unwrap();
             let resolution = sensor.measure_temperature(wire, delay).unwrap();
             assert_eq!(sensor.read_temperature(wire, delay).unwrap(), 0x0550);
-            wait(resolution.time_ms().into());
+            Timer::after_millis(resolution.time_ms().into()).await;
             assert_eq!(sensor.read_temperature(wire, delay).unwrap(), expected);
         }
     }
 
     #[test]
-    fn ds18b20_is_quicker_at_nine_bits_and_answers_an_alarm_search(mut bench: Bench) {
+    async fn ds18b20_is_quicker_at_nine_bits_and_answers_an_alarm_search(mut bench: Bench) {
         let (wire, delay) = (&mut bench.one_wire, &mut Delay::new());
         wire.reset_select_write_only(delay, &COLD, &[0x4e, 30, 0, 0x1f])
             .unwrap();
@@ -197,7 +194,7 @@ mod tests {
         wire.reset_select_write_read(delay, &COLD, &[0x44], &mut ready)
             .unwrap();
         assert_eq!(ready, [0]);
-        wait(94);
+        Timer::after_millis(94).await;
         wire.read_bytes(delay, &mut ready).unwrap();
         assert_eq!(ready, [0xff]);
         let reading = DS18B20::new(COLD).unwrap().read_temperature(wire, delay);

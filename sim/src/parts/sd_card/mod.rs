@@ -5,7 +5,7 @@ mod volume;
 
 use super::spi::SpiTarget;
 use super::{Part, PartType, SerialPort};
-use crate::circuit::Pins;
+use crate::circuit::{Link, Pins};
 use card::Card;
 
 pub const TYPE: PartType = PartType {
@@ -26,6 +26,7 @@ const CS: usize = 2;
 const SCK: usize = 3;
 const DI: usize = 4;
 const DO: usize = 5;
+const PULL_UP_OHMS: u32 = 10_000;
 const IDLE_BUS: SpiTarget = SpiTarget::new(SCK, DI, DO);
 
 #[derive(Clone)]
@@ -35,6 +36,11 @@ struct SdCard {
 }
 
 impl Part for SdCard {
+    /// Before each command, ESP-IDF waits up to 40 ms for `DO` to be high with no card selected.
+    fn links(&self) -> Vec<Link> {
+        vec![Link::resistor(DO, VCC, PULL_UP_OHMS)]
+    }
+
     fn update(&mut self, pins: &mut Pins) {
         let powered = pins.has_power(VCC, GND);
         if !powered {

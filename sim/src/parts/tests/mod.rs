@@ -1,5 +1,6 @@
 //! Parts at their pins. Drivers on the chip meet them in `firmware/chip-tests`.
 
+mod card;
 mod inputs;
 mod outputs;
 
