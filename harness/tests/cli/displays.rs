@@ -41,7 +41,7 @@ fn drawn(lines: &str, steps: &str) -> String {
 }
 
 /// A step that compares with an accepted picture in `tests/cli/pictures`, or replaces it under
-/// `INSTA_UPDATE=always`.
+/// `INSTA_UPDATE=always`. So a test takes its upright picture last.
 fn looks_like(name: &str) -> String {
     let updates = std::env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always");
     let key = if updates { "save-to" } else { "compare-with" };
@@ -55,14 +55,14 @@ fn looks_like(name: &str) -> String {
 #[test]
 fn an_ssd1306_shows_the_same_over_i2c_and_over_spi() {
     let steps = format!("- expect-text: Hello, OLED!\n{}", looks_like("ssd1306"));
-    let on_i2c = with(json!({ "type": "board-ssd1306" }), &[POWER, I2C]);
-    on_i2c.run(&drawn("oled", &steps)).exits(PASSED);
     let old = json!({ "type": "wokwi-ssd1306", "rotate": 90 });
     with(old.clone(), &["VIN=5V GND=GND DATA=0 CLK=1"])
         .run(&drawn("oled", &steps))
         .exits(PASSED);
     let on_spi = with(old, &["VIN=5V GND=GND CLK=3 DATA=4 CS=5 DC=6"]);
     on_spi.run(&drawn("oled-spi", &steps)).exits(PASSED);
+    let on_i2c = with(json!({ "type": "board-ssd1306" }), &[POWER, I2C]);
+    on_i2c.run(&drawn("oled", &steps)).exits(PASSED);
 }
 
 #[test]
@@ -141,7 +141,7 @@ fn an_st7789_has_true_colours_with_the_inversion_that_its_driver_asks_for() {
 
 #[test]
 fn an_ili9341_is_seen_as_mounted_and_matches_wokwis_upright_picture_either_way() {
-    for (rotate, corner) in [(90, "x: 0, y: 0"), (270, "x: 280, y: 220")] {
+    for (rotate, corner) in [(270, "x: 280, y: 220"), (90, "x: 0, y: 0")] {
         let project = with(
             json!({ "type": "wokwi-ili9341", "rotate": rotate }),
             &[POWER, ILI9341],
