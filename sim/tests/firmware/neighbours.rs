@@ -1,7 +1,9 @@
 //! Boards that talk to each other by radio.
 
+use std::time::Duration;
+
 use serde_json::json;
-use shakedown_sim::Network;
+use shakedown_sim::{EventKind, Network};
 
 use crate::talk::{Talkers, talker};
 
@@ -85,4 +87,36 @@ fn boards_reach_each_other_through_the_access_point() {
     assert_eq!(talkers.ask(0, "udp 10.13.37.255 7 all"), "reply ALL\ndone");
     assert_eq!(talkers.ask(1, "tcp 10.13.37.2 7 one"), "reply ONE\ndone");
     assert!(!talkers.world.was_paced());
+}
+
+/// Returns when each line of both consoles ended.
+fn visit_a_soft_access_point(password: &str, slice: Duration) -> Vec<Duration> {
+    let mut talkers = Talkers::new(&[talker(&[]), talker(&[])], Network::default());
+    talkers.slice = slice;
+    talkers.order(0, &format!("wifi host 192.168.4.1/24 Den {password}"));
+    assert!(talkers.ask(1, "wifi scan").contains("found Den on 3"));
+    talkers.order(1, &format!("wifi join 192.168.4.2/24 Den {password}"));
+    assert_eq!(talkers.ask(1, "tcp 192.168.4.1 7 up"), "reply UP\ndone");
+    assert_eq!(
+        talkers.ask(0, "udp 192.168.4.255 7 down"),
+        "reply DOWN\ndone"
+    );
+    talkers
+        .events
+        .retain(|event| matches!(&event.kind, EventKind::Console(bytes) if bytes.ends_with(b"\n")));
+    let mut times: Vec<_> = talkers.events.iter().map(|event| event.at).collect();
+    times.sort();
+    times
+}
+
+#[test]
+fn a_board_joins_anothers_open_network_whatever_the_slices() {
+    let slices = [Duration::from_secs(1), Duration::from_micros(137)];
+    let [whole, sliced] = slices.map(|slice| visit_a_soft_access_point("", slice));
+    assert_eq!(whole, sliced);
+}
+
+#[test]
+fn a_board_joins_anothers_private_network() {
+    visit_a_soft_access_point("sesame-open", Duration::from_secs(1));
 }

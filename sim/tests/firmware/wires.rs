@@ -57,6 +57,42 @@ fn a_pulse_keeps_its_length_whatever_the_slices() {
 }
 
 #[test]
+fn uarts_understand_each_other_only_at_the_same_rate() {
+    let heard = converse(
+        &mut wired(2, CROSSED),
+        "wire uart 2000000 asks ping",
+        "wire uart 2000000 answers pong",
+    );
+    assert_eq!(heard, ["heard pong\ndone", "heard ping\ndone"]);
+    let [_, garbled] = converse(
+        &mut wired(2, CROSSED),
+        "wire uart 9600 asks ping",
+        "wire uart 19200 answers pong",
+    );
+    assert!(!garbled.contains("ping"), "{garbled}");
+}
+
+#[test]
+fn an_spi_master_and_its_slave_swap_bytes() {
+    let heard = converse(
+        &mut wired(2, CROSSED),
+        "wire spi master ping",
+        "wire spi slave pong",
+    );
+    assert_eq!(heard, ["heard pong\ndone", "heard ping\ndone"]);
+}
+
+#[test]
+fn a_twai_frame_is_acknowledged_only_by_a_board_that_listens() {
+    let bus = "0:4-1:4 1:4-0:5 0:5-1:5";
+    assert_eq!(
+        converse(&mut wired(2, bus), "wire twai ping", "wire twai"),
+        ["done", "heard ping\ndone"]
+    );
+    assert!(wired(2, bus).ask(0, "wire twai ping").starts_with("failed"));
+}
+
+#[test]
 fn outputs_that_fight_across_a_wire_are_a_short_circuit() {
     let mut talkers = wired(2, "0:4-1:3V3.1");
     talkers.order(0, "wire set 0");

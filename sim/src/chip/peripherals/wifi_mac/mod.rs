@@ -18,6 +18,7 @@ use crate::random::Random;
 use crate::time::Time;
 use filter::{SOFT_ACCESS_POINT, STATION};
 
+const WIDE_CHANNEL: u32 = 0x0400;
 const EVENTS: u32 = 0x0c3c;
 const EVENTS_CLEAR: u32 = 0x0c40;
 const TX_COMPLETE_CLEAR: u32 = 0x0cac;
@@ -30,6 +31,10 @@ const TX_RESULT: (u32, u32) = (0x1320, 76);
 const MICROSECONDS: u32 = 0x2000;
 const NOISE: u32 = 0x207c;
 
+/// Which half of a 40 MHz channel is the primary one.
+const PRIMARY_HALF: Field = Field(1, 0);
+const PRIMARY_ABOVE: u32 = 1;
+const PRIMARY_BELOW: u32 = 3;
 const EVENT_TX_DONE: u32 = bit(7);
 const EVENT_RX: u32 = bit(14);
 const INIT_READY: u32 = bit(0);
@@ -71,6 +76,7 @@ pub struct WifiMac {
     keys: keys::Keys,
     receiver: receiver::Receiver,
     timers: timers::Timers,
+    wide_channel: u32,
     events: u32,
     complete: u32,
     init: u32,
@@ -126,7 +132,17 @@ impl WifiMac {
         }
     }
 
-    pub fn advance(&mut self, channel: u8, cx: &mut Context) {
+    /// The channel on which it meets others, while the radio is tuned to this one.
+    pub fn primary_channel(&self, centre: u8) -> u8 {
+        match PRIMARY_HALF.of(self.wide_channel) {
+            PRIMARY_ABOVE => centre + 2,
+            PRIMARY_BELOW => centre.saturating_sub(2),
+            _ => centre,
+        }
+    }
+
+    pub fn advance(&mut self, centre: u8, cx: &mut Context) {
+        let channel = self.primary_channel(centre);
         if let Some(flight) = self.flight.take_if(|flight| flight.until <= cx.now) {
             self.finish(flight.queue, false);
         }
@@ -239,6 +255,7 @@ impl WifiMac {
             filter::ADDRESSES..filter::ADDRESSES_END | filter::POLICY..filter::POLICY_END => {
                 self.filter.register(offset)
             }
+            WIDE_CHANNEL => &mut self.wide_channel,
             keys::VALID | keys::TABLE..keys::TABLE_END => self.keys.register(offset),
             _ => &mut self.queues[queue_at(offset, TX_SETTINGS).ok_or(Unmodelled)?].settings,
         })
