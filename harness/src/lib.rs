@@ -11,6 +11,7 @@ mod diagnostic;
 mod duration;
 mod error;
 mod files;
+mod network;
 mod picture;
 mod probe;
 mod process;

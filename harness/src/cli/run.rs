@@ -51,6 +51,10 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
 
+    /// Write every simulated Wi-Fi frame to this file; of several scenarios, to a folder so named
+    #[arg(long, value_name = "FILE")]
+    pcap: Option<PathBuf>,
+
     /// What standard output carries
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
@@ -104,8 +108,11 @@ pub fn run(arguments: &Arguments) -> Outcome<Exit> {
     let mut suite = Suite::open(&arguments.location.project_folder()?)?;
     let headers = suite.headers(&arguments.location.paths)?;
     suite.settle()?;
-    let scenarios = suite.check(arguments.share(arguments.select(headers)?));
+    let mut scenarios = suite.check(arguments.share(arguments.select(headers)?));
     suite.settle()?;
+    if let Some(path) = &arguments.pcap {
+        crate::network::plan_captures(path, &mut scenarios);
+    }
     let physical = arguments.units.claim(&suite.project, &scenarios)?;
     if !arguments.no_build && !scenarios.is_empty() {
         suite.project.run_build()?;

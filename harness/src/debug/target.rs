@@ -40,7 +40,7 @@ impl Ending {
 }
 
 pub struct Target {
-    world: World,
+    pub world: World,
     pub host: Semihosting,
     /// Serves its console as a serial port.
     pub stand_in: Option<StandIn>,

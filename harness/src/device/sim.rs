@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::time::Duration;
 
-use shakedown_sim::{Board, BoardSpec, Network, World};
+use shakedown_sim::{Board, BoardSpec, GatewayError, Network, World};
 
 use super::{Activity, Bench, Device, Event};
 use crate::error::{Outcome, Problem, Stop};
@@ -22,7 +22,10 @@ impl Bench for World {
     fn run_until(&mut self, deadline: Duration, watch: Option<usize>) -> Outcome {
         World::run_until(self, deadline, watch).map_err(|error| {
             let help = "raise `reply-timeout`, or list a long poll's path under `paced`";
-            Stop::Environment(Problem::new(error.to_string()).with("help", help))
+            Stop::Environment(match error {
+                GatewayError::Capture(_) => Problem::new(error.to_string()),
+                _ => Problem::new(error.to_string()).with("help", help),
+            })
         })
     }
 

@@ -14,7 +14,7 @@ use std::time::Duration;
 
 pub use allowed::Allowed;
 pub use hardware::{Diagrams, Hardware, Images, image_error};
-pub use ports::Ports;
+pub use ports::{Forward, Ports};
 pub use table::parse as parse_toml;
 
 use crate::diagnostic::{Diagnostic, Findings};
@@ -60,7 +60,6 @@ pub struct Project {
     pub firmware: Named,
     pub elf: Option<Named>,
     pub diagram: Named,
-    #[cfg_attr(not(test), allow(dead_code))]
     pub ports: Ports,
     pub build: Option<Vec<String>>,
     pub scenarios: Option<Named>,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use shakedown_sim::{BoardSpec, Network};
 
 use super::Run;
-use crate::device::{Bench, simulate};
+use crate::device::Bench;
 use crate::diagnostic::counted;
 use crate::error::{Outcome, Problem, Stop};
 use crate::scenario::{Body, On, Scenario, Step};
@@ -110,8 +110,15 @@ impl Seating {
         };
         let specs: Vec<_> = scenario.boards.iter().map(spec).collect();
         let Some(pool) = run.physical.pool.as_ref().filter(|_| self.has_units()) else {
-            return Ok(simulate(run.seed, &specs, network));
+            return Ok(Box::new(crate::network::world(
+                run.seed, &specs, scenario, network,
+            )?));
         };
+        if scenario.capture.is_some() {
+            return Err(Stop::Skipped(Problem::new(
+                "--pcap cannot hear a physical unit",
+            )));
+        }
         let boards = scenario.boards.iter().zip(specs).zip(self.0);
         let seats = boards.map(|((board, spec), is_physical)| Seat {
             image: is_physical.then(|| pool.layout(&board.hardware.firmware.path, &spec.firmware)),

@@ -14,13 +14,14 @@ use crate::yaml::{self, Node};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
-const KEYS: [&str; 10] = [
+const KEYS: [&str; 11] = [
     "name",
     "version",
     "author",
     "description",
     "tags",
     "boards",
+    "wires",
     "settings",
     "requires",
     "steps",
@@ -114,6 +115,10 @@ impl Header {
                 on: on.transpose()?,
             });
         }
+        let wires = items(&self.root, "wires").iter();
+        let wires: Vec<_> = wires
+            .filter_map(|wire| findings.keep(super::wires::read(wire, &boards)))
+            .collect();
         let mut compiler = Compiler::new(project, &boards, findings);
         let steps = compiler.scenario(self.root.require("steps")?)?;
         let unused = snapshot::unused(&self.path, &compiler.snapshots);
@@ -125,8 +130,10 @@ impl Header {
         Ok(Scenario {
             path,
             name,
-            requires_sim: !items(&self.root, "requires").is_empty(),
+            requires_sim: !items(&self.root, "requires").is_empty() || !wires.is_empty(),
             boards,
+            wires,
+            capture: None,
             steps,
         })
     }

@@ -7,6 +7,7 @@ mod repeat;
 mod shape;
 #[cfg(test)]
 mod tests;
+mod wires;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -14,6 +15,7 @@ use std::time::Duration;
 
 pub use discover::{discover, is_yaml};
 pub use header::Header;
+use shakedown_sim::WireEnd;
 
 use crate::project::Hardware;
 use crate::source::Span;
@@ -26,6 +28,9 @@ pub struct Scenario {
     pub name: String,
     pub requires_sim: bool,
     pub boards: Vec<Board>,
+    pub wires: Vec<[WireEnd; 2]>,
+    /// Where its Wi-Fi frames are written.
+    pub capture: Option<PathBuf>,
     pub steps: Vec<Step>,
 }
 

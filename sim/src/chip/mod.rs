@@ -171,7 +171,11 @@ impl Chip {
     pub fn quiet_until(&self) -> Time {
         let sleeps =
             self.cpu.is_waiting() && self.cpu.interrupt.is_none() && !self.interrupt_in_flight;
-        if sleeps { self.next_event } else { self.now }
+        if sleeps || self.bus.sleep().is_some() {
+            self.next_event
+        } else {
+            self.now
+        }
     }
 
     /// The levels on the pads may have changed.

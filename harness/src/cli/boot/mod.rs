@@ -1,6 +1,7 @@
 //! `shakedown boot`: one board, which shows its console or runs the tests in its ELF.
 
 mod libtest;
+mod outlets;
 mod serve;
 mod test_run;
 mod watch;
@@ -72,6 +73,9 @@ pub struct Arguments {
     project: Option<PathBuf>,
 
     #[command(flatten)]
+    outlets: outlets::Outlets,
+
+    #[command(flatten)]
     serve: serve::Arguments,
 
     #[command(flatten)]
@@ -116,12 +120,16 @@ pub fn boot(arguments: &Arguments) -> Outcome<Exit> {
     let mut setup = Setup {
         seed: arguments.seed,
         board,
+        outlets: arguments.outlets.with(project),
         network: server::network(server.as_ref(), &allowed)?,
         elf: elf.map_or(&arguments.file, |elf| &elf.path).clone(),
     };
     let bytes = std::fs::read(&setup.elf).unwrap_or_default();
     let blame = |message| Diagnostic::new(format!("{}: {message}", shown(&setup.elf)));
     if let Some(listing) = embedded_test::find(&bytes).map_err(blame)? {
+        if arguments.outlets.are_asked_for() {
+            return Err(blame("--pcap and --forward are for one run, not for tests".into()).into());
+        }
         return test_run::run(&setup, listing, &arguments.tests, arguments.timeout);
     }
     if arguments.tests.list {
@@ -158,6 +166,7 @@ impl Arguments {
 struct Setup {
     seed: u64,
     board: BoardSpec,
+    outlets: outlets::Outlets,
     network: Network,
     /// Where function names may be found.
     elf: PathBuf,

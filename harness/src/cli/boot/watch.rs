@@ -33,6 +33,7 @@ pub fn run(
         is_served: stand_in.is_some(),
     };
     watch.rig.bench.stand_in = stand_in;
+    setup.outlets.open(&mut watch.rig.bench.world)?;
     let limit = arguments
         .timeout
         .or(watch.expected.as_ref().map(|_| TIMEOUT_FOR_TEXT));

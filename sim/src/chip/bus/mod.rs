@@ -180,7 +180,7 @@ impl Bus {
     }
 
     pub fn receive_frame(&mut self, channel: u8, frame: &[u8], cx: &mut Context) {
-        if channel == self.wifi.primary_channel(self.analog.channel()) {
+        if self.sleep().is_none() && channel == self.wifi.primary_channel(self.analog.channel()) {
             self.wifi.receive(channel, frame, cx);
         }
     }
