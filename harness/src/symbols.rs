@@ -1,10 +1,11 @@
 //! Function names and source lines for addresses, from the firmware's ELF and the ROM's.
 
 use std::fs;
+use std::ops::Range;
 use std::path::Path;
 
 use addr2line::gimli::{self, EndianSlice, LittleEndian};
-use object::{Object, ObjectSection, ObjectSymbol, SymbolKind};
+use object::{Object, ObjectSection, ObjectSymbol, SectionKind, SymbolKind};
 
 use crate::source::shown;
 
@@ -42,13 +43,21 @@ pub fn backtrace(elf: &Path, addresses: &[u32]) -> Vec<String> {
     lines
 }
 
-struct Elf<'a> {
+pub struct Frame<'a> {
+    pub function: String,
+    /// A file and a line.
+    pub place: Option<(&'a str, u32)>,
+    /// Tells the compiled copies of one function apart.
+    pub instance: Option<usize>,
+}
+
+pub struct Elf<'a> {
     file: object::File<'a>,
     debug: Option<Debug<'a>>,
 }
 
 impl<'a> Elf<'a> {
-    fn parse(bytes: &'a [u8]) -> Option<Self> {
+    pub fn parse(bytes: &'a [u8]) -> Option<Self> {
         let file = object::File::parse(bytes).ok()?;
         let dwarf = gimli::Dwarf::load(|id| {
             let data = file
@@ -60,7 +69,7 @@ impl<'a> Elf<'a> {
         Some(Self { file, debug })
     }
 
-    fn symbol(&self, address: u32) -> Option<String> {
+    pub fn symbol(&self, address: u32) -> Option<String> {
         let holds = |symbol: &object::Symbol| {
             let offset = u64::from(address).wrapping_sub(symbol.address());
             symbol.kind() == SymbolKind::Text && offset < symbol.size()
@@ -69,35 +78,73 @@ impl<'a> Elf<'a> {
         Some(demangled(name))
     }
 
-    fn functions(&self, address: u32) -> Option<Vec<String>> {
-        let inlined = self.inlined(address).filter(|names| !names.is_empty());
-        inlined.or_else(|| Some(vec![self.symbol(address)?]))
+    pub fn has_lines(&self) -> bool {
+        self.pieces_of_lines().next().is_some()
     }
 
-    fn inlined(&self, address: u32) -> Option<Vec<String>> {
+    /// The runs of instructions that each come from one place in the source.
+    pub fn pieces_of_lines(&self) -> impl Iterator<Item = Range<u32>> {
+        let code = self
+            .file
+            .sections()
+            .filter(|section| section.kind() == SectionKind::Text);
+        let pieces = code.filter_map(|section| {
+            let (start, debug) = (section.address(), self.debug.as_ref()?);
+            debug
+                .find_location_range(start, start.saturating_add(section.size()))
+                .ok()
+        });
+        pieces.flatten().filter_map(|(start, size, _)| {
+            Some(start.try_into().ok()?..start.checked_add(size)?.try_into().ok()?)
+        })
+    }
+
+    /// The function at `address`, after those that were inlined into it there.
+    pub fn frames(&self, address: u32) -> Vec<Frame<'_>> {
+        let bare = || {
+            Some(vec![Frame {
+                function: self.symbol(address)?,
+                place: None,
+                instance: None,
+            }])
+        };
+        let inlined = self.inlined(address).filter(|frames| !frames.is_empty());
+        inlined.or_else(bare).unwrap_or_default()
+    }
+
+    fn inlined(&self, address: u32) -> Option<Vec<Frame<'_>>> {
         let lookup = self.debug.as_ref()?.find_frames(address.into());
-        let mut frames = lookup.skip_all_loads().ok()?;
-        let mut names = Vec::new();
-        while let Some(frame) = frames.next().ok()? {
+        let mut found = lookup.skip_all_loads().ok()?;
+        let mut frames = Vec::new();
+        while let Some(frame) = found.next().ok()? {
             let name = frame
                 .function
                 .as_ref()
                 .and_then(|name| name.raw_name().ok());
-            let name = name
-                .map(|name| demangled(&name))
-                .or_else(|| self.symbol(address))?;
-            names.push(
-                match frame.location.and_then(|place| place.file.zip(place.line)) {
-                    Some((file, line)) => format!("{name} at {}:{line}", short_path(file)),
-                    None => name,
-                },
-            );
+            frames.push(Frame {
+                function: name
+                    .map(|name| demangled(&name))
+                    .or_else(|| self.symbol(address))?,
+                place: frame.location.and_then(|place| place.file.zip(place.line)),
+                instance: frame.dw_die_offset.map(|offset| offset.0),
+            });
         }
+        Some(frames)
+    }
+
+    fn functions(&self, address: u32) -> Option<Vec<String>> {
+        let mut frames = self.frames(address);
         // What was inlined from the core library, such as a volatile read, tells nothing.
-        let real = names.pop();
-        names.retain(|name| !name.starts_with("core::"));
-        names.extend(real);
-        Some(names)
+        let real = frames.pop()?;
+        frames.retain(|frame| !frame.function.starts_with("core::"));
+        let lines = frames
+            .into_iter()
+            .chain([real])
+            .map(|frame| match frame.place {
+                Some((file, line)) => format!("{} at {}:{line}", frame.function, short_path(file)),
+                None => frame.function,
+            });
+        Some(lines.collect())
     }
 }
 

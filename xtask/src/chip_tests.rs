@@ -28,11 +28,13 @@ pub fn test(words: &[&str]) -> Result<()> {
     if binaries.len() > 1 {
         // Links them side by side.
         let selection = binaries.iter().flat_map(|(name, _)| ["--test", name]);
-        run(test_command(&runner)?.arg("--no-run").args(selection))?;
+        run(with_runner("test", &runner)?
+            .arg("--no-run")
+            .args(selection))?;
     }
     let mut failed = Vec::new();
     for (name, source) in &binaries {
-        let mut cargo = test_command(&runner)?;
+        let mut cargo = with_runner("test", &runner)?;
         cargo.env("SHAKEDOWN_DIAGRAM", diagram(source).unwrap_or_default());
         if run(cargo.args(["--test", name, "--"]).args(flags)).is_err() {
             failed.push(name.as_str());
@@ -42,9 +44,18 @@ pub fn test(words: &[&str]) -> Result<()> {
     Ok(())
 }
 
-/// `cargo test`, with `runner` to run what it builds.
-fn test_command(runner: &Path) -> Result<Command> {
-    let mut cargo = firmware::for_chip_tests("test")?;
+/// Runs one binary as nextest does: a process for each test.
+pub fn nextest(name: &str) -> Result<()> {
+    let binary = binaries()?.into_iter().find(|(known, _)| known == name);
+    let (_, source) = binary.with_context(|| format!("no such binary: `{name}`"))?;
+    let mut cargo = with_runner("nextest run", &shell::build_host("shakedown")?)?;
+    cargo.env("SHAKEDOWN_DIAGRAM", diagram(&source).unwrap_or_default());
+    run(cargo.args(["--test", name]))
+}
+
+/// A cargo command, with `runner` to run what it builds.
+fn with_runner(subcommand: &str, runner: &Path) -> Result<Command> {
+    let mut cargo = firmware::for_chip_tests(subcommand)?;
     let words = json!([runner, "boot", REBOOTS]);
     cargo.args(["--config", &format!("target.{TRIPLE}.runner={words}")]);
     Ok(cargo)

@@ -34,7 +34,7 @@ pub fn build(binaries: &[&str]) -> Result<()> {
 /// same features and esp-hal is compiled once.
 pub fn for_chip(subcommand: &str) -> Result<Command> {
     let mut cargo = shell::cargo(&dir());
-    cargo.args([subcommand, "--workspace"]);
+    cargo.args(subcommand.split(' ')).arg("--workspace");
     Route::find()?.apply(&mut cargo);
     // Flags meant for the host would replace the chip's, and with them its linker script.
     cargo

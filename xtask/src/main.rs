@@ -20,6 +20,7 @@ usage: cargo xtask <chore>
   test               run all tests and scenarios
   chip-tests [NAME]... [-- FLAG...]
                      run the tests in firmware/chip-tests on the simulator
+  nextest NAME       run one of those binaries with cargo-nextest
   bench [NAME]...    measure speed and strength (default: all benchmarks)
   lint               run rustfmt and clippy on all code
   lint chip-tests [NAME]...
@@ -35,6 +36,7 @@ fn main() -> Result<()> {
         ["bench", ref names @ ..] => bench::bench(names),
         ["test"] => checks::test(),
         ["chip-tests", ref words @ ..] => chip_tests::test(words),
+        ["nextest", name] => chip_tests::nextest(name),
         ["lint", "chip-tests", ref names @ ..] => checks::lint_chip_tests(names),
         ["lint"] => checks::lint(),
         ["rules"] => rules::check(),

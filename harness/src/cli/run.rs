@@ -8,6 +8,7 @@ use std::{io, thread};
 
 use super::suite::{Location, Suite};
 use super::{DEFAULT_SEED, output, units};
+use crate::debug::record;
 use crate::diagnostic::{Diagnostic, counted};
 use crate::error::{Exit, Outcome};
 use crate::files;
@@ -72,6 +73,9 @@ pub struct Arguments {
     verbose: bool,
 
     #[command(flatten)]
+    record: record::Arguments,
+
+    #[command(flatten)]
     units: units::Arguments,
 }
 
@@ -119,6 +123,10 @@ pub fn run(arguments: &Arguments) -> Outcome<Exit> {
     }
     let images = suite.images(&scenarios);
     suite.settle()?;
+    let boards = scenarios.iter().flat_map(|scenario| &scenario.boards);
+    let recorder = arguments
+        .record
+        .recorder(boards.map(|board| board.hardware.symbols()))?;
     if let Some(pool) = &physical.pool {
         units::prepare(pool, &images, &scenarios)?;
     }
@@ -139,6 +147,7 @@ pub fn run(arguments: &Arguments) -> Outcome<Exit> {
         rerun_flags: arguments.rerun_flags(),
         reporter: &reporters,
         physical,
+        recorder,
     };
     let jobs = match (&run.physical.pool, arguments.jobs) {
         (Some(pool), _) if pool.is_single_file => 1,
@@ -150,6 +159,7 @@ pub fn run(arguments: &Arguments) -> Outcome<Exit> {
     if let Some(path) = &arguments.junit {
         files::write(path, &lock(&reporters).1.to_xml())?;
     }
+    run.recorder.write()?;
     check_interrupt()?;
     Ok(summary.exit())
 }

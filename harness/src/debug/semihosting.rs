@@ -36,6 +36,7 @@ const TICKFREQ: u32 = 0x31;
 /// embedded-test's own, by which versions before 0.7 hand over their list.
 const LIST_TESTS: u32 = 0x100;
 
+const LIST: &str = "list";
 const APPLICATION_EXIT: u32 = 0x2_0026;
 const REFUSED: u32 = u32::MAX;
 const EACCES: u32 = 13;
@@ -86,6 +87,15 @@ impl Semihosting {
             reboots_left: reboots,
             ..Self::default()
         }
+    }
+
+    /// Asks a firmware from before embedded-test 0.7 for its tests.
+    pub fn for_listing() -> Self {
+        Self::for_test(LIST.into(), 0)
+    }
+
+    pub fn is_for_listing(&self) -> bool {
+        self.command_line.as_deref() == Some(LIST)
     }
 
     pub fn is_for_test(&self) -> bool {

@@ -46,8 +46,14 @@ impl Crash {
             in_dump |= line.starts_with("Stack memory");
             let addresses = CODE_ADDRESS.captures_iter(&line).filter(|_| !in_dump);
             printed.extend(addresses.filter_map(|found| u32::from_str_radix(&found[1], 16).ok()));
-            let only_address = line.starts_with("0x") || line == "Backtrace:";
-            if !line.is_empty() && !only_address && !in_dump {
+            // Through defmt, each line has its level in front.
+            let text = line
+                .rsplit("[ERROR]")
+                .next()
+                .unwrap_or_default()
+                .trim_start();
+            let only_address = text.starts_with("0x") || text == "Backtrace:";
+            if !text.is_empty() && !only_address && !in_dump {
                 self.message.push(line);
             }
         }

@@ -12,8 +12,8 @@ mod waiting;
 
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -23,6 +23,7 @@ use seating::Seating;
 pub use session::Session;
 pub use waiting::{Cadence, SCREEN_POLL};
 
+use crate::debug::Recorder;
 use crate::device::Rig;
 use crate::error::{Outcome, Problem, Stop};
 use crate::process::{check_interrupt, lock};
@@ -42,6 +43,7 @@ pub struct Run<'a> {
     pub rerun_flags: Vec<String>,
     pub reporter: &'a Mutex<dyn Reporter + Send>,
     pub physical: Physical,
+    pub recorder: Arc<Recorder>,
 }
 
 impl Run<'_> {

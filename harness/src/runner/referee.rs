@@ -50,6 +50,7 @@ pub fn refereed<T>(
         physical: Default::default(),
         rerun_flags: Vec::new(),
         reporter: &Mutex::new(Silent),
+        recorder: Default::default(),
     };
     let identity = Identity {
         name: scenario.name.clone(),

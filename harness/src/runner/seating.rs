@@ -110,9 +110,11 @@ impl Seating {
         };
         let specs: Vec<_> = scenario.boards.iter().map(spec).collect();
         let Some(pool) = run.physical.pool.as_ref().filter(|_| self.has_units()) else {
-            return Ok(Box::new(crate::network::world(
-                run.seed, &specs, scenario, network,
-            )?));
+            let elves = scenario.boards.iter().map(|board| board.hardware.symbols());
+            let world = crate::network::world(run.seed, &specs, scenario, network)?;
+            return Ok(Box::new(
+                run.recorder.follow(world, &elves.collect::<Vec<_>>()),
+            ));
         };
         if scenario.capture.is_some() {
             return Err(Stop::Skipped(Problem::new(

@@ -2,10 +2,12 @@
 
 mod bad_input;
 mod boot;
-#[cfg(unix)]
+mod cargo_runner;
 mod check;
+#[cfg(unix)]
 mod cleanup;
 mod crashes;
+mod debugger;
 mod displays;
 mod flows;
 mod network;

@@ -131,9 +131,7 @@ impl Debugger<'_> {
     /// Whether the CPU is off, asleep or waiting for an interrupt.
     pub fn is_idle(&self) -> bool {
         let chip = &self.0.chip;
-        self.0.off_at.is_some()
-            || chip.hart().is_waiting()
-            || matches!(chip.debug.pace, Pace::Parked)
+        self.0.off_at.is_some() || chip.rests() || matches!(chip.debug.pace, Pace::Parked)
     }
 
     /// Begins to count how often each instruction runs. The turns of a skipped wait do not count.

@@ -32,6 +32,11 @@ impl Chip {
         &mut self.cpu
     }
 
+    /// Whether the hart waits for an interrupt, or the chip sleeps.
+    pub fn rests(&self) -> bool {
+        self.cpu.is_waiting() || self.bus.sleep().is_some()
+    }
+
     pub fn set_watches(&mut self, watches: Vec<Watch>) {
         self.spin.interrupt();
         self.cpu.set_watches(watches, &mut self.memory);

@@ -4,12 +4,15 @@ mod libtest;
 mod outlets;
 mod serve;
 mod test_run;
+mod tools;
 mod watch;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use shakedown_sim::{BoardSpec, Diagram, Firmware, Network, World};
+
+use tools::Tools;
 
 use super::suite::{Suite, folder_of_project};
 use super::{DEFAULT_SEED, output};
@@ -37,12 +40,10 @@ As a cargo runner, in .cargo/config.toml:
 pub struct Arguments {
     /// An ELF, an app image, a merged image or flasher_args.json
     #[arg(
-        required = false,
-        required_unless_present = "blank",
-        conflicts_with = "blank",
-        default_value_if("blank", "true", "blank")
+        required_unless_present_any = ["blank", "wokwi_server"],
+        conflicts_with = "blank"
     )]
-    file: PathBuf,
+    file: Option<PathBuf>,
 
     /// Pass as soon as the console prints this
     #[arg(long, value_name = "TEXT")]
@@ -79,6 +80,9 @@ pub struct Arguments {
     serve: serve::Arguments,
 
     #[command(flatten)]
+    tools: tools::Arguments,
+
+    #[command(flatten)]
     tests: libtest::Arguments,
 }
 
@@ -99,8 +103,14 @@ pub fn boot(arguments: &Arguments) -> Outcome<Exit> {
         .transpose()?;
     suite.as_mut().map(Suite::settle).transpose()?;
     let project = suite.as_ref().map(|suite| &suite.project);
-    let firmware = arguments.serve.blank_flash(&arguments.file);
-    let firmware = firmware.map_or_else(|| Firmware::load_any(&arguments.file), Ok);
+    let uploaded = arguments.tools.upload()?;
+    let file = uploaded.as_ref().map(|uploaded| &*uploaded.elf);
+    let file = file
+        .or(arguments.file.as_deref())
+        .unwrap_or("blank".as_ref());
+    let firmware = uploaded.as_ref().map(|uploaded| uploaded.firmware.clone());
+    let firmware = firmware.or_else(|| arguments.serve.blank_flash(file));
+    let firmware = firmware.map_or_else(|| Firmware::load_any(file), Ok);
     let board = BoardSpec {
         firmware: firmware.map_err(|error| image_error(&error))?,
         diagram: arguments.diagram(project)?,
@@ -114,37 +124,51 @@ pub fn boot(arguments: &Arguments) -> Outcome<Exit> {
         project.map_or(&[][..], |project| &project.allow),
     ]
     .concat();
-    let own_image =
-        project.filter(|project| absolute(&project.firmware.path) == absolute(&arguments.file));
+    let own_image = project.filter(|project| absolute(&project.firmware.path) == absolute(file));
     let elf = own_image.and_then(|project| project.elf.as_ref());
+    let elf = elf.map_or(file, |elf| &elf.path);
+    let bytes = std::fs::read(elf).unwrap_or_default();
+    let blame = |message| Diagnostic::new(format!("{}: {message}", shown(elf)));
+    let listing = embedded_test::find(&bytes).map_err(blame)?;
+    if listing.is_none() && arguments.tests.list {
+        // nextest asks every binary of a package, whether or not it holds tests.
+        return Ok(arguments.tests.show_list(&[]));
+    }
+    if listing.is_none() && arguments.tests.selects() {
+        let help = "test names and their flags are for an ELF that uses the embedded-test crate";
+        return Err(blame("there are no tests in this".into()).help(help).into());
+    }
+    if listing.is_some() && arguments.outlets.are_asked_for() {
+        return Err(blame("--pcap and --forward are for one run, not for tests".into()).into());
+    }
+    // Tests run side by side, and would fight over a port.
+    let gdb_port = project
+        .and_then(|project| project.ports.gdb)
+        .filter(|_| listing.is_none());
     let mut setup = Setup {
         seed: arguments.seed,
         board,
         outlets: arguments.outlets.with(project),
         network: server::network(server.as_ref(), &allowed)?,
-        elf: elf.map_or(&arguments.file, |elf| &elf.path).clone(),
+        elf: elf.to_owned(),
+        tools: arguments
+            .tools
+            .open(elf, bytes, uploaded.as_ref(), gdb_port)?,
     };
-    let bytes = std::fs::read(&setup.elf).unwrap_or_default();
-    let blame = |message| Diagnostic::new(format!("{}: {message}", shown(&setup.elf)));
-    if let Some(listing) = embedded_test::find(&bytes).map_err(blame)? {
-        if arguments.outlets.are_asked_for() {
-            return Err(blame("--pcap and --forward are for one run, not for tests".into()).into());
+    let outcome = match listing {
+        Some(listing) => test_run::run(&setup, listing, &arguments.tests, arguments.timeout),
+        None => {
+            let fail_on = project.map_or(DEFAULT_FAIL_ON.map(String::from).into(), |project| {
+                project.fail_on.clone()
+            });
+            let stand_in = arguments.serve.open(&mut setup.board, project)?;
+            watch::run(&setup, fail_on, stand_in, arguments)
         }
-        return test_run::run(&setup, listing, &arguments.tests, arguments.timeout);
+    };
+    if !arguments.tests.list {
+        setup.tools.finish()?;
     }
-    if arguments.tests.list {
-        // nextest asks every binary of a package, whether or not it holds tests.
-        return Ok(arguments.tests.show_list(&[]));
-    }
-    if arguments.tests.selects() {
-        let help = "test names and their flags are for an ELF that uses the embedded-test crate";
-        return Err(blame("there are no tests in this".into()).help(help).into());
-    }
-    let fail_on = project.map_or(DEFAULT_FAIL_ON.map(String::from).into(), |project| {
-        project.fail_on.clone()
-    });
-    let stand_in = arguments.serve.open(&mut setup.board, project)?;
-    watch::run(&setup, fail_on, stand_in, arguments)
+    outcome
 }
 
 impl Arguments {
@@ -170,12 +194,13 @@ struct Setup {
     network: Network,
     /// Where function names may be found.
     elf: PathBuf,
+    tools: Tools,
 }
 
 impl Setup {
     fn start(&self, host: Semihosting, fail_on: Vec<String>) -> Rig<Target> {
         let boards = std::slice::from_ref(&self.board);
         let world = World::new(self.seed, boards, self.network.clone());
-        Rig::new(Box::new(Target::new(world, host)), 1, fail_on)
+        Rig::new(Box::new(self.tools.attach(world, host)), 1, fail_on)
     }
 }

@@ -51,7 +51,11 @@ pub fn run(
         }
     };
     let (began, mut report) = (Instant::now(), Report::begin(arguments, tests.len()));
-    match arguments.threads() {
+    match if setup.tools.awaits_gdb {
+        1
+    } else {
+        arguments.threads()
+    } {
         1 => {
             for test in &tests {
                 report.announce(test);
@@ -98,7 +102,7 @@ fn side_by_side(
 }
 
 fn ask_for_list(setup: &Setup) -> Outcome<Vec<Test>> {
-    let mut trial = Trial::new(setup, Semihosting::for_test("list".into(), 0), false);
+    let mut trial = Trial::new(setup, Semihosting::for_listing(), false);
     let ended = trial.run(START_TIMEOUT)?;
     let listing = trial.rig.bench.host.listing.as_deref();
     let problem = match (listing.map(embedded_test::parse_list), ended) {
@@ -143,12 +147,14 @@ impl<'a> Trial<'a> {
             Ok(ending) => match (&ending.cause, test.should_panic) {
                 (Cause::Exit(0), true) => Problem::new("the test did not panic as expected"),
                 (Cause::Exit(0), false) | (Cause::Exit(_), true) => {
+                    self.rig.bench.close(Exit::Passed);
                     return Ok(Verdict::Passed(self.printed));
                 }
                 _ => ending.explain(&self.setup.elf),
             },
             Err(problem) => problem,
         };
+        self.rig.bench.close(Exit::Failed);
         if let Some(mut crash) = self.last_crash {
             crash.message.clear();
             problem = problem.with("before that", crash.headline.clone());
@@ -180,8 +186,10 @@ impl<'a> Trial<'a> {
             }
             self.advance(deadline)?;
         };
-        if ended.is_ok() {
-            self.advance(self.rig.now() + DRAIN)?;
+        while let Ok(ending) = &ended
+            && self.rig.now() < ending.at + DRAIN
+        {
+            self.advance(ending.at + DRAIN)?;
         }
         let now = self.rig.now();
         self.rig.monitors[0].end_line(now);

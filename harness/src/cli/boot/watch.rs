@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use super::{Arguments, Setup};
 use crate::cli::input::Input;
 use crate::cli::output;
+use crate::debug::wokwi_server::WokwiServer;
 use crate::debug::{Cause, DRAIN, Ending, Semihosting, Target};
 use crate::device::{CrashKind, Entry, Rig};
 use crate::duration;
@@ -16,6 +17,8 @@ use crate::stand_in::StandIn;
 
 const TIMEOUT_FOR_TEXT: Duration = Duration::from_secs(30);
 const SLICE: Duration = Duration::from_millis(10);
+/// A board that has fallen further behind the wall clock, as under GDB, does not race to catch up.
+const MAX_LAG: Duration = Duration::from_millis(200);
 
 pub fn run(
     setup: &Setup,
@@ -30,14 +33,20 @@ pub fn run(
         expected: given(&arguments.expect_text),
         forbidden: given(&arguments.fail_text),
         shown: 0,
+        relay: setup.tools.server.clone(),
         is_served: stand_in.is_some(),
     };
     watch.rig.bench.stand_in = stand_in;
-    setup.outlets.open(&mut watch.rig.bench.world)?;
+    setup.outlets.open(watch.rig.bench.world())?;
     let limit = arguments
         .timeout
         .or(watch.expected.as_ref().map(|_| TIMEOUT_FOR_TEXT));
-    watch.run(limit.filter(|limit| !limit.is_zero()))
+    let outcome = watch.run(limit.filter(|limit| !limit.is_zero()));
+    watch
+        .rig
+        .bench
+        .close(*outcome.as_ref().unwrap_or(&Exit::Failed));
+    outcome
 }
 
 struct Watch {
@@ -47,13 +56,15 @@ struct Watch {
     forbidden: Option<String>,
     /// How much of the console has been copied to standard output.
     shown: usize,
+    /// Gets the console too.
+    relay: Option<WokwiServer>,
     /// As a unit on a desk, it keeps its own pace, takes input from its port, and outlives a crash.
     is_served: bool,
 }
 
 impl Watch {
     fn run(&mut self, limit: Option<Duration>) -> Outcome<Exit> {
-        let (mut input, began) = ((!self.is_served).then(Input::start), Instant::now());
+        let (mut input, mut began) = ((!self.is_served).then(Input::start), Instant::now());
         while limit.is_none_or(|limit| self.rig.now() < limit) {
             let now = self.rig.now();
             if let Some(input) = &mut input {
@@ -63,11 +74,16 @@ impl Watch {
                 return Ok(exit);
             }
             if let Some(ending) = self.rig.bench.ending().cloned() {
-                let drained = self.advance(self.rig.now() + DRAIN)?;
-                return drained.map_or_else(|| self.judge(ending), Ok);
+                while self.rig.now() < ending.at + DRAIN {
+                    if let Some(exit) = self.advance(ending.at + DRAIN)? {
+                        return Ok(exit);
+                    }
+                }
+                return self.judge(ending);
             }
             // With no end in sight someone is watching, and wants to see it at its real speed.
             if limit.is_none() && self.expected.is_none() && !self.is_served {
+                began += began.elapsed().saturating_sub(self.rig.now() + MAX_LAG);
                 thread::sleep(self.rig.now().saturating_sub(began.elapsed()));
             }
         }
@@ -83,7 +99,7 @@ impl Watch {
 
     fn judge(&self, ending: Ending) -> Outcome<Exit> {
         let problem = match (&ending.cause, &self.expected) {
-            (Cause::Exit(0), None) => return Ok(Exit::Passed),
+            (Cause::Exit(0) | Cause::Killed, None) => return Ok(Exit::Passed),
             (Cause::Exit(0), Some(text)) => Problem::new(format!(
                 "the firmware exited, and the console did not print {text:?}"
             )),
@@ -96,6 +112,9 @@ impl Watch {
         let crashes = self.rig.advance(deadline, None);
         let monitor = &mut self.rig.monitors[0];
         let searched = std::mem::replace(&mut self.shown, monitor.console.end());
+        if let Some(relay) = &self.relay {
+            relay.print(monitor.console.since(searched));
+        }
         let mut stdout = io::stdout();
         if stdout
             .write_all(monitor.console.since(searched))
@@ -122,6 +141,7 @@ impl Watch {
             panicked |= crash.kind == CrashKind::Panic
                 || !crash.message.is_empty() && crash.kind == CrashKind::Exception;
         }
+        let panicked = panicked && !self.rig.bench.break_in();
         match (&self.forbidden, forbidden_at) {
             (Some(text), Some(at)) if expected_at.is_none_or(|expected_at| at <= expected_at) => {
                 Err(Stop::Failed(Problem::new(format!(

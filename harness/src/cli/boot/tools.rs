@@ -1,0 +1,134 @@
+//! What `boot` can attach to its board: GDB, wokwi-server, and a recorder.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use shakedown_sim::{Firmware, World};
+use tungstenite::http::Uri;
+
+use crate::cli::output;
+use crate::debug::gdb::{Gdb, Line, Port};
+use crate::debug::wokwi_server::{self, WokwiServer};
+use crate::debug::{Knowledge, Recorder, Semihosting, Target, record};
+use crate::error::{Outcome, Problem, Stop};
+use crate::files;
+use crate::process::Scratch;
+use crate::project::image_error;
+use crate::source::{cause, shown};
+
+#[derive(clap::Args)]
+#[group(id = "tools")]
+pub struct Arguments {
+    /// Wait for GDB on this port of the loopback interface; 0 picks a free one
+    #[arg(long, value_name = "PORT")]
+    gdb: Option<u16>,
+
+    /// Take the firmware from wokwi-server, which then gets the console and relays GDB
+    #[arg(long, value_name = "URL", value_parser = wokwi_server::parse_url, conflicts_with_all = ["file", "blank", "gdb"])]
+    wokwi_server: Option<Uri>,
+
+    #[command(flatten)]
+    record: record::Arguments,
+}
+
+/// What wokwi-server has sent.
+pub struct Uploaded {
+    server: WokwiServer,
+    pub firmware: Firmware,
+    pub elf: PathBuf,
+    _folder: Scratch,
+}
+
+pub struct Tools {
+    elf: PathBuf,
+    knowledge: Arc<Knowledge>,
+    recorder: Arc<Recorder>,
+    port: Option<Port>,
+    pub awaits_gdb: bool,
+    pub server: Option<WokwiServer>,
+}
+
+impl Arguments {
+    pub fn upload(&self) -> Outcome<Option<Uploaded>> {
+        let Some(url) = &self.wokwi_server else {
+            return Ok(None);
+        };
+        let (server, upload) = WokwiServer::connect(url)?;
+        let firmware = Firmware::from_pieces(Path::new("wokwi-server's firmware"), &upload.pieces);
+        let no_folder = |error| files::trouble("make a folder in", &std::env::temp_dir(), &error);
+        let folder = Scratch::new().map_err(no_folder)?;
+        let elf = folder.path().join("from-wokwi-server.elf");
+        files::write(&elf, &upload.elf)?;
+        Ok(Some(Uploaded {
+            server,
+            firmware: firmware.map_err(|error| image_error(&error))?,
+            elf,
+            _folder: folder,
+        }))
+    }
+
+    /// `bytes` are those of `elf`, and `project_port` is a project's `gdbServerPort`.
+    pub fn open(
+        &self,
+        elf: &Path,
+        bytes: Vec<u8>,
+        uploaded: Option<&Uploaded>,
+        project_port: Option<u16>,
+    ) -> Outcome<Tools> {
+        let knowledge = Knowledge::new(bytes);
+        if let Some(warning) = &knowledge.warning {
+            output::remark(&format!("warning: {}: {warning}", shown(elf)));
+        }
+        Ok(Tools {
+            elf: elf.to_owned(),
+            knowledge: Arc::new(knowledge),
+            recorder: self.record.recorder([elf.to_owned()])?,
+            port: self.listen(project_port.filter(|_| uploaded.is_none()))?,
+            awaits_gdb: self.gdb.is_some(),
+            server: uploaded.map(|uploaded| uploaded.server.clone()),
+        })
+    }
+
+    fn listen(&self, project_port: Option<u16>) -> Outcome<Option<Port>> {
+        let Some(number) = self.gdb.or(project_port) else {
+            return Ok(None);
+        };
+        let opened = Port::open(number);
+        let opened = opened
+            .map_err(|error| format!("cannot listen for GDB on port {number}: {}", cause(&error)));
+        match (opened, self.gdb) {
+            (Ok((port, address)), asked) => {
+                let verb = asked.map_or("listening", |_| "waiting");
+                output::remark(&format!("{verb} for GDB: target remote {address}"));
+                Ok(Some(port))
+            }
+            (Err(message), Some(_)) => Err(Stop::Environment(Problem::new(message))),
+            // An editor may well have the project's port, and nobody here asked for a debugger.
+            (Err(message), None) => {
+                output::remark(&format!("warning: {message}"));
+                Ok(None)
+            }
+        }
+    }
+}
+
+impl Tools {
+    pub fn attach(&self, world: World, host: Semihosting) -> Target {
+        let relay = self
+            .server
+            .clone()
+            .map(|server| Box::new(server) as Box<dyn Line>);
+        let line = relay.or(self.port.as_ref().map(Port::line));
+        let gdb = line.map(|line| Gdb::new(line, self.awaits_gdb && !host.is_for_listing()));
+        let bench = self.recorder.follow(world, std::slice::from_ref(&self.elf));
+        Target::new(bench, Arc::clone(&self.knowledge), host, gdb)
+    }
+
+    /// For when all targets have been dropped.
+    pub fn finish(&self) -> Outcome {
+        if let Some(server) = &self.server {
+            server.close();
+        }
+        self.recorder.write()
+    }
+}
