@@ -66,8 +66,10 @@ pub struct Gpio {
     masks: Masks,
     /// Pads whose bit in `OUT` or `ENABLE` has changed.
     touched: u32,
-    /// Of a wave that something attends to.
+    /// Of a wave that something attends to, or that the firmware has just polled.
     next_edge: Option<Time>,
+    /// A read of `IN` has brought that edge forward, so the chip must plan again.
+    replanned: bool,
 }
 
 /// A strapping pad that is left open counts as high, as on a dev board.
@@ -138,6 +140,16 @@ impl Gpio {
         self.status |= self.at_level();
     }
 
+    /// The pins' levels. A wave's next edge becomes an event, so that a polling loop can be skipped.
+    fn poll(&mut self, now: Time) -> u32 {
+        let edge = self.waves.next_edge(self.masks.buffered, now);
+        self.replanned = edge < self.next_event();
+        if self.replanned {
+            self.next_edge = Some(edge);
+        }
+        self.waves.overlay(self.matrix.levels, now) & self.masks.buffered
+    }
+
     fn at_level(&self) -> u32 {
         self.matrix.levels & self.masks.high | !self.matrix.levels & self.masks.low
     }
@@ -163,7 +175,7 @@ impl Peripheral for Gpio {
             OUT => self.matrix.out,
             ENABLE => self.matrix.enable,
             STRAP => self.strap,
-            IN => self.waves.overlay(self.matrix.levels, now) & self.masks.buffered,
+            IN => self.poll(now),
             STATUS => self.status,
             PCPU_INT => self.status & self.masks.cpu,
             PCPU_NMI_INT => self.status & self.masks.nmi,
@@ -193,7 +205,7 @@ impl Peripheral for Gpio {
     }
 
     fn is_volatile(&self, offset: u32) -> bool {
-        offset == IN && self.waves.pads() & self.masks.buffered != 0
+        offset == IN && self.replanned
     }
 }
 

@@ -145,6 +145,7 @@ impl Io {
 
     /// Follows up a load that may have had an effect.
     pub fn was_read(&mut self, block: Block) {
+        self.next_event = self.next_event.min(self.gpio.next_event());
         if let Some(unit) = Unit::of(block) {
             self.stirred |= unit.bit();
             self.next_event = self.now;

@@ -1,5 +1,7 @@
 //! The master: it turns each command into steps on the lines.
 
+use std::collections::VecDeque;
+
 use super::*;
 
 const COMMANDS: u32 = 8;
@@ -161,7 +163,7 @@ impl Master {
                 Some(byte) => self.byte(core, byte, true, core.registers.has(CTR, ARBITRATION_EN)),
                 None => core.flags.raw |= MST_TXFIFO_UDF_INT,
             },
-            READ if core.received.len() == FIFO_SIZE => {}
+            READ if core.received.is_full() => {}
             READ => self.byte(core, u8::MAX, word & ACK_VALUE != 0, false),
             opcode => {
                 self.end_command(core);

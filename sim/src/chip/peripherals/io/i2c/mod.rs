@@ -1,11 +1,10 @@
 //! I2C, edge by edge on open-drain lines: the registers and FIFOs that master and slave share.
 
+mod fifo;
 mod master;
 mod slave;
 #[cfg(test)]
 mod tests;
-
-use std::collections::VecDeque;
 
 use super::super::{Context, Flags, Peripheral, RC_FAST, Unmodelled, XTAL};
 use super::registers::Registers;
@@ -13,6 +12,7 @@ use super::{Device, Wires, signal};
 use crate::bits::{Field, bit, when};
 use crate::circuit::Drive;
 use crate::time::Time;
+use fifo::Fifo;
 use master::Master;
 use slave::Slave;
 
@@ -21,6 +21,7 @@ const CTR: u32 = 0x04;
 const SR: u32 = 0x08;
 const TO: u32 = 0x0c;
 const SLAVE_ADDR: u32 = 0x10;
+const FIFO_ST: u32 = 0x14;
 const FIFO_CONF: u32 = 0x18;
 const DATA: u32 = 0x1c;
 const INT_RAW: u32 = 0x20;
@@ -56,6 +57,7 @@ const SLAVE_ADDRESSED: u32 = bit(5);
 const RXFIFO_CNT: Field = Field(13, 8);
 const STRETCH_CAUSE: Field = Field(15, 14);
 const TXFIFO_CNT: Field = Field(23, 18);
+const TXFIFO_ADDRESSES: Field = Field(19, 10);
 const RXFIFO_WM_THRHD: Field = Field(4, 0);
 const TXFIFO_WM_THRHD: Field = Field(9, 5);
 const RX_FIFO_RST: u32 = bit(12);
@@ -83,8 +85,6 @@ const SCL_ST_TO_INT: u32 = bit(13);
 const DET_START_INT: u32 = bit(15);
 const SLAVE_STRETCH_INT: u32 = bit(16);
 const GENERAL_CALL_INT: u32 = bit(17);
-
-const FIFO_SIZE: usize = 32;
 
 const RESET_VALUES: &[(u32, u32)] = &[
     (CTR, 0x20b),
@@ -117,8 +117,8 @@ const RELEASED: Lines = Lines {
 struct Core {
     registers: Registers<WORDS>,
     flags: Flags,
-    to_send: VecDeque<u8>,
-    received: VecDeque<u8>,
+    to_send: Fifo,
+    received: Fifo,
     seen: Lines,
     driven: Lines,
 }
@@ -147,15 +147,13 @@ impl Core {
     }
 
     fn next_to_send(&mut self) -> Option<u8> {
-        let byte = self.to_send.pop_front()?;
+        let byte = self.to_send.pop()?;
         Some(self.ordered(byte, TX_LSB_FIRST))
     }
 
     fn store(&mut self, byte: u8) {
-        match self.received.len() {
-            FIFO_SIZE => self.flags.raw |= RXFIFO_OVF_INT,
-            _ => self.received.push_back(self.ordered(byte, RX_LSB_FIRST)),
-        }
+        let byte = self.ordered(byte, RX_LSB_FIRST);
+        self.flags.raw |= when(!self.received.push(byte), RXFIFO_OVF_INT);
     }
 }
 
@@ -171,8 +169,8 @@ impl Default for I2c {
         let core = Core {
             registers: Registers::new(RESET_VALUES),
             flags: Flags::default(),
-            to_send: VecDeque::new(),
-            received: VecDeque::new(),
+            to_send: Fifo::default(),
+            received: Fifo::default(),
             seen: RELEASED,
             driven: RELEASED,
         };
@@ -208,10 +206,10 @@ impl Device for I2c {
         core.registers.take(CTR, TRANS_START | CONF_UPGATE);
         let conf = core.registers[FIFO_CONF];
         core.flags.raw |= when(
-            core.received.len() as u32 > RXFIFO_WM_THRHD.of(conf),
+            core.received.count() > RXFIFO_WM_THRHD.of(conf),
             RXFIFO_WM_INT,
         ) | when(
-            (core.to_send.len() as u32) < TXFIFO_WM_THRHD.of(conf),
+            core.to_send.count() < TXFIFO_WM_THRHD.of(conf),
             TXFIFO_WM_INT,
         );
     }
@@ -240,13 +238,14 @@ impl Peripheral for I2c {
         Ok(match offset {
             SR => {
                 core.registers[SR]
-                    | RXFIFO_CNT.with(core.received.len() as u32)
-                    | TXFIFO_CNT.with(core.to_send.len() as u32)
+                    | RXFIFO_CNT.with(core.received.count())
+                    | TXFIFO_CNT.with(core.to_send.count())
             }
             DATA => {
-                core.flags.raw |= when(core.received.is_empty(), RXFIFO_UDF_INT);
-                core.received.pop_front().unwrap_or_default().into()
+                core.flags.raw |= when(core.received.count() == 0, RXFIFO_UDF_INT);
+                core.received.pop().unwrap_or_default().into()
             }
+            FIFO_ST => core.received.addresses() | TXFIFO_ADDRESSES.with(core.to_send.addresses()),
             INT_RAW => core.flags.raw,
             INT_ENA => core.flags.enabled,
             INT_STATUS => core.flags.status(),
@@ -258,17 +257,16 @@ impl Peripheral for I2c {
         let core = &mut self.core;
         match offset {
             SR => {}
-            DATA if core.to_send.len() == FIFO_SIZE => core.flags.raw |= TXFIFO_OVF_INT,
-            DATA => core.to_send.push_back(value as u8),
+            DATA => core.flags.raw |= when(!core.to_send.push(value as u8), TXFIFO_OVF_INT),
             INT_CLR => core.flags.raw &= !value,
             INT_ENA => core.flags.enabled = value,
             _ => core.registers.set(offset, value)?,
         }
         if core.registers.has(FIFO_CONF, RX_FIFO_RST) {
-            core.received.clear();
+            core.received = Fifo::default();
         }
         if core.registers.has(FIFO_CONF, TX_FIFO_RST) {
-            core.to_send.clear();
+            core.to_send = Fifo::default();
         }
         Ok(())
     }

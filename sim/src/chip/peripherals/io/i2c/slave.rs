@@ -86,7 +86,7 @@ impl Slave {
         };
         match self.state {
             State::Receiving => {
-                let fits = core.received.len() < FIFO_SIZE;
+                let fits = !core.received.is_full();
                 core.store(byte as u8);
                 fits || !core.registers.has(CTR, RX_FULL_ACK_LEVEL)
             }
@@ -110,8 +110,8 @@ impl Slave {
         }
         let cause = match self.state {
             State::Sending if was == State::Address => Some(STRETCH_ADDRESS_MATCH),
-            State::Sending if core.to_send.is_empty() => Some(STRETCH_TX_EMPTY),
-            State::Receiving if core.received.len() == FIFO_SIZE => Some(STRETCH_RX_FULL),
+            State::Sending if core.to_send.count() == 0 => Some(STRETCH_TX_EMPTY),
+            State::Receiving if core.received.is_full() => Some(STRETCH_RX_FULL),
             _ => None,
         };
         match cause.filter(|_| core.registers.has(SCL_STRETCH_CONF, SLAVE_SCL_STRETCH_EN)) {

@@ -43,7 +43,10 @@ fn slave_acknowledges_its_own_address_only() {
     let mut bench = started_slave();
     assert_eq!(clock(&mut bench, 0x2a << 2 | 1, 9) & 1, 0);
     assert_eq!(clock(&mut bench, 0xc5 << 1 | 1, 9) & 1, 0);
+    // esp-hal before 1.0 waits for the write address to leave the read address.
+    assert_eq!(bench.read(FIFO_ST), 1 << 5);
     assert_eq!(bench.read(DATA), 0xc5);
+    assert_eq!(bench.read(FIFO_ST), 1 << 5 | 1);
 }
 
 #[test]

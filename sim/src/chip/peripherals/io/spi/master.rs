@@ -5,31 +5,17 @@
 //! Everywhere else each edge has its own time.
 
 use super::super::super::{PLL_80M, XTAL};
+use super::phase::{D_POL, Kind, Phase};
 use super::*;
 use crate::circuit::Burst;
 
-const FADDR_DUAL: u32 = bit(5);
-const FCMD_DUAL: u32 = bit(8);
-const FREAD_DUAL: u32 = bit(14);
-const D_POL: u32 = bit(19);
 const HOLD_POL: u32 = bit(20);
 const WP_POL: u32 = bit(21);
 const CLKCNT_N: Field = Field(17, 12);
 const CLKDIV_PRE: Field = Field(21, 18);
 const CLK_EQU_SYSCLK: u32 = bit(31);
-pub const DOUTDIN: u32 = bit(0);
 const CK_OUT_EDGE: u32 = bit(9);
-const FWRITE_DUAL: u32 = bit(12);
 const SIO: u32 = bit(17);
-const USR_DUMMY_IDLE: u32 = bit(26);
-pub const USR_MOSI: u32 = bit(27);
-pub const USR_MISO: u32 = bit(28);
-const USR_DUMMY: u32 = bit(29);
-pub const USR_ADDR: u32 = bit(30);
-pub const USR_COMMAND: u32 = bit(31);
-const USR_DUMMY_CYCLELEN: Field = Field(7, 0);
-pub const USR_ADDR_BITLEN: Field = Field(31, 27);
-pub const USR_COMMAND_BITLEN: Field = Field(31, 28);
 const CS_DIS: Field = Field(5, 0);
 const CK_DIS: u32 = bit(6);
 const MASTER_CS_POL: Field = Field(12, 7);
@@ -41,94 +27,6 @@ const MST_CLK_SEL_PLL: u32 = bit(2);
 const DATA_LINES: [u32; 4] = [signal::FSPID, signal::FSPIQ, signal::FSPIWP, signal::FSPIHD];
 /// The select lines by their signals' order, in which 2 and 3 have changed places.
 const SELECT_LINES: [u32; 6] = [0, 1, 3, 2, 4, 5];
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Kind {
-    Command,
-    Address,
-    Dummy,
-    Write,
-    Read,
-    Exchange,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-struct Phase {
-    kind: Kind,
-    bits: usize,
-    lines: usize,
-}
-
-impl Phase {
-    fn all(core: &Core) -> Vec<Self> {
-        let registers = &core.registers;
-        // Each flag for two lines is followed by the one for four.
-        let lines = |register, dual: u32| match registers[register] {
-            flags if flags & dual << 1 != 0 => 4,
-            flags if flags & dual != 0 => 2,
-            _ => 1,
-        };
-        let has = |flags| registers[USER] & flags == flags;
-        let exchanges = has(DOUTDIN | USR_MOSI | USR_MISO);
-        let data = (MS_DLEN, DATA_BITLEN);
-        let phases = [
-            (
-                Kind::Command,
-                has(USR_COMMAND),
-                (USER2, USR_COMMAND_BITLEN),
-                lines(CTRL, FCMD_DUAL),
-            ),
-            (
-                Kind::Address,
-                has(USR_ADDR),
-                (USER1, USR_ADDR_BITLEN),
-                lines(CTRL, FADDR_DUAL),
-            ),
-            (Kind::Dummy, has(USR_DUMMY), (USER1, USR_DUMMY_CYCLELEN), 1),
-            (Kind::Exchange, exchanges, data, 1),
-            (
-                Kind::Write,
-                has(USR_MOSI) && !exchanges,
-                data,
-                lines(USER, FWRITE_DUAL),
-            ),
-            (
-                Kind::Read,
-                has(USR_MISO) && !exchanges,
-                data,
-                lines(CTRL, FREAD_DUAL),
-            ),
-        ];
-        let present = phases.into_iter().filter(|phase| phase.1);
-        let phase = |(kind, _, (register, length), lines)| Self {
-            kind,
-            bits: registers.field(register, length) as usize + 1,
-            lines,
-        };
-        present.map(phase).collect()
-    }
-
-    fn reads(self) -> bool {
-        matches!(self.kind, Kind::Read | Kind::Exchange)
-    }
-
-    fn is_clocked(self, core: &Core) -> bool {
-        self.kind != Kind::Dummy || !core.registers.has(USER, USR_DUMMY_IDLE)
-    }
-
-    fn fetch(self, index: usize, count: usize, core: &Core, wires: &mut Wires) -> Vec<u8> {
-        let mut word = match self.kind {
-            Kind::Command => core.registers[USER2].to_le_bytes(),
-            Kind::Address => core.registers[ADDR].to_be_bytes(),
-            Kind::Write | Kind::Exchange => return core.fetch(index, count, wires),
-            Kind::Dummy | Kind::Read => {
-                return vec![when(core.registers.has(CTRL, D_POL), 0xff) as u8; count];
-            }
-        };
-        core.order(&mut word, WR_BIT_ORDER);
-        word[index..][..count].to_vec()
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Step {

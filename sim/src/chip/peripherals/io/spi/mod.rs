@@ -1,6 +1,7 @@
 //! SPI2: the registers and buffers that master and slave share.
 
 mod master;
+mod phase;
 mod slave;
 #[cfg(test)]
 mod tests;

@@ -1,5 +1,5 @@
 use super::super::rig::Bench;
-use super::master::*;
+use super::phase::*;
 use super::*;
 use crate::chip::map::Block;
 
