@@ -177,3 +177,14 @@ fn touches_reach_the_firmware_for_as_long_as_they_last() {
     let ran = project.run("- touch-release: { part-id: esp }");
     ran.exits(BAD_INPUT).says("which senses no touch");
 }
+
+#[test]
+fn a_serial_monitor_on_other_pins_talks_to_the_uart_that_is_there() {
+    let project = Project::bare("displays");
+    let wires =
+        r#"}], "connections": [["esp:5", "$serialMonitor:RX"], ["$serialMonitor:TX", "esp:4"]]"#;
+    project.replace("diagram.json", "}]", wires);
+    let steps =
+        "- wait-serial: UART1 listens\n- write-serial: \"you\\n\"\n- wait-serial: heard you\n";
+    project.run(&(asking_for("monitor") + steps)).exits(PASSED);
+}

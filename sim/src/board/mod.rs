@@ -78,6 +78,7 @@ impl Board {
         let link = Link::new(index, names, &diagram.access_points, random.next());
         let mut outside = Surroundings::new(circuit, link);
         outside.only_port = diagram.only_port;
+        outside.monitor_pads = diagram.monitor_pads;
         let mut board = Self {
             chip,
             outside,

@@ -16,6 +16,7 @@ pub struct Surroundings {
     pub link: Link,
     /// If set, what the chip prints on its other port goes nowhere.
     pub only_port: Option<Port>,
+    pub monitor_pads: [Option<usize>; 2],
     /// A bit for each pad that the serial adapter pulls low.
     pub held_low: u32,
     events: Vec<Event>,
@@ -30,6 +31,7 @@ impl Surroundings {
             console: Console::default(),
             link,
             only_port: None,
+            monitor_pads: [None; 2],
             held_low: 0,
             events: Vec::new(),
             faults: 0,
@@ -93,7 +95,10 @@ impl Outside for Surroundings {
     }
 
     fn company(&self) -> Company {
-        self.circuit.company()
+        Company {
+            monitor: self.monitor_pads,
+            ..self.circuit.company()
+        }
     }
 
     fn clock_burst(&mut self, now: Time, burst: &mut Burst) {

@@ -11,6 +11,8 @@ pub struct Company {
     pub wired: u32,
     /// Another pad or board is, or a part that cannot take a [burst](super::Burst).
     pub watched: u32,
+    /// The pads that the serial monitor hears and talks to, where the diagram wires it.
+    pub monitor: [Option<usize>; 2],
 }
 
 impl Circuit {

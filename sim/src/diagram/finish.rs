@@ -1,4 +1,4 @@
-//! What a diagram implies without drawing it: the parts on its board, and power.
+//! What a diagram implies without drawing it: the parts on its board, power, and the console.
 
 use super::DiagramIssue;
 use super::boards::{BoardType, RUST_BOARD_I2C};
@@ -7,8 +7,8 @@ use super::wiring::Builder;
 use crate::chip::PADS;
 use crate::circuit::{GROUND, SUPPLY};
 
-/// UART0's own pads, by the serial monitor's pin that belongs on each.
-const MONITOR_PADS: [(&str, usize, &str); 2] = [("RX", 21, "TX"), ("TX", 20, "RX")];
+/// The serial monitor's pins, each with the pad of UART0's that has the same name.
+const MONITOR_PINS: [(&str, usize); 2] = [("RX", 20), ("TX", 21)];
 
 impl Builder {
     /// A part is left off a pin that the diagram gives to an SPI part, whose every transfer it
@@ -82,20 +82,22 @@ impl Builder {
         }
     }
 
-    /// The console is always attached, so the monitor's wires can only mislead.
-    pub(super) fn check_monitor(&mut self) {
+    /// The console is always attached; its wires only say where it may find UART1.
+    pub(super) fn attach_monitor(&mut self) {
         let net_of = self.nets();
         for (pin, terminal, span) in std::mem::take(&mut self.monitor_ends) {
-            let Some((_, pad, name)) = MONITOR_PADS.iter().find(|(known, ..)| *known == pin) else {
+            let Some(line) = MONITOR_PINS.iter().position(|(name, _)| *name == pin) else {
                 let message = format!("the serial monitor has no pin `{pin}`");
                 self.warn(message, &span, "its pins are RX, TX".to_owned());
                 continue;
             };
-            if net_of[terminal] != net_of[*pad] {
-                let message = format!("the serial monitor's {pin} is not on the board's {name}");
-                let help = "the console is UART0 and the USB port, wherever this wire goes";
+            let pad = (0..PADS).find(|&pad| net_of[pad] == net_of[terminal]);
+            if pad == Some(MONITOR_PINS[line].1) {
+                let message = format!("the serial monitor's {pin} is on the board's {pin}");
+                let help = "the console works all the same, but Wokwi needs the two wires crossed";
                 self.warn(message, &span, help.to_owned());
             }
+            self.diagram.monitor_pads[line] = pad;
         }
     }
 }

@@ -28,6 +28,8 @@ pub struct Diagram {
     /// The ports on which a host is plugged in.
     pub(crate) hosts: &'static [Port],
     pub(crate) only_port: Option<Port>,
+    /// Those on the serial monitor's `RX` and `TX`.
+    pub(crate) monitor_pads: [Option<usize>; 2],
     pub(crate) mac: [u8; 6],
     pub(crate) access_points: Vec<AccessPointSpec>,
     /// In bytes, if the diagram asks for one.

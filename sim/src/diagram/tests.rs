@@ -146,7 +146,7 @@ fn a_wire_that_cannot_do_what_it_seems_to_is_a_warning() {
         (r#"["bb:5.a", "led:A"]"#, "`bb` has no pin `5.a`"),
         (
             r#"["esp:TX", "$serialMonitor:TX"], ["$serialMonitor:RX", "esp:TX"]"#,
-            "the serial monitor's TX is not on the board's RX",
+            "the serial monitor's TX is on the board's TX",
         ),
     ] {
         assert_eq!(issue(&text(&[BOARD, LED, breadboard], wire)).0, message);

@@ -44,7 +44,7 @@ pub fn build(
     file.wires.iter().for_each(|ends| builder.wire(ends));
     if board.is_some() {
         builder.supply(&file.parts, entry);
-        builder.check_monitor();
+        builder.attach_monitor();
         builder.fit(entry, board_type)?;
     }
     builder.diagram.netlist.net_of = builder.nets();
@@ -95,6 +95,7 @@ impl Builder {
             netlist: Default::default(),
             hosts: settings.hosts,
             only_port: None,
+            monitor_pads: [None; 2],
             mac: settings.mac,
             flash_size: settings.flash_size,
             access_points: Vec::new(),

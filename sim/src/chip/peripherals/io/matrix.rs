@@ -113,7 +113,9 @@ impl Matrix {
         let by_matrix = config & SIG_IN_SEL_MATRIX != 0;
         let level = match self.input_pad(signal) {
             // Unless the diagram has a use for this pad, the serial adapter holds it idle.
-            Some(U0RXD_PAD) if signal::is_rxd(signal) && self.is_spare(U0RXD_PAD) => true,
+            Some(pad) if signal::is_rxd(signal) && self.is_adapters(pad) && self.is_spare(pad) => {
+                true
+            }
             Some(pad) => self.levels >> pad & 1 != 0,
             None if by_matrix => IN_SEL.of(config) == IN_SEL_HIGH,
             None => signal::rests_high(signal),
@@ -121,14 +123,20 @@ impl Matrix {
         level != (by_matrix && config & IN_INV_SEL != 0)
     }
 
+    fn is_adapters(&self, pad: usize) -> bool {
+        pad == U0RXD_PAD || Some(pad) == self.company.monitor[1]
+    }
+
     /// The UART that the serial adapter hears: UART0, unless UART1 has taken its pad.
     pub fn heard_uart(&self) -> usize {
-        (self.source(U0TXD_PAD) == Some(signal::U1TXD)).into()
+        let pad = self.company.monitor[0].unwrap_or(U0TXD_PAD);
+        (self.source(pad) == Some(signal::U1TXD)).into()
     }
 
     /// Likewise, the one that hears the adapter.
     pub fn addressed_uart(&self) -> usize {
-        (self.input_pad(signal::U1RXD) == Some(U0RXD_PAD)).into()
+        let pad = self.company.monitor[1].unwrap_or(U0RXD_PAD);
+        (self.input_pad(signal::U1RXD) == Some(pad)).into()
     }
 
     /// Whether anything could notice the edges of an output.
@@ -240,7 +248,13 @@ mod tests {
     fn the_console_needs_edges_only_once_its_pad_is_wired() {
         let mut matrix = Matrix::default();
         for (wired, heard) in [(bit(20), false), (bit(21), true)] {
-            matrix.reroute(Company { wired, watched: 0 }, 0);
+            matrix.reroute(
+                Company {
+                    wired,
+                    ..Company::default()
+                },
+                0,
+            );
             assert_eq!(matrix.is_heard(signal::U0TXD), heard);
         }
     }
