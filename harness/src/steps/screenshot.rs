@@ -1,6 +1,6 @@
 //! Wokwi's `take-screenshot`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::parts::DISPLAY;
 use super::{Action, Context, Result, action};
@@ -22,6 +22,17 @@ pub fn take(node: &Node, context: &mut Context) -> Result<Action> {
     let part = context.wokwi_part(node, DISPLAY)?.id.clone();
     let path = |key| node.optional(key, |file| Ok(wokwis_path(file)?.path));
     let (save_to, reference) = (path("save-to")?, path("compare-with")?);
+    let unsaved = |path: &&PathBuf| {
+        let is_saved =
+            save_to.as_ref() == Some(*path) || context.snapshots.contains(&files::name(path));
+        !is_saved && !path.exists()
+    };
+    if let Some(path) = reference.as_ref().filter(unsaved) {
+        let warning = node
+            .require("compare-with")?
+            .error(format!("there is no {}", shown(path)));
+        context.findings.add(warning.warning());
+    }
     let both = save_to.iter().chain(&reference);
     context.snapshots.extend(both.map(|path| files::name(path)));
     if save_to.is_none() && reference.is_none() {

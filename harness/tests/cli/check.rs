@@ -57,3 +57,18 @@ fn a_part_that_is_not_simulated_is_only_a_warning_while_no_step_touches_it() {
     ran.exits(BAD_INPUT)
         .says("error: `tv` is a wokwi-tv, which is not simulated");
 }
+
+#[test]
+fn a_reference_picture_that_nothing_saves_is_missed_before_the_run() {
+    let project = Project::tally();
+    let steps = "- take-screenshot: { part-id: lcd, save-to: a.png }\n\
+                 - take-screenshot: { part-id: lcd, compare-with: a.png }\n\
+                 - take-screenshot: { part-id: lcd, compare-with: b.png }";
+    project.scenario("test", steps);
+    let ran = project.shakedown("check").exits(PASSED);
+    assert!(
+        !ran.says("there is no scenarios/b.png")
+            .stderr
+            .contains("a.png")
+    );
+}
