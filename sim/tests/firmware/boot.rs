@@ -46,6 +46,16 @@ fn rom_bootloader_and_application_each_speak_once_on_either_console() {
 }
 
 #[test]
+fn firmware_that_reads_both_ports_of_a_bare_board_gets_each_byte_once() {
+    let mut bench = Bench::new(bare("echo"), Network::default());
+    bench.wait_for("echo: ready\n");
+    for line in ["one\n", "two\n"] {
+        bench.world.board_mut(0).write_console(line.as_bytes());
+        assert_eq!(bench.wait_for("\n"), format!("usb: {line}"));
+    }
+}
+
+#[test]
 fn watchdogs_bite_on_time_and_the_firmware_learns_why() {
     for (fault, cause, reason) in [
         ("watchdog", "TIMG0 watchdog", "CoreMwdt0"),

@@ -81,6 +81,8 @@ pub struct Io {
     drives: [Drive; PADS],
     /// Pads that keep their drive, whatever the registers say.
     held: u32,
+    /// The console's ports that have been typed into. If both, then with the same bytes.
+    typed_into: [bool; 2],
     /// Units that have yet to act, and pads that have yet to follow.
     stirred: u32,
     stale: u32,
@@ -105,6 +107,7 @@ impl Io {
             units: Units::new(usb_host),
             drives: [Drive::Open; PADS],
             held: 0,
+            typed_into: [false; 2],
             stirred: 0,
             stale: 0,
             now: Time::ZERO,
@@ -150,6 +153,17 @@ impl Io {
             self.stirred |= unit.bit();
             self.next_event = self.now;
         }
+        // Firmware that listens to both ports is to get each typed byte once.
+        let (uart, usb) = (&mut self.units.uarts[0], &mut self.units.usb);
+        let gave = [&mut uart.has_given, &mut usb.has_given].map(std::mem::take);
+        match (self.typed_into, gave) {
+            ([true, true], [true, _]) => usb.forget_typed(),
+            ([true, true], [_, true]) => {
+                uart.forget_typed();
+                self.stirred |= Unit::Uart0.bit();
+            }
+            _ => {}
+        }
     }
 
     pub fn next_event(&self) -> Time {
@@ -190,6 +204,7 @@ impl Io {
     }
 
     pub fn type_into(&mut self, port: Port, bytes: &[u8], cx: &mut Context) {
+        self.typed_into[port as usize] = true;
         match port {
             Port::Uart0 => self.units.uarts[self.gpio.matrix.addressed_uart()].type_in(bytes),
             Port::Usb => self.units.usb.type_in(bytes),

@@ -37,6 +37,8 @@ pub struct UsbSerial {
     /// Bytes written since the last packet went out.
     unsent: usize,
     typed: VecDeque<u8>,
+    /// The firmware has just read a byte.
+    pub has_given: bool,
 }
 
 impl UsbSerial {
@@ -56,6 +58,11 @@ impl UsbSerial {
     pub fn type_in(&mut self, bytes: &[u8]) {
         self.typed.extend(bytes);
         self.flags.raw |= when(!self.typed.is_empty(), SERIAL_OUT_RECV_PKT_INT);
+    }
+
+    /// Drops the oldest byte that the firmware has not read.
+    pub fn forget_typed(&mut self) {
+        self.typed.pop_front();
     }
 
     fn clear_flags(&mut self, flags: u32, now: Time) {
@@ -91,7 +98,10 @@ impl Device for UsbSerial {
 impl Peripheral for UsbSerial {
     fn read(&mut self, offset: u32, now: Time) -> Result<u32, Unmodelled> {
         Ok(match offset {
-            EP1 => self.typed.pop_front().unwrap_or_default().into(),
+            EP1 => {
+                self.has_given = !self.typed.is_empty();
+                self.typed.pop_front().unwrap_or_default().into()
+            }
             EP1_CONF => {
                 SERIAL_IN_EP_DATA_FREE | when(!self.typed.is_empty(), SERIAL_OUT_EP_DATA_AVAIL)
             }

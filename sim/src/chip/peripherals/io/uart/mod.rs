@@ -42,6 +42,8 @@ pub struct Uart {
     /// What the host has yet to send. Its first byte arrives at `typed_at`.
     typed: VecDeque<u8>,
     typed_at: Time,
+    /// The firmware has just read a byte.
+    pub has_given: bool,
     /// When the line will have been quiet for the time-out.
     quiet_at: Time,
     is_quiet: bool,
@@ -68,6 +70,7 @@ impl Uart {
             last_received: Time::ZERO,
             typed: VecDeque::new(),
             typed_at: Time::NEVER,
+            has_given: false,
             quiet_at: Time::NEVER,
             is_quiet: false,
             heard_xoff: false,
@@ -86,6 +89,11 @@ impl Uart {
 
     pub fn type_in(&mut self, bytes: &[u8]) {
         self.typed.extend(bytes);
+    }
+
+    /// Drops the oldest byte that the firmware has not read.
+    pub fn forget_typed(&mut self) {
+        self.received.pop_front().or_else(|| self.typed.pop_front());
     }
 
     pub fn doze(&mut self) {
@@ -236,7 +244,10 @@ impl Device for Uart {
 impl Peripheral for Uart {
     fn read(&mut self, offset: u32, _: Time) -> Result<u32, Unmodelled> {
         Ok(match offset {
-            FIFO => self.take_received().unwrap_or_default().into(),
+            FIFO => {
+                self.has_given = !self.received.is_empty();
+                self.take_received().unwrap_or_default().into()
+            }
             INT_RAW => self.flags.raw,
             INT_ST => self.flags.status(),
             INT_ENA => self.flags.enabled,
