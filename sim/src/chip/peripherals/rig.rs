@@ -18,6 +18,7 @@ pub struct Recorder {
     pub held_low: u32,
     pub company: Company,
     pub printed: Vec<(u8, Time)>,
+    pub events: Vec<EventKind>,
     pub bursts: Vec<Vec<u8>>,
     pub frames: Vec<Vec<u8>>,
     pub sent: Sent,
@@ -65,7 +66,9 @@ impl Outside for Recorder {
         self.sent
     }
 
-    fn report(&mut self, _: Time, _: EventKind) {}
+    fn report(&mut self, _: Time, event: EventKind) {
+        self.events.push(event);
+    }
 }
 
 pub struct Rig<P> {

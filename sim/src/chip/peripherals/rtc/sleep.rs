@@ -17,8 +17,8 @@ const SLP_REJECT_CAUSE_CLR: u32 = bit(1);
 const SLEEP_EN: u32 = bit(31);
 /// The slow cycles that the fast oscillator, the crystal and the PLL are given to start.
 const START_UP_WAITS: [Field; 3] = [Field(13, 6), Field(23, 14), Field(31, 24)];
-/// The further cycles that ESP-IDF allows for waking.
-const WAKING_CYCLES: u32 = 11;
+/// Just over the further cycles that ESP-IDF allows for waking, so that no sleep falls short.
+const WAKING_CYCLES: u32 = 12;
 const WAKEUP_ENA: Field = Field(31, 15);
 const SLEEP_REJECT_ENA: Field = Field(29, 12);
 const LIGHT_SLP_REJECT_EN: u32 = bit(30);
