@@ -27,6 +27,8 @@ const WP_PIN_DISABLED: u8 = 0xee;
 /// Each starts the first segment of its kind of image.
 const APP_DESCRIPTION: [u8; 4] = 0xabcd_5432_u32.to_le_bytes();
 const BOOTLOADER_DESCRIPTION: [u8; 1] = [0x50];
+/// Within an application's description.
+const PROJECT_NAME: usize = 48;
 const FIRST_SEGMENT: usize = HEADER_SIZE + SEGMENT_HEADER_SIZE;
 
 /// Where the MMU shows the flash, as data and as code.
@@ -74,6 +76,12 @@ pub fn is_described(bytes: &[u8]) -> bool {
 pub fn is_application(bytes: &[u8]) -> bool {
     let maps = |image: Image| image.segments.iter().any(|each| is_mapped(each.address));
     is_described(bytes) || is_image(bytes) && Image::parse(bytes, "").is_ok_and(maps)
+}
+
+/// Every sketch has the description of Arduino's prebuilt libraries.
+pub fn is_sketch(bytes: &[u8]) -> bool {
+    let name = bytes.get(FIRST_SEGMENT + PROJECT_NAME..);
+    is_described(bytes) && name.is_some_and(|name| name.starts_with(b"arduino-lib-builder"))
 }
 
 pub fn is_bootloader(bytes: &[u8]) -> bool {

@@ -52,6 +52,10 @@ pub fn with_default_boot(application: &[u8]) -> Result<Vec<u8>, Flaw> {
     // ESP-IDF aborts on a flash that is smaller than the application's header says.
     let stated = esp::flash_size(&application).unwrap_or_default();
     let mut pieces = elf::default_boot_pieces(size_for(stated.max(APP_OFFSET + application.len())));
+    if esp::is_sketch(&application) {
+        let table = partitions::for_arduino(application.len());
+        pieces.extend(table.map(|table| (partitions::DEFAULT_OFFSET, table)));
+    }
     pieces.push((APP_OFFSET, application));
     merge(&pieces)
 }

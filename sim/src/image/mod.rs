@@ -1,5 +1,7 @@
 //! Turns a firmware file into the contents of a flash.
 
+#[cfg(test)]
+mod boot_tests;
 mod elf;
 mod esp;
 mod flasher_args;

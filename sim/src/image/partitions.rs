@@ -1,5 +1,7 @@
 //! ESP-IDF's partition table, as far as it tells where applications lie and how much flash is used.
 
+use esp_idf_part::PartitionTable;
+
 const MAGIC: [u8; 2] = [0xaa, 0x50];
 const ENTRY_SIZE: usize = 32;
 const TYPE: usize = 2;
@@ -8,6 +10,21 @@ const SECTOR: usize = 0x1000;
 pub const DEFAULT_OFFSET: usize = 0x8000;
 /// A large bootloader moves the table up, a sector at a time.
 const LAST_OFFSET: usize = 0x2_0000;
+
+/// Arduino's "default" and "huge app" schemes: the room for a sketch, and the slots.
+const ARDUINO_SCHEMES: [(usize, &str); 2] = [
+    (
+        0x14_0000,
+        "app0, app, ota_0, 0x10000, 0x140000,
+        app1, app, ota_1, 0x150000, 0x140000,
+        spiffs, data, spiffs, 0x290000, 0x160000,",
+    ),
+    (
+        0x30_0000,
+        "app0, app, ota_0, 0x10000, 0x300000,
+        spiffs, data, spiffs, 0x310000, 0xe0000,",
+    ),
+];
 
 pub struct Partition {
     pub is_app: bool,
@@ -22,6 +39,19 @@ pub fn of(flash: &[u8]) -> Vec<Partition> {
         .filter_map(|offset| table_at(flash, offset))
         .next()
         .unwrap_or_default()
+}
+
+/// The table in which a sketch of this size finds its file system and its room for updates.
+pub fn for_arduino(size: usize) -> Option<Vec<u8>> {
+    let (_, slots) = ARDUINO_SCHEMES.iter().find(|(room, _)| size <= *room)?;
+    let csv = format!(
+        "nvs, data, nvs, 0x9000, 0x5000,
+        otadata, data, ota, 0xe000, 0x2000,
+        {slots}
+        coredump, data, coredump, 0x3f0000, 0x10000,"
+    );
+    let table = PartitionTable::try_from_str(csv).and_then(|table| table.to_bin());
+    Some(table.expect("both schemes are well formed"))
 }
 
 fn table_at(flash: &[u8], table: usize) -> Option<Vec<Partition>> {
