@@ -46,13 +46,16 @@ impl Peripheral for Bluetooth {
     }
 
     fn write(&mut self, offset: u32, value: u32, cx: &mut Context) -> Result<(), Unmodelled> {
-        if !std::mem::replace(&mut self.has_warned, true) {
-            let warning = EventKind::Warning(WARNING.to_owned());
-            cx.outside.report(cx.now, warning);
-        }
         match offset {
             CONTROL => self.control = value & !REQUESTS.mask(),
-            HALF_SLOTS if value & SAMPLE != 0 => self.sampled_ticks = cx.now.ticks(TICK),
+            // Wi-Fi's driver may write other registers here, but only Bluetooth's asks the time.
+            HALF_SLOTS if value & SAMPLE != 0 => {
+                self.sampled_ticks = cx.now.ticks(TICK);
+                if !std::mem::replace(&mut self.has_warned, true) {
+                    let warning = EventKind::Warning(WARNING.to_owned());
+                    cx.outside.report(cx.now, warning);
+                }
+            }
             _ => return Err(Unmodelled),
         }
         Ok(())
@@ -68,6 +71,8 @@ mod tests {
     fn the_driver_gets_the_time_and_the_user_one_warning() {
         let mut rig = Rig::new(Bluetooth::default());
         rig.write(CONTROL, REQUESTS.mask());
+        assert_eq!(rig.outside.events, []);
+        rig.write(HALF_SLOTS, SAMPLE);
         rig.now = Time::micros(1000);
         rig.write(HALF_SLOTS, SAMPLE);
         // Three half slots of 312.5 microseconds, and 125 ticks.
