@@ -32,8 +32,7 @@ mod tests {
         let mut chip = chip_tests::init();
         let store = LPWR::regs().store0();
         if restarted().is_none() {
-            let high = Output::new(chip.GPIO6.reborrow(), Level::High, OutputConfig::default());
-            core::mem::forget(high);
+            Output::new(chip.GPIO6.reborrow(), Level::High, OutputConfig::default());
             KEPT.store(MARK, Relaxed);
             // SAFETY: nobody else uses this scratch register.
             store.write(|w| unsafe { w.bits(MARK) });
