@@ -113,8 +113,8 @@ impl Connection {
             self.flush(turn);
         }
         let shut = |socket: &TcpStream| socket.shutdown(Shutdown::Write).is_ok();
-        // A long poll that the board gives up on is over.
-        if self.mode != Mode::Streaming || !self.socket.as_ref().is_some_and(shut) {
+        let awaits_more = matches!(self.mode, Mode::Streaming | Mode::Polling(..));
+        if !awaits_more || !self.socket.as_ref().is_some_and(shut) {
             self.end(ToBoard::Close, turn);
         }
     }

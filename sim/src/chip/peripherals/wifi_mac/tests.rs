@@ -76,3 +76,18 @@ fn only_frames_for_the_station_are_stored_and_only_while_there_are_buffers() {
     assert_eq!(position, [LINK_ADDRESS.of(RAM + 12), 0]);
     assert_eq!(rig.outside.frames, vec![frame::acknowledgement(PEER); 2]);
 }
+
+#[test]
+fn a_beacon_carries_the_time_since_its_timer_was_loaded() {
+    let mut rig = Rig::new(WifiMac::default());
+    rig.now = Time::millis(7);
+    rig.write(timers::CONTROL, bit(5));
+    send(
+        &mut rig,
+        &frame::build(BEACON, 0, [frame::BROADCAST, OWN, OWN], 0, &[0xff; 8]),
+    );
+    assert_eq!(
+        rig.outside.frames[0][24..],
+        TX_TIME.as_micros().to_le_bytes()
+    );
+}

@@ -1,6 +1,7 @@
 //! An 802.11g access point, open or with WPA2, as one station sees it. It offers neither WMM nor
 //! HT, and sends to a station that saves power as to any other.
 
+mod spec;
 #[cfg(test)]
 mod tests;
 
@@ -10,9 +11,9 @@ use super::frame::{self, *};
 use super::handshake::{ELEMENT_RSN, GROUP_KEY_ID, Handshake, Progress, RSN};
 use super::keys::{self, MasterKey};
 use crate::net::Packet;
-use crate::net::addresses::ROUTER_MAC;
 use crate::random::Random;
 use crate::time::Time;
+pub use spec::AccessPointSpec;
 
 /// In units of 1024 microseconds.
 const BEACON_UNITS: u16 = 100;
@@ -35,30 +36,6 @@ const REASON_LEAVING: &[u8] = &[3, 0];
 const REASON_NOT_ASSOCIATED: &[u8] = &[7, 0];
 const REASON_HANDSHAKE_TIMEOUT: &[u8] = &[15, 0];
 const LLC_SNAP: &[u8] = &[0xaa, 0xaa, 0x03, 0, 0, 0];
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct AccessPointSpec {
-    /// Of at most 32 bytes.
-    pub ssid: String,
-    /// Empty for an open network.
-    pub password: String,
-    pub channel: u8,
-    pub bssid: Mac,
-    /// Whether anything beyond the router can be reached.
-    pub internet: bool,
-}
-
-impl AccessPointSpec {
-    pub fn guest() -> Self {
-        Self {
-            ssid: "Wokwi-GUEST".to_owned(),
-            password: String::new(),
-            channel: 6,
-            bssid: ROUTER_MAC,
-            internet: true,
-        }
-    }
-}
 
 #[derive(Debug, PartialEq)]
 pub enum Heard {

@@ -2,6 +2,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 
 use super::*;
+use crate::net::addresses::ROUTER_MAC;
 
 const STATION: Mac = [2, 0, 0, 0, 0, 9];
 const HELLO: &[u8] = b"\xaa\xaa\x03\0\0\0\x08\x00hello";
