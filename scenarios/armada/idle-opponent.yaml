@@ -1,5 +1,6 @@
 name: An opponent who never places a fleet holds the room up for ten minutes only
 tags: [A7, A16]
+requires: [sim]
 boards: [jan]
 steps:
   - use: flows/join.yaml

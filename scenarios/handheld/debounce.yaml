@@ -1,5 +1,6 @@
 name: A bouncing contact gives one press, and so does a held key
 tags: [H3]
+requires: [sim]
 steps:
   # The password's screen counts the letters that are added.
   - use: flows/open-settings.yaml

@@ -1,5 +1,6 @@
 name: The picker comes before Wi-Fi, and the buttons and the keypad move through it
 tags: [H2, H4, H7]
+requires: [sim]
 steps:
   - wait-text: [Battleship, Joining Wi-Fi]
   - wait-text: Wi-Fi ready

@@ -1,5 +1,6 @@
 name: Keys are answered while a request goes unanswered, and it is sent again
 tags: [H6, H7]
+requires: [sim]
 # No one on the simulated network has this address.
 settings: { server: "10.13.37.200:8080" }
 steps:

@@ -135,7 +135,9 @@ impl<'a, W: FnMut(&[u8])> Probe<'a, W> {
 }
 
 const UNASKED: u8 = 0;
-const NOT_UNDERSTOOD: Message = Message::Refused("this probe does not know that message");
+/// Every image with a probe holds this text, which tells a host to wait for its hello.
+pub const SIGNATURE: &str = "this probe does not know that message";
+const NOT_UNDERSTOOD: Message = Message::Refused(SIGNATURE);
 const NO_SUCH_CONTACT: Message = Message::Refused("this probe has no contact of that name");
 
 struct Sender<'a, W> {

@@ -39,7 +39,7 @@ mod parts;
 mod screen;
 
 pub use decoder::{Decoder, Item};
-pub use device::{Probe, Request};
+pub use device::{Probe, Request, SIGNATURE};
 pub use frame::{Frame, MAX_FRAME, MAX_PAYLOAD, VERSION};
 pub use message::{Error, Message, State};
 pub use mirror::Mirror;

@@ -118,7 +118,7 @@ impl Row {
         (self.chip, self.mac, self.firmware) = (Some(survey.chip), survey.mac, survey.firmware);
         let named = bench.units.iter().find(|(_, wanted)| self.is(wanted));
         self.name = named.map(|(name, _)| name.clone());
-        unit.meet_firmware()?;
+        unit.meet_firmware(None)?;
         self.probe = Some(unit.hello().is_some());
         // Of several applications, only the probe knows which one runs.
         if let Some(hello) = unit.hello() {

@@ -23,8 +23,6 @@ pub struct Boot {
 impl Boot {
     /// The cause, if it lies with the firmware and not with the supply, a button or the host.
     pub fn by_firmware(&self) -> Option<ResetCause> {
-        const DEEP_SLEEP: u8 = 5;
-        const SUPER_WATCHDOG: u8 = 18;
         let mut causes = [
             ResetCause::Software,
             ResetCause::SoftwareCpu,
@@ -35,13 +33,11 @@ impl Boot {
             ResetCause::RtcWatchdog,
             ResetCause::RtcWatchdogCpu,
             ResetCause::RtcWatchdogAll,
+            ResetCause::SuperWatchdog,
+            ResetCause::DeepSleep,
         ]
         .into_iter();
-        match self.code {
-            DEEP_SLEEP => Some(ResetCause::Software),
-            SUPER_WATCHDOG => Some(ResetCause::RtcWatchdogAll),
-            code => causes.find(|&cause| cause as u8 == code),
-        }
+        causes.find(|&cause| cause as u8 == self.code)
     }
 }
 

@@ -106,8 +106,13 @@ impl Human {
         if let Some(reason) = &finished.reason {
             return self.print(&format!("{line}\n      {}", printable(reason.as_bytes())));
         }
-        self.print(&format!("{line} {time:.1}s virtual in {wall:.2}s"));
-        if finished.paced {
+        let clock = if finished.physical {
+            "on units"
+        } else {
+            "virtual"
+        };
+        self.print(&format!("{line} {time:.1}s {clock} in {wall:.2}s"));
+        if finished.paced && !finished.physical {
             self.print(
                 "      its traffic was paced to the wall clock, so it may not repeat exactly",
             );

@@ -107,6 +107,8 @@ pub struct Finished {
     #[serde(rename = "wall_ms", serialize_with = "millis")]
     pub wall: Duration,
     pub paced: bool,
+    /// Whether any of its boards was a physical unit.
+    pub physical: bool,
     /// Accesses to each register that is not modelled.
     pub unmodelled: BTreeMap<String, u64>,
     pub failures: Vec<Failure>,

@@ -140,6 +140,7 @@ fn never_played(stop: Stop) -> Finished {
         time: Duration::ZERO,
         wall: Duration::ZERO,
         paced: false,
+        physical: false,
         unmodelled: BTreeMap::new(),
         failures: problem.map(Failure::from).into_iter().collect(),
         reason: None,

@@ -45,6 +45,7 @@ impl<'a> Session<'a> {
             time,
             wall: Duration::ZERO,
             paced: self.rig.bench.was_paced(),
+            physical: self.has_units,
             unmodelled,
             failures: self.failures,
             reason: None,

@@ -74,6 +74,11 @@ impl Layout {
         }
     }
 
+    pub fn has_probe(&self) -> bool {
+        let signature = shakedown_probe::SIGNATURE.as_bytes();
+        (self.regions.iter()).any(|it| memchr::memmem::find(&it.bytes, signature).is_some())
+    }
+
     pub fn only(&self, content: Content) -> impl Iterator<Item = &Region> {
         self.regions.iter().filter(move |it| it.content == content)
     }

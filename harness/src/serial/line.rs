@@ -169,7 +169,10 @@ fn cannot_open(port: &str, error: &serialport::Error) -> Stop {
             "join the port's group, as with `sudo usermod -aG dialout $USER`, and log in again",
         ),
         _ => trouble(
-            format!("cannot open {port} as a serial port: {error}"),
+            match error.description.as_str() {
+                "Not a typewriter" => format!("{port} is not a serial port"),
+                why => format!("cannot open {port}: {why}"),
+            },
             "a port is a device such as /dev/ttyACM0 or COM3, or rfc2217://HOST:PORT",
         ),
     }

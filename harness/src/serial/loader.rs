@@ -54,10 +54,11 @@ pub struct Loader<'a> {
     port: &'a str,
 }
 
-/// Resets the chip into its loader, does the work, and resets it into its firmware.
+/// Resets the chip into its loader, does the work, and resets it into its firmware. Any other
+/// `chip` than the one given is refused.
 pub fn visit<T: Send>(
     line: &mut Line,
-    baud: u32,
+    (baud, chip): (u32, Option<Chip>),
     work: impl FnOnce(&mut Loader) -> Outcome<T> + Send,
 ) -> Outcome<T> {
     let (at, has_reset_lines) = (line.at.clone(), line.has_reset_lines);
@@ -78,7 +79,7 @@ pub fn visit<T: Send>(
         });
         let stay = ResetAfterOperation::NoResetNoStub;
         let connection = Connection::new(port, usb, stay, before, BAUD);
-        let flasher = Flasher::connect(connection, true, true, true, None, Some(baud));
+        let flasher = Flasher::connect(connection, true, true, true, chip, Some(baud));
         let flasher = flasher.map_err(|error| no_loader(&at.port, &error))?;
         let port = &at.port;
         let mut loader = Loader { flasher, port };
@@ -118,15 +119,9 @@ pub fn visit<T: Send>(
 }
 
 impl Loader<'_> {
-    /// Refuses a unit that the image cannot run on.
+    /// Refuses a flash that is too small.
     pub fn check_fit(&mut self, flash_size: usize) -> Outcome {
-        let (port, chip) = (self.port, self.flasher.chip());
-        if chip != Chip::Esp32c3 {
-            return Err(trouble(
-                format!("{port} has an {}, not an ESP32-C3", chip_name(chip)),
-                "choose another port; `shakedown devices` shows what is at each",
-            ));
-        }
+        let port = self.port;
         let size = self.flasher.device_info().map_err(failed(port))?.flash_size;
         if (size.size() as usize) < flash_size {
             return Err(trouble(
@@ -195,7 +190,7 @@ impl Loader<'_> {
             .map(|(_, place)| self.read_sector(place.start as u32))
             .transpose()?;
         Ok(Survey {
-            chip: chip_name(info.chip) + &revision.unwrap_or_default(),
+            chip: chip_name(&info.chip.to_string()) + &revision.unwrap_or_default(),
             mac: info.mac_address,
             firmware: app.and_then(|app| describe(&app)),
         })
@@ -263,8 +258,8 @@ fn describe(app: &[u8]) -> Option<String> {
     Some(format!("{} {}", text(NAME)?, text(VERSION)?))
 }
 
-fn chip_name(chip: Chip) -> String {
-    let name = chip.to_string().to_uppercase().replace("ESP32", "ESP32-");
+fn chip_name(chip: &str) -> String {
+    let name = chip.to_uppercase().replace("ESP32", "ESP32-");
     name.trim_end_matches('-').to_owned()
 }
 
@@ -275,6 +270,12 @@ fn root_cause(error: &espflash::Error) -> String {
 }
 
 fn no_loader(port: &str, error: &espflash::Error) -> Stop {
+    if let espflash::Error::ChipMismatch(_, found) = error {
+        return trouble(
+            format!("{port} has an {}, not an ESP32-C3", chip_name(found)),
+            "choose another port; `shakedown devices` shows what is at each",
+        );
+    }
     trouble(
         format!("no ESP32 answers at {port}: {}", root_cause(error)),
         "check that this is the unit's port, and that nothing holds GPIO9 high or GPIO8 low; \

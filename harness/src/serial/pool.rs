@@ -135,7 +135,8 @@ impl Pool {
             let firmware = unit.survey()?.firmware;
             Preparation::OtherFirmware(firmware.unwrap_or("no application that has a name".into()))
         };
-        unit.meet_firmware()?;
+        let is_other = matches!(preparation, Preparation::OtherFirmware(_));
+        unit.meet_firmware((!is_other).then_some(image))?;
         Ok(preparation)
     }
 

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
+use espflash::target::Chip;
 use shakedown_probe::Message;
 
-use super::layout::{Content, Layout};
+use super::layout::{Content, Layout, Region};
 use super::line::{Line, busy};
 use super::loader::{Loader, Progress, Survey, visit};
 use super::{BenchFile, Candidate, Wanted, candidates, parse_mac, trouble};
@@ -15,8 +16,10 @@ use crate::error::{Outcome, Stop};
 use crate::probe::{Conversation, Heard, Hello, ROM_GREETING, Trouble};
 use crate::process::check_interrupt;
 
-/// From a reset to a probe's hello.
+const OUR_CHIP: Option<Chip> = Some(Chip::Esp32c3);
+/// From a reset to the hello of a probe that may be there, and of one that is known to be.
 const START_UP: Duration = Duration::from_secs(5);
+const SLOWEST_START_UP: Duration = Duration::from_secs(30);
 const QUICK_REPLY: Duration = Duration::from_secs(1);
 /// How long a USB port may be gone after a reset.
 const RE_ENUMERATION: Duration = Duration::from_secs(3);
@@ -112,7 +115,8 @@ impl Unit {
                 .find_map(|it| parse_mac(it).ok());
         }
         let found = found.or_else(|| {
-            let text = visit(&mut device.wire, self.flash_baud, |loader| loader.mac());
+            let text =
+                visit_and_restart(&mut device, (self.flash_baud, None), |loader| loader.mac());
             parse_mac(&text.ok()??).ok()
         });
         (found == Some(mac)).then_some(device.wire)
@@ -186,24 +190,31 @@ impl Unit {
 
     fn in_loader<T: Send>(
         &mut self,
+        chip: Option<Chip>,
         work: impl FnOnce(&mut Loader) -> Outcome<T> + Send,
     ) -> Outcome<T> {
         self.patiently(|device| Ok(device.wire.drain()?))?;
         let device = self.device.as_mut().expect("it has just been heard");
-        device.heard.clear();
-        visit(&mut device.wire, self.flash_baud, work)
+        visit_and_restart(device, (self.flash_baud, chip), work)
     }
 
     /// Finds out whether the firmware that has just been started has a probe.
-    pub fn meet_firmware(&mut self) -> Outcome {
+    /// `image` is what it runs, if that is known.
+    pub fn meet_firmware(&mut self, image: Option<&Layout>) -> Outcome {
+        let patience = match image.map(Layout::has_probe) {
+            Some(true) => SLOWEST_START_UP,
+            // Another release's probe may have another signature.
+            Some(false) => QUICK_REPLY,
+            None => START_UP,
+        };
         self.patiently(|device| {
             device.forget();
-            device.greet(START_UP).map(drop)
+            device.greet(patience).map(drop)
         })
     }
 
     pub fn survey(&mut self) -> Outcome<Survey> {
-        self.in_loader(|loader| loader.survey())
+        self.in_loader(None, |loader| loader.survey())
     }
 
     /// Returns how many bytes had to be written. Unless it `wipes`, stored data stays.
@@ -214,11 +225,10 @@ impl Unit {
         progress: Progress,
     ) -> Outcome<usize> {
         let regions = image.regions.iter();
-        let is_due =
-            |it: &&super::layout::Region| wipes || it.content != Content::Data || !it.is_blank();
+        let is_due = |it: &&Region| wipes || it.content != Content::Data || !it.is_blank();
         let regions: Vec<_> = regions.filter(is_due).collect();
         self.image = None;
-        let written = self.in_loader(|loader| {
+        let written = self.in_loader(OUR_CHIP, |loader| {
             loader.check_fit(image.flash_size)?;
             loader.write(&regions, progress)
         })?;
@@ -228,8 +238,7 @@ impl Unit {
 
     /// Whether it has this image's application. Nothing is written.
     pub(super) fn compare(&mut self, image: &Arc<Layout>) -> Outcome<bool> {
-        let (has_partitions, has_app) = self.in_loader(|loader| {
-            loader.check_fit(0)?;
+        let (has_partitions, has_app) = self.in_loader(OUR_CHIP, |loader| {
             let has_boot = loader.holds(image.only(Content::Boot))?;
             let app = image.only(Content::App).find(|app| !app.is_blank());
             Ok((
@@ -262,15 +271,11 @@ impl Unit {
                 .iter()
                 .flat_map(|(image, _)| image.only(Content::Data));
             let data: Vec<_> = data.collect();
-            self.in_loader(|loader| loader.write(&data, &|_, _| {}))?;
+            self.in_loader(OUR_CHIP, |loader| loader.write(&data, &|_, _| {}))?;
             is_wiped = image.is_some();
         }
         let is_up = self.patiently(|device| {
-            let has_started =
-                |it: &Conversation<Line>| it.heard.iter().any(|it| matches!(it, Heard::Reset(_)));
-            // A port that has been away has missed the ROM's words.
-            device.listen_until(QUICK_REPLY, has_started)?;
-            let is_up = !has_probe || device.greet(START_UP)?;
+            let is_up = !has_probe || device.greet(SLOWEST_START_UP)?;
             keep_last_start(&mut device.heard);
             Ok(is_up)
         })?;
@@ -285,6 +290,19 @@ impl Unit {
             )),
         }
     }
+}
+
+/// Returns once the firmware is starting, lest the next visitor meet a loader about to be reset.
+fn visit_and_restart<T: Send>(
+    device: &mut Conversation<Line>,
+    how: (u32, Option<Chip>),
+    work: impl FnOnce(&mut Loader) -> Outcome<T> + Send,
+) -> Outcome<T> {
+    let (value, resets) = (visit(&mut device.wire, how, work)?, device.resets);
+    device.heard.clear();
+    // A port that goes away at the reset is found again by whoever next needs it.
+    _ = device.listen_until(START_UP, |device| device.resets != resets);
+    Ok(value)
 }
 
 fn wipe_by_probe(device: &mut Conversation<Line>) -> Result<bool, Trouble> {

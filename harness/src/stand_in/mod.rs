@@ -20,7 +20,10 @@ const STEP: Duration = Duration::from_millis(1);
 const MAX_LAG: Duration = Duration::from_millis(100);
 /// A byte's time on the line at the slowest rate that a flasher uses.
 const LOADER_BYTE_TIME: Duration = Duration::from_micros(100);
-const DOWNLOAD_BANNER: &[u8] = b"waiting for download";
+/// After either line the ROM has nothing more to say to a person: it speaks in packets, or it
+/// repeats itself for as long as the flash is blank.
+const LAST_WORDS: [&[u8]; 2] = [b"waiting for download", b"invalid header: 0xffffffff"];
+const MAX_LINE: usize = 100;
 
 /// What a host does to a port.
 #[derive(Debug, PartialEq)]
@@ -47,8 +50,8 @@ pub struct StandIn {
     circuit: ResetCircuit,
     events: Vec<Event>,
     is_in_loader: bool,
-    /// The end of what the ROM has printed since a reset into the loader.
-    banner: Option<Vec<u8>>,
+    /// The console's unfinished line, until the ROM has said its last words.
+    line: Option<Vec<u8>>,
     /// Virtual time that the loader may need for what it has been sent.
     loader_busy_until: Duration,
     /// An instant on the wall clock and in virtual time, from which the two keep step.
@@ -69,7 +72,7 @@ impl StandIn {
             circuit: ResetCircuit::new(is_on_usb),
             events: Vec::new(),
             is_in_loader: false,
-            banner: None,
+            line: Some(Vec::new()),
             loader_busy_until: Duration::ZERO,
             origin: (Instant::now(), Duration::ZERO),
         })
@@ -123,7 +126,7 @@ impl StandIn {
             board.hold_boot(into_loader);
             board.hold_reset(false);
             board.hold_boot(false);
-            (self.is_in_loader, self.banner) = (into_loader, Some(Vec::new()));
+            (self.is_in_loader, self.line) = (into_loader, Some(Vec::new()));
         }
         board.hold_reset(self.circuit.is_holding());
     }
@@ -136,22 +139,25 @@ impl StandIn {
                 self.is_text(bytes)
             }
             // A flasher without lines leaves the loader by a watchdog, which is no crash.
-            EventKind::Reset { .. } => !std::mem::take(&mut self.is_in_loader),
+            EventKind::Reset { .. } if self.is_in_loader => {
+                (self.is_in_loader, self.line) = (false, Some(Vec::new()));
+                false
+            }
+            EventKind::Reset { .. } => self.line.is_some(),
             _ => true,
         });
         self.events.append(&mut events);
     }
 
     fn is_text(&mut self, bytes: &[u8]) -> bool {
-        if !self.is_in_loader {
-            return true;
-        }
-        let Some(banner) = &mut self.banner else {
+        let Some(line) = &mut self.line else {
             return false;
         };
-        banner.extend(bytes);
-        if banner.ends_with(b"\n") && banner.trim_ascii_end().ends_with(DOWNLOAD_BANNER) {
-            self.banner = None;
+        line.extend(bytes);
+        if line.ends_with(b"\n") && LAST_WORDS.contains(&line.trim_ascii()) {
+            self.line = None;
+        } else if line.ends_with(b"\n") || line.len() > MAX_LINE {
+            line.clear();
         }
         true
     }

@@ -19,4 +19,6 @@ mod settings;
 mod snapshots;
 mod steps;
 mod support;
+#[cfg(unix)]
+mod units;
 mod wokwi;

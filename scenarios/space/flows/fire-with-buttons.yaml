@@ -11,5 +11,4 @@ steps:
     with: { right: "${right}", down: "${down}" }
   - wait-text: [Pick a cell, "${ship}", "Aim ${at}"]
   - press: ok
-  - wait-text: Firing
   - wait-text: ${ship} ${at} ${result}

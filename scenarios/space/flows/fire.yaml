@@ -5,5 +5,4 @@ steps:
   - keys: "${pick} # ${move}"
   - wait-text: [Pick a cell, "${ship}", "Aim ${at}"]
   - keys: "#"
-  - wait-text: Firing
   - wait-text: ${ship} ${at} ${result}

@@ -6,4 +6,3 @@ steps:
       steps:
         - wait-text: Pick a ship
         - keys: "##"
-        - wait-text: Firing

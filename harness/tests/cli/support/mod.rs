@@ -20,7 +20,7 @@ pub const ENVIRONMENT: i32 = 3;
 pub const TALLY_READY: &str = "- wait-serial: 'Count: 0'\n- delay: 30ms\n";
 const BARE_BOARD: &str = r#"{ "parts": [{ "type": "board-esp32-c3-devkitm-1", "id": "esp" }] }"#;
 
-fn repository() -> &'static Path {
+pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
 

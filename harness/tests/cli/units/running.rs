@@ -1,0 +1,170 @@
+//! Scenarios on units.
+
+use std::net::TcpListener;
+
+use super::stand_in::StandIn;
+use super::{SWITCH_ON, lamp};
+use crate::support::{FAILED, PASSED, Project, Ran, repository};
+
+fn statuses(ran: &Ran) -> Vec<String> {
+    let mut finished = ran.events("scenario-finished");
+    finished.sort_by_key(|event| event["file"].to_string());
+    let status = |event: &serde_json::Value| {
+        let (status, reason) = (event["status"].as_str(), event["reason"].as_str());
+        status
+            .into_iter()
+            .chain(reason)
+            .collect::<Vec<_>>()
+            .join(": ")
+    };
+    finished.iter().map(status).collect()
+}
+
+#[test]
+fn units_match_the_simulators_snapshots_and_share_the_work() {
+    let project = lamp();
+    for name in ["a", "b", "c"] {
+        project.scenario(name, &format!("{SWITCH_ON}- snapshot-screen: lit"));
+    }
+    project
+        .shakedown("run --update --check-probe")
+        .exits(PASSED);
+    let mut boards = [(); 2].map(|()| StandIn::start(&project, "", ""));
+    let run = format!(
+        "run --on serial --port {} --port {}",
+        boards[0].pty, boards[1].remote
+    );
+    project.shakedown(&run).exits(PASSED).says("3 passed");
+    for board in &mut boards {
+        board.console.line_with("The lamp is on");
+    }
+
+    project.scenario("a", "- wait-text: The lamp is off\n- snapshot-screen: lit");
+    let ran = project.shakedown(&format!("{run} --filter a.yaml"));
+    ran.exits(FAILED).says("the snapshot `lit` does not match");
+}
+
+#[test]
+fn what_a_unit_cannot_do_is_skipped_or_simulated() {
+    let project = lamp();
+    let mut board = StandIn::start(&project, "lamp", "");
+    project.scenario("a", "requires: [sim]\nsteps: [delay: 1ms]");
+    project.scenario("b", "- power: cycle");
+    let both = "boards: [one, two]\nsteps:\n- press: button 2s\n- wait-text: The lamp is on\n\
+        - { press: button, board: two }\n- { wait-text: The lamp is on, board: two }";
+    project.scenario("c", both);
+    let run = |flags| project.shakedown(&format!("run --port {} {flags}", board.pty));
+    let expected = [
+        "skipped: it requires the simulator",
+        "skipped: the power of a physical unit cannot be switched (scenarios/b.yaml:2)",
+        "skipped: it needs 2 physical units, and the run has 1; add units, or simulate the other boards with --on mixed",
+    ];
+    assert_eq!(
+        statuses(&run("--format json --junit out.xml").exits(PASSED)),
+        expected
+    );
+    assert_eq!(
+        project
+            .read("out.xml")
+            .matches("<skipped message=\"")
+            .count(),
+        3
+    );
+    run("--deny-skips").exits(FAILED).says("0 passed, 3 failed");
+
+    let ran = project.shakedown(&format!("run --on mixed --port {}", board.pty));
+    ran.exits(PASSED).says("3 passed");
+    board.console.line_with("The lamp is on");
+}
+
+#[test]
+fn firmware_without_a_probe_runs_console_steps_and_its_password_stays_hidden() {
+    let project = Project::wired("echo", "examples/tally/diagram.json");
+    let board = StandIn::start(&project, "echo", "");
+    let bench = format!("wifi.ssid = 'Home'\nunits.only.port = '{}'", board.pty);
+    project.write("bench.toml", bench);
+    let say = "- wait-serial: 'echo: ready'\n- write-serial: [104, 117, 115, 104, 10]\n";
+    project.scenario("a", &format!("{say}- wait-serial: 'uart: '"));
+    project.scenario("b", "- press: button");
+    project.scenario(
+        "c",
+        &format!("{say}- {{ wait-serial: never, timeout: 1s }}"),
+    );
+    let mut run = project.command("run --on serial --format json --junit out.xml");
+    let ran = Ran::of(run.env("SHAKEDOWN_WIFI_PASSWORD", "hush"), "").exits(FAILED);
+    let [passed, skipped, failed] = statuses(&ran).try_into().unwrap();
+    assert_eq!([passed, failed], ["passed", "failed"]);
+    assert!(
+        skipped.contains("has no probe") && skipped.contains("add the crate"),
+        "{skipped}"
+    );
+    for text in [ran.stdout, project.read("out.xml")] {
+        assert!(
+            text.contains("uart: [password]") && !text.contains("hush"),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_crash_on_a_unit_is_a_failed_test() {
+    let project = Project::bare("faults");
+    let board = StandIn::start(&project, "faults", "");
+    let provoke =
+        |fault| format!("- wait-serial: 'faults: ready'\n- write-serial: \"{fault}\\n\"\n");
+    project.scenario("a", &(provoke("panic") + "- wait-serial: all is well"));
+    project.scenario("b", &(provoke("watchdog") + "- wait-serial: all is well"));
+    project.scenario("c", &(provoke("watchdog") + "- expect-reset: watchdog"));
+    let ran = project.shakedown(&format!("run --port {}", board.remote));
+    ran.exits(FAILED)
+        .says("the firmware panicked")
+        .says("faults::give_up")
+        .says("the board was reset: TIMG0 watchdog")
+        .says("1 passed, 2 failed");
+}
+
+#[test]
+fn a_probe_that_shows_another_screen_is_found_out_on_the_simulator() {
+    let project = lamp();
+    project.replace(
+        "diagram.json",
+        r#""id": "lcd","#,
+        r#""id": "lcd", "rotate": 180,"#,
+    );
+    project.scenario(
+        "test",
+        "- wait-text: The lamp is off\n- snapshot-screen: dark",
+    );
+    let ran = project.shakedown("run --update --check-probe");
+    ran.exits(FAILED)
+        .says("the probe's screen is not what the panel shows");
+}
+
+/// Each scenario counts on the one before it having been wiped.
+#[test]
+#[ignore = "takes minutes"]
+fn two_blank_handhelds_play_every_game() {
+    const SCENARIOS: [&str; 6] = [
+        "armada/first-round",
+        "duel/refused-shots",
+        "classic/marks",
+        "space/death-star-win",
+        "riddleship/menu",
+        "riddleship/two-buttons",
+    ];
+    let project = Project::wired("handheld", "diagram.json");
+    let address = TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap();
+    let flags = |last| format!("--allow {address} --mac 24:0a:c4:00:00:{last}");
+    let boards = ["10", "20"].map(|last| StandIn::start(&project, "", &flags(last)));
+    let (pty, remote) = (&boards[0].pty, &boards[1].remote);
+    let flags =
+        format!("run --no-build --deny-skips --port {pty} --port {remote} --bind {address}");
+    let mut run = project.command(&flags);
+    run.args(SCENARIOS.map(|name| repository().join(format!("scenarios/{name}.yaml"))));
+    Ran::of(&mut run, "")
+        .exits(PASSED)
+        .says("6 passed, 0 failed");
+}

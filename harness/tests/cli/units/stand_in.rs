@@ -1,0 +1,109 @@
+//! `shakedown boot` as a unit on the desk, and runs that are watched while they go on.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::process::Child;
+use std::sync::mpsc::{self, Receiver};
+use std::thread;
+use std::time::Duration;
+
+use crate::support::{Project, Ran, firmware};
+
+const PATIENCE: Duration = Duration::from_secs(120);
+
+/// A program whose output is read as it comes. Dropping it kills the program.
+pub struct Running {
+    child: Child,
+    lines: Receiver<String>,
+    stdout: String,
+}
+
+impl Running {
+    pub fn start(project: &Project, arguments: &str) -> Self {
+        let mut child = project.command(arguments).spawn().unwrap();
+        let (sender, lines) = mpsc::channel();
+        let stdout = BufReader::new(child.stdout.take().unwrap());
+        thread::spawn(move || {
+            let mut lines = stdout.split(b'\n').map_while(Result::ok);
+            lines.try_for_each(|line| sender.send(String::from_utf8_lossy(&line).into_owned()))
+        });
+        let stdout = String::new();
+        Self {
+            child,
+            lines,
+            stdout,
+        }
+    }
+
+    /// The next line that has this text.
+    #[track_caller]
+    pub fn line_with(&mut self, text: &str) -> String {
+        while let Ok(line) = self.lines.recv_timeout(PATIENCE) {
+            self.stdout += &format!("{line}\n");
+            if line.contains(text) {
+                return line;
+            }
+        }
+        _ = self.child.kill();
+        panic!("no {text:?} in:\n{}{}", self.stderr(), self.stdout);
+    }
+
+    fn stderr(&mut self) -> String {
+        std::io::read_to_string(self.child.stderr.take().unwrap()).unwrap()
+    }
+
+    pub fn finish(mut self) -> Ran {
+        let stderr = self.stderr();
+        let rest: String = self.lines.iter().map(|line| line + "\n").collect();
+        Ran {
+            code: self.child.wait().unwrap().code(),
+            stdout: format!("{}{rest}", self.stdout),
+            stderr,
+        }
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        _ = self.child.kill();
+        _ = self.child.wait();
+    }
+}
+
+pub struct StandIn {
+    pub console: Running,
+    pub pty: String,
+    pub remote: String,
+}
+
+impl StandIn {
+    /// Wired as the project's diagram says. `image` is a firmware's name, or empty for a blank flash.
+    pub fn start(project: &Project, image: &str, flags: &str) -> Self {
+        let file = match image {
+            "" => "--blank".to_owned(),
+            name => {
+                std::fs::copy(firmware(name), project.path(&format!("{name}.elf"))).unwrap();
+                format!("{name}.elf")
+            }
+        };
+        let arguments = format!("boot {file} --diagram diagram.json --pty --rfc2217 0 {flags}");
+        let mut console = Running::start(project, &arguments);
+        Self {
+            pty: console.line_with("/dev/"),
+            remote: console.line_with("rfc2217://"),
+            console,
+        }
+    }
+
+    pub fn connect(&self) -> TcpStream {
+        TcpStream::connect(self.remote.trim_start_matches("rfc2217://")).unwrap()
+    }
+
+    /// As a finger on its RESET button would.
+    pub fn press_reset(&self) {
+        const RTS_ON_AND_OFF: &[u8] = b"\xff\xfa\x2c\x05\x0b\xff\xf0\xff\xfa\x2c\x05\x0c\xff\xf0";
+        let mut socket = self.connect();
+        socket.write_all(RTS_ON_AND_OFF).unwrap();
+        socket.read_exact(&mut [0; RTS_ON_AND_OFF.len()]).unwrap();
+    }
+}

@@ -1,0 +1,207 @@
+//! Faults of the bench. Each is exit 3, with the fix.
+
+use std::io::{self, BufRead, BufReader, Write};
+use std::net::{TcpListener, TcpStream};
+use std::os::unix::fs::symlink;
+use std::thread;
+
+use insta::assert_snapshot;
+use serialport::{SerialPort, TTYPort};
+
+use super::stand_in::{Running, StandIn};
+use super::{SWITCH_ON, lamp};
+use crate::support::{BAD_INPUT, ENVIRONMENT, Project};
+
+/// Starts a run, and returns when its first scenario is waiting for what never comes.
+fn waiting(project: &Project, flags: &str) -> Running {
+    project.scenario("a", "- { wait-text: Never, timeout: 100s }");
+    let mut run = Running::start(project, &format!("run --on serial --verbose {flags}"));
+    run.line_with("- wait-text: Never");
+    run
+}
+
+#[test]
+fn a_port_that_is_missing_or_is_no_port() {
+    let project = lamp();
+    project.scenario("test", SWITCH_ON);
+    let closed = TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap();
+    let message = |port: &str| {
+        project
+            .shakedown(&format!("run --port {port}"))
+            .exits(ENVIRONMENT)
+            .text()
+    };
+    let messages = ["ttyACM9", "diagram.json", &format!("rfc2217://{closed}")].map(message);
+    assert_snapshot!(messages.concat().replace(&closed.to_string(), "[address]"));
+}
+
+#[test]
+fn a_faulty_bench_file() {
+    let project = lamp();
+    project.scenario("test", SWITCH_ON);
+    let files = [
+        "version = 1",
+        "version = 2",
+        "[wifi]\nssid = 'Home'\npassword = 'hush'",
+        "[wifi]\nssid = 'Home'\npassword-env = 'NOT_SET_ANYWHERE'",
+        "host = '192.168.1'",
+        "units.left.mac = '24:0a:c4'",
+        "units.left = { mac = '24:0a:c4:00:00:01', port = 'COM3' }",
+        "units.left.serial = 'A5'",
+        "units.left.port = 'COM3'\nunits.right.port = 'COM3'",
+    ];
+    let message = |file: &str| {
+        project.write("bench.toml", file);
+        project.shakedown("run --on serial").exits(BAD_INPUT).text()
+    };
+    assert_snapshot!(files.map(message).concat());
+}
+
+#[test]
+fn a_unit_that_another_run_has() {
+    let project = lamp();
+    let boards = [(); 2].map(|()| StandIn::start(&project, "lamp", ""));
+    let (taken, free) = (&boards[0].pty, &boards[1].pty);
+    let _first = waiting(&project, &format!("--port {taken}"));
+    let ran = project.shakedown(&format!("run --port {taken}"));
+    ran.exits(ENVIRONMENT)
+        .says(&format!("{taken} is busy"))
+        .says("wait for the other run");
+
+    project.scenario("b", SWITCH_ON);
+    project.write(
+        "bench.toml",
+        format!("units.one.port = '{taken}'\nunits.two.port = '{free}'"),
+    );
+    let ran = project.shakedown("run --on serial scenarios/b.yaml");
+    ran.says("`one` is busy, and is left out").says("1 passed");
+}
+
+#[test]
+fn a_port_that_another_program_has() {
+    let project = lamp();
+    let (_master, slave) = TTYPort::pair().unwrap();
+    let path = slave.name().unwrap();
+    let _monitor = serialport::new(&path, 115_200).open().unwrap();
+    let ran = project.shakedown(&format!("flash --port {path}"));
+    ran.exits(ENVIRONMENT).says("is busy");
+}
+
+#[test]
+fn a_port_where_nothing_answers() {
+    let (_master, slave) = TTYPort::pair().unwrap();
+    let ran = lamp().shakedown(&format!("flash --port {}", slave.name().unwrap()));
+    ran.exits(ENVIRONMENT)
+        .says("no ESP32 answers at")
+        .says("hold BOOT");
+}
+
+/// Passes a stand-in's RFC 2217 on, with each piece of its output changed.
+fn relay(board: &StandIn, change: fn(&mut Vec<u8>)) -> String {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let (address, far) = (listener.local_addr().unwrap(), board.connect());
+    thread::spawn(move || -> io::Result<()> {
+        let (mut near, _) = listener.accept()?;
+        let ends: [TcpStream; 2] = [near.try_clone()?, far.try_clone()?];
+        ends.iter().try_for_each(|end| end.set_nodelay(true))?;
+        thread::spawn(move || io::copy(&mut &ends[0], &mut &ends[1]));
+        let mut far = BufReader::new(far);
+        while !far.fill_buf()?.is_empty() {
+            let mut piece = far.buffer().to_vec();
+            far.consume(piece.len());
+            change(&mut piece);
+            near.write_all(&piece)?;
+        }
+        Ok(())
+    });
+    format!("rfc2217://{address}")
+}
+
+#[test]
+fn another_chip() {
+    /// The start of the loader's reply about security, and where the chip's id lies in it.
+    const REPLY: &[u8] = b"\xc0\x01\x14";
+    const CHIP_ID: usize = 21;
+    const ESP32_C6: u8 = 13;
+    let project = lamp();
+    let board = StandIn::start(&project, "", "");
+    let port = relay(&board, |piece| {
+        if let Some(id) =
+            memchr::memmem::find(piece, REPLY).and_then(|at| piece.get_mut(at + CHIP_ID))
+        {
+            *id = ESP32_C6;
+        }
+    });
+    let ran = project.shakedown(&format!("flash --port {port}"));
+    ran.exits(ENVIRONMENT)
+        .says("has an ESP32-C6, not an ESP32-C3");
+}
+
+#[test]
+fn a_probe_of_another_version() {
+    const FRAME_OF_VERSION_2: &[u8] = b"\x1b_SAgEBqwzZkg\x1b\\";
+    let project = lamp();
+    project.scenario("test", SWITCH_ON);
+    let board = StandIn::start(&project, "lamp", "");
+    let port = relay(&board, |piece| {
+        if let Some(at) = memchr::memmem::find(piece, b"\x1b_S") {
+            piece.splice(at.., FRAME_OF_VERSION_2.iter().copied());
+        }
+    });
+    let ran = project.shakedown(&format!("run --port {port}"));
+    ran.exits(ENVIRONMENT)
+        .says("speaks version 2, and this harness version 1")
+        .says("from the same release");
+}
+
+#[test]
+fn a_unit_that_is_reset() {
+    let project = lamp();
+    project.scenario("b", SWITCH_ON);
+    let board = StandIn::start(&project, "lamp", "");
+    let run = waiting(&project, &format!("--port {}", board.pty));
+    board.press_reset();
+    run.finish()
+        .exits(ENVIRONMENT)
+        .says("was reset, and not by its firmware: POWERON")
+        .says("check the supply")
+        .says("1 passed, 0 failed, 1 error");
+}
+
+#[test]
+fn a_unit_that_is_unplugged() {
+    let project = lamp();
+    project.scenario("b", SWITCH_ON);
+    let board = StandIn::start(&project, "lamp", "");
+    let run = waiting(&project, &format!("--port {}", board.remote));
+    drop(board);
+    run.finish()
+        .exits(ENVIRONMENT)
+        .says("was unplugged, or has lost its power")
+        .says("the bench is down to 0");
+}
+
+#[test]
+fn a_unit_that_returns_under_another_name() {
+    let project = lamp();
+    project.scenario("b", SWITCH_ON);
+    project.write(
+        "bench.toml",
+        "search = ['ports']\nunits.lamp.mac = '24:0a:c4:00:01:10'",
+    );
+    std::fs::create_dir(project.path("ports")).unwrap();
+    let [before, after] = [(); 2].map(|()| StandIn::start(&project, "lamp", ""));
+    symlink(&before.pty, project.path("ports/ttyACM0")).unwrap();
+    let run = waiting(&project, "");
+    std::fs::remove_file(project.path("ports/ttyACM0")).unwrap();
+    symlink(&after.pty, project.path("ports/ttyACM1")).unwrap();
+    drop(before);
+    run.finish()
+        .exits(ENVIRONMENT)
+        .says("ports/ttyACM0) dropped off its port, and came back as ")
+        .says("ports/ttyACM1")
+        .says("1 passed, 0 failed, 1 error");
+}
