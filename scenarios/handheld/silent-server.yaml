@@ -17,7 +17,7 @@ steps:
   - wait-text: Server not answering. Retrying...
 
   - name: a name that nobody knows is told apart
-    write-serial: "server=nowhere.test\r"
+    write-serial: "server=nowhere.invalid\r"
   - wait-text: Server name not found
   - write-serial: "server=10.13.37.254:8080\r"
   - wait-text: Welcome

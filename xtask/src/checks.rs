@@ -6,16 +6,22 @@ use crate::shell::{cargo, root, run};
 use crate::{chip_tests, firmware};
 
 const DENY_WARNINGS: [&str; 3] = ["--", "--deny", "warnings"];
-/// The projects whose scenarios are part of the tests.
-const PROJECTS: [&str; 2] = ["examples/tally", "."];
+/// The projects whose scenarios are part of the tests, and whether each has the probe.
+const PROJECTS: [(&str, bool); 3] = [
+    ("examples/tally", false),
+    ("examples/lamp", true),
+    (".", true),
+];
 
 pub fn test() -> Result<()> {
     firmware::build(&[])?;
     run(cargo(&root()).args(["test", "--workspace"]))?;
     run(&mut firmware::for_host("test")?)?;
     chip_tests::test(&[])?;
-    for project in PROJECTS {
-        run(cargo(&root()).args(["run", "--", "run", "--project", project]))?;
+    for (project, has_probe) in PROJECTS {
+        let mut shakedown = cargo(&root());
+        shakedown.args(["run", "--", "run", "--project", project]);
+        run(shakedown.args(has_probe.then_some("--check-probe")))?;
     }
     Ok(())
 }

@@ -89,7 +89,11 @@ fn obstacle(scenario: &Scenario, board: usize) -> Option<Problem> {
     let required = scenario
         .requires_sim
         .then(|| Problem::new("it requires the simulator"));
-    required.or_else(|| in_steps(&scenario.steps, board))
+    let wired =
+        || (!scenario.wires.is_empty()).then(|| Problem::new("its boards are wired to each other"));
+    required
+        .or_else(wired)
+        .or_else(|| in_steps(&scenario.steps, board))
 }
 
 impl Seating {
