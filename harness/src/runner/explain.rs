@@ -62,13 +62,14 @@ impl Session<'_> {
 
     fn add_evidence(&mut self, mut problem: Problem, status: Status) -> Problem {
         let hardware = &self.scenario.boards[self.board].hardware;
-        let displays = hardware
-            .diagram
-            .parts()
-            .iter()
-            .filter(|part| matches!(part.role, Role::Display { .. }));
-        for display in displays.filter(|_| status == Status::Failed) {
-            problem = self.add_screen(problem, &display.id);
+        for part in hardware.diagram.parts() {
+            let shows_text = match part.role {
+                Role::Lights { .. } => self.device().screen_text(&part.id).is_some(),
+                _ => matches!(part.role, Role::Display { .. }),
+            };
+            if shows_text && status == Status::Failed {
+                problem = self.add_screen(problem, &part.id);
+            }
         }
         if self.timed_out {
             problem = self

@@ -3,7 +3,7 @@
 use insta::assert_snapshot;
 use serde_json::{Value, json};
 
-use crate::support::{BAD_INPUT, PASSED, Project};
+use crate::support::{BAD_INPUT, FAILED, PASSED, Project};
 
 /// Parts are `id=type` or `id=type,attribute=value`, and wires are `from-to`; a bare number is a GPIO.
 fn desk(parts: &str, wires: &str) -> Project {
@@ -196,6 +196,11 @@ fn seven_segment_digits_are_read_as_text() {
         't',
         "- write-serial: '1345'\n- wait-text: '13:45'",
     );
+    let steps = choose('t') + "- write-serial: '2067'\n- delay: 20ms\n- expect-text: '20:68'";
+    project
+        .run(&steps)
+        .exits(FAILED)
+        .says("the text on `d`:\n    20:67");
 }
 
 #[test]
@@ -206,7 +211,9 @@ fn a_matrix_shows_the_rows_of_each_driver() {
         - delay: 100ms
         - expect-led: { index: [0, 15, 16, 112, 119] }
         - expect-color: { x: 0, y: 56, width: 64, height: 8, color: white }
-        - expect-color: { x: 8, y: 8, width: 120, height: 48, color: black }";
+        - expect-color: { x: 8, y: 8, width: 120, height: 48, color: black }
+        - write-serial: [139, 138, 138, 251, 138, 138, 139, 0, 224, 0, 0, 192, 0, 0, 224, 0]
+        - wait-text: HE";
     passes(
         &desk("m=max7219-matrix,chain=2,layout=fc16", wires),
         'm',

@@ -20,7 +20,7 @@ impl Desk {
             let mut pairs = text.split(',').map(|pair| pair.split_once('=').unwrap());
             let (id, kind) = pairs.next().unwrap();
             let attrs: serde_json::Value = pairs.collect();
-            let prefix = if kind.starts_with("board-") {
+            let prefix = if kind.starts_with("board-") || kind.starts_with("chip-") {
                 ""
             } else {
                 "wokwi-"

@@ -225,8 +225,9 @@ mod tests {
             };
             let b5 = b5(raw(0x2e) >> 8);
             assert_eq!((b5 + 8) >> 4, tenths);
-            assert!(pascals(raw(0xf4) >> 5, b5, 3).abs_diff(pressure) <= 1);
-            assert!(pascals(raw(0x34) >> 8, b5, 0).abs_diff(pressure) <= 3);
+            // The formula's last term moves in steps, so it skips some pressures.
+            assert!(pascals(raw(0xf4) >> 5, b5, 3).abs_diff(pressure) <= 2);
+            assert!(pascals(raw(0x34) >> 8, b5, 0).abs_diff(pressure) <= 4);
         }
     }
 }

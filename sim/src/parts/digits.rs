@@ -6,9 +6,17 @@ use super::lamps::white;
 pub const SEGMENTS: usize = 8;
 const POINT: u8 = 0x80;
 /// Segments `a` to `g`, the point `h`, and the colon.
-const DRAWING: [&[u8; 7]; 9] = [
-    b" aaa   ", b"f   b  ", b"f   b: ", b"f   b  ", b" ggg   ", b"e   c  ", b"e   c: ", b"e   c  ",
-    b" ddd h ",
+#[rustfmt::skip]
+const DRAWING: [&[u8; 8]; 9] = [
+    b" aaa    ",
+    b"f   b   ",
+    b"f   b : ",
+    b"f   b   ",
+    b" ggg    ",
+    b"e   c   ",
+    b"e   c : ",
+    b"e   c   ",
+    b" ddd h  ",
 ];
 
 /// The segments from `a` in bit 0, with how a number and a word would have them read.
@@ -45,7 +53,7 @@ impl Digits {
             b':' => self.colon_follows(digit),
             segment => lit(digit, (segment - b'a').into()),
         };
-        let row = |marks: &'static [u8; 7]| {
+        let row = |marks: &'static [u8; 8]| {
             let cell = move |digit| marks.iter().map(move |mark| white(dot(digit, mark)));
             digits.clone().flat_map(cell)
         };
