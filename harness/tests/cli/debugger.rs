@@ -149,7 +149,7 @@ fn a_client_that_talks_nonsense_or_leaves_makes_room_for_the_next() {
     gdb.send("c");
     gdb.0.get_mut().write_all(&[3]).unwrap();
     assert_eq!(gdb.reply(), "S02");
-    gdb.send("k");
+    assert_eq!(gdb.ask("vKill;1"), "OK");
     running.finish().exits(PASSED);
 }
 

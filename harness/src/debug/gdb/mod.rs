@@ -154,7 +154,11 @@ impl Gdb {
                 self.settle(next.ok(), debuggee);
             }
             Some(Machine::Disconnected(gone)) => {
-                self.is_over |= gone.get_reason() == DisconnectReason::Kill;
+                if gone.get_reason() == DisconnectReason::Kill {
+                    // GDB waits for an answer, which gdbstub gives only in extended mode.
+                    self.outbox.0.borrow_mut().extend(b"$OK#9a");
+                    self.is_over = true;
+                }
                 self.part(debuggee);
             }
             None => self.part(debuggee),
