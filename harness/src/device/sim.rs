@@ -3,15 +3,21 @@
 use std::fmt::Display;
 use std::time::Duration;
 
-use shakedown_sim::{Board, BoardSpec, GatewayError, Network, World};
+use shakedown_sim::{Board, BoardSpec, GatewayError, Network, WireEnd, World};
 
 use super::{Activity, Bench, Device, Event};
 use crate::error::{Outcome, Problem, Stop};
 use crate::picture::{Picture, Rgb};
 use crate::probe::look_through_probe;
 
-pub fn simulate(seed: u64, boards: &[BoardSpec], network: Network) -> Box<dyn Bench> {
-    Box::new(World::new(seed, boards, network))
+pub fn simulate(
+    seed: u64,
+    boards: &[BoardSpec],
+    wires: &[[WireEnd; 2]],
+    network: Network,
+) -> Outcome<Box<dyn Bench>> {
+    let world = World::wired(seed, boards, wires, network);
+    Ok(Box::new(world.map_err(refused)?))
 }
 
 impl Bench for World {

@@ -95,7 +95,10 @@ fn run(flags: &Flags) -> Outcome<u8> {
         diagram: (*hardware.diagram).clone(),
     };
     let boards: Vec<_> = hardware.iter().map(board).collect();
-    let bench = simulate(DEFAULT_SEED, &boards, network);
+    let wires = scenario
+        .as_ref()
+        .map_or(&[][..], |scenario| &scenario.wires);
+    let bench = simulate(DEFAULT_SEED, &boards, wires, network)?;
     let mut rig = Rig::new(bench, boards.len(), Vec::new());
     let name = scenario.as_ref().map_or("", |scenario| &scenario.name);
     let rules = RefCell::new(WokwiRules::new(flags, name, &hardware[0], &mut rig)?);
