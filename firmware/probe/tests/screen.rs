@@ -126,7 +126,10 @@ fn stripes(width: usize, height: usize) -> Panel {
 #[test]
 fn a_released_picture_keeps_its_bytes() {
     let frames = transfer(&[stripes(20, 18)]).concat().concat();
-    assert_eq!(String::from_utf8(frames).unwrap(), "GOLDEN");
+    assert_eq!(
+        String::from_utf8(frames).unwrap(),
+        "\x1b_SAQoBFAASAAEAAABpK6zlQAAAAGD/1iFUWIyxwDgpwbjJFDXxhtqM8t+mofBTf3Q8AHAa/Xs\x1b\\"
+    );
 }
 
 #[test]

@@ -89,16 +89,11 @@ impl Run<'_> {
         };
         self.emit(&Event::ScenarioStarted(identity));
         let attempt = catch_unwind(AssertUnwindSafe(|| {
-            Ok(self.session(scenario, identity, seating?)?.play())
+            Ok(self.session(scenario, identity, seating?, halted)?.play())
         }));
         let mut finished = match attempt {
             Ok(Ok(finished)) => finished,
-            Ok(Err(stop @ Stop::Skipped(_))) => never_played(stop),
-            Ok(Err(stop)) => {
-                // A server that cannot start would fail every other scenario in the same way.
-                halted.store(true, Ordering::Relaxed);
-                never_played(stop)
-            }
+            Ok(Err(stop)) => never_played(stop),
             Err(_) => never_played(Stop::Environment(Problem::new(
                 "shakedown itself panicked, as printed above; please report it",
             ))),
@@ -121,9 +116,12 @@ impl Run<'_> {
         scenario: &'a Scenario,
         identity: &'a Identity,
         seating: Seating,
+        halted: &AtomicBool,
     ) -> Outcome<Session<'a>> {
-        let server = Server::launch(self.project, self.seed)?;
-        let network = server::network(server.as_ref(), &self.project.allow)?;
+        // A server that cannot start would fail every other scenario in the same way.
+        let halt = |_: &Stop| halted.store(true, Ordering::Relaxed);
+        let server = Server::launch(self.project, self.seed).inspect_err(halt)?;
+        let network = server::network(server.as_ref(), &self.project.allow).inspect_err(halt)?;
         let has_units = seating.has_units();
         let bench = seating.into_bench(self, scenario, server.as_ref(), network)?;
         let rig = Rig::new(bench, scenario.boards.len(), self.project.fail_on.clone());

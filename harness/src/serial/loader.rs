@@ -1,6 +1,7 @@
 //! A visit to the ROM's loader, through espflash.
 
 use std::io;
+use std::time::Duration;
 
 use espflash::connection::{Connection, Port, ResetAfterOperation, ResetBeforeOperation};
 use espflash::flasher::Flasher;
@@ -12,9 +13,12 @@ use super::layout::{Content, Region, partitions};
 use super::line::{BAUD, Line, Transport};
 use super::trouble;
 use crate::error::{Outcome, Stop, printable};
+use crate::probe::Conversation;
 use crate::process::{Scratch, check_interrupt};
 use crate::source::cause;
 
+/// From the end of a visit to the ROM's first words.
+const RESTART: Duration = Duration::from_secs(5);
 const PARTITION_TABLE: u32 = 0x8000;
 const SECTOR: u32 = 0x1000;
 /// Where an application's descriptor has its magic word, its version and its name.
@@ -54,9 +58,22 @@ pub struct Loader<'a> {
     port: &'a str,
 }
 
+/// Returns once the firmware is starting, lest the next visitor meet a loader about to be reset.
+pub fn visit_and_restart<T: Send>(
+    device: &mut Conversation<Line>,
+    how: (u32, Option<Chip>),
+    work: impl FnOnce(&mut Loader) -> Outcome<T> + Send,
+) -> Outcome<T> {
+    let (value, resets) = (visit(&mut device.wire, how, work)?, device.resets);
+    device.heard.clear();
+    // A port that goes away at the reset is found again by whoever next needs it.
+    _ = device.listen_until(RESTART, |device| device.resets != resets);
+    Ok(value)
+}
+
 /// Resets the chip into its loader, does the work, and resets it into its firmware. Any other
 /// `chip` than the one given is refused.
-pub fn visit<T: Send>(
+fn visit<T: Send>(
     line: &mut Line,
     (baud, chip): (u32, Option<Chip>),
     work: impl FnOnce(&mut Loader) -> Outcome<T> + Send,

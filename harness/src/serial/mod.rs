@@ -16,6 +16,7 @@ mod pool;
 mod ports;
 mod proxy;
 mod remote;
+mod search;
 mod secret;
 mod unit;
 

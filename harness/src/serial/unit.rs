@@ -1,6 +1,5 @@
-//! One physical unit: finding it, flashing it, and starting it afresh.
+//! One physical unit: flashing it, and starting it afresh.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
@@ -10,8 +9,9 @@ use shakedown_probe::Message;
 
 use super::layout::{Content, Layout, Region};
 use super::line::{Line, busy};
-use super::loader::{Loader, Progress, Survey, visit};
-use super::{BenchFile, Candidate, Wanted, candidates, parse_mac, trouble};
+use super::loader::{Loader, Progress, Survey, visit_and_restart};
+use super::search::Search;
+use super::{BenchFile, Candidate, Wanted, trouble};
 use crate::error::{Outcome, Stop};
 use crate::probe::{Conversation, Heard, Hello, ROM_GREETING, Trouble};
 use crate::process::check_interrupt;
@@ -28,9 +28,7 @@ const SEARCH_PAUSE: Duration = Duration::from_millis(100);
 pub struct Unit {
     /// From the bench file, or else its port.
     pub name: String,
-    wanted: Wanted,
-    search: Vec<PathBuf>,
-    flash_baud: u32,
+    search: Search,
     /// `None` once it has been unplugged.
     device: Option<Conversation<Line>>,
     /// The image that it was given or compared with, and whether it has that image's partitions.
@@ -40,86 +38,21 @@ pub struct Unit {
 impl Unit {
     /// `None` if its port is busy.
     pub fn open(name: &str, wanted: &Wanted, bench: &BenchFile) -> Outcome<Option<Self>> {
-        let mut unit = Self {
-            name: name.to_owned(),
-            wanted: wanted.clone(),
-            search: bench.search.clone(),
-            flash_baud: bench.flash_baud,
-            device: None,
-            image: None,
-        };
-        let Some(line) = unit.find()? else {
+        let mut search = Search::new(name, wanted, bench);
+        let Some(line) = search.find()? else {
             return Ok(None);
         };
-        // A port's name may change when it returns, and its serial number does not.
-        if let (Wanted::Port(_), Some(serial)) = (wanted, line.at.usb_serial())
-            && with_serial(&candidates(&unit.search), serial).len() == 1
-        {
-            unit.wanted = Wanted::UsbSerial(serial.to_owned());
-        }
-        unit.device = Some(Conversation::new(line));
-        Ok(Some(unit))
+        search.pin_to(&line.at);
+        Ok(Some(Self {
+            name: name.to_owned(),
+            search,
+            device: Some(Conversation::new(line)),
+            image: None,
+        }))
     }
 
     pub fn require(name: &str, wanted: &Wanted, bench: &BenchFile) -> Outcome<Self> {
         Self::open(name, wanted, bench)?.ok_or_else(|| busy(name))
-    }
-
-    fn find(&self) -> Outcome<Option<Line>> {
-        let missing = |what: String| {
-            let message = format!("cannot find `{}`: no port has {what}", self.name);
-            trouble(
-                message,
-                "plug it in; `shakedown devices` shows what is attached",
-            )
-        };
-        match &self.wanted {
-            Wanted::Port(port) => Line::open(&Candidate::at(port)),
-            Wanted::UsbSerial(serial) => match with_serial(&candidates(&self.search), serial)[..] {
-                [] => Err(missing(format!("the USB serial number {serial}"))),
-                [only] => Line::open(only),
-                _ => Err(trouble(
-                    format!("several ports have the USB serial number {serial}"),
-                    format!("name `{}` by its `mac` instead", self.name),
-                )),
-            },
-            Wanted::Mac(mac) => {
-                let mut is_any_busy = false;
-                for at in by_likelihood(candidates(&self.search), *mac) {
-                    match Line::open(&at) {
-                        Ok(None) => is_any_busy = true,
-                        Ok(Some(line)) => match self.check_mac(line, *mac) {
-                            Some(line) => return Ok(Some(line)),
-                            None => check_interrupt()?,
-                        },
-                        Err(_) => {}
-                    }
-                }
-                let mac = mac.map(|byte| format!("{byte:02x}")).join(":");
-                is_any_busy
-                    .then_some(None)
-                    .ok_or_else(|| missing(format!("a chip with the address {mac}")))
-            }
-        }
-    }
-
-    /// Asks in the ways that disturb least first.
-    fn check_mac(&self, line: Line, mac: [u8; 6]) -> Option<Line> {
-        let mut device = Conversation::new(line);
-        let mut found = mac_in_serial(&device.wire.at);
-        if found.is_none() && device.greet(QUICK_REPLY / 2).is_ok() {
-            found = device
-                .hello
-                .iter()
-                .flat_map(|it| it.all("mac"))
-                .find_map(|it| parse_mac(it).ok());
-        }
-        let found = found.or_else(|| {
-            let text =
-                visit_and_restart(&mut device, (self.flash_baud, None), |loader| loader.mac());
-            parse_mac(&text.ok()??).ok()
-        });
-        (found == Some(mac)).then_some(device.wire)
     }
 
     /// Its name, and its port if that is another word.
@@ -150,7 +83,7 @@ impl Unit {
         while self.device.is_none() && began.elapsed() < RE_ENUMERATION && check_interrupt().is_ok()
         {
             thread::sleep(SEARCH_PAUSE);
-            self.device = self.find().ok().flatten().map(Conversation::new);
+            self.device = self.search.find().ok().flatten().map(Conversation::new);
         }
         self.device
             .as_mut()
@@ -195,7 +128,7 @@ impl Unit {
     ) -> Outcome<T> {
         self.patiently(|device| Ok(device.wire.drain()?))?;
         let device = self.device.as_mut().expect("it has just been heard");
-        visit_and_restart(device, (self.flash_baud, chip), work)
+        visit_and_restart(device, (self.search.flash_baud, chip), work)
     }
 
     /// Finds out whether the firmware that has just been started has a probe.
@@ -292,19 +225,6 @@ impl Unit {
     }
 }
 
-/// Returns once the firmware is starting, lest the next visitor meet a loader about to be reset.
-fn visit_and_restart<T: Send>(
-    device: &mut Conversation<Line>,
-    how: (u32, Option<Chip>),
-    work: impl FnOnce(&mut Loader) -> Outcome<T> + Send,
-) -> Outcome<T> {
-    let (value, resets) = (visit(&mut device.wire, how, work)?, device.resets);
-    device.heard.clear();
-    // A port that goes away at the reset is found again by whoever next needs it.
-    _ = device.listen_until(START_UP, |device| device.resets != resets);
-    Ok(value)
-}
-
 fn wipe_by_probe(device: &mut Conversation<Line>) -> Result<bool, Trouble> {
     device.wire.drain()?;
     device.heard.clear();
@@ -326,66 +246,4 @@ fn keep_last_start(heard: &mut Vec<Heard>) {
     }
     text.drain(..memchr::memmem::rfind(&text, ROM_GREETING.as_bytes()).unwrap_or(0));
     heard.push(Heard::Text(text));
-}
-
-fn with_serial<'a>(ports: &'a [Candidate], serial: &str) -> Vec<&'a Candidate> {
-    let has_it = |at: &&Candidate| {
-        at.usb_serial()
-            .is_some_and(|it| it.eq_ignore_ascii_case(serial))
-    };
-    ports.iter().filter(has_it).collect()
-}
-
-/// The chip's own USB port has its MAC address for a serial number.
-fn mac_in_serial(at: &Candidate) -> Option<[u8; 6]> {
-    parse_mac(at.usb_serial()?).ok()
-}
-
-/// The port that is known to have this address, or else those that might.
-fn by_likelihood(mut ports: Vec<Candidate>, mac: [u8; 6]) -> Vec<Candidate> {
-    let known = ports
-        .iter()
-        .any(|at| mac_in_serial(at) == Some(mac))
-        .then_some(mac);
-    ports.retain(|at| at.may_be_a_unit() && mac_in_serial(at) == known);
-    ports
-}
-
-#[cfg(test)]
-mod tests {
-    use serialport::UsbPortInfo;
-
-    use super::*;
-
-    fn attached() -> Vec<Candidate> {
-        let ports = [
-            (0x303a, "24:0A:C4:00:00:01"),
-            (0x10c4, "A50285BI"),
-            (0x2341, "printer"),
-        ];
-        let port = |(vid, serial): (u16, &str)| Candidate {
-            port: format!("port of {serial}"),
-            usb: Some(UsbPortInfo {
-                vid,
-                pid: 1,
-                serial_number: Some(serial.to_owned()),
-                manufacturer: None,
-                product: None,
-            }),
-        };
-        ports.map(port).into()
-    }
-
-    #[test]
-    fn a_serial_number_finds_its_port_in_any_case() {
-        let ports = attached();
-        assert_eq!(with_serial(&ports, "a50285bi"), [&ports[1]]);
-    }
-
-    #[test]
-    fn the_search_for_an_address_disturbs_only_ports_that_could_have_it() {
-        let tried = |last| by_likelihood(attached(), [0x24, 0x0a, 0xc4, 0, 0, last]);
-        assert_eq!(tried(1), attached()[..1]);
-        assert_eq!(tried(2), attached()[1..2]);
-    }
 }

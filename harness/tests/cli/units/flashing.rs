@@ -1,6 +1,7 @@
 //! `flash`, `devices`, and esptool.
 
 use std::process::Command;
+use std::sync::mpsc;
 
 use serde_json::json;
 
@@ -36,6 +37,26 @@ fn a_blank_board_is_identified_flashed_and_then_boots() {
     assert_eq!(column("name"), json!([null, "left"]));
     assert_eq!(column("firmware"), json!(["tally 0.0.0", "tally 0.0.0"]));
     assert_eq!(column("probe"), json!([false, false]));
+}
+
+#[test]
+fn a_remote_port_follows_the_flashers_baud_rate_and_goes_back() {
+    const BAUD_RATE_IS: &[u8] = b"\xff\xfa\x2c\x65";
+    let project = Project::bare("faults");
+    project.write("bench.toml", "flash-baud = 921600");
+    let (board, (sender, rates)) = (StandIn::start(&project, "faults", ""), mpsc::channel());
+    let port = board.relayed(move |piece| {
+        for at in memchr::memmem::find_iter(piece, BAUD_RATE_IS) {
+            let rate = piece[at + BAUD_RATE_IS.len()..].first_chunk().unwrap();
+            sender.send(u32::from_be_bytes(*rate)).unwrap();
+        }
+    });
+    project
+        .shakedown(&format!("flash --port {port}"))
+        .exits(PASSED);
+    let mut rates: Vec<_> = rates.try_iter().collect();
+    rates.dedup();
+    assert_eq!(rates, [115_200, 921_600, 115_200]);
 }
 
 #[test]

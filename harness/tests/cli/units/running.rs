@@ -45,6 +45,21 @@ fn units_match_the_simulators_snapshots_and_share_the_work() {
 }
 
 #[test]
+fn damaged_frames_are_asked_for_again() {
+    let project = lamp();
+    project.scenario("test", SWITCH_ON);
+    let (board, mut frames) = (StandIn::start(&project, "lamp", ""), 0);
+    let port = board.relayed(move |piece| {
+        if let Some(at) = memchr::memmem::find(piece, b"\x1b_SA") {
+            frames += 1;
+            piece[at + 3] += u8::from(frames % 3 == 0);
+        }
+    });
+    let ran = project.shakedown(&format!("run --verbose --port {port}"));
+    ran.exits(PASSED).says("1 passed").says("_SB");
+}
+
+#[test]
 fn what_a_unit_cannot_do_is_skipped_or_simulated() {
     let project = lamp();
     let mut board = StandIn::start(&project, "lamp", "");

@@ -1,7 +1,7 @@
 //! `shakedown boot` as a unit on the desk, and runs that are watched while they go on.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::TcpStream;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::net::{TcpListener, TcpStream};
 use std::process::Child;
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
@@ -49,7 +49,7 @@ impl Running {
     }
 
     fn stderr(&mut self) -> String {
-        std::io::read_to_string(self.child.stderr.take().unwrap()).unwrap()
+        io::read_to_string(self.child.stderr.take().unwrap()).unwrap()
     }
 
     pub fn finish(mut self) -> Ran {
@@ -97,6 +97,27 @@ impl StandIn {
 
     pub fn connect(&self) -> TcpStream {
         TcpStream::connect(self.remote.trim_start_matches("rfc2217://")).unwrap()
+    }
+
+    /// Passes its RFC 2217 on, with each piece of its output changed.
+    pub fn relayed(&self, mut change: impl FnMut(&mut Vec<u8>) + Send + 'static) -> String {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let (address, far) = (listener.local_addr().unwrap(), self.connect());
+        thread::spawn(move || -> io::Result<()> {
+            let (mut near, _) = listener.accept()?;
+            let ends: [TcpStream; 2] = [near.try_clone()?, far.try_clone()?];
+            ends.iter().try_for_each(|end| end.set_nodelay(true))?;
+            thread::spawn(move || io::copy(&mut &ends[0], &mut &ends[1]));
+            let mut far = BufReader::new(far);
+            while !far.fill_buf()?.is_empty() {
+                let mut piece = far.buffer().to_vec();
+                far.consume(piece.len());
+                change(&mut piece);
+                near.write_all(&piece)?;
+            }
+            Ok(())
+        });
+        format!("rfc2217://{address}")
     }
 
     /// As a finger on its RESET button would.

@@ -1,9 +1,7 @@
 //! Faults of the bench. Each is exit 3, with the fix.
 
-use std::io::{self, BufRead, BufReader, Write};
-use std::net::{TcpListener, TcpStream};
+use std::net::TcpListener;
 use std::os::unix::fs::symlink;
-use std::thread;
 
 use insta::assert_snapshot;
 use serialport::{SerialPort, TTYPort};
@@ -99,27 +97,6 @@ fn a_port_where_nothing_answers() {
         .says("hold BOOT");
 }
 
-/// Passes a stand-in's RFC 2217 on, with each piece of its output changed.
-fn relay(board: &StandIn, change: fn(&mut Vec<u8>)) -> String {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let (address, far) = (listener.local_addr().unwrap(), board.connect());
-    thread::spawn(move || -> io::Result<()> {
-        let (mut near, _) = listener.accept()?;
-        let ends: [TcpStream; 2] = [near.try_clone()?, far.try_clone()?];
-        ends.iter().try_for_each(|end| end.set_nodelay(true))?;
-        thread::spawn(move || io::copy(&mut &ends[0], &mut &ends[1]));
-        let mut far = BufReader::new(far);
-        while !far.fill_buf()?.is_empty() {
-            let mut piece = far.buffer().to_vec();
-            far.consume(piece.len());
-            change(&mut piece);
-            near.write_all(&piece)?;
-        }
-        Ok(())
-    });
-    format!("rfc2217://{address}")
-}
-
 #[test]
 fn another_chip() {
     /// The start of the loader's reply about security, and where the chip's id lies in it.
@@ -128,7 +105,7 @@ fn another_chip() {
     const ESP32_C6: u8 = 13;
     let project = lamp();
     let board = StandIn::start(&project, "", "");
-    let port = relay(&board, |piece| {
+    let port = board.relayed(|piece| {
         if let Some(id) =
             memchr::memmem::find(piece, REPLY).and_then(|at| piece.get_mut(at + CHIP_ID))
         {
@@ -146,7 +123,7 @@ fn a_probe_of_another_version() {
     let project = lamp();
     project.scenario("test", SWITCH_ON);
     let board = StandIn::start(&project, "lamp", "");
-    let port = relay(&board, |piece| {
+    let port = board.relayed(|piece| {
         if let Some(at) = memchr::memmem::find(piece, b"\x1b_S") {
             piece.splice(at.., FRAME_OF_VERSION_2.iter().copied());
         }

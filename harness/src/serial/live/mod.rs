@@ -1,4 +1,6 @@
-//! A unit during a scenario.
+//! A unit during a scenario: its clock, and what it says.
+
+mod steps;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -6,37 +8,21 @@ use std::time::{Duration, Instant};
 
 use shakedown_probe::{MAX_PAYLOAD, Message, Pairs};
 
+pub use steps::beyond_a_unit;
+
 use super::pool::{Lease, Preparation};
 use super::proxy::Upstream;
 use super::{Layout, Unit, trouble};
-use crate::device::{Activity, Device, Event, EventKind, PartInfo, Role};
-use crate::error::{Outcome, Problem, Stop};
-use crate::picture::{Picture, Rgb};
-use crate::probe::{Heard, Hello, PATIENCE, Replica, Trouble};
+use crate::device::{EventKind, PartInfo};
+use crate::error::{Outcome, Stop};
+use crate::probe::{Heard, PATIENCE, Replica, Trouble};
 use crate::process::lock;
 
-/// A probe that has not answered for this long no longer holds up the scenario's clock.
+/// A probe that has not answered, or ticked, for this long no longer holds up the scenario's clock.
 const WAIT_FOR_CLOCK: Duration = Duration::from_secs(2);
 const WAIT_WHILE_SILENT: Duration = Duration::from_millis(50);
 /// Text that only began like the password is let through after this long.
 const HOLD_BACK: Duration = Duration::from_millis(500);
-const HELD: u32 = u32::MAX;
-
-/// Why a unit cannot perform a command, if it never can.
-pub fn beyond_a_unit(command: &str) -> Option<&'static str> {
-    match command {
-        "power" => Some("the power of a physical unit cannot be switched"),
-        "wifi" => Some("the Wi-Fi of a physical unit cannot be taken away"),
-        "expect-pin" => Some("the pins of a physical unit cannot be measured"),
-        _ => None,
-    }
-}
-
-fn beyond<T>(command: &str) -> Outcome<T> {
-    Err(Stop::Skipped(Problem::new(
-        beyond_a_unit(command).unwrap_or(command),
-    )))
-}
 
 pub struct Live {
     lease: Lease,
@@ -47,6 +33,8 @@ pub struct Live {
     /// How far the unit has got beyond that.
     pub lead: Duration,
     looked_at: Instant,
+    /// When the firmware's clock was last seen to have moved.
+    ticked_at: Instant,
     /// The firmware's clock at the last look, if that was answered and no reset has come since.
     millis: Option<u32>,
     /// How many frames had been heard when the probe fell silent.
@@ -93,6 +81,7 @@ impl Live {
             now: Duration::ZERO,
             lead: Duration::ZERO,
             looked_at: Instant::now(),
+            ticked_at: Instant::now(),
             millis: None,
             silent_at: None,
             leds: 0,
@@ -161,11 +150,7 @@ impl Live {
         match reply {
             Ok(None) | Err(Trouble::Restarted) => {}
             Ok(Some((millis, leds, tones, pitches))) => {
-                if let Some(before) = self.millis.replace(millis) {
-                    let step = u64::try_from(millis.wrapping_sub(before) as i32);
-                    passed =
-                        Duration::from_millis(step.map_err(|_| self.reset_from_outside(None))?);
-                }
+                passed = self.read_clock(millis)?.unwrap_or(passed);
                 (self.leds, self.tones_heard, self.silent_at) = (leds, tones, None);
                 pitches.into_iter().for_each(|hertz| self.hear_pitch(hertz));
             }
@@ -177,6 +162,19 @@ impl Live {
         }
         self.lead += passed;
         Ok(())
+    }
+
+    /// How far the firmware's clock has moved, unless it is new or stuck.
+    fn read_clock(&mut self, millis: u32) -> Outcome<Option<Duration>> {
+        let Some(before) = self.millis.replace(millis) else {
+            return Ok(None);
+        };
+        let step = u64::try_from(millis.wrapping_sub(before) as i32);
+        let step = step.map_err(|_| self.reset_from_outside(None))?;
+        if step > 0 {
+            self.ticked_at = Instant::now();
+        }
+        Ok((self.ticked_at.elapsed() < WAIT_FOR_CLOCK).then_some(Duration::from_millis(step)))
     }
 
     fn hear_pitch(&mut self, hertz: u16) {
@@ -238,80 +236,6 @@ impl Live {
             .unwrap_or_else(|| self.unit().explain(what))
     }
 
-    fn hello(&mut self) -> Outcome<&Hello> {
-        let unit = self.unit();
-        unit.hello().ok_or_else(|| {
-            let problem = Problem::new(format!("the firmware on {} has no probe", unit.title()));
-            let help = "add the crate shakedown-probe to it; without, only console steps can run";
-            Stop::Skipped(problem.with("help", help))
-        })
-    }
-
-    /// Where a part comes among those of its sort that the probe has.
-    fn place(&mut self, sort: &str, part: &str) -> Outcome<usize> {
-        let place = self.hello()?.all(sort).position(|id| id == part);
-        place.ok_or_else(|| lacking(&format!("{sort} `{part}`")))
-    }
-
-    fn close(&mut self, part: &str, control: &str, millis: u32) -> Outcome {
-        let contact = &match control.strip_prefix("key-") {
-            Some(key) => format!("{part}:{key}"),
-            None if control == "pressed" => part.to_owned(),
-            None => {
-                return beyond(&format!(
-                    "`{control}` of `{part}` cannot be set on a physical unit"
-                ));
-            }
-        };
-        self.hello()?;
-        let request = Message::Close { millis, contact };
-        match self
-            .unit()
-            .device()
-            .and_then(|it| it.order(request, PATIENCE))
-        {
-            // The reset is reported as any other is; it may be what the press is for.
-            Ok(()) | Err(Trouble::Restarted) => self.take_in(),
-            Err(Trouble::Refused(_)) => Err(lacking(&format!("contact `{contact}`"))),
-            Err(other) => Err(self.explain(other)),
-        }
-    }
-
-    fn refresh(&mut self, part: &str) -> Outcome<(&Replica, u32)> {
-        self.place("display", part)?;
-        let role = self
-            .parts
-            .iter()
-            .find(|it| it.id == part)
-            .map(|it| &it.role);
-        let Some(&Role::Display { width, height, .. }) = role else {
-            return Err(lacking(&format!("display `{part}`")));
-        };
-        let mut replica = self
-            .replica
-            .take()
-            .unwrap_or_else(|| Replica::new(width, height));
-        let mut refresh = |live: &mut Self| live.unit().device().and_then(|it| replica.refresh(it));
-        let digest = match refresh(self) {
-            Err(Trouble::Restarted) => self.take_in().map(|()| refresh(self))?,
-            other => other,
-        };
-        let digest = digest.map_err(|what| self.explain(what))?;
-        Ok((self.replica.insert(replica), digest))
-    }
-
-    /// What the last look found is too old if the probe did not answer it.
-    fn insist_on_a_look(&mut self) -> Outcome {
-        let began = Instant::now();
-        while self.millis.is_none() {
-            if began.elapsed() > PATIENCE {
-                return Err(self.explain(Trouble::Silent));
-            }
-            self.look()?;
-        }
-        Ok(())
-    }
-
     /// The inner result is the firmware's verdict.
     fn send_settings(
         &mut self,
@@ -329,101 +253,5 @@ impl Live {
             Err(Trouble::Refused(why)) => Ok(Err(why)),
             Err(other) => Err(self.explain(other)),
         }
-    }
-}
-
-fn lacking(what: &str) -> Stop {
-    let problem = Problem::new(format!("the firmware's probe has no {what}"));
-    Stop::Skipped(problem.with("help", "add it to the `Parts` that the probe is given"))
-}
-
-impl Device for Live {
-    fn take_events(&mut self) -> Vec<Event> {
-        if let Some(upstream) = &self.upstream {
-            self.events.append(&mut lock(&upstream.requests));
-        }
-        for event in &mut self.events {
-            if let EventKind::Request { path, .. } = event {
-                self.lease.pool.password.hide(path);
-            }
-        }
-        let at = self.now;
-        self.events
-            .drain(..)
-            .map(|kind| Event { at, kind })
-            .collect()
-    }
-
-    fn write_console(&mut self, bytes: &[u8]) {
-        // A line that has broken is noticed at the next look.
-        if let Ok(device) = self.unit().device() {
-            _ = crate::probe::Wire::send(&mut device.wire, bytes);
-        }
-    }
-
-    fn set_control(&mut self, part: &str, control: &str, value: f64) -> Outcome {
-        self.close(part, control, if value == 0.0 { 0 } else { HELD })
-    }
-
-    fn press(&mut self, part: &str, control: &str, hold: Duration) -> Outcome<bool> {
-        let millis = u32::try_from(hold.as_millis()).unwrap_or(HELD);
-        self.close(part, control, millis).map(|()| true)
-    }
-
-    fn take_settings(
-        &mut self,
-        settings: &BTreeMap<String, String>,
-    ) -> Outcome<Option<Result<(), String>>> {
-        self.hello()?;
-        self.send_settings(settings).map(Some)
-    }
-
-    fn pin(&mut self, _: &str, _: &str) -> Outcome<Option<bool>> {
-        beyond("expect-pin")
-    }
-
-    fn led(&mut self, part: &str) -> Outcome<bool> {
-        let bit = self.place("led", part)?;
-        self.insist_on_a_look()?;
-        let leds = self.leds.checked_shr(bit as u32);
-        Ok(leds.ok_or_else(|| lacking("room for over 32 LEDs"))? & 1 == 1)
-    }
-
-    fn lights(&mut self, part: &str) -> Outcome<Vec<Rgb>> {
-        beyond(&format!("a probe cannot report the colours of `{part}`"))
-    }
-
-    fn state(&mut self, part: &str, _: &str) -> Outcome<f64> {
-        beyond(&format!("a probe cannot report where `{part}` stands"))
-    }
-
-    fn tone(&mut self, part: &str) -> Outcome<Option<f64>> {
-        self.place("buzzer", part)?;
-        self.insist_on_a_look()?;
-        Ok((self.pitch > 0).then_some(self.pitch.into()))
-    }
-
-    fn screen(&mut self, part: &str) -> Outcome<Picture> {
-        self.refresh(part).map(|(replica, _)| replica.picture())
-    }
-
-    fn screen_revision(&mut self, part: &str) -> Outcome<u64> {
-        self.refresh(part).map(|(_, digest)| digest.into())
-    }
-
-    fn set_power(&mut self, _: bool) -> Outcome {
-        beyond("power")
-    }
-
-    fn set_wifi(&mut self, _: bool) -> Outcome {
-        beyond("wifi")
-    }
-
-    fn activity(&mut self) -> Option<Activity> {
-        None
-    }
-
-    fn unmodelled(&mut self) -> Vec<(String, u64)> {
-        Vec::new()
     }
 }
