@@ -136,7 +136,12 @@ impl<'a> Elf<'a> {
         let mut frames = self.frames(address);
         // What was inlined from the core library, such as a volatile read, tells nothing.
         let real = frames.pop()?;
-        frames.retain(|frame| !frame.function.starts_with("core::"));
+        // Its file gives it away: under Rust's newer mangling, its name may begin with a type.
+        frames.retain(|frame| {
+            !frame
+                .place
+                .is_some_and(|(file, _)| short_path(file).starts_with("core/"))
+        });
         let lines = frames
             .into_iter()
             .chain([real])

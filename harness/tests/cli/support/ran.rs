@@ -13,7 +13,7 @@ const UNSTEADY: [(&str, &str); 8] = [
     (r"at [\d.]+m?s of virtual time", "at [time] of virtual time"),
     (r"0x4[0-9a-f]{7}", "[address]"),
     (
-        r"(?m)^ *\[address\] (hal_main|_start|vcell::|esp32c3::|esp_hal::).*\n",
+        r"(?m)^ *\[address\] <?(hal_main|_start|vcell::|esp32c3::|esp_hal::).*\n",
         "",
     ),
     (r"at \S*?([\w-]+\.rs)(:\d+)+", "at $1"),
