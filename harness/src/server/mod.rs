@@ -22,6 +22,7 @@ use crate::{duration, files};
 
 const READY_POLL: Duration = Duration::from_millis(2);
 const MAX_READY_POLL: Duration = Duration::from_millis(50);
+const TIME_TO_DIE: Duration = Duration::from_secs(1);
 /// Another program can take a port between our choosing it and the server's binding it.
 const PORT_ATTEMPTS: usize = 3;
 const SHOWN_LINES: usize = 15;
@@ -169,6 +170,16 @@ impl<'a> Server<'a> {
         status.map_or(Ok(()), |status| {
             Err(self.failure(ended(status), &self.config.command))
         })
+    }
+
+    /// After a connection broke. A dying process closes its sockets a moment before it has ended.
+    pub fn check_survived(&mut self) -> Outcome {
+        let began = Instant::now();
+        while self.is_started() && began.elapsed() < TIME_TO_DIE {
+            self.check_alive("by itself")?;
+            thread::sleep(READY_POLL);
+        }
+        Ok(())
     }
 
     fn failure(&self, message: String, words: &[String]) -> Stop {

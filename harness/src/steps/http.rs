@@ -119,7 +119,8 @@ impl Exchange {
             if why.timed_out() {
                 Stop::Environment(problem(why.to_string()))
             } else {
-                Stop::Unmet(problem(why.to_string()))
+                let death = session.server().check_survived().err();
+                death.unwrap_or_else(|| Stop::Unmet(problem(why.to_string())))
             }
         })?;
         self.judge(&reply, &mut session.saved).or_else(|what| {
