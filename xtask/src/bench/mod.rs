@@ -1,0 +1,46 @@
+//! The benchmarks, all in the release profile. Each fails if it misses its target.
+
+mod probe;
+mod program;
+mod scenarios;
+
+use anyhow::{Result, bail, ensure};
+
+use crate::firmware;
+use crate::shell::{cargo, root, run};
+
+type Benchmark = (&'static str, fn() -> Result<()>);
+
+const ALL: &[Benchmark] = &[
+    ("speed", || cargo_bench("speed")),
+    ("first-round", scenarios::first_round),
+    ("probe", probe::screens),
+    ("classic", || cargo_bench("classic")),
+    ("load", || cargo_bench("load")),
+];
+
+/// Runs those named, or all.
+pub fn bench(names: &[&str]) -> Result<()> {
+    let known: Vec<_> = ALL.iter().map(|(name, _)| *name).collect();
+    if let Some(unknown) = names.iter().find(|name| !known.contains(name)) {
+        bail!(
+            "no such benchmark: `{unknown}`; they are {}",
+            known.join(", ")
+        );
+    }
+    firmware::build(&[])?;
+    crate::build_server()?;
+    let mut missed = Vec::new();
+    for (name, measure) in ALL {
+        if names.is_empty() || names.contains(name) {
+            missed.extend(measure().err().map(|error| format!("{name}: {error}")));
+            println!();
+        }
+    }
+    ensure!(missed.is_empty(), missed.join("\n"));
+    Ok(())
+}
+
+fn cargo_bench(name: &str) -> Result<()> {
+    run(cargo(&root()).args(["bench", "--quiet", "--workspace", "--bench", name]))
+}

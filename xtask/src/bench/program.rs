@@ -1,0 +1,55 @@
+//! The `shakedown` program under measurement.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+
+use crate::shell::{build_executables, cargo, json_lines, output, root};
+
+pub struct Shakedown(PathBuf);
+
+impl Shakedown {
+    /// Built in the release profile, unless `SHAKEDOWN` names another build to measure.
+    pub fn find() -> Result<Self> {
+        if let Some(path) = std::env::var_os("SHAKEDOWN") {
+            return Ok(Self(std::path::absolute(path)?));
+        }
+        let mut cargo = cargo(&root());
+        cargo.args(["build", "--quiet", "--release", "--workspace"]);
+        let built = build_executables(cargo.args(["--bin", "shakedown"]))?;
+        Ok(Self(built.into_iter().next().context("no program")?))
+    }
+
+    /// The program alone, in the repository's folder.
+    pub fn command(&self) -> Command {
+        let mut command = Command::new(&self.0);
+        command.current_dir(root());
+        command
+    }
+
+    /// `shakedown run`, with nothing to build and with events for output.
+    pub fn run(&self, arguments: &[&str]) -> Command {
+        let mut command = self.command();
+        command.args(["run", "--no-build", "--format=json"]);
+        command.args(arguments);
+        command
+    }
+
+    /// The events of a run that passes.
+    pub fn events(&self, arguments: &[&str]) -> Result<Vec<Value>> {
+        Ok(json_lines(&output(&mut self.run(arguments))?).collect())
+    }
+}
+
+/// Measures so many times, and returns the one in the middle by `key`.
+pub fn median<T>(
+    runs: usize,
+    mut measure: impl FnMut() -> Result<T>,
+    key: impl Fn(&T) -> f64,
+) -> Result<T> {
+    let mut all = (0..runs).map(|_| measure()).collect::<Result<Vec<_>>>()?;
+    all.sort_by(|a, b| key(a).total_cmp(&key(b)));
+    Ok(all.swap_remove(runs / 2))
+}
