@@ -28,6 +28,8 @@ mod stand_in;
 mod steps;
 mod symbols;
 mod text;
+#[allow(dead_code, unused_imports)]
+mod web;
 mod yaml;
 
 pub use cli::main;
