@@ -44,10 +44,10 @@ pub use image::{Firmware, ImageError};
 /// For the harness's proxy. It may change in any release.
 #[doc(hidden)]
 pub use net::http;
-pub use net::{GatewayError, Network, Route};
+pub use net::{Exchange, GatewayError, Network, Route};
 pub use parts::{Role, Screen, dot_font};
 pub use wires::WireEnd;
-pub use world::World;
+pub use world::{Crew, SavedWorld, World};
 
 #[cfg(test)]
 mod testing {

@@ -22,6 +22,7 @@ pub struct WireEnd {
 }
 
 /// One board's place on a shared net.
+#[derive(Clone)]
 struct Plug {
     member: usize,
     jack: usize,
@@ -31,6 +32,7 @@ struct Plug {
     heard: Vec<(usize, Drive)>,
 }
 
+#[derive(Clone)]
 struct Edge {
     at: Time,
     from: usize,
@@ -38,13 +40,14 @@ struct Edge {
     drive: Drive,
 }
 
+#[derive(Clone)]
 struct Member {
     board: usize,
     /// In the order of time and sender.
     arriving: VecDeque<Edge>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Wires {
     members: Vec<Member>,
     plugs: Vec<Plug>,
@@ -92,12 +95,21 @@ impl Wires {
         Ok(laid)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.members.is_empty()
+    }
+
     pub fn joins(&self, board: usize) -> bool {
         self.members.iter().any(|member| member.board == board)
     }
 
     /// Runs the wired boards to `end`, or to a console byte of `watch`, and then returns its time.
-    pub fn run(&mut self, boards: &mut [Board], end: Time, watch: Option<usize>) -> Option<Time> {
+    pub fn run(
+        &mut self,
+        boards: &mut [Box<Board>],
+        end: Time,
+        watch: Option<usize>,
+    ) -> Option<Time> {
         for index in 0..self.members.len() {
             let board = &mut boards[self.members[index].board];
             self.send_edges(index, board, board.now());

@@ -37,6 +37,8 @@ pub enum PartError {
     Refuses { part: String, reason: String },
 }
 
+/// A clone has none of its TCP connections: [`World::save`](crate::World::save) checks for that.
+#[derive(Clone)]
 pub struct Board {
     chip: Chip,
     outside: Surroundings,
@@ -233,6 +235,15 @@ impl Board {
 
     pub(crate) fn link(&mut self) -> &mut Link {
         &mut self.outside.link
+    }
+
+    pub(crate) fn has_connections(&self) -> bool {
+        self.outside.link.has_connections()
+    }
+
+    /// Unless something reaches it, it has nothing for the gateway or another board before then.
+    pub(crate) fn silent_until(&self) -> Time {
+        self.quiet_until().min(self.outside.link.silent_until())
     }
 
     pub(crate) fn faults(&self) -> usize {

@@ -10,6 +10,7 @@ use crate::time::Time;
 /// A crashing handler traps at every instruction. Until events are taken, the first tell it all.
 const MAX_FAULTS: usize = 16;
 
+#[derive(Clone)]
 pub struct Surroundings {
     pub circuit: Circuit,
     pub console: Console,

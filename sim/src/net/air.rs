@@ -12,7 +12,7 @@ use super::{LATENCY, Link, Packet};
 use crate::time::Time;
 
 /// How long boards that are close run apart.
-const TURN: Time = Time::micros(300);
+pub const TURN: Time = Time::micros(300);
 /// A board ends its turn on a whole instruction, and so a little late.
 const MARGIN: Time = Time::micros(10);
 /// No frame is shorter than this. An acknowledgement at 1 Mbit/s is about as long.
@@ -86,6 +86,10 @@ impl Neighbours {
     pub fn send_packet(&mut self, now: Time, packet: Packet) {
         self.outgoing
             .push((now + LATENCY + MARGIN, Cargo::Packet(packet)));
+    }
+
+    pub fn has_sent(&self) -> bool {
+        !self.outgoing.is_empty()
     }
 
     pub fn next_arrival(&self) -> Time {

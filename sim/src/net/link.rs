@@ -27,6 +27,7 @@ pub enum Sent {
     Until(Time),
 }
 
+#[derive(Clone)]
 pub struct Link {
     in_range: bool,
     access_points: Vec<AccessPoint>,
@@ -158,6 +159,18 @@ impl Link {
     pub fn backlog(&self) -> usize {
         let frames = self.downlink.iter().map(|(_, each)| each.frame.len());
         self.router.backlog() + frames.sum::<usize>()
+    }
+
+    pub fn has_connections(&self) -> bool {
+        self.router.has_connections() || !self.from_gateway.is_empty()
+    }
+
+    /// Never, unless something waits to be taken to the gateway or to the other boards.
+    pub fn silent_until(&self) -> Time {
+        match self.router.has_messages() || self.neighbours.has_sent() {
+            true => Time::ZERO,
+            false => Time::NEVER,
+        }
     }
 
     pub fn has_joined(&self) -> bool {

@@ -3,8 +3,10 @@
 mod boot;
 mod neighbours;
 mod network;
+mod saved;
 mod sleep;
 mod talk;
+mod threads;
 mod wifi;
 mod wires;
 

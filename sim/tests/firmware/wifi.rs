@@ -9,7 +9,7 @@ use shakedown_sim::{Event, EventKind, Network, Route, World};
 use crate::{Bench, bare};
 
 /// Answers every request with this body, after a pause.
-fn serving(body: String, pause: Duration) -> Network {
+pub fn serving(body: String, pause: Duration) -> Network {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let to = listener.local_addr().unwrap();
     std::thread::spawn(move || {

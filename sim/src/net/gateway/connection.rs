@@ -6,7 +6,7 @@ use std::time::UNIX_EPOCH;
 
 use super::http::{self, Parsed, Request};
 use super::lock_step::{self, Answer, MAX_MESSAGE};
-use super::{GatewayError, Turn};
+use super::{Exchange, GatewayError, Turn};
 use crate::event::EventKind;
 use crate::net::{EPOCH, ToBoard};
 use crate::time::Time;
@@ -247,7 +247,11 @@ impl Connection {
         }
         let answer = match self.socket(turn) {
             Ok(socket) => {
-                lock_step::exchange(socket, &bytes, &request, turn.network.reply_timeout)?
+                let timeout = turn.network.reply_timeout;
+                let answer = lock_step::exchange(socket, &bytes, &request, timeout)?;
+                let exchange = Exchange::new(self.to, &bytes, &answer);
+                turn.outcome.exchanges.push(exchange);
+                answer
             }
             Err(_) => Answer::Broken(Vec::new()),
         };

@@ -53,6 +53,10 @@ fn complain(label: &str, error: &io::Error, turn: &mut Turn) {
 }
 
 impl Flows {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Forgets those that have been idle, and tells whether any is left.
     pub fn are_paced(&mut self, now: Time) -> bool {
         self.0.retain(|_, flow| now < flow.last_used + LIFETIME);

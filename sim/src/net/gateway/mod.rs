@@ -8,6 +8,7 @@ mod connection;
 mod datagrams;
 pub mod http;
 mod lock_step;
+mod replay;
 #[cfg(test)]
 mod tests;
 
@@ -21,6 +22,7 @@ use crate::event::EventKind;
 use crate::time::Time;
 use connection::Connection;
 use datagrams::Flows;
+pub use replay::Exchange;
 
 /// A simulation that has fallen further behind the wall clock than this does not make up for it,
 /// as servers would seem to be slow while it did.
@@ -44,6 +46,7 @@ pub enum GatewayError {
 pub struct Outcome {
     pub messages: Vec<Message<ToBoard>>,
     pub events: Vec<(Time, EventKind)>,
+    pub exchanges: Vec<Exchange>,
 }
 
 /// One connection's turn at the gateway.
@@ -109,6 +112,19 @@ impl Gateway {
 
     pub fn was_paced(&self) -> bool {
         self.was_paced
+    }
+
+    /// Whether it is as good as a new one.
+    pub fn is_unused(&self) -> bool {
+        self.connections.is_empty() && self.forwards.is_empty() && !self.was_paced
+    }
+
+    /// Whether the host may have something to say before a board has spoken again.
+    pub fn may_pace(&self) -> bool {
+        let mut connections = self.connections.values();
+        !self.flows.is_empty()
+            || !self.forwards.is_empty()
+            || connections.any(|each| each.is_paced(Time::NEVER))
     }
 
     pub fn forward(&mut self, listener: TcpListener, board: usize, port: u16) -> io::Result<()> {

@@ -29,6 +29,7 @@ use tcp::Terminator;
 const MAX_WARNINGS: usize = 256;
 const NO_INTERNET: &str = "the access point's `internet` is \"0\"";
 
+#[derive(Clone)]
 pub struct Router {
     lease: Ipv4Addr,
     /// The address that the board uses, which need not be its lease.
@@ -75,6 +76,14 @@ impl Router {
 
     pub fn backlog(&self) -> usize {
         self.tcp.backlog()
+    }
+
+    pub fn has_connections(&self) -> bool {
+        self.tcp.has_connections() || self.has_messages()
+    }
+
+    pub fn has_messages(&self) -> bool {
+        !self.tcp.messages.is_empty()
     }
 
     /// For the gateway, oldest first.

@@ -7,7 +7,7 @@ use smoltcp::time::Instant;
 
 use super::ip::MTU;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Queues {
     pub from_board: VecDeque<Vec<u8>>,
     pub to_board: VecDeque<Vec<u8>>,

@@ -37,6 +37,7 @@ enum Stage {
 }
 
 pub struct Terminator {
+    seed: u64,
     interface: Interface,
     queues: Queues,
     sockets: SocketSet<'static>,
@@ -50,17 +51,34 @@ fn instant(time: Time) -> Instant {
     Instant::from_micros(time.as_micros() as i64)
 }
 
+fn new_interface(seed: u64) -> Interface {
+    let mut config = Config::new(HardwareAddress::Ip);
+    config.random_seed = seed;
+    let mut interface = Interface::new(config, &mut Queues::default(), Instant::ZERO);
+    interface.update_ip_addrs(|addresses| addresses.extend([IpCidr::new(ROUTER.into(), 0)]));
+    interface.set_any_ip(true);
+    interface
+}
+
+/// smoltcp's state cannot be copied, so a clone has no connections. Without any, it is exact.
+impl Clone for Terminator {
+    fn clone(&self) -> Self {
+        Self {
+            queues: self.queues.clone(),
+            next_id: self.next_id,
+            next_poll: self.next_poll,
+            messages: self.messages.clone(),
+            ..Self::new(self.seed)
+        }
+    }
+}
+
 impl Terminator {
     pub fn new(seed: u64) -> Self {
-        let mut config = Config::new(HardwareAddress::Ip);
-        config.random_seed = seed;
-        let mut queues = Queues::default();
-        let mut interface = Interface::new(config, &mut queues, Instant::ZERO);
-        interface.update_ip_addrs(|addresses| addresses.extend([IpCidr::new(ROUTER.into(), 0)]));
-        interface.set_any_ip(true);
         Self {
-            interface,
-            queues,
+            seed,
+            interface: new_interface(seed),
+            queues: Queues::default(),
             sockets: SocketSet::new(Vec::new()),
             connections: Vec::new(),
             next_id: 0,
@@ -80,6 +98,10 @@ impl Terminator {
             .iter()
             .map(|connection| connection.backlog.len())
             .sum()
+    }
+
+    pub fn has_connections(&self) -> bool {
+        !self.connections.is_empty()
     }
 
     pub fn forget_all(&mut self, now: Time) {
@@ -168,8 +190,17 @@ impl Terminator {
         });
     }
 
+    /// smoltcp starts anew with each first connection, so that it has no state while there is none.
+    fn renew(&mut self, id: u64) {
+        if self.connections.is_empty() {
+            self.interface = new_interface(self.seed.wrapping_add(id));
+            self.sockets = SocketSet::new(Vec::new());
+        }
+    }
+
     fn knock(&mut self, board_port: u16, remote: Remote, syn: Vec<u8>, now: Time) {
         self.next_id += 1;
+        self.renew(self.next_id);
         self.add(
             self.next_id,
             board_port,
@@ -185,6 +216,7 @@ impl Terminator {
     }
 
     fn call(&mut self, id: u64, board: SocketAddrV4, now: Time) {
+        self.renew(id);
         let from = SocketAddrV4::new(ROUTER, DYNAMIC_PORTS | id as u16);
         let mut socket = new_socket();
         // If this fails the socket stays closed, and the host is told that the connection is gone.

@@ -1,26 +1,36 @@
 //! Several boards on one clock and one network.
 
+mod crew;
+mod saved;
+
 use std::io::{self, Write};
 use std::net::TcpListener;
+use std::sync::Arc;
 use std::time::Duration;
 
 use crate::board::{Board, BoardSpec, PartError};
-use crate::net::{Capture, Gateway, GatewayError, LATENCY, Network, Outcome, air};
+use crate::net::{Capture, Exchange, Gateway, GatewayError, LATENCY, Network, Outcome, air};
 use crate::random::Random;
 use crate::time::Time;
 use crate::wires::{WireEnd, Wires};
+pub use crew::Crew;
+use crew::Shift;
+pub use saved::SavedWorld;
 
 /// A paced connection is not read while its board has this much still to take.
 const MAX_BACKLOG: usize = 64 * 1024;
 
-/// Boards run one after another for a few milliseconds, and then meet at the gateway. How a caller
-/// cuts the run into calls changes nothing in it.
+/// Boards run apart for a few milliseconds, and then meet at the gateway. How a caller cuts the run
+/// into calls changes nothing in it, and nor does the number of threads.
 pub struct World {
     now: Time,
-    boards: Vec<Board>,
+    /// Boxed, to be handed to other threads cheaply.
+    boards: Vec<Box<Board>>,
     wires: Wires,
     gateway: Gateway,
     capture: Option<Capture>,
+    exchanges: Option<Vec<Exchange>>,
+    shift: Shift,
 }
 
 impl World {
@@ -30,10 +40,12 @@ impl World {
         let board = |(index, spec)| Board::new(spec, index, gateway.names().clone(), random.fork());
         Self {
             now: Time::ZERO,
-            boards: boards.iter().enumerate().map(board).collect(),
+            boards: boards.iter().enumerate().map(board).map(Box::new).collect(),
             wires: Wires::default(),
             gateway,
             capture: None,
+            exchanges: None,
+            shift: Shift::default(),
         }
     }
 
@@ -67,6 +79,11 @@ impl World {
         self.gateway.forward(listener, board, port)
     }
 
+    /// From now on, boards that are busy at the same time may run on the threads of `crew`.
+    pub fn share(&mut self, crew: Arc<Crew>) {
+        self.shift = Shift::with(crew, self.boards.len());
+    }
+
     pub fn now(&self) -> Duration {
         self.now.into()
     }
@@ -91,10 +108,10 @@ impl World {
         deadline: Duration,
         watch: Option<usize>,
     ) -> Result<(), GatewayError> {
-        let faults = |world: &Self| world.boards.iter().map(Board::faults).sum::<usize>();
+        let faults = |world: &Self| world.boards.iter().map(|it| it.faults()).sum::<usize>();
         let (deadline, known_faults) = (Time::from(deadline).min(Time::LAST), faults(self));
         while self.now < deadline && faults(self) == known_faults {
-            let stopped = self.run_boards(deadline.min(self.now + LATENCY), watch);
+            let stopped = self.run_boards(deadline.min(self.quiet_until() + LATENCY), watch);
             self.write_capture()?;
             self.meet()?;
             if stopped {
@@ -104,23 +121,34 @@ impl World {
         Ok(())
     }
 
+    /// Before this time, nothing passes between boards or to the gateway. It is later than now only
+    /// while all of them sleep, and the host has no way to wake one.
+    fn quiet_until(&self) -> Time {
+        if !self.wires.is_empty() || self.gateway.may_pace() {
+            return self.now;
+        }
+        let boards = self.boards.iter().map(|board| board.silent_until());
+        boards.fold(Time::LAST, Time::min).max(self.now)
+    }
+
     /// Runs to `horizon`, in turns as short as the boards' own frames need. Tells whether it
     /// stopped short, at a console byte of the board `watch` or at a halt.
     fn run_boards(&mut self, horizon: Time, watch: Option<usize>) -> bool {
         while self.now < horizon {
-            let end = horizon.min(air::exchange(&mut self.boards, Board::link, self.now));
+            let mut end = air::exchange(&mut self.boards, |board| board.link(), self.now);
+            if end < horizon {
+                end = end.max(self.quiet_until() + air::TURN);
+            }
+            let end = end.min(horizon);
             let printed_at = watch.and_then(|board| match self.wires.joins(board) {
                 true => self.wires.run(&mut self.boards, end, watch),
                 false => self.boards[board].run_until(end, true),
             });
             self.now = printed_at.map_or(end, |at| at.min(end));
             self.wires.run(&mut self.boards, self.now, None);
-            for (index, board) in self.boards.iter_mut().enumerate() {
-                if !self.wires.joins(index) {
-                    board.run_until(self.now, false);
-                }
-            }
-            let halted_at = self.boards.iter().filter_map(Board::halted_at).min();
+            let is_free = |board| !self.wires.joins(board);
+            self.shift.run(&mut self.boards, self.now, is_free);
+            let halted_at = self.boards.iter().filter_map(|it| it.halted_at()).min();
             self.now = self.now.min(halted_at.unwrap_or(Time::NEVER));
             if printed_at.or(halted_at).is_some() {
                 return true;
@@ -170,6 +198,9 @@ impl World {
     }
 
     fn hand_over(&mut self, board: usize, outcome: Outcome) {
+        if let Some(kept) = &mut self.exchanges {
+            kept.extend(outcome.exchanges);
+        }
         let link = self.boards[board].link();
         outcome
             .messages

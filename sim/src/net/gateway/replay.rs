@@ -1,0 +1,62 @@
+//! A server's state cannot be saved, but a new one can be told what the old one was.
+
+use std::net::{SocketAddr, TcpStream};
+use std::time::Duration;
+
+use super::http::{self, Parsed};
+use super::lock_step::{self, Answer};
+
+/// A request in lock-step, as the server got it, and its reply.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Exchange {
+    to: SocketAddr,
+    request: Vec<u8>,
+    reply: Vec<u8>,
+}
+
+/// Without the server's date, which no board sees.
+fn timeless(answer: &Answer) -> Vec<u8> {
+    match answer {
+        Answer::Whole(reply, response) => {
+            http::set_header(&reply[..response.length], "Date", "", false)
+        }
+        Answer::Broken(reply) => reply.clone(),
+    }
+}
+
+impl Exchange {
+    pub(super) fn new(to: SocketAddr, request: &[u8], answer: &Answer) -> Self {
+        Self {
+            to,
+            request: request.to_vec(),
+            reply: timeless(answer),
+        }
+    }
+
+    /// The server that was asked.
+    pub fn server(&self) -> SocketAddr {
+        self.to
+    }
+
+    /// In bytes.
+    pub fn size(&self) -> usize {
+        self.request.len() + self.reply.len()
+    }
+
+    /// Asks `server` the same. Unless it replies the same, returns the request's method and path.
+    pub fn repeat(&self, server: SocketAddr, timeout: Duration) -> Result<(), String> {
+        let Parsed::Whole(request) = http::request(&self.request) else {
+            return Err("a request".to_owned());
+        };
+        let ask = || {
+            let mut socket = TcpStream::connect_timeout(&server, timeout).ok()?;
+            socket.set_nodelay(true).ok()?;
+            socket.set_write_timeout(Some(timeout)).ok()?;
+            lock_step::exchange(&mut socket, &self.request, &request, timeout).ok()
+        };
+        match ask() {
+            Some(answer) if timeless(&answer) == self.reply => Ok(()),
+            _ => Err(format!("{} {}", request.method, request.path)),
+        }
+    }
+}
