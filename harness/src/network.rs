@@ -35,10 +35,10 @@ pub fn capture(world: &mut World, path: &Path) -> Outcome {
 }
 
 /// Several scenarios go into a folder named as the file, each under its own path.
-pub fn plan_captures(file: &Path, scenarios: &mut [Scenario]) {
+pub fn plan_captures(file: &Path, scenarios: &mut [Scenario]) -> Outcome {
     if let [only] = scenarios {
         only.capture = Some(file.to_owned());
-        return;
+        return Ok(());
     }
     for scenario in scenarios {
         let (own, mut path) = (
@@ -49,8 +49,13 @@ pub fn plan_captures(file: &Path, scenarios: &mut [Scenario]) {
             own.components()
                 .filter(|part| matches!(part, Component::Normal(_))),
         );
+        // Tried now, so that a folder that cannot be written is reported once.
+        let folder = path.parent().unwrap_or(Path::new(""));
+        let tried = fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder));
+        tried.map_err(|error| trouble("write in", folder, &error))?;
         scenario.capture = Some(path.with_extension("pcap"));
     }
+    Ok(())
 }
 
 /// Reads `--forward`.

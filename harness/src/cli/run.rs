@@ -13,8 +13,8 @@ use crate::diagnostic::{Diagnostic, counted};
 use crate::error::{Exit, Outcome};
 use crate::files;
 use crate::process::{check_interrupt, lock};
-use crate::report::{Human, Json, Junit, Reporter};
-use crate::runner::Run;
+use crate::report::{Human, Json, Junit, Reporter, Summary};
+use crate::runner::{Run, Team};
 use crate::scenario::Header;
 use crate::source::shown;
 
@@ -68,6 +68,10 @@ pub struct Arguments {
     #[arg(long)]
     no_build: bool,
 
+    /// Play every scenario from power-on, though others begin alike
+    #[arg(long)]
+    no_cache: bool,
+
     /// Show each step, console line and request
     #[arg(long, short)]
     verbose: bool,
@@ -115,9 +119,14 @@ pub fn run(arguments: &Arguments) -> Outcome<Exit> {
     let mut scenarios = suite.check(arguments.share(arguments.select(headers)?));
     suite.settle()?;
     if let Some(path) = &arguments.pcap {
-        crate::network::plan_captures(path, &mut scenarios);
+        crate::network::plan_captures(path, &mut scenarios)?;
     }
     let physical = arguments.units.claim(&suite.project, &scenarios)?;
+    if physical.pool.is_some() && (physical.checks_probe || arguments.record.is_given()) {
+        let message = "--check-probe, --coverage and --profile leave out each scenario that has a \
+            physical unit";
+        output::diagnostics(&[Diagnostic::new(message).warning()]);
+    }
     if !arguments.no_build && !scenarios.is_empty() {
         suite.project.run_build()?;
     }
@@ -148,6 +157,7 @@ pub fn run(arguments: &Arguments) -> Outcome<Exit> {
         reporter: &reporters,
         physical,
         recorder,
+        team: Team::new(!arguments.no_cache),
     };
     let jobs = match (&run.physical.pool, arguments.jobs) {
         (Some(pool), _) if pool.is_single_file => 1,
@@ -156,6 +166,7 @@ pub fn run(arguments: &Arguments) -> Outcome<Exit> {
         (None, None) => thread::available_parallelism().map_or(1, NonZero::get),
     };
     let summary = run.all(&scenarios, jobs);
+    arguments.account_for_cache(&summary);
     if let Some(path) = &arguments.junit {
         files::write(path, &lock(&reporters).1.to_xml())?;
     }
@@ -165,6 +176,18 @@ pub fn run(arguments: &Arguments) -> Outcome<Exit> {
 }
 
 impl Arguments {
+    fn account_for_cache(&self, summary: &Summary) {
+        if let Some(why) = &summary.not_resumed_because {
+            output::remark(&format!(
+                "note: {why}, so scenarios ran from the start instead of sharing their requests"
+            ));
+        }
+        if self.verbose && summary.resumed > 0 {
+            let count = counted(summary.resumed, "scenario");
+            output::remark(&format!("note: {count} went on from another's opening"));
+        }
+    }
+
     fn select(&self, mut headers: Vec<Header>) -> Result<Vec<Header>, Diagnostic> {
         let nothing = |why: String| Diagnostic::new(format!("no scenario is selected: {why}"));
         if headers.is_empty() {

@@ -18,7 +18,7 @@ const BOOT_SUMMARY: &str = "[the ROM and the bootloader start the application]";
 const MAX_BOOT_LINES: usize = 100;
 
 /// Offsets count from the first byte ever printed.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Console {
     kept: Vec<u8>,
     forgotten: usize,

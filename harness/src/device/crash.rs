@@ -23,7 +23,7 @@ pub enum CrashKind {
     Restart,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Crash {
     pub kind: CrashKind,
     pub at: Duration,

@@ -14,6 +14,7 @@ pub use crash::{Crash, CrashKind};
 pub use monitor::{Entry, Monitor};
 pub use rig::Rig;
 pub use shakedown_sim::{Activity, Event, EventKind, PartInfo, Role};
+use shakedown_sim::{Exchange, SavedWorld};
 pub use sim::simulate;
 
 use crate::error::Outcome;
@@ -39,6 +40,16 @@ pub trait Bench {
 
     /// Whether the wall clock had a say, so that the run may not repeat exactly.
     fn was_paced(&self) -> bool;
+
+    /// The boards as they are now, if they are all simulated and have no connection open.
+    fn save(&self) -> Option<SavedWorld> {
+        None
+    }
+
+    /// The boards' requests since the last call, which a saved world's server must see again.
+    fn take_exchanges(&mut self) -> Vec<Exchange> {
+        Vec::new()
+    }
 }
 
 /// One board. Parts are named as in its diagram.

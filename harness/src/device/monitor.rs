@@ -18,6 +18,7 @@ const KEPT_WARNINGS: usize = 10;
 const KEPT_TONES: usize = 10_000;
 
 /// A line in the account of a run.
+#[derive(Clone)]
 pub enum Entry {
     Console(String),
     Request(String),
@@ -25,7 +26,7 @@ pub enum Entry {
     Warning(String),
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Monitor {
     pub console: Console,
     pub probe: Probe,

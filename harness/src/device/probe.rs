@@ -19,7 +19,7 @@ pub fn settings_frame(settings: &BTreeMap<String, String>) -> Result<Vec<u8>, Er
 }
 
 /// What the probe has said so far.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Probe {
     decoder: Decoder,
     pub listening: bool,

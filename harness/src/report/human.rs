@@ -7,6 +7,7 @@ use std::time::Duration;
 use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
+use super::turns::Turns;
 use super::{Event, Finished, Happening, Identity, Reporter, Status, Summary};
 use crate::diagnostic::counted;
 use crate::error::printable;
@@ -21,6 +22,7 @@ pub struct Human {
     running: BTreeMap<String, String>,
     unsuccessful: BTreeSet<String>,
     unmodelled: BTreeSet<String>,
+    turns: Turns,
 }
 
 impl Human {
@@ -32,6 +34,7 @@ impl Human {
             running: BTreeMap::new(),
             unsuccessful: BTreeSet::new(),
             unmodelled: BTreeSet::new(),
+            turns: Turns::default(),
         }
     }
 
@@ -89,7 +92,7 @@ impl Human {
         self.print(&format!("{whose}{seconds:9.3} {board} {mark} {text}"));
     }
 
-    fn finish(&mut self, scenario: &Identity, finished: &Finished) {
+    fn result(&mut self, scenario: &Identity, finished: &Finished) -> String {
         let label = match finished.status {
             Status::Passed => self.label("PASS", AnsiColor::Green),
             Status::Skipped => self.label("SKIP", AnsiColor::Yellow),
@@ -104,24 +107,23 @@ impl Human {
             scenario.file
         );
         if let Some(reason) = &finished.reason {
-            return self.print(&format!("{line}\n      {}", printable(reason.as_bytes())));
+            return format!("{line}\n      {}", printable(reason.as_bytes()));
         }
         let clock = if finished.physical {
             "on units"
         } else {
             "virtual"
         };
-        self.print(&format!("{line} {time:.1}s {clock} in {wall:.2}s"));
+        let mut text = format!("{line} {time:.1}s {clock} in {wall:.2}s");
         if finished.paced && !finished.physical {
-            self.print(
-                "      its traffic was paced to the wall clock, so it may not repeat exactly",
-            );
+            text += "\n      its traffic was paced to the wall clock, so it may not repeat exactly";
         }
         if !finished.failures.is_empty() {
-            self.print(&format!("\n{}\n", finished.explanation(self.color)));
+            text += &format!("\n\n{}\n", finished.explanation(self.color));
             self.unsuccessful.insert(line);
         }
         self.unmodelled.extend(finished.unmodelled.keys().cloned());
+        text
     }
 
     fn sum_up(&self, summary: &Summary) {
@@ -168,9 +170,19 @@ impl Reporter for Human {
                 self.running.remove(&scenario.file);
                 self.show_running();
                 self.bar.inc(1);
-                self.finish(scenario, finished);
+                let result = self.result(scenario, finished);
+                let due = self.turns.add(&scenario.file, result);
+                due.iter().for_each(|text| self.print(text));
             }
-            Event::RunFinished(summary) => self.sum_up(summary),
+            Event::RunFinished(summary) => {
+                self.turns.rest().iter().for_each(|text| self.print(text));
+                self.sum_up(summary);
+            }
         }
+    }
+
+    /// A result stays with the steps that led to it, if those are shown.
+    fn expect(&mut self, files: &[String]) {
+        self.turns = Turns::new(if self.verbose { &[] } else { files });
     }
 }

@@ -4,6 +4,7 @@ mod failure;
 mod human;
 mod json;
 mod junit;
+mod turns;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -18,6 +19,9 @@ use crate::error::Exit;
 
 pub trait Reporter {
     fn report(&mut self, event: &Event);
+
+    /// Before the run: the scenarios' files in their own order, which need not be that of starting.
+    fn expect(&mut self, _files: &[String]) {}
 }
 
 impl<A: Reporter, B: Reporter> Reporter for (A, B) {
@@ -25,11 +29,20 @@ impl<A: Reporter, B: Reporter> Reporter for (A, B) {
         self.0.report(event);
         self.1.report(event);
     }
+
+    fn expect(&mut self, files: &[String]) {
+        self.0.expect(files);
+        self.1.expect(files);
+    }
 }
 
 impl Reporter for Box<dyn Reporter + Send> {
     fn report(&mut self, event: &Event) {
         self.as_mut().report(event);
+    }
+
+    fn expect(&mut self, files: &[String]) {
+        self.as_mut().expect(files);
     }
 }
 
@@ -174,6 +187,11 @@ pub struct Summary {
     pub errors: usize,
     /// Never started, or cut short by Ctrl-C.
     pub not_run: usize,
+    /// How many went on from the cache. It is no part of the result.
+    #[serde(skip)]
+    pub resumed: usize,
+    #[serde(skip)]
+    pub not_resumed_because: Option<String>,
     #[serde(rename = "wall_ms", serialize_with = "millis")]
     pub wall: Duration,
 }

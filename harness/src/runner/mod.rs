@@ -1,6 +1,10 @@
 //! Runs checked scenarios side by side, and reports what happens as events.
 
+mod cache;
+mod checkpoint;
 mod explain;
+mod jobs;
+mod order;
 mod perform;
 mod probe_check;
 mod referee;
@@ -12,23 +16,26 @@ mod waiting;
 
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
-use std::thread;
 use std::time::{Duration, Instant};
 
+use cache::Share;
+pub use checkpoint::Checkpoint;
+pub use jobs::Team;
 pub use referee::{Played, Referee, refereed};
 pub use seating::Physical;
 use seating::Seating;
 pub use session::Session;
+use shakedown_sim::{Network, World};
 pub use waiting::{Cadence, SCREEN_POLL};
 
 use crate::debug::Recorder;
-use crate::device::Rig;
+use crate::device::{Bench, Rig};
 use crate::error::{Outcome, Problem, Stop};
-use crate::process::{check_interrupt, lock};
+use crate::process::lock;
 use crate::project::{Images, Project};
-use crate::report::{Event, Failure, Finished, Identity, Reporter, Status, Summary};
+use crate::report::{Event, Failure, Finished, Identity, Reporter, Status};
 use crate::scenario::Scenario;
 use crate::server::{self, Server};
 use crate::source::shown;
@@ -44,6 +51,7 @@ pub struct Run<'a> {
     pub reporter: &'a Mutex<dyn Reporter + Send>,
     pub physical: Physical,
     pub recorder: Arc<Recorder>,
+    pub team: Team,
 }
 
 impl Run<'_> {
@@ -51,36 +59,7 @@ impl Run<'_> {
         lock(self.reporter).report(event);
     }
 
-    pub fn all(&self, scenarios: &[Scenario], jobs: usize) -> Summary {
-        let began = Instant::now();
-        self.emit(&Event::RunStarted {
-            scenarios: scenarios.len(),
-            seed: self.seed,
-        });
-        let queue = Mutex::new(scenarios.iter());
-        let summary = Mutex::new(Summary::new(scenarios.len()));
-        let halted = AtomicBool::new(false);
-        let next = || {
-            let go_on = !halted.load(Ordering::Relaxed) && check_interrupt().is_ok();
-            lock(&queue).next().filter(|_| go_on)
-        };
-        thread::scope(|scope| {
-            for _ in 0..jobs.min(scenarios.len()) {
-                scope.spawn(|| {
-                    while let Some(scenario) = next() {
-                        let status = self.one(scenario, &halted);
-                        lock(&summary).count(status);
-                    }
-                });
-            }
-        });
-        let mut summary = lock(&summary).clone();
-        summary.wall = began.elapsed();
-        self.emit(&Event::RunFinished(&summary));
-        summary
-    }
-
-    fn one(&self, scenario: &Scenario, halted: &AtomicBool) -> Status {
+    fn one(&self, scenario: &Scenario, share: Share) -> Finished {
         let seating = self.physical.seat(scenario);
         let began = Instant::now();
         let identity = &Identity {
@@ -89,7 +68,9 @@ impl Run<'_> {
         };
         self.emit(&Event::ScenarioStarted(identity));
         let attempt = catch_unwind(AssertUnwindSafe(|| {
-            Ok(self.session(scenario, identity, seating?, halted)?.play())
+            let seating = seating?;
+            let begin = || self.session(scenario, identity, seating);
+            Ok(self.open(share, (scenario, identity), begin)?.play())
         }));
         let mut finished = match attempt {
             Ok(Ok(finished)) => finished,
@@ -108,26 +89,39 @@ impl Run<'_> {
         finished.rerun = crate::process::command_line(&[&words[..], &self.rerun_flags].concat());
         finished.wall = began.elapsed();
         self.emit(&Event::ScenarioFinished(identity, &finished));
-        finished.status
+        finished
     }
 
+    /// A session at power-on, with a new server.
     fn session<'a>(
         &'a self,
         scenario: &'a Scenario,
         identity: &'a Identity,
         seating: Seating,
-        halted: &AtomicBool,
     ) -> Outcome<Session<'a>> {
-        // A server that cannot start would fail every other scenario in the same way.
-        let halt = |_: &Stop| halted.store(true, Ordering::Relaxed);
-        let server = Server::launch(self.project, self.seed).inspect_err(halt)?;
-        let network = server::network(server.as_ref(), &self.project.allow).inspect_err(halt)?;
+        let (server, network) = self.launch()?;
         let has_units = seating.has_units();
         let bench = seating.into_bench(self, scenario, server.as_ref(), network)?;
         let rig = Rig::new(bench, scenario.boards.len(), self.project.fail_on.clone());
         let mut session = Session::new(self, scenario, identity, rig, server);
         session.has_units = has_units;
         Ok(session)
+    }
+
+    fn launch(&self) -> Outcome<(Option<Server<'_>>, Network)> {
+        // A server that cannot start would fail every other scenario in the same way.
+        let halt = |_: &Stop| self.team.is_halted.store(true, Ordering::Relaxed);
+        let server = Server::launch(self.project, self.seed).inspect_err(halt)?;
+        let network = server::network(server.as_ref(), &self.project.allow).inspect_err(halt)?;
+        Ok((server, network))
+    }
+
+    /// Makes a bench of the simulated boards of `scenario`.
+    fn simulate(&self, mut world: World, scenario: &Scenario) -> Box<dyn Bench> {
+        world.keep_exchanges();
+        world.share(Arc::clone(&lock(&self.team.crew)));
+        let elves = scenario.boards.iter().map(|board| board.hardware.symbols());
+        Box::new(self.recorder.follow(world, &elves.collect::<Vec<_>>()))
     }
 }
 

@@ -7,17 +7,15 @@ use super::Session;
 use crate::diagnostic::counted;
 use crate::error::{Outcome, Stop};
 use crate::process::check_interrupt;
-use crate::report::{Finished, Happening};
+use crate::report::Finished;
 use crate::scenario::{Body, Loop, Step};
 use crate::steps::{Action, Kind};
 
 impl<'a> Session<'a> {
     pub(super) fn play(mut self) -> Finished {
-        let steps = &self.scenario.steps;
-        self.may_crash = expects_reset(steps.first());
+        self.may_crash = expects_reset(self.scenario.steps.first());
         let outcome = self
-            .send_settings()
-            .and_then(|()| self.perform(steps, None))
+            .perform_scenario()
             .and_then(|()| self.check_unclaimed_crash());
         let outcome = self.hear_out(outcome);
         // A server that died explains any failure better than the step that noticed.
@@ -74,12 +72,9 @@ impl<'a> Session<'a> {
         action: &Action,
         next: Option<&Step>,
     ) -> Outcome {
-        let started = Happening::StepStarted {
-            text: &step.summary,
-            step: step.name.as_deref(),
-            at: step.span.to_string(),
-        };
-        self.report(step.board, self.now(), started);
+        let now = self.now();
+        self.report_step(step, now);
+        self.taping.take_if(|taping| !taping.step(now, step));
         if let Some(name) = &step.name {
             self.remark(&format!("Executing step: {name}"));
         }
@@ -119,7 +114,7 @@ impl<'a> Session<'a> {
 }
 
 /// The board that this step expects to crash.
-fn expects_reset(step: Option<&Step>) -> Option<usize> {
+pub(super) fn expects_reset(step: Option<&Step>) -> Option<usize> {
     match &step?.body {
         Body::Command(kind, _) => (*kind == Kind::Reset).then_some(step?.board),
         Body::Loop(repeat) => {

@@ -51,6 +51,7 @@ pub fn refereed<T>(
         rerun_flags: Vec::new(),
         reporter: &Mutex::new(Silent),
         recorder: Default::default(),
+        team: Default::default(),
     };
     let identity = Identity {
         name: scenario.name.clone(),

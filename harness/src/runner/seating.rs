@@ -91,8 +91,10 @@ fn obstacle(scenario: &Scenario, board: usize) -> Option<Problem> {
         .then(|| Problem::new("it requires the simulator"));
     let wired =
         || (!scenario.wires.is_empty()).then(|| Problem::new("its boards are wired to each other"));
+    let unheard = |_| Problem::new("--pcap cannot hear a physical unit");
     required
         .or_else(wired)
+        .or_else(|| scenario.capture.as_ref().map(unheard))
         .or_else(|| in_steps(&scenario.steps, board))
 }
 
@@ -114,17 +116,9 @@ impl Seating {
         };
         let specs: Vec<_> = scenario.boards.iter().map(spec).collect();
         let Some(pool) = run.physical.pool.as_ref().filter(|_| self.has_units()) else {
-            let elves = scenario.boards.iter().map(|board| board.hardware.symbols());
             let world = crate::network::world(run.seed, &specs, scenario, network)?;
-            return Ok(Box::new(
-                run.recorder.follow(world, &elves.collect::<Vec<_>>()),
-            ));
+            return Ok(run.simulate(world, scenario));
         };
-        if scenario.capture.is_some() {
-            return Err(Stop::Skipped(Problem::new(
-                "--pcap cannot hear a physical unit",
-            )));
-        }
         let boards = scenario.boards.iter().zip(specs).zip(self.0);
         let seats = boards.map(|((board, spec), is_physical)| Seat {
             image: is_physical.then(|| pool.layout(&board.hardware.firmware.path, &spec.firmware)),

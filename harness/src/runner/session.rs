@@ -7,6 +7,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use super::Run;
+use super::cache::{Share, Taping};
 use super::referee::{NO_TIMEOUT, Referee};
 use crate::device::{Crash, CrashKind, Device, Entry, Monitor, Rig};
 use crate::error::{Outcome, Problem, Stop};
@@ -32,7 +33,7 @@ pub struct Session<'a> {
     pub(super) rounds: Vec<usize>,
     /// The board that `expect-reset` lets crash, and the crash once it has.
     pub(super) may_crash: Option<usize>,
-    crash: Option<(usize, Crash)>,
+    pub(super) crash: Option<(usize, Crash)>,
     /// When the crash that fails the scenario began, and where on the console.
     pub(super) fatal: Option<(Duration, usize)>,
     pub(super) timed_out: bool,
@@ -40,6 +41,11 @@ pub struct Session<'a> {
     pub(super) taken: HashMap<PathBuf, bool>,
     pub(super) status: Status,
     pub(super) failures: Vec<Failure>,
+    /// Whether a board has made a request to anything but the scenario's server.
+    pub(super) has_strayed: bool,
+    pub(super) share: Option<Share<'a>>,
+    /// While it goes through an opening that other scenarios wait for.
+    pub(super) taping: Option<Taping>,
     readings: HashMap<(usize, String), (u64, Alphabet, Rc<Reading>)>,
 }
 
@@ -70,6 +76,9 @@ impl<'a> Session<'a> {
             taken: HashMap::new(),
             status: Status::Passed,
             failures: Vec::new(),
+            has_strayed: false,
+            share: None,
+            taping: None,
             readings: HashMap::new(),
         }
     }
@@ -147,6 +156,7 @@ impl<'a> Session<'a> {
             return referee.borrow_mut().advance(&mut self.rig, deadline, watch);
         }
         let crashes = self.rig.advance(deadline, watch);
+        self.note_exchanges();
         self.report_logs();
         for (board, crash) in crashes? {
             if self.may_crash == Some(board) {
@@ -181,15 +191,29 @@ impl<'a> Session<'a> {
     pub(super) fn report_logs(&mut self) {
         for board in 0..self.rig.monitors.len() {
             for (time, entry) in std::mem::take(&mut self.rig.monitors[board].log) {
-                let what = match &entry {
-                    Entry::Console(text) => Happening::Console { text },
-                    Entry::Request(text) => Happening::Request { text },
-                    Entry::Reset(text) => Happening::Reset { text },
-                    Entry::Warning(text) => Happening::Warning { text },
-                };
-                self.report(board, time, what);
+                self.report_entry(board, time, &entry);
+                self.taping.take_if(|it| !it.heard(time, board, entry));
             }
         }
+    }
+
+    pub(super) fn report_entry(&self, board: usize, time: Duration, entry: &Entry) {
+        let what = match entry {
+            Entry::Console(text) => Happening::Console { text },
+            Entry::Request(text) => Happening::Request { text },
+            Entry::Reset(text) => Happening::Reset { text },
+            Entry::Warning(text) => Happening::Warning { text },
+        };
+        self.report(board, time, what);
+    }
+
+    pub(super) fn report_step(&self, step: &Step, time: Duration) {
+        let started = Happening::StepStarted {
+            text: &step.summary,
+            step: step.name.as_deref(),
+            at: step.span.to_string(),
+        };
+        self.report(step.board, time, started);
     }
 
     pub(super) fn report(&self, board: usize, time: Duration, what: Happening) {

@@ -176,7 +176,7 @@ impl<'a> Compiler<'a> {
             Err(_) => format!("{}: {}", command.name, value.to_json(&Saved::new())),
         };
         let mut step = frame.step(node, summary, Body::Command(command.kind, action));
-        step.command = command.name;
+        (step.command, step.value) = (command.name, value);
         if command.kind == Kind::Expect && node.get("timeout").is_none() {
             step.timeout = Duration::ZERO;
         }
@@ -226,6 +226,7 @@ impl Frame {
             name: self.name.clone(),
             command: "",
             summary,
+            value: Node::blank(&node.span),
             board: self.board,
             timeout: self.timeout.unwrap_or(DEFAULT_TIMEOUT),
             body,

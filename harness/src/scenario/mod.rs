@@ -20,6 +20,7 @@ use shakedown_sim::WireEnd;
 use crate::project::Hardware;
 use crate::source::Span;
 use crate::steps::{Action, Kind};
+use crate::yaml::Node;
 
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -65,6 +66,8 @@ pub struct Step {
     pub command: &'static str,
     /// The command with its values put in.
     pub summary: String,
+    /// The command's value; blank for a loop.
+    pub value: Node,
     pub board: usize,
     pub timeout: Duration,
     pub body: Body,

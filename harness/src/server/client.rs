@@ -6,7 +6,9 @@ use std::time::Duration;
 use ureq::{Agent, http};
 
 use super::Server;
+use super::history::Deed;
 
+#[derive(Clone)]
 pub struct Request {
     pub method: String,
     pub path: String,
@@ -25,6 +27,7 @@ impl Request {
     }
 }
 
+#[derive(Clone, PartialEq)]
 pub struct Reply {
     pub status: u16,
     pub body: String,
@@ -56,7 +59,15 @@ impl fmt::Display for NoReply {
 
 impl Server<'_> {
     /// `now` is the virtual time, for the clock header.
-    pub fn send(&self, request: &Request, now: Duration) -> Result<Reply, NoReply> {
+    pub fn send(&mut self, request: &Request, now: Duration) -> Result<Reply, NoReply> {
+        let reply = self.ask(request, now);
+        let deed = Deed::FromStep(request.clone(), now, reply.as_ref().ok().cloned());
+        self.history.add(deed);
+        reply
+    }
+
+    /// The same, off the record.
+    pub(super) fn ask(&self, request: &Request, now: Duration) -> Result<Reply, NoReply> {
         let mut builder = http::Request::builder()
             .method(request.method.as_str())
             .uri(format!("http://{}{}", self.address(), request.path));

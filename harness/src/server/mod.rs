@@ -1,6 +1,7 @@
 //! A scenario's own server: its process, port and folder.
 
 mod client;
+mod history;
 mod port;
 
 use std::fs::{self, File};
@@ -12,6 +13,8 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 pub use client::{Reply, Request};
+use history::Deed;
+pub use history::History;
 use port::Port;
 use shakedown_sim::{Network, Route};
 
@@ -36,6 +39,7 @@ pub struct Server<'a> {
     pub config: &'a ServerConfig,
     project_folder: &'a Path,
     seed: u64,
+    history: History,
 }
 
 impl<'a> Server<'a> {
@@ -48,7 +52,7 @@ impl<'a> Server<'a> {
         loop {
             let mut server = Self::prepare(config, &project.folder, seed)?;
             let port_taken = |server: &Self| server.output().concat().contains("already in use");
-            match server.start(Duration::ZERO) {
+            match server.bring_up(Duration::ZERO) {
                 Err(_) if port_taken(&server) && attempts.next() < Some(PORT_ATTEMPTS) => {}
                 started => return started.map(|()| Some(server)),
             }
@@ -64,6 +68,7 @@ impl<'a> Server<'a> {
             config,
             project_folder,
             seed,
+            history: History::default(),
         };
         fs::create_dir(server.folder()).map_err(no_folder)?;
         if let Some(setup) = &config.setup
@@ -121,11 +126,17 @@ impl<'a> Server<'a> {
     }
 
     pub fn kill(&mut self) {
+        self.history.add(Deed::Killed);
         self.process = None;
     }
 
     /// Returns once the server is ready. `now` is the virtual time.
     pub fn start(&mut self, now: Duration) -> Outcome {
+        self.history.add(Deed::Started(now));
+        self.bring_up(now)
+    }
+
+    fn bring_up(&mut self, now: Duration) -> Outcome {
         self.process = Some(self.spawn("the server", &self.config.command)?);
         let (began, limit) = (
             Instant::now(),
@@ -155,7 +166,7 @@ impl<'a> Server<'a> {
                 .map(drop)
                 .map_err(|_| "nothing listens on its port".to_owned());
         };
-        match self.send(&Request::get(path), now) {
+        match self.ask(&Request::get(path), now) {
             Ok(reply) if reply.is_success() => Ok(()),
             Ok(reply) => Err(format!("GET {path} gives status {}", reply.status)),
             Err(why) => Err(format!("GET {path} failed: {why}")),

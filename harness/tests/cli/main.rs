@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod boot;
+mod cache;
 mod cargo_runner;
 mod check;
 #[cfg(unix)]

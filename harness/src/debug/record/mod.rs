@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use shakedown_sim::World;
+use shakedown_sim::{Exchange, SavedWorld, World};
 
 use super::unwind::Unwinder;
 use crate::device::{Bench, Device};
@@ -108,6 +108,10 @@ fn with_process_id(path: &Path) -> PathBuf {
 }
 
 impl Recorder {
+    pub fn is_on(&self) -> bool {
+        self.coverage.is_some() || self.profile.is_some()
+    }
+
     /// Records `world`, whose boards run these ELFs, until the result is dropped.
     pub fn follow(self: &Arc<Self>, mut world: World, elves: &[PathBuf]) -> Recording {
         let records = lock(&self.records);
@@ -211,6 +215,14 @@ impl Bench for Recording {
 
     fn was_paced(&self) -> bool {
         self.world.was_paced()
+    }
+
+    fn save(&self) -> Option<SavedWorld> {
+        self.world.save()
+    }
+
+    fn take_exchanges(&mut self) -> Vec<Exchange> {
+        self.world.take_exchanges()
     }
 }
 

@@ -1,0 +1,89 @@
+//! A session between two steps, from which any number of others can go on.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use shakedown_sim::SavedWorld;
+
+use super::{Run, Session};
+use crate::device::{Crash, Monitor, Rig};
+use crate::error::Outcome;
+use crate::report::{Identity, Status};
+use crate::scenario::Scenario;
+use crate::server::History;
+use crate::yaml::Saved;
+
+pub struct Checkpoint {
+    world: SavedWorld,
+    monitors: Vec<Monitor>,
+    saved: Saved,
+    crash: Option<(usize, Crash)>,
+    taken: HashMap<PathBuf, bool>,
+    history: History,
+}
+
+impl Checkpoint {
+    pub fn boards(&self) -> usize {
+        self.monitors.len()
+    }
+
+    /// Whether going on from here takes a server that replies as the first did.
+    pub fn needs_replay(&self) -> bool {
+        !self.history.is_empty()
+    }
+}
+
+impl Session<'_> {
+    /// `None` while a connection is open. Also after a failure, with a physical unit or a capture,
+    /// and once traffic has been paced or has reached anything but the scenario's own server.
+    pub fn checkpoint(&self) -> Option<Checkpoint> {
+        if self.status != Status::Passed || self.has_strayed {
+            return None;
+        }
+        let server = self.server.as_ref();
+        Some(Checkpoint {
+            history: server.map_or(Some(History::default()), |server| server.history())?,
+            world: self.rig.bench.save()?,
+            monitors: self.rig.monitors.clone(),
+            saved: self.saved.clone(),
+            crash: self.crash.clone(),
+            taken: self.taken.clone(),
+        })
+    }
+
+    /// Adds the boards' requests to the server's history.
+    pub(super) fn note_exchanges(&mut self) {
+        for exchange in self.rig.bench.take_exchanges() {
+            match &mut self.server {
+                Some(server) if server.address() == exchange.server() => server.witness(exchange),
+                _ => self.has_strayed = true,
+            }
+        }
+    }
+}
+
+impl Run<'_> {
+    /// A session at `checkpoint`, with a new server. `scenario` must have the same boards as the one
+    /// that was saved. If the server does not reply as the first did, that is said instead.
+    pub fn resume<'a>(
+        &'a self,
+        checkpoint: &Checkpoint,
+        scenario: &'a Scenario,
+        identity: &'a Identity,
+    ) -> Outcome<Result<Session<'a>, String>> {
+        let (mut server, network) = self.launch()?;
+        if let Some(server) = &mut server
+            && let Err(difference) = server.relive(&checkpoint.history)?
+        {
+            return Ok(Err(difference));
+        }
+        let bench = self.simulate(checkpoint.world.restore(network), scenario);
+        let mut rig = Rig::new(bench, checkpoint.boards(), self.project.fail_on.clone());
+        rig.monitors.clone_from(&checkpoint.monitors);
+        let mut session = Session::new(self, scenario, identity, rig, server);
+        session.saved.clone_from(&checkpoint.saved);
+        session.crash.clone_from(&checkpoint.crash);
+        session.taken.clone_from(&checkpoint.taken);
+        Ok(Ok(session))
+    }
+}
