@@ -27,6 +27,7 @@ mod console;
 mod cpu;
 mod diagram;
 mod event;
+mod fault;
 mod image;
 mod net;
 mod parts;
@@ -40,12 +41,16 @@ pub use chip::{ResetCause, rom_elf};
 pub use cpu::{Exception, Halt, Touch, Watch};
 pub use diagram::{Diagram, DiagramIssue, PartInfo};
 pub use event::{Activity, Event, EventKind};
+pub use fault::{Fault, Faults, I2cFault, Mishap, Often};
 pub use image::{Firmware, ImageError};
 /// For the harness's proxy. It may change in any release.
 #[doc(hidden)]
 pub use net::http;
 pub use net::{Exchange, GatewayError, Network, Route};
 pub use parts::{Role, Screen, dot_font};
+/// For the harness's own seeded choices. It may change in any release.
+#[doc(hidden)]
+pub use random::Random;
 pub use wires::WireEnd;
 pub use world::{Crew, SavedWorld, World};
 

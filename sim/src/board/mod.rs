@@ -3,6 +3,7 @@
 mod adapter;
 mod copy;
 mod debugger;
+mod faults;
 mod surroundings;
 mod wired;
 
@@ -79,6 +80,7 @@ impl Board {
         let circuit = Circuit::new(diagram.netlist.clone(), random.fork());
         let link = Link::new(index, names, &diagram.access_points, random.next());
         let mut outside = Surroundings::new(circuit, link);
+        outside.brownout = faults::Brownout::new(random.fork());
         outside.only_port = diagram.only_port;
         outside.monitor_pads = diagram.monitor_pads;
         let mut board = Self {
@@ -124,6 +126,7 @@ impl Board {
 
     /// Cuts or restores the power of the chip and its parts. Only the flash outlasts a cut.
     pub fn set_power(&mut self, on: bool) {
+        self.outside.brownout.due = Time::NEVER;
         if std::mem::replace(&mut self.powered, on) != on {
             self.outside.circuit.set_supply(self.now(), on);
             self.follow_power();
@@ -279,6 +282,9 @@ impl Board {
     }
 
     fn advance_surroundings(&mut self, now: Time) {
+        if self.outside.brownout.due <= now {
+            self.follow_brownout(now);
+        }
         if self.outside.circuit.next_event() <= now {
             self.outside.circuit.advance(now);
             self.sense_pads();

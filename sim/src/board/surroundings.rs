@@ -1,10 +1,12 @@
 //! All of a board but its chip.
 
+use super::faults::Brownout;
 use crate::chip::{Outside, PADS, Port};
 use crate::circuit::{Burst, Circuit, Company, Drive, Level};
 use crate::console::Console;
 use crate::event::{Event, EventKind};
 use crate::net::{Link, Sent};
+use crate::random::Random;
 use crate::time::Time;
 
 /// A crashing handler traps at every instruction. Until events are taken, the first tell it all.
@@ -15,6 +17,7 @@ pub struct Surroundings {
     pub circuit: Circuit,
     pub console: Console,
     pub link: Link,
+    pub brownout: Brownout,
     /// If set, what the chip prints on its other port goes nowhere.
     pub only_port: Option<Port>,
     pub monitor_pads: [Option<usize>; 2],
@@ -31,6 +34,7 @@ impl Surroundings {
             circuit,
             console: Console::default(),
             link,
+            brownout: Brownout::new(Random::default()),
             only_port: None,
             monitor_pads: [None; 2],
             held_low: 0,
@@ -44,6 +48,7 @@ impl Surroundings {
             .next_event()
             .min(self.console.next_event())
             .min(self.link.next_event())
+            .min(self.brownout.due)
     }
 
     /// Turns the bytes that have arrived into events, and tells whether there were any.
@@ -118,6 +123,15 @@ impl Outside for Surroundings {
 
     fn expect_frames(&mut self, now: Time) {
         self.link.neighbours.draw_close(now);
+    }
+
+    fn strain_supply(&mut self, now: Time, doing: std::fmt::Arguments) -> Option<Random> {
+        let dice = self.brownout.strike(now)?;
+        self.events.push(Event {
+            at: now.into(),
+            kind: EventKind::Warning(format!("a fault cut the power during {doing} in flash")),
+        });
+        Some(dice)
     }
 
     fn report(&mut self, now: Time, kind: EventKind) {

@@ -13,6 +13,7 @@ mod reset;
 mod rom;
 mod spin;
 mod storage;
+mod tear;
 
 use crate::circuit::{Burst, Company, Drive, Level};
 use crate::cpu::{Access, Cpu, Exception, Exit, Halt, Trap};
@@ -56,6 +57,10 @@ pub trait Outside {
     fn transmit(&mut self, now: Time, channel: u8, frame: &[u8]) -> Sent;
     /// The radio has begun to listen for other boards.
     fn expect_frames(&mut self, _now: Time) {}
+    /// The flash begins to write or to erase. If the power fails now, gives the dice for the tear.
+    fn strain_supply(&mut self, _now: Time, _doing: std::fmt::Arguments) -> Option<Random> {
+        None
+    }
     fn report(&mut self, now: Time, event: EventKind);
 }
 

@@ -1,5 +1,6 @@
 //! The parts of a board and the wires between them. It knows the chip only as a row of pads.
 
+mod ailments;
 mod analog;
 mod burst;
 mod company;
@@ -18,6 +19,7 @@ use crate::event::{Event, EventKind};
 use crate::parts::Part;
 use crate::random::Random;
 use crate::time::Time;
+use ailments::Ailment;
 pub use burst::Burst;
 pub use company::Company;
 use jacks::Jacks;
@@ -56,6 +58,7 @@ pub struct Circuit {
     parts: Vec<Mounted>,
     /// By part.
     first_links: Vec<usize>,
+    ailments: Vec<Ailment>,
     /// By terminal.
     owners: Vec<Option<usize>>,
     names: Arc<[String]>,
@@ -74,6 +77,7 @@ pub struct Circuit {
 pub struct Pins<'a> {
     pub now: Time,
     pub random: &'a mut Random,
+    pub ailment: &'a Ailment,
     id: &'a str,
     first_terminal: usize,
     first_link: usize,
@@ -153,6 +157,7 @@ impl Circuit {
         }
         Self {
             jacks: Jacks::of(&netlist),
+            ailments: vec![Ailment::default(); netlist.parts.len()],
             parts: netlist.parts,
             first_links,
             owners,
@@ -206,6 +211,9 @@ impl Circuit {
     }
 
     pub fn set_control(&mut self, now: Time, part: usize, control: usize, value: f64) {
+        if !self.ailments[part].follows(control, value) {
+            return;
+        }
         self.with_part(now, part, |part, pins| {
             part.set_control(control, value, pins)
         });
@@ -227,6 +235,7 @@ impl Circuit {
         let mut pins = Pins {
             now,
             random: &mut self.random,
+            ailment: &self.ailments[index],
             id: &mounted.id,
             first_terminal: mounted.terminals.start,
             first_link: self.first_links[index],

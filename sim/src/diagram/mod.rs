@@ -56,6 +56,12 @@ impl PartInfo {
         let control = self.limits.iter().find(|control| control.name == name);
         control.map_or(Ok(()), |control| control.check(value).map(drop))
     }
+
+    /// The lowest and the highest value of a control.
+    pub fn control_range(&self, name: &str) -> Option<std::ops::RangeInclusive<f64>> {
+        let control = self.limits.iter().find(|control| control.name == name)?;
+        Some(control.range.clone())
+    }
 }
 
 /// An error in a diagram, or a warning about it.

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 
 use super::addresses::{self, Names, ROUTER_MAC};
 use super::air::{ACK_TIMEOUT, Cargo, FAST_BYTE, Neighbours, Transmission};
+use super::mischief::{Mischief, Verdict, Way};
 use super::router::Router;
 use super::wifi::frame::{self, Frame, Mac, PROBE_REQUEST};
 use super::wifi::{AccessPoint, AccessPointSpec, BEACON_INTERVAL, Heard};
@@ -37,6 +38,7 @@ pub struct Link {
     downlink: VecDeque<(Time, Transmission)>,
     from_gateway: VecDeque<Message<ToBoard>>,
     pub neighbours: Neighbours,
+    pub mischief: Mischief,
     /// For a capture: what the board and its access points have sent.
     pub recording: Option<Vec<(Time, Transmission)>>,
     next_event: Time,
@@ -57,6 +59,7 @@ impl Link {
             downlink: VecDeque::new(),
             from_gateway: VecDeque::new(),
             neighbours: Neighbours::default(),
+            mischief: Mischief::new(random.fork()),
             recording: None,
             next_event: Time::ZERO,
         }
@@ -136,6 +139,9 @@ impl Link {
         while let Some(message) = self.from_gateway.pop_front_if(|message| message.at <= now) {
             self.router.deliver(message, now);
         }
+        while let Some((way, packet)) = self.mischief.take_due(now) {
+            self.pass_on(way, packet, now);
+        }
         self.router.advance(now);
         let arrived = self.take_arrival(now);
         self.plan(now);
@@ -144,15 +150,20 @@ impl Link {
 
     /// The oldest message for the gateway, unless it is from after `horizon`.
     pub fn take_message(&mut self, horizon: Time) -> Option<Message<FromBoard>> {
-        self.router
-            .messages()
-            .pop_front_if(|message| message.at <= horizon)
+        let messages = self.router.messages();
+        let mut message = messages.pop_front_if(|message| message.at <= horizon)?;
+        let Verdict { answers, remark } = self.mischief.requests.send(&mut message);
+        answers.into_iter().for_each(|answer| self.queue(answer));
+        if let Some(remark) = remark {
+            self.report(message.at, EventKind::Warning(remark));
+        }
+        Some(message)
     }
 
-    /// Messages must come in the order of their times.
     pub fn post(&mut self, message: Message<ToBoard>) {
-        self.wake_at(message.at);
-        self.from_gateway.push_back(message);
+        for message in self.mischief.requests.receive(message) {
+            self.queue(message);
+        }
     }
 
     /// How many bytes the board has yet to take.
@@ -194,6 +205,30 @@ impl Link {
         self.next_event = self.next_event.min(time);
     }
 
+    fn queue(&mut self, message: Message<ToBoard>) {
+        self.wake_at(message.at);
+        let place = (self.from_gateway).partition_point(|other| other.at <= message.at);
+        self.from_gateway.insert(place, message);
+    }
+
+    /// Sends a packet between the access point and the router, by way of the faults.
+    fn carry(&mut self, way: Way, packet: Packet, now: Time) {
+        if let Some(packet) = self.mischief.carry(now, way, packet) {
+            self.pass_on(way, packet, now);
+        }
+    }
+
+    fn pass_on(&mut self, way: Way, packet: Packet, now: Time) {
+        if way == Way::ToBoard {
+            let mut access_points = self.access_points.iter_mut();
+            if let Some(joined) = access_points.find(|each| each.client().is_some()) {
+                joined.send(&packet);
+            }
+        } else if !self.router.receive(&packet, now) {
+            self.neighbours.send_packet(now, packet);
+        }
+    }
+
     fn access_point(&self, bssid: Mac) -> Option<&AccessPointSpec> {
         let mut specs = self.access_points.iter().map(|each| &each.spec);
         specs.find(|spec| spec.bssid == bssid)
@@ -214,6 +249,7 @@ impl Link {
         }
         let internet = joined.is_some_and(|index| self.access_points[index].spec.internet);
         self.router.start_afresh(internet, now);
+        self.mischief.forget_packets();
     }
 
     fn hear(&mut self, index: usize, frame: Frame, now: Time) {
@@ -227,11 +263,7 @@ impl Link {
                     format!("the firmware's password for {ssid:?} is wrong"),
                 );
             }
-            Heard::Packet(packet) => {
-                if !self.router.receive(&packet, now) {
-                    self.neighbours.send_packet(now, packet);
-                }
-            }
+            Heard::Packet(packet) => self.carry(Way::FromBoard, packet, now),
         }
     }
 
@@ -241,6 +273,7 @@ impl Link {
             return Some(arrived);
         }
         match self.neighbours.take(now)? {
+            _ if self.mischief.loses_frame() => {}
             Cargo::Frame(arrived) => return self.in_range.then_some(arrived),
             Cargo::Packet(packet) => self
                 .access_points
@@ -253,15 +286,14 @@ impl Link {
     /// Puts on the air what is waiting, and works out the next event.
     fn plan(&mut self, now: Time) {
         while let Some((protocol, payload)) = self.router.take_packet() {
-            let mut access_points = self.access_points.iter_mut();
-            if let Some((to, joined)) = access_points.find_map(|each| Some((each.client()?, each)))
-            {
-                joined.send(&Packet {
+            if let Some(to) = self.access_points.iter().find_map(AccessPoint::client) {
+                let packet = Packet {
                     to,
                     from: ROUTER_MAC,
                     ether_type: protocol.into(),
                     payload,
-                });
+                };
+                self.carry(Way::ToBoard, packet, now);
             }
         }
         let mut next = self.next_beacon.min(self.router.next_event());
@@ -280,6 +312,7 @@ impl Link {
             self.downlink.front().map(|(at, _)| *at),
             self.from_gateway.front().map(|message| message.at),
             Some(self.neighbours.next_arrival()),
+            Some(self.mischief.next_event()),
         ];
         self.next_event = queued.into_iter().flatten().fold(next, Time::min);
     }

@@ -10,6 +10,7 @@ pub mod air;
 mod capture;
 mod gateway;
 mod link;
+mod mischief;
 mod router;
 pub mod wifi;
 

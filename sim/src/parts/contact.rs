@@ -53,9 +53,11 @@ impl Contact {
         if std::mem::replace(&mut self.pressed, pressed) == pressed {
             return;
         }
-        if self.bounces {
+        let time = pins.ailment.bounce.or(self.bounces.then_some(BOUNCE_TIME));
+        self.flips_left = 0;
+        if let Some(time) = time.filter(|&time| time > Time::ZERO) {
             self.flips_left = 2 * pins.random.between(MIN_BOUNCES, MAX_BOUNCES);
-            self.mean_gap = Time(BOUNCE_TIME.0 / self.flips_left);
+            self.mean_gap = Time(time.0 / self.flips_left);
         }
         self.apply(pins);
     }

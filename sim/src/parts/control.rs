@@ -7,7 +7,7 @@ use super::Attributes;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Control {
     pub name: String,
-    range: RangeInclusive<f64>,
+    pub range: RangeInclusive<f64>,
     whole: bool,
 }
 

@@ -1,6 +1,7 @@
 //! The target's side of I2C, edge by edge. It never stretches the clock.
 
 use crate::circuit::{Drive, Pins};
+use crate::fault::I2cFault;
 use crate::time::Time;
 
 const ACKNOWLEDGE_CLOCK: u32 = 9;
@@ -69,6 +70,7 @@ impl I2cTarget {
         }
         let lines = [self.scl, self.sda].map(|pin| pins.is_high(pin));
         match (std::mem::replace(&mut self.lines, lines), lines) {
+            _ if pins.ailment.i2c.is_some() => (self.phase, self.holds_sda) = (Phase::Idle, false),
             ([true, true], [true, false]) => (self.phase, self.clocks) = (Phase::Address, 0),
             ([true, false], [true, true]) => {
                 let ended = std::mem::replace(&mut self.phase, Phase::Idle);
@@ -82,7 +84,8 @@ impl I2cTarget {
             _ => {}
         }
         pins.drive(self.scl, Drive::PULL_UP_RESISTOR);
-        pins.drive(self.sda, Drive::open_drain(!self.holds_sda));
+        let is_stuck = pins.ailment.i2c == Some(I2cFault::Stuck);
+        pins.drive(self.sda, Drive::open_drain(!self.holds_sda && !is_stuck));
     }
 
     fn clock_rose(&mut self, data: bool) {

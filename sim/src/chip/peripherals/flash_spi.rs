@@ -3,7 +3,7 @@
 use super::crypto::FlashCipher;
 use super::{Context, Peripheral, Unmodelled, word_index};
 use crate::bits::{Field, bit, fill_words, when, word_bytes};
-use crate::chip::memory::Memory;
+use crate::chip::tear;
 use crate::time::Time;
 
 const CMD: u32 = 0x00;
@@ -90,14 +90,14 @@ pub struct FlashSpi {
 }
 
 impl FlashSpi {
-    fn start(&mut self, command: u32, memory: &mut Memory) {
+    fn start(&mut self, command: u32, cx: &mut Context) {
         if command & USR != 0 {
             let length = |phase, bits| when(self.user & phase != 0, DBITLEN.of(bits) / 8 + 1);
             let (sent, wanted) = (
                 length(USR_MOSI, self.mosi_bits),
                 length(USR_MISO, self.miso_bits),
             );
-            return self.exchange(USR_COMMAND_VALUE.of(self.user2) as u8, sent, wanted, memory);
+            return self.exchange(USR_COMMAND_VALUE.of(self.user2) as u8, sent, wanted, cx);
         }
         let length = LENGTH.of(self.address);
         match BUILT_IN.iter().find(|(flag, _)| command & flag != 0) {
@@ -108,27 +108,27 @@ impl FlashSpi {
                 self.modify(
                     WRITE_STATUS,
                     &(self.read_status as u16).to_le_bytes(),
-                    memory,
+                    cx,
                 );
             }
-            Some((_, READ_ID)) => self.exchange(READ_ID, 0, 4, memory),
-            Some((_, READ)) => self.exchange(READ, 0, length, memory),
-            Some(&(_, opcode)) => self.exchange(opcode, length, 0, memory),
+            Some((_, READ_ID)) => self.exchange(READ_ID, 0, 4, cx),
+            Some((_, READ)) => self.exchange(READ, 0, length, cx),
+            Some(&(_, opcode)) => self.exchange(opcode, length, 0, cx),
             None => {}
         }
     }
 
     /// Sends an opcode and `sent` bytes of the buffer, and reads `wanted` bytes into it.
-    fn exchange(&mut self, opcode: u8, sent: u32, wanted: u32, memory: &mut Memory) {
+    fn exchange(&mut self, opcode: u8, sent: u32, wanted: u32, cx: &mut Context) {
         let address = ADDRESS.of(self.address) as usize;
         let mut reply = [0; BUFFER_SIZE];
         match opcode {
             READ | READ_FAST | READ_DUAL | READ_QUAD | READ_DUAL_IO | READ_QUAD_IO => {
-                reply = std::array::from_fn(|index| memory.flash().read(address + index));
+                reply = std::array::from_fn(|index| cx.memory.flash().read(address + index));
             }
             READ_ID => {
                 reply[..2].copy_from_slice(&GIGADEVICE_GD25Q);
-                reply[2] = memory.flash().size().ilog2() as u8;
+                reply[2] = cx.memory.flash().size().ilog2() as u8;
             }
             READ_UNIQUE_ID => reply[..UNIQUE_ID.len()].copy_from_slice(&UNIQUE_ID),
             READ_STATUS => reply[0] = self.status[0],
@@ -137,40 +137,39 @@ impl FlashSpi {
             WRITE_DISABLE => self.status[0] &= !WRITE_ENABLE_LATCH,
             _ => {
                 let data: Vec<u8> = word_bytes(&self.buffer).take(sent as usize).collect();
-                self.modify(opcode, &data, memory);
+                self.modify(opcode, &data, cx);
             }
         }
         fill_words(&mut self.buffer, &reply[..BUFFER_SIZE.min(wanted as usize)]);
     }
 
     /// The commands that need writing to be enabled, and use that up.
-    fn modify(&mut self, opcode: u8, data: &[u8], memory: &mut Memory) {
+    fn modify(&mut self, opcode: u8, data: &[u8], cx: &mut Context) {
         if self.status[0] & WRITE_ENABLE_LATCH == 0 {
             return;
         }
-        let (address, size) = (ADDRESS.of(self.address) as usize, memory.flash().size());
-        let mut erase = |address, size| memory.flash_at(address).erase(address, size);
+        let (address, size) = (ADDRESS.of(self.address) as usize, cx.memory.flash().size());
         match opcode {
             PROGRAM | PROGRAM_QUAD => {
                 let line = self.cipher.line();
                 let (address, data) = line
                     .as_ref()
                     .map_or((address, data), |(at, line)| (*at, line));
+                let doing = format_args!("a write of {} bytes at {address:#x}", data.len());
+                let dice = cx.outside.strain_supply(cx.now, doing);
+                let torn = dice.map(|mut dice| tear::written(data, &mut dice));
+                let data = torn.as_deref().unwrap_or(data);
                 // What runs over the end of a page wraps round to its start.
                 let page = address - address % PROGRAM_PAGE;
                 let (fits, wraps) = data.split_at(data.len().min(page + PROGRAM_PAGE - address));
-                let flash = memory.flash_at(address);
+                let flash = cx.memory.flash_at(address);
                 flash.program(address, fits);
                 flash.program(page, wraps);
             }
-            ERASE_4K => erase(address, 4 * KIB),
-            ERASE_32K => erase(address, 32 * KIB),
-            ERASE_64K => erase(address, 64 * KIB),
-            ERASE_ALL | ERASE_ALL_ALTERNATE => {
-                (0..size)
-                    .step_by(64 * KIB)
-                    .for_each(|block| erase(block, 64 * KIB));
-            }
+            ERASE_4K => erase(address, 4 * KIB, cx),
+            ERASE_32K => erase(address, 32 * KIB, cx),
+            ERASE_64K => erase(address, 64 * KIB, cx),
+            ERASE_ALL | ERASE_ALL_ALTERNATE => erase(0, size, cx),
             WRITE_STATUS => self
                 .status
                 .iter_mut()
@@ -196,6 +195,20 @@ impl FlashSpi {
     }
 }
 
+fn erase(address: usize, size: usize, cx: &mut Context) {
+    let start = address & !(size - 1);
+    let doing = format_args!("an erase of {} KB at {start:#x}", size / KIB);
+    let mut dice = cx.outside.strain_supply(cx.now, doing);
+    let size_of_block = size.min(64 * KIB);
+    for block in (start..start + size).step_by(size_of_block) {
+        let flash = cx.memory.flash_at(block);
+        match &mut dice {
+            Some(dice) => tear::erase(flash, block, size_of_block, dice),
+            None => flash.erase(block, size_of_block),
+        }
+    }
+}
+
 impl Peripheral for FlashSpi {
     fn read(&mut self, offset: u32, _: Time) -> Result<u32, Unmodelled> {
         match offset {
@@ -206,7 +219,7 @@ impl Peripheral for FlashSpi {
 
     fn write(&mut self, offset: u32, value: u32, cx: &mut Context) -> Result<(), Unmodelled> {
         match offset {
-            CMD => self.start(value, cx.memory),
+            CMD => self.start(value, cx),
             _ => *self.register(offset)? = value,
         }
         Ok(())

@@ -1,0 +1,121 @@
+//! Making things go wrong on a board, and right again.
+
+use super::{Board, PartError, lacks};
+use crate::fault::{Fault, Faults};
+use crate::random::Random;
+use crate::time::Time;
+use crate::{PartInfo, Role};
+
+/// A power cut that waits for a flash operation.
+#[derive(Clone, Debug)]
+pub struct Brownout {
+    /// Writes and erases so far.
+    operations: u64,
+    /// The operation to tear, and how long the power then stays away.
+    armed: Option<(u64, Time)>,
+    /// When the supply next changes, and for how long if it goes.
+    pub due: Time,
+    outage: Option<Time>,
+    random: Random,
+}
+
+impl Brownout {
+    pub fn new(random: Random) -> Self {
+        Self {
+            operations: 0,
+            armed: None,
+            due: Time::NEVER,
+            outage: None,
+            random,
+        }
+    }
+
+    /// Counts an operation. If it is the one to tear, gives the dice for that.
+    pub fn strike(&mut self, now: Time) -> Option<Random> {
+        self.operations += 1;
+        let (_, outage) = self.armed.take_if(|(at, _)| *at <= self.operations)?;
+        (self.due, self.outage) = (now, Some(outage));
+        Some(self.random.fork())
+    }
+}
+
+impl PartInfo {
+    /// Whether it is a target on an I2C bus.
+    pub fn is_on_i2c(&self) -> bool {
+        let has = |name: &str| self.pins.iter().any(|pin| pin == name);
+        // Some SPI panels call their clock and data SCL and SDA, and one OLED does the reverse.
+        let by_pins = has("SCL") && has("SDA") && !has("DC");
+        !matches!(self.role, Role::Board | Role::Unsupported)
+            && (by_pins || self.kind.ends_with("ssd1306"))
+    }
+}
+
+impl Board {
+    /// Fails if the fault names a part or a control that the board lacks.
+    pub fn inject(&mut self, fault: &Fault) -> Result<(), PartError> {
+        let now = self.now();
+        match fault {
+            Fault::PowerCut {
+                operation,
+                back_after,
+            } => {
+                let brownout = &mut self.outside.brownout;
+                let outage = back_after.map_or(Time::NEVER, Time::from);
+                brownout.armed = Some((brownout.operations.saturating_add(*operation), outage));
+            }
+            Fault::Bounce { part, time } => {
+                let index = self.find(part)?;
+                self.outside.circuit.set_bounce(index, time.map(Time::from));
+            }
+            Fault::Stuck {
+                part,
+                control,
+                closed,
+            } => {
+                let index = self.find(part)?;
+                let controls = self.outside.circuit.part(index).controls();
+                let number = controls.iter().position(|known| known.name == *control);
+                let number = number.ok_or_else(|| lacks(part, format!("contact `{control}`")))?;
+                self.outside.circuit.set_stuck(now, index, number, *closed);
+                self.sense_pads();
+            }
+            Fault::I2c { part, fault } => {
+                let index = self.find(part)?;
+                self.outside.circuit.set_i2c_fault(now, index, *fault);
+                self.sense_pads();
+            }
+            of_the_network => self.outside.link.mischief.inject(of_the_network),
+        }
+        Ok(())
+    }
+
+    /// Ends every fault of a kind. What has befallen a packet or a request stays so.
+    pub fn heal(&mut self, faults: Faults) {
+        match faults {
+            Faults::Power => self.outside.brownout.armed = None,
+            Faults::Network => self.outside.link.mischief.heal(),
+            Faults::Contacts | Faults::I2c => {
+                let now = self.now();
+                if self.outside.circuit.heal(now, faults) {
+                    self.sense_pads();
+                }
+            }
+        }
+    }
+
+    /// How many writes and erases the flash has begun. A write is at most 64 bytes.
+    pub fn flash_operations(&self) -> u64 {
+        self.outside.brownout.operations
+    }
+
+    /// Whether a [`Fault::PowerCut`] still waits for its operation.
+    pub fn awaits_power_cut(&self) -> bool {
+        self.outside.brownout.armed.is_some()
+    }
+
+    pub(super) fn follow_brownout(&mut self, now: Time) {
+        let outage = self.outside.brownout.outage.take();
+        self.set_power(outage.is_none());
+        self.outside.brownout.due = outage.map_or(Time::NEVER, |outage| now + outage);
+    }
+}

@@ -1,0 +1,90 @@
+//! What can be made to go wrong on a board.
+
+use std::time::Duration;
+
+/// For [`Board::inject`](crate::Board::inject). Each lasts until one of its kind replaces it, and
+/// whatever is random about it follows from the world's seed.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Fault {
+    /// The power fails in the middle of a flash write or erase, which is left torn.
+    PowerCut {
+        /// Counted from now, from 1.
+        operation: u64,
+        /// `None` leaves the power off.
+        back_after: Option<Duration>,
+    },
+    /// The share of packets that are lost, in each direction, from 0 to 1.
+    Loss(f64),
+    /// The share of packets that arrive twice.
+    Duplicates(f64),
+    /// How much later each packet arrives.
+    Latency(Duration),
+    /// Each packet is later still by up to this much, so that they overtake each other.
+    Jitter(Duration),
+    /// A latency that belongs to the network, and stays when its faults stop.
+    Distance(Duration),
+    Requests {
+        mishap: Mishap,
+        often: Often,
+        /// Only HTTP requests whose path starts with this.
+        path: Option<String>,
+    },
+    /// How long a part's contacts chatter, whatever the diagram says.
+    Bounce { part: String, time: Option<Duration> },
+    /// A contact stays closed, or open, whatever is pressed.
+    Stuck {
+        part: String,
+        control: String,
+        closed: Option<bool>,
+    },
+    I2c {
+        part: String,
+        fault: Option<I2cFault>,
+    },
+}
+
+/// What befalls a request. On a connection that is not HTTP, a request is whatever the firmware
+/// sends first, or first after it has received something.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Mishap {
+    /// The connection is reset, and the server hears nothing.
+    Reset,
+    /// The answer has this HTTP status, and the server hears nothing.
+    Error(u16),
+    /// The server acts, and nothing more comes over the connection.
+    Lost,
+    /// The server acts, and the connection closes in the middle of its reply.
+    CutOff,
+    /// The server acts, and its reply trickles in over this time.
+    Slow(Duration),
+}
+
+/// Which requests a [`Mishap`] befalls.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Often {
+    Next(u32),
+    /// From 0 to 1.
+    Share(f64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum I2cFault {
+    /// The part acknowledges nothing.
+    Silent,
+    /// It holds SDA low, which blocks the whole bus.
+    Stuck,
+}
+
+/// For [`Board::heal`](crate::Board::heal).
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Faults {
+    /// A power cut that has yet to come.
+    Power,
+    Network,
+    Contacts,
+    I2c,
+}
