@@ -31,7 +31,10 @@ pub enum Fault {
         path: Option<String>,
     },
     /// How long a part's contacts chatter, whatever the diagram says.
-    Bounce { part: String, time: Option<Duration> },
+    Bounce {
+        part: String,
+        time: Option<Duration>,
+    },
     /// A contact stays closed, or open, whatever is pressed.
     Stuck {
         part: String,

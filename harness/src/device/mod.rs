@@ -121,6 +121,11 @@ pub trait Device {
 
     fn set_wifi(&mut self, on: bool) -> Outcome;
 
+    /// For what only a simulated board can do, such as suffering faults.
+    fn simulated(&mut self) -> Option<&mut shakedown_sim::Board> {
+        None
+    }
+
     /// What the CPU is doing, where the device can tell.
     fn activity(&mut self) -> Option<Activity>;
 

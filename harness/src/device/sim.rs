@@ -129,6 +129,10 @@ impl Device for Board {
         Ok(())
     }
 
+    fn simulated(&mut self) -> Option<&mut Board> {
+        Some(self)
+    }
+
     fn activity(&mut self) -> Option<Activity> {
         Some(Board::activity(self))
     }

@@ -27,6 +27,19 @@ impl Session<'_> {
         Ok(())
     }
 
+    /// Has the failure that follows tell what the CPU is doing, as after a time-out.
+    pub fn note_hang(&mut self) {
+        self.timed_out = true;
+    }
+
+    pub fn each_simulated(&mut self, mut act: impl FnMut(&mut shakedown_sim::Board)) {
+        for index in 0..self.scenario.boards.len() {
+            if let Some(board) = self.rig.bench.device(index).simulated() {
+                act(board);
+            }
+        }
+    }
+
     /// Tries `check` until it is met or the step's time is up.
     pub fn wait(&mut self, cadence: Cadence, check: impl FnMut(&mut Self) -> Outcome) -> Outcome {
         self.wait_up_to(self.timeout(), cadence, check)

@@ -2,16 +2,80 @@
 
 use std::time::Duration;
 
+use shakedown_sim::{Board, Fault, Faults};
+
 use super::{Action, Context, Result, action};
 use crate::device::CrashKind;
-use crate::error::{Problem, Stop};
-use crate::runner::Cadence;
+use crate::error::{Outcome, Problem, Stop};
+use crate::runner::{Cadence, Session};
 use crate::yaml::Node;
 
-const POWER_CYCLE: Duration = Duration::from_millis(100);
+pub const POWER_CYCLE: Duration = Duration::from_millis(100);
 const RESET_POLL: Cadence = Cadence::Every(Duration::from_millis(10));
 
+fn board<'s>(session: &'s mut Session) -> Outcome<&'s mut Board> {
+    let beyond = || {
+        Stop::Skipped(Problem::new(
+            "faults cannot be injected into a physical unit",
+        ))
+    };
+    session.device().simulated().ok_or_else(beyond)
+}
+
+pub fn inject(faults: Vec<Fault>) -> Result<Action> {
+    action(move |session| {
+        let board = board(session)?;
+        let injected = faults.iter().try_for_each(|fault| board.inject(fault));
+        injected.map_err(|error| Stop::Failed(Problem::new(error.to_string())))
+    })
+}
+
+pub fn heal(faults: Faults) -> Result<Action> {
+    action(move |session| board(session).map(|board| board.heal(faults)))
+}
+
+/// Ends every fault, of all boards and of the server.
+pub fn stop(node: &Node, context: &mut Context) -> Result<Action> {
+    node.choice(&[("stop", ())])?;
+    let has_server = context.project.server.is_some();
+    action(move |session| {
+        session.each_simulated(|board| {
+            for faults in [
+                Faults::Power,
+                Faults::Network,
+                Faults::Contacts,
+                Faults::I2c,
+            ] {
+                board.heal(faults);
+            }
+            board.set_wifi(true);
+            board.set_power(true);
+        });
+        let now = session.now();
+        match has_server && !session.server().is_started() {
+            true => session.server().start(now),
+            false => Ok(()),
+        }
+    })
+}
+
+/// Arms a cut that waits for a flash operation.
+fn power_at_flash(node: &Node) -> Result<Action> {
+    node.allow(&["cut-at-flash", "cycle-at-flash"])?;
+    let [entry] = node.entries()? else {
+        return Err(node.error("give either `cut-at-flash` or `cycle-at-flash`"));
+    };
+    let operation: std::num::NonZero<u32> = entry.value.number("a whole number, 1 or more")?;
+    inject(vec![Fault::PowerCut {
+        operation: operation.get().into(),
+        back_after: entry.key.is("cycle-at-flash").then_some(POWER_CYCLE),
+    }])
+}
+
 pub fn power(node: &Node, _: &mut Context) -> Result<Action> {
+    if node.is_map() {
+        return power_at_flash(node);
+    }
     let (cut, restore) = node.choice(&[
         ("cut", (true, false)),
         ("restore", (false, true)),
@@ -20,6 +84,9 @@ pub fn power(node: &Node, _: &mut Context) -> Result<Action> {
     action(move |session| {
         if cut {
             session.device().set_power(false)?;
+        } else if board(session).is_ok_and(|board| board.awaits_power_cut()) {
+            let message = "the power was never cut: the flash has not had that many operations";
+            return Err(Stop::Failed(Problem::new(message)));
         }
         if cut && restore {
             session.pass(POWER_CYCLE)?;

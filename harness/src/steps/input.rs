@@ -14,12 +14,22 @@ use crate::yaml::{Node, Saved};
 const DOWN: Duration = Duration::from_millis(50);
 const UP: Duration = Duration::from_millis(50);
 
-struct Contact {
-    part: String,
-    control: String,
+pub struct Contact {
+    pub part: String,
+    pub control: String,
 }
 
 impl Contact {
+    /// Every button and key that the diagram draws.
+    pub fn all(parts: &[PartInfo]) -> Vec<Self> {
+        let of = |part: &PartInfo| match &part.role {
+            Role::Button if !part.on_board => vec![Self::button(part)],
+            Role::Keypad { keys } => keys.iter().flat_map(|key| Self::key(part, key)).collect(),
+            _ => Vec::new(),
+        };
+        parts.iter().flat_map(of).collect()
+    }
+
     fn button(part: &PartInfo) -> Self {
         let (part, control) = (part.id.clone(), "pressed".to_owned());
         Self { part, control }
@@ -42,7 +52,7 @@ impl Contact {
     }
 
     /// A button's id, or a map with `part`, `key` or both.
-    fn read(node: &Node, context: &Context) -> Result<Self> {
+    pub fn read(node: &Node, context: &Context) -> Result<Self> {
         match node.get("key") {
             Some(key) => {
                 Self::key(context.chosen(node, KEYPAD)?, &key.text()?).map_err(|why| key.error(why))
@@ -58,7 +68,7 @@ impl Contact {
             .set_control(&self.part, &self.control, f64::from(u8::from(closed)))
     }
 
-    fn press(&self, session: &mut Session, hold: Duration) -> Outcome {
+    pub fn press(&self, session: &mut Session, hold: Duration) -> Outcome {
         if session.device().press(&self.part, &self.control, hold)? {
             session.catch_up()?;
             return session.pass(hold + UP);

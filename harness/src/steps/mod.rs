@@ -6,13 +6,16 @@ mod faults;
 mod http;
 mod input;
 mod leds;
+mod network;
 mod outputs;
 mod parts;
 mod pattern;
 mod pixels;
+mod responsive;
 mod screenshot;
 mod text;
 mod touch;
+mod wear;
 
 use std::collections::BTreeSet;
 
@@ -89,6 +92,11 @@ const COMMANDS: &[Command] = &[
     ours("power", Kind::Input, faults::power),
     ours("wifi", Kind::Other, faults::wifi),
     ours("server", Kind::Other, faults::server),
+    ours("network", Kind::Other, network::network),
+    ours("contact", Kind::Other, wear::contact),
+    ours("i2c", Kind::Other, wear::i2c),
+    ours("faults", Kind::Other, faults::stop),
+    ours("expect-responsive", Kind::Input, responsive::expect),
     // Of several in one step, Wokwi runs the one that comes first here.
     wokwi("delay", Kind::Other, input::delay),
     wokwi("expect-pin", Kind::Expect, outputs::pin),
@@ -103,10 +111,7 @@ const COMMANDS: &[Command] = &[
 ];
 
 /// Steps that exist, and what the simulator lacks for them.
-const REFUSED: [(&str, &str); 2] = [
-    ("network", "loss and latency are"),
-    ("expect-chip-output", "custom chips are"),
-];
+const REFUSED: [(&str, &str); 1] = [("expect-chip-output", "custom chips are")];
 
 pub fn wokwis_names() -> impl Iterator<Item = &'static str> {
     let commands = COMMANDS.iter().filter(|command| command.from_wokwi);

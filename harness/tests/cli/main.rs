@@ -10,6 +10,7 @@ mod cleanup;
 mod crashes;
 mod debugger;
 mod displays;
+mod faults;
 mod flows;
 mod network;
 mod parts;

@@ -19,6 +19,7 @@ pub fn beyond_a_unit(command: &str) -> Option<&'static str> {
     match command {
         "power" => Some("the power of a physical unit cannot be switched"),
         "wifi" => Some("the Wi-Fi of a physical unit cannot be taken away"),
+        "network" | "contact" | "i2c" => Some("faults cannot be injected into a physical unit"),
         "expect-pin" => Some("the pins of a physical unit cannot be measured"),
         _ => None,
     }

@@ -105,11 +105,7 @@ impl FlashSpi {
                 self.read_status = self.read_status & !STATUS.mask() | u32::from(self.status[0]);
             }
             Some((_, WRITE_STATUS)) => {
-                self.modify(
-                    WRITE_STATUS,
-                    &(self.read_status as u16).to_le_bytes(),
-                    cx,
-                );
+                self.modify(WRITE_STATUS, &(self.read_status as u16).to_le_bytes(), cx);
             }
             Some((_, READ_ID)) => self.exchange(READ_ID, 0, 4, cx),
             Some((_, READ)) => self.exchange(READ, 0, length, cx),

@@ -87,8 +87,11 @@ impl Requests {
             return Verdict::default();
         }
         let line = request_line(bytes);
-        let Some(mishap) = draw(&mut self.plans, line.map(|(_, path)| path), &mut self.random)
-        else {
+        let Some(mishap) = draw(
+            &mut self.plans,
+            line.map(|(_, path)| path),
+            &mut self.random,
+        ) else {
             return Verdict::default();
         };
         let request = line.map_or("a message".to_owned(), |(method, path)| {
