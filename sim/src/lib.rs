@@ -29,6 +29,7 @@ mod diagram;
 mod event;
 mod fault;
 mod image;
+pub mod limits;
 mod net;
 mod parts;
 mod random;

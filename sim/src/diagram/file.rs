@@ -1,15 +1,17 @@
 //! The JSON of `diagram.json`, with the place of each thing in the text.
 
+use std::fmt;
 use std::ops::Range;
 
+use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use super::DiagramIssue;
+use super::{DiagramIssue, lenient};
+use crate::limits;
 use crate::parts::{Attributes, PartType, find_type};
 
-const BYTE_ORDER_MARK: char = '\u{feff}';
 const CONNECTION_FORM: &str = r#"a connection looks like ["esp:4", "led:A", "green", []]"#;
 
 #[derive(Deserialize)]
@@ -29,7 +31,7 @@ pub struct PartEntry {
     pub kind: String,
     #[serde(default)]
     rotate: Value,
-    #[serde(default, deserialize_with = "null_is_empty")]
+    #[serde(default, deserialize_with = "attributes")]
     pub attrs: Map<String, Value>,
     #[serde(skip)]
     pub span: Range<usize>,
@@ -59,8 +61,34 @@ impl PartEntry {
     }
 }
 
-fn null_is_empty<'a, D: Deserializer<'a>>(json: D) -> Result<Map<String, Value>, D::Error> {
-    Option::deserialize(json).map(Option::unwrap_or_default)
+fn attributes<'a, D: Deserializer<'a>>(json: D) -> Result<Map<String, Value>, D::Error> {
+    json.deserialize_any(Unrepeated)
+}
+
+/// Reads an object in which no key has two values, or null.
+struct Unrepeated;
+
+impl<'a> Visitor<'a> for Unrepeated {
+    type Value = Map<String, Value>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a map")
+    }
+
+    fn visit_unit<E>(self) -> Result<Self::Value, E> {
+        Ok(Map::new())
+    }
+
+    fn visit_map<A: MapAccess<'a>>(self, mut entries: A) -> Result<Self::Value, A::Error> {
+        let mut map = Map::new();
+        while let Some((key, value)) = entries.next_entry::<String, Value>()? {
+            if map.get(&key).is_some_and(|earlier| *earlier != value) {
+                return Err(Error::custom(format!("the key `{key}` is repeated")));
+            }
+            map.insert(key, value);
+        }
+        Ok(map)
+    }
 }
 
 /// One end of a wire.
@@ -76,8 +104,18 @@ pub struct File {
 }
 
 pub fn parse(text: &str) -> Result<File, DiagramIssue> {
+    let text = &lenient::to_strict(text)?;
     let source = Source(text);
-    let outline: Outline = source.read(text.trim_start_matches(BYTE_ORDER_MARK))?;
+    let outline: Outline = source.read(text)?;
+    for (items, most, what) in [
+        (&outline.parts, limits::PARTS, "parts"),
+        (&outline.connections, limits::CONNECTIONS, "connections"),
+    ] {
+        if let Some(surplus) = items.get(most) {
+            let message = format!("this is past the limit of {most} {what} in a diagram");
+            return Err(DiagramIssue::new(message, source.span(surplus.get())));
+        }
+    }
     let part = |raw: &&RawValue| {
         let span = source.span(raw.get());
         Ok(PartEntry {
@@ -114,16 +152,21 @@ impl<'a> Source<'a> {
 
     fn read<T: Deserialize<'a>>(&self, piece: &'a str) -> Result<T, DiagramIssue> {
         serde_json::from_str(piece).map_err(|error| {
-            let lines = piece
-                .split_inclusive('\n')
-                .take(error.line().saturating_sub(1));
-            let offset = lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
+            // `to_strict` has left no line break but inside a string, where it is the error.
+            let offset = match error.line() {
+                ..=1 => error.column().saturating_sub(1),
+                _ => piece.find('\n').unwrap_or_default(),
+            };
             let start = self.0.floor_char_boundary(self.span(piece).start + offset);
             // serde's own line and column are those within the piece.
             let message = error.to_string();
             let message = message
                 .rsplit_once(" at line ")
                 .map_or(&*message, |(cause, _)| cause);
+            let message = match message.strip_prefix("duplicate field ") {
+                Some(key) => format!("the key {key} is repeated"),
+                None => message.to_owned(),
+            };
             DiagramIssue::new(message, start..self.0.ceil_char_boundary(start + 1))
         })
     }

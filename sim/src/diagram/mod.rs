@@ -4,6 +4,7 @@ mod access_points;
 mod boards;
 mod file;
 mod finish;
+mod lenient;
 mod settings;
 #[cfg(test)]
 mod tests;
@@ -93,6 +94,7 @@ impl DiagramIssue {
 }
 
 impl Diagram {
+    /// Comments and trailing commas are allowed.
     /// As in Wokwi, an unknown part or pin is only a [warning](Self::warnings).
     pub fn parse(text: &str) -> Result<Self, DiagramIssue> {
         let file = file::parse(text)?;

@@ -24,18 +24,21 @@ struct Settings {
 
 pub fn load(path: &Path, json: &[u8]) -> Result<Flash, ImageError> {
     let wrong = |message: String| flaw(message, REGENERATE).of(path);
+    let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
     let args: FlasherArgs =
         serde_json::from_slice(json).map_err(|error| wrong(error.to_string()))?;
-    let mut pieces = Vec::new();
+    let (mut pieces, mut total) = (Vec::new(), 0);
     for (offset, name) in &args.flash_files {
         let parsed = usize::from_str_radix(offset.trim_start_matches("0x"), 16);
         let offset =
             parsed.map_err(|_| wrong(format!("`{offset}` is not an offset in hexadecimal")))?;
-        let file = path.with_file_name(name);
+        let file = path.with_file_name(name.replace('\\', "/"));
         let bytes = read(&file)?;
         if esp::is_application(&bytes) || offset == 0 && esp::is_image(&bytes) {
             esp::Image::parse(&bytes, "the image").map_err(|flaw| flaw.of(&file))?;
         }
+        total += bytes.len();
+        layout::check_fit(0, total).map_err(|flaw| flaw.of(&file))?;
         pieces.push((offset, bytes));
     }
     if pieces.is_empty() {

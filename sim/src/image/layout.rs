@@ -5,8 +5,7 @@ use super::{Flaw, MIB, REBUILD, elf, flaw, partitions};
 use crate::chip::Flash;
 
 pub const DEFAULT_SIZE: usize = 4 * MIB;
-/// All that the chip can address.
-pub const MAX_SIZE: usize = 16 * MIB;
+pub const MAX_SIZE: usize = crate::limits::FLASH;
 pub const APP_OFFSET: usize = 0x1_0000;
 pub const ERASED: u8 = 0xff;
 
@@ -20,11 +19,14 @@ pub fn size_for(bytes: usize) -> usize {
     bytes.clamp(DEFAULT_SIZE, MAX_SIZE).next_power_of_two()
 }
 
-fn check_fit(offset: usize, length: usize) -> Result<(), Flaw> {
+pub fn check_fit(offset: usize, length: usize) -> Result<(), Flaw> {
     match offset.saturating_add(length) <= MAX_SIZE {
         true => Ok(()),
         false => Err(flaw(
-            format!("{length} bytes at {offset:#x} do not fit a 16 MB flash"),
+            format!(
+                "{length} bytes at {offset:#x} do not fit: the limit is {} MB of flash",
+                MAX_SIZE / MIB
+            ),
             NO_LARGER,
         )),
     }

@@ -16,6 +16,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use crate::chip::Flash;
+use crate::limits::IMAGE_FILE;
 
 const MIB: usize = 1 << 20;
 /// Where the bootloaders of the ESP32 and the ESP32-S2, and of the C5 and the P4, start.
@@ -126,6 +127,11 @@ fn read(path: &Path) -> Result<Vec<u8>, ImageError> {
     let help = "build the firmware, or correct the path";
     let flaw = match std::fs::metadata(path) {
         Ok(metadata) if !metadata.is_file() => flaw("this is not a file", FORMATS),
+        Ok(metadata) if metadata.len() > IMAGE_FILE as u64 => {
+            let limit = IMAGE_FILE / MIB;
+            let message = format!("this is past the limit of {limit} MB for a firmware's file");
+            flaw(message, FORMATS)
+        }
         _ => match std::fs::read(path) {
             Ok(bytes) if bytes.is_empty() => flaw("the file is empty", REBUILD),
             Ok(bytes) => return Ok(bytes),
