@@ -1,11 +1,18 @@
 //! Messages about a place in a user's file.
 
+use std::collections::HashSet;
+
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
+use crate::password;
 use crate::source::Span;
 
 /// More names than this are not listed in a hint.
 const MAX_LISTED: usize = 30;
+/// Nothing longer is a slip for a name, and comparing it would take long.
+const LONGEST_SLIP: usize = 100;
+/// A message that quotes a huge text is cut here.
+const LONGEST_MESSAGE: usize = 2000;
 
 #[derive(Clone, Debug)]
 pub struct Diagnostic(Box<Parts>);
@@ -21,8 +28,15 @@ struct Parts {
 
 impl Diagnostic {
     pub fn new(message: impl Into<String>) -> Self {
+        let mut message = message.into();
+        if message.len() > LONGEST_MESSAGE {
+            message = format!(
+                "{}...",
+                &message[..message.floor_char_boundary(LONGEST_MESSAGE)]
+            );
+        }
         Self(Box::new(Parts {
-            message: message.into(),
+            message,
             ..Parts::default()
         }))
     }
@@ -95,7 +109,7 @@ impl Diagnostic {
         } else {
             Renderer::plain()
         };
-        renderer.render(&[group])
+        password::mask(&renderer.render(&[group]))
     }
 }
 
@@ -106,14 +120,19 @@ fn first_line(span: &Span) -> std::ops::Range<usize> {
 
 /// What checking has found so far. A place that several scenarios share is reported once.
 #[derive(Debug, Default)]
-pub struct Findings(Vec<Diagnostic>);
+pub struct Findings {
+    all: Vec<Diagnostic>,
+    /// Messages with their places.
+    seen: HashSet<(String, Option<String>)>,
+    errors: usize,
+}
 
 impl Findings {
     pub fn add(&mut self, new: Diagnostic) {
-        let place = |found: &Diagnostic| found.span().map(Span::to_string);
-        let same = |old: &Diagnostic| old.message() == new.message() && place(old) == place(&new);
-        if !self.0.iter().any(same) {
-            self.0.push(new);
+        let place = new.span().map(Span::to_string);
+        if self.seen.insert((new.message().to_owned(), place)) {
+            self.errors += usize::from(!new.is_warning());
+            self.all.push(new);
         }
     }
 
@@ -122,11 +141,11 @@ impl Findings {
     }
 
     pub fn errors(&self) -> usize {
-        self.0.iter().filter(|found| !found.is_warning()).count()
+        self.errors
     }
 
     pub fn take(&mut self) -> Vec<Diagnostic> {
-        std::mem::take(&mut self.0)
+        std::mem::take(self).all
     }
 }
 
@@ -135,6 +154,7 @@ pub fn closest<'a>(written: &str, known: &'a [impl AsRef<str>]) -> Option<&'a st
     let written = plain(written);
     let distance = |name: &str| strsim::osa_distance(&written, &plain(name));
     let names = known.iter().map(AsRef::as_ref);
+    let names = names.filter(|name| name.len().max(written.len()) <= LONGEST_SLIP);
     let near = names.filter(|name| distance(name) <= name.len().max(written.len()) / 3);
     near.min_by_key(|name| distance(name))
 }

@@ -2,18 +2,18 @@
 
 use std::time::Duration;
 
+use crate::limits::HOURS;
+
 const NANOS_PER_SECOND: u128 = 1_000_000_000;
-const UNITS: [(&str, u128); 7] = [
+/// Each with its spellings.
+const UNITS: [(&str, u128); 6] = [
     ("ns", 1),
-    ("us", 1_000),
-    ("µs", 1_000),
-    ("ms", 1_000_000),
-    ("s", NANOS_PER_SECOND),
-    ("min", 60 * NANOS_PER_SECOND),
-    ("h", 3600 * NANOS_PER_SECOND),
+    ("us µs μs", 1_000),
+    ("ms msec millisecond milliseconds", 1_000_000),
+    ("s sec secs second seconds", NANOS_PER_SECOND),
+    ("min mins minute minutes", 60 * NANOS_PER_SECOND),
+    ("h hour hours", 3600 * NANOS_PER_SECOND),
 ];
-/// Keeps sums of durations far from overflowing the simulator's clock.
-const MAX_HOURS: u64 = 1000;
 const MAX_DIGITS: usize = 20;
 
 pub fn parse(written: &str) -> Result<Duration, String> {
@@ -26,22 +26,29 @@ pub fn parse(written: &str) -> Result<Duration, String> {
     let Some(value) = value.filter(|_| digits.len() <= MAX_DIGITS) else {
         return Err(format!("`{written}` is not a duration such as 500ms"));
     };
-    let nanos = match UNITS.iter().find(|(name, _)| *name == unit.trim()) {
+    let unit = unit.trim();
+    let is_named = |(names, _): &&(&str, _)| names.split(' ').any(|name| name == unit);
+    let nanos = match UNITS.iter().find(is_named) {
         Some((_, nanos)) => value * nanos / 10u128.pow(fraction.len() as u32),
         None if unit.is_empty() && value == 0 => 0,
-        None if unit.is_empty() => {
-            return Err(format!("`{number}` needs a unit: {number}ms or {number}s"));
-        }
-        None => {
-            return Err(format!(
-                "`{written}` is not a number and one of the units ns, us, ms, s, min and h"
-            ));
-        }
+        None => return Err(refusal(written, number, unit)),
     };
+    // The limit keeps sums of durations far from overflowing the simulator's clock.
     let duration = u64::try_from(nanos).ok().map(Duration::from_nanos);
     duration
-        .filter(|duration| *duration <= Duration::from_hours(MAX_HOURS))
-        .ok_or_else(|| format!("`{written}` is longer than the limit of {MAX_HOURS}h"))
+        .filter(|duration| *duration <= Duration::from_hours(HOURS.most as u64))
+        .ok_or_else(|| HOURS.refusal())
+}
+
+fn refusal(written: &str, number: &str, unit: &str) -> String {
+    match unit {
+        "" => format!("`{number}` needs a unit: {number}ms or {number}s"),
+        "m" => format!("`{written}` could mean {number}ms or {number}min"),
+        _ if unit.starts_with(',') => {
+            format!("the comma in `{written}` is ambiguous: write 1.5s or 1500ms")
+        }
+        _ => format!("`{written}` is not a number and one of the units ns, us, ms, s, min and h"),
+    }
 }
 
 /// To the millisecond: "200ms", "1.5s".
@@ -67,6 +74,8 @@ mod tests {
             ("2MIN", 120_000_000),
             (".25ms", 250),
             ("7us", 7),
+            ("2 seconds", 2_000_000),
+            ("3\u{a0}μs", 3),
         ] {
             assert_eq!(parse(text), Ok(Duration::from_micros(micros)), "{text}");
         }
@@ -90,7 +99,7 @@ mod tests {
 
         #[test]
         fn any_digits_are_refused_or_within_the_limit(text in "[0-9.]{0,45} ?(ns|h|é)?") {
-            prop_assert!(parse(&text).unwrap_or_default() <= Duration::from_hours(MAX_HOURS));
+            prop_assert!(parse(&text).unwrap_or_default() <= Duration::from_hours(1000));
         }
     }
 }

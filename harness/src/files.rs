@@ -1,33 +1,53 @@
 //! Finding and writing files.
 
+use std::fs::File;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::{fs, io, process};
 
 use crate::error::{Outcome, Problem, Stop};
-use crate::source::{cause, shown};
+use crate::limits;
+use crate::source::{self, cause, shown};
 
 /// Replaces a file in one step, so that a full disk or a kill leaves the old one whole.
 pub fn write(path: &Path, bytes: &[u8]) -> Outcome {
+    replace(path, |file| file.write_all(bytes))
+}
+
+/// Also waits for the disk, which may only then say that it is full, or may lose its power.
+pub fn write_durably(path: &Path, bytes: &[u8]) -> Outcome {
+    replace(path, |file| {
+        file.write_all(bytes).and_then(|()| file.sync_all())
+    })
+}
+
+fn replace(path: &Path, fill: impl Fn(&mut File) -> io::Result<()>) -> Outcome {
     static DRAFTS: AtomicU64 = AtomicU64::new(0);
-    // A link, a pipe or a device must be written through, not replaced.
-    if fs::symlink_metadata(path).is_ok_and(|found| !found.is_file()) {
-        return fs::write(path, bytes).map_err(|error| trouble("write", path, &error));
+    let refusal = |error| trouble("write", path, &error);
+    // A link stays a link. `/dev/stdout` is one too, and its file is someone's open output.
+    let target = match path.starts_with("/dev") || path.starts_with("/proc") {
+        true => path.to_owned(),
+        false => fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()),
+    };
+    if fs::symlink_metadata(&target).is_ok_and(|found| !found.is_file()) {
+        return (File::create(&target).and_then(|mut file| fill(&mut file))).map_err(refusal);
     }
-    let folder = path.parent().unwrap_or(Path::new(""));
+    let folder = target.parent().unwrap_or(Path::new(""));
     let number = DRAFTS.fetch_add(1, Ordering::Relaxed);
     let draft = folder.join(format!(".shakedown-{}-{number}", process::id()));
     let written = fs::create_dir_all(folder)
-        .and_then(|()| fs::write(&draft, bytes))
-        .and_then(|()| fs::rename(&draft, path));
+        .and_then(|()| fill(&mut File::create(&draft)?))
+        .and_then(|()| fs::rename(&draft, &target));
     if written.is_err() {
         _ = fs::remove_file(&draft);
     }
-    written.map_err(|error| trouble("write", path, &error))
+    written.map_err(refusal)
 }
 
 pub fn read_if_present(path: &Path) -> Outcome<Option<Vec<u8>>> {
-    if_present(fs::read(path)).map_err(|error| trouble("read", path, &error))
+    let bytes = source::read(path, limits::SNAPSHOT_SIZE);
+    if_present(bytes).map_err(|error| trouble("read", path, &error))
 }
 
 pub fn remove_if_present(path: &Path) -> Outcome {
@@ -80,10 +100,17 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_link_is_written_through_and_stays_a_link() {
+    fn a_links_file_is_replaced_whole_or_not_at_all() {
         let folder = tempfile::tempdir().unwrap();
         let [link, target] = ["link", "target"].map(|name| folder.path().join(name));
         std::os::unix::fs::symlink(&target, &link).unwrap();
+        write(&link, b"old").unwrap();
+        let full_disk = |file: &mut File| {
+            file.write_all(b"n")
+                .and(Err(io::ErrorKind::StorageFull.into()))
+        };
+        assert!(replace(&link, full_disk).is_err());
+        assert_eq!(fs::read(&target).unwrap(), b"old");
         write(&link, b"new").unwrap();
         assert!(link.is_symlink());
         assert_eq!(fs::read(target).unwrap(), b"new");

@@ -11,7 +11,9 @@ mod diagnostic;
 mod duration;
 mod error;
 mod files;
+mod limits;
 mod network;
+mod password;
 mod picture;
 mod probe;
 mod process;
@@ -27,6 +29,7 @@ mod source;
 mod stand_in;
 mod steps;
 mod symbols;
+mod system;
 mod text;
 #[allow(dead_code, unused_imports)]
 mod web;

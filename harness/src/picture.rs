@@ -11,7 +11,6 @@ pub const FULL_DEPTH: Depth = [8; 3];
 
 pub const BLACK: Rgb = [0; 3];
 
-const MAX_PNG_SIDE: u32 = 8192;
 const DIFFERENCE: Rgb = [255, 0, 255];
 const DIFFERENCE_FRAME: Rgb = [255, 255, 0];
 /// How far the frame stands off the pixels that differ, so that a single one can be found.
@@ -159,9 +158,7 @@ impl Picture {
         decoder.set_transformations(png::Transformations::normalize_to_color8());
         let mut reader = decoder.read_info().map_err(|error| error.to_string())?;
         let (width, height) = reader.info().size();
-        if width.max(height) > MAX_PNG_SIDE {
-            return Err(format!("{width}x{height} is larger than any display"));
-        }
+        crate::limits::PICTURE_SIDE.check(width.max(height) as usize)?;
         let mut buffer = vec![0; reader.output_buffer_size().unwrap_or_default()];
         let frame = reader
             .next_frame(&mut buffer)

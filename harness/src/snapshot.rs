@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use similar::TextDiff;
 
@@ -10,7 +11,7 @@ use crate::diagnostic::counted;
 use crate::error::{Outcome, Problem};
 use crate::files;
 use crate::picture::{Depth, Picture, Rect, hex};
-use crate::source::shown;
+use crate::source::{decode, shown};
 
 pub const FOLDER: &str = "snapshots";
 pub const SCREEN: &str = ".png";
@@ -21,10 +22,14 @@ const DIFFERENCE: &str = ".diff.png";
 /// The layout of the rows in a `.snap` file.
 const ROWS_FORMAT: u32 = 1;
 const MAX_DIFF_LINES: usize = 60;
+/// After this long, a difference is shown more coarsely.
+const TIME_TO_DIFF: Duration = Duration::from_secs(2);
 
 /// Whether a snapshot's name stays inside its folder and clear of the pending files' names.
 pub fn is_name(name: &str) -> bool {
-    let allowed = |c: char| c.is_alphanumeric() || " -_.,+()".contains(c);
+    // macOS types an accent as a mark of its own.
+    let is_accent = |c| ('\u{300}'..='\u{36f}').contains(&c);
+    let allowed = |c: char| c.is_alphanumeric() || is_accent(c) || " -_.,+()".contains(c);
     let reserved = name.starts_with('.') || name.ends_with(".new") || name.ends_with(".diff");
     !name.is_empty() && name.len() <= 200 && name.chars().all(allowed) && !reserved
 }
@@ -129,7 +134,10 @@ impl Snapshot {
                     Verdict::Different(Problem::new(format!("its PNG cannot be read: {why}")), None)
                 }
             },
-            Taken::Rows(text) => compare_rows(&String::from_utf8_lossy(&accepted), text),
+            Taken::Rows(text) => match decode(&accepted) {
+                Ok(accepted) => compare_rows(&accepted, text),
+                Err(why) => Verdict::Different(Problem::new(why), None),
+            },
         })
     }
 
@@ -154,14 +162,14 @@ impl Snapshot {
     }
 
     pub fn store(&self, taken: &Taken) -> Outcome {
-        files::write(&self.accepted, &taken.bytes())?;
+        files::write_durably(&self.accepted, &taken.bytes())?;
         self.discard()
     }
 
     pub fn accept(&self) -> Outcome {
         let pending = self.pending();
         let bytes = fs::read(&pending).map_err(|error| files::trouble("read", &pending, &error))?;
-        files::write(&self.accepted, &bytes)?;
+        files::write_durably(&self.accepted, &bytes)?;
         self.discard()
     }
 
@@ -210,23 +218,24 @@ fn compare_rows(accepted: &str, actual: &str) -> Verdict {
 pub fn body(file: &str) -> String {
     let mut lines = file
         .trim_start_matches('\u{feff}')
-        .lines()
+        .split(['\n', '\r'])
         .map(str::trim_end)
+        .filter(|line| !line.is_empty())
         .peekable();
     if lines.next_if_eq(&"---").is_some() {
         lines.find(|line| *line == "---");
     }
-    lines
-        .filter(|line| !line.is_empty())
-        .flat_map(|line| [line, "\n"])
-        .collect()
+    lines.flat_map(|line| [line, "\n"]).collect()
 }
 
 /// The lines that changed, each group under the name of its table.
 pub fn diff(old: &str, new: &str) -> Vec<String> {
     let mut lines = Vec::new();
     let mut heading = None;
-    for change in TextDiff::from_lines(old, new).iter_all_changes() {
+    let changes = TextDiff::configure()
+        .timeout(TIME_TO_DIFF)
+        .diff_lines(old, new);
+    for change in changes.iter_all_changes() {
         let line = change.value().trim_end();
         if change.tag() != similar::ChangeTag::Equal {
             lines.extend(heading.take().filter(|_| line.starts_with(' ')));

@@ -3,11 +3,26 @@
 use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
-use std::{env, fmt, fs};
+use std::{env, fmt, fs, io};
 
 use crate::diagnostic::Diagnostic;
+use crate::limits::{self, Limit};
 
-const MAX_FILE_BYTES: u64 = 16 << 20;
+/// What a backslash and a letter become between double quotes, in YAML or TOML.
+const ESCAPES: [(char, char); 12] = [
+    ('\0', '0'),
+    ('\x07', 'a'),
+    ('\x08', 'b'),
+    ('\t', 't'),
+    ('\n', 'n'),
+    ('\x0b', 'v'),
+    ('\x0c', 'f'),
+    ('\r', 'r'),
+    ('\x1b', 'e'),
+    ('\u{85}', 'N'),
+    ('\u{2028}', 'L'),
+    ('\u{2029}', 'P'),
+];
 
 #[derive(Debug)]
 pub struct Source {
@@ -33,15 +48,7 @@ impl Source {
     /// Reads UTF-8, or UTF-16 with a byte-order mark, with any kind of line end.
     pub fn read(path: &Path) -> Result<Arc<Self>, Diagnostic> {
         let refuse = |why: String| Diagnostic::new(format!("cannot read {}: {why}", shown(path)));
-        let metadata = fs::metadata(path).map_err(|error| refuse(cause(&error)))?;
-        if !metadata.is_file() {
-            return Err(refuse("it is not a file".into()));
-        }
-        if metadata.len() > MAX_FILE_BYTES {
-            let limit = MAX_FILE_BYTES >> 20;
-            return Err(refuse(format!("it is larger than {limit} MB")));
-        }
-        let bytes = fs::read(path).map_err(|error| refuse(cause(&error)))?;
+        let bytes = read(path, limits::FILE_SIZE).map_err(|error| refuse(cause(&error)))?;
         let text = decode(&bytes).map_err(|why| refuse(why).help("save the file as UTF-8"))?;
         Ok(Self::new(path, &text))
     }
@@ -58,11 +65,34 @@ impl Source {
     /// A path that this file names: relative to its folder, with either kind of slash.
     pub fn resolve(&self, written: &str) -> PathBuf {
         let folder = self.path.parent().unwrap_or(Path::new(""));
-        folder.join(written.replace('\\', "/"))
+        folder.join(slashed(written))
     }
 }
 
-fn decode(bytes: &[u8]) -> Result<String, String> {
+/// A path with `/` for `\`, also where `"build\firmware.bin"` was taken for an escape.
+pub fn slashed(written: &str) -> String {
+    let mut path = String::new();
+    for c in written.trim_end_matches('\n').chars() {
+        match ESCAPES.iter().find(|(escape, _)| *escape == c) {
+            Some(&(_, letter)) => path.extend(['/', letter]),
+            None => path.push(if c == '\\' { '/' } else { c }),
+        }
+    }
+    path
+}
+
+/// A device or a pipe, which may have no end, is refused.
+pub fn read(path: &Path, limit: Limit) -> io::Result<Vec<u8>> {
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a file"));
+    }
+    let size = metadata.len().try_into().unwrap_or(usize::MAX);
+    limit.check(size).map_err(io::Error::other)?;
+    fs::read(path)
+}
+
+pub fn decode(bytes: &[u8]) -> Result<String, String> {
     let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
         let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
         String::from_utf16(&units).map_err(|_| "it is not valid UTF-16".to_owned())
@@ -191,10 +221,14 @@ pub fn shown(path: &Path) -> String {
 }
 
 /// An I/O error without the system's number for it.
-pub fn cause(error: &std::io::Error) -> String {
+pub fn cause(error: &io::Error) -> String {
     let text = error.to_string();
     let words = text.split(" (os error").next().unwrap_or_default();
-    words.to_lowercase()
+    match error.kind() {
+        // These are our own words.
+        io::ErrorKind::Other => words.to_owned(),
+        _ => words.to_lowercase(),
+    }
 }
 
 #[cfg(test)]

@@ -58,6 +58,9 @@ enum Command {
 
 /// Does what the process's arguments ask, as the `shakedown` program.
 pub fn main() -> ExitCode {
+    if process::keep(crate::database::drop_database) {
+        return ExitCode::SUCCESS;
+    }
     if let Some(arguments) = wokwi::as_wokwi_cli() {
         return wokwi::main(arguments);
     }

@@ -161,6 +161,7 @@ pub fn run(arguments: &Arguments) -> Outcome<Exit> {
     };
     let jobs = match (&run.physical.pool, arguments.jobs) {
         (Some(pool), _) if pool.is_single_file => 1,
+        _ if (run.project.server.as_ref()).is_some_and(|server| server.shares_database()) => 1,
         (_, Some(jobs)) => jobs.get(),
         (Some(pool), None) => pool.size,
         (None, None) => thread::available_parallelism().map_or(1, NonZero::get),

@@ -1,95 +1,131 @@
-//! Reads the server's SQLite file, and never writes to it.
+//! Reads the server's database, SQLite or PostgreSQL, and never writes to it.
 
+mod compare;
+mod postgres;
+mod sqlite;
+mod store;
 mod value;
 
 use std::fmt::Write;
-use std::path::Path;
-use std::time::{Duration, Instant};
 
-use rusqlite::{Connection, ErrorCode, OpenFlags, params_from_iter};
+pub use compare::compare;
+pub use postgres::{drop_database, name_in as postgres_name};
+pub use store::{Store, check_location};
 pub use value::{Expected, Value, show_row};
 
 use crate::diagnostic::{closest, listed};
-use crate::process::check_interrupt;
+use crate::error::{Problem, Stop};
+use crate::limits;
 
-const MAX_ROWS: usize = 1_000_000;
-const INSTRUCTIONS_BETWEEN_CHECKS: i32 = 10_000;
 const REDACTED: &str = "[redacted]";
+const ONLY_READS: &str = "a scenario can only read the database";
+const TOO_SLOW: &str = "the query took longer than `reply-timeout`";
 
 pub type Row = Vec<Value>;
 
 #[derive(Debug)]
 pub enum Error {
-    /// The file or a table is not there, though the server may yet make it.
+    /// The database or a table is not there, though the server may yet make it.
     Absent(String),
     Invalid(String),
+    /// PostgreSQL does not answer, or does not let us in.
+    Unreachable(String),
 }
 
-impl From<rusqlite::Error> for Error {
-    fn from(error: rusqlite::Error) -> Self {
-        let message = match &error {
-            rusqlite::Error::SqlInputError { msg, .. } => msg.clone(),
-            _ if error.sqlite_error_code() == Some(ErrorCode::OperationInterrupted) => {
-                "the query took longer than `reply-timeout`".to_owned()
-            }
-            other => other.to_string(),
-        };
-        if message.starts_with("no such table") {
-            Self::Absent(message)
-        } else {
-            Self::Invalid(message)
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        let problem = |why| Problem::new(format!("cannot read the database: {why}"));
+        match error {
+            Error::Absent(why) => Self::Unmet(problem(why)),
+            Error::Invalid(why) => Self::Failed(problem(why)),
+            Error::Unreachable(why) => Self::Environment(problem(why)),
         }
     }
 }
 
+#[derive(Default)]
 pub struct Table {
     pub columns: Vec<String>,
     pub rows: Vec<Row>,
 }
 
-/// Everything read through one of these is from the same instant.
-pub struct Database(Connection);
+/// A table that is being read, and that cannot grow past the limits.
+struct Filling {
+    table: Table,
+    bytes: usize,
+}
 
-impl Database {
-    /// `patience` is wall time, for a busy writer and for a slow query.
-    pub fn open(path: &Path, patience: Duration) -> Result<Self, Error> {
-        if !path.is_file() {
-            let name = crate::files::name(path);
-            return Err(Error::Absent(format!(
-                "the server has not made its database, {name}"
-            )));
-        }
-        let mut connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
-        connection.busy_timeout(patience.min(Duration::from_hours(1)))?;
-        let began = Instant::now();
-        let give_up = move || began.elapsed() > patience || check_interrupt().is_err();
-        connection.progress_handler(INSTRUCTIONS_BETWEEN_CHECKS, Some(give_up))?;
-        connection.execute_batch("pragma query_only = on; begin")?;
-        Ok(Self(connection))
+impl Filling {
+    fn new(columns: Vec<String>) -> Self {
+        let rows = Vec::new();
+        let table = Table { columns, rows };
+        Self { table, bytes: 0 }
     }
 
+    fn add(&mut self, row: Row) -> Result<(), Error> {
+        self.bytes += row.iter().map(Value::size).sum::<usize>();
+        self.table.rows.push(row);
+        let rows = limits::ROWS.check(self.table.rows.len());
+        (rows.and(limits::RESULT_SIZE.check(self.bytes))).map_err(Error::Invalid)
+    }
+}
+
+/// A table or a view.
+#[derive(Clone)]
+struct Relation {
+    schema: String,
+    name: String,
+    /// Whether a query finds it without its schema.
+    is_visible: bool,
+    is_view: bool,
+}
+
+impl Relation {
+    fn title(&self) -> String {
+        match self.is_visible {
+            true => self.name.clone(),
+            false => self.full_name(),
+        }
+    }
+
+    fn full_name(&self) -> String {
+        format!("{}.{}", self.schema, self.name)
+    }
+
+    fn answers_to(&self, name: &str) -> bool {
+        self.title().eq_ignore_ascii_case(name) || self.full_name().eq_ignore_ascii_case(name)
+    }
+}
+
+/// One read-only transaction.
+trait Reader: Send {
+    fn query(&self, sql: &str, params: &[Value]) -> Result<Table, Error>;
+
+    /// The user's own, in any order.
+    fn relations(&self) -> Result<Vec<Relation>, Error>;
+}
+
+/// Everything read through one of these is from the same instant.
+pub struct Database(Box<dyn Reader>);
+
+impl Database {
     pub fn query(&self, sql: &str, params: &[Value]) -> Result<Table, Error> {
-        let mut statement = self.0.prepare(sql)?;
-        // `attach` counts as read-only, but has no columns.
-        if !statement.readonly() || statement.column_count() == 0 {
-            return Err(Error::Invalid(
-                "a scenario can only read the database".to_owned(),
-            ));
-        }
-        let columns: Vec<_> = statement.column_names().map(String::from).collect();
-        let read = |row: &rusqlite::Row| {
-            (0..columns.len())
-                .map(|i| Ok(row.get_ref(i)?.into()))
-                .collect()
-        };
-        let rows = statement.query_map(params_from_iter(params), read)?;
-        let rows: Vec<Row> = rows.take(MAX_ROWS + 1).collect::<Result<_, _>>()?;
-        if rows.len() > MAX_ROWS {
-            return Err(Error::Invalid(format!(
-                "the query gives more than {MAX_ROWS} rows"
-            )));
-        }
-        Ok(Table { columns, rows })
+        self.0.query(sql, params)
+    }
+
+    /// The names of the tables, sorted.
+    pub fn tables(&self) -> Result<Vec<String>, Error> {
+        let tables = self.0.relations()?.into_iter().filter(|it| !it.is_view);
+        let mut names: Vec<_> = tables.map(|table| table.title()).collect();
+        names.sort();
+        Ok(names)
+    }
+
+    /// A table or a view, sorted. Columns are hidden first, so that random tokens have no say in
+    /// the order.
+    #[cfg_attr(not(test), allow(dead_code))]
+    pub fn table(&self, name: &str, redact: &[(String, String)]) -> Result<Table, Error> {
+        self.sorted(find(name, &self.0.relations()?)?, redact)
     }
 
     /// The given tables, or all, as the text of a snapshot: one line a row, sorted.
@@ -98,19 +134,17 @@ impl Database {
         tables: Option<&[String]>,
         redact: &[(String, String)],
     ) -> Result<String, Error> {
-        let mut text = String::new();
-        for name in tables.map_or_else(|| self.names("table"), |given| self.checked(given))? {
-            let Table { columns, rows } = self.sorted(&name, redact)?;
-            _ = writeln!(
-                text,
-                "{}:{}",
-                label(&name),
-                if rows.is_empty() { " []" } else { "" }
-            );
+        let (mut text, relations) = (String::new(), self.0.relations()?);
+        for name in tables.map_or_else(|| self.tables(), |given| Ok(given.to_vec()))? {
+            let relation = find(&name, &relations)?;
+            let Table { columns, rows } = self.sorted(relation, redact)?;
+            let nothing = if rows.is_empty() { " []" } else { "" };
+            _ = writeln!(text, "{}:{nothing}", label(&relation.title()));
+            let labels: Vec<_> = columns.iter().map(|name| label(name)).collect();
             for row in rows {
-                let fields = columns.iter().zip(row);
+                let fields = labels.iter().zip(row);
                 let fields: Vec<_> = fields
-                    .map(|(name, value)| format!("{}: {value}", label(name)))
+                    .map(|(label, value)| format!("{label}: {value}"))
                     .collect();
                 _ = writeln!(text, "  - {{ {} }}", fields.join(", "));
             }
@@ -118,59 +152,42 @@ impl Database {
         Ok(text)
     }
 
-    fn names(&self, kind: &str) -> Result<Vec<String>, Error> {
-        let sql = "select name from sqlite_schema where type = ? and name not glob 'sqlite_*' order by name";
-        let mut statement = self.0.prepare(sql)?;
-        Ok(statement
-            .query_map([kind], |row| row.get(0))?
-            .collect::<Result<_, _>>()?)
-    }
-
-    fn checked(&self, given: &[String]) -> Result<Vec<String>, Error> {
-        let known = [self.names("table")?, self.names("view")?].concat();
-        let find = |name: &String| {
-            let found = known.iter().find(|other| other.eq_ignore_ascii_case(name));
-            found.cloned().ok_or_else(|| {
-                Error::Absent(match closest(name, &known) {
-                    Some(meant) => format!("there is no table `{name}`; did you mean `{meant}`?"),
-                    None => format!("there is no table `{name}` among {}", listed(&known)),
-                })
-            })
-        };
-        given.iter().map(find).collect()
-    }
-
-    /// Hides columns before sorting, so that random tokens have no say in the order.
-    fn sorted(&self, name: &str, redact: &[(String, String)]) -> Result<Table, Error> {
-        let mut table = self.query(
-            &format!("select * from \"{}\"", name.replace('"', "\"\"")),
-            &[],
-        )?;
-        for (_, column) in redact
-            .iter()
-            .filter(|(table, _)| table.eq_ignore_ascii_case(name))
-        {
-            let index = table
-                .columns
-                .iter()
-                .position(|other| other.eq_ignore_ascii_case(column));
-            let unknown = || {
-                Error::Invalid(format!(
-                    "`redact` names `{name}.{column}`, which is no column"
-                ))
-            };
-            let index = index.ok_or_else(unknown)?;
-            for row in table
-                .rows
-                .iter_mut()
-                .filter(|row| row[index] != Value::Null)
-            {
-                row[index] = Value::Text(REDACTED.to_owned());
+    fn sorted(&self, relation: &Relation, redact: &[(String, String)]) -> Result<Table, Error> {
+        let (schema, name) = (quoted(&relation.schema), quoted(&relation.name));
+        let mut table = self.query(&format!("select * from {schema}.{name}"), &[])?;
+        for (name, column) in redact.iter().filter(|(name, _)| relation.answers_to(name)) {
+            let position = |is_it: &dyn Fn(&String) -> bool| table.columns.iter().position(is_it);
+            let index = position(&|other| other == column)
+                .or_else(|| position(&|other| other.eq_ignore_ascii_case(column)));
+            let unknown = format!("`redact` names `{name}.{column}`, which is no column");
+            let index = index.ok_or(Error::Invalid(unknown))?;
+            let values = table.rows.iter_mut().map(|row| &mut row[index]);
+            for value in values.filter(|value| **value != Value::Null) {
+                *value = Value::Text(REDACTED.to_owned());
             }
         }
-        table.rows.sort();
+        // 2 and 2.0 are equal, and must not come in the order in which they were written.
+        (table.rows).sort_by(|a, b| a.cmp(b).then_with(|| show_row(a).cmp(&show_row(b))));
         Ok(table)
     }
+}
+
+fn find<'a>(name: &str, relations: &'a [Relation]) -> Result<&'a Relation, Error> {
+    let exact = relations.iter().find(|it| it.title() == name);
+    let found = exact.or_else(|| relations.iter().find(|it| it.answers_to(name)));
+    found.ok_or_else(|| {
+        let mut known: Vec<_> = relations.iter().map(Relation::title).collect();
+        known.sort();
+        Error::Absent(match closest(name, &known) {
+            Some(meant) => format!("there is no table `{name}`; did you mean `{meant}`?"),
+            None if known.is_empty() => format!("there is no table `{name}`, nor any other"),
+            None => format!("there is no table `{name}` among {}", listed(&known)),
+        })
+    })
+}
+
+fn quoted(name: &str) -> String {
+    format!("\"{}\"", name.replace('"', "\"\""))
 }
 
 fn label(name: &str) -> String {
@@ -178,76 +195,5 @@ fn label(name: &str) -> String {
         name.to_owned()
     } else {
         Value::Text(name.to_owned()).to_string()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    const PATIENCE: Duration = Duration::from_secs(10);
-
-    fn writer(sql: &str) -> (tempfile::TempDir, Connection) {
-        let folder = tempfile::tempdir().unwrap();
-        let writer = Connection::open(folder.path().join("db")).unwrap();
-        writer.pragma_update(None, "journal_mode", "wal").unwrap();
-        writer.execute_batch(sql).unwrap();
-        (folder, writer)
-    }
-
-    #[test]
-    fn a_dump_is_sorted_redacted_and_blind_to_unfinished_writes() {
-        let (folder, _writer) = writer(
-            r#"create table users (token, id, name);
-               insert into users values ('a', 10, 'two
-lines'), ('z', 9, x'00ff'), (null, 11, 2.0);
-               create table "odd ""one""" (a);
-               begin; insert into users values (1, 2, 3);"#,
-        );
-        let database = Database::open(&folder.path().join("db"), PATIENCE).unwrap();
-        let dump = database.dump(None, &[("users".into(), "token".into())]);
-        insta::assert_snapshot!(dump.unwrap(), @r#"
-        "odd \"one\"": []
-        users:
-          - { token: null, id: 11, name: 2.0 }
-          - { token: "[redacted]", id: 9, name: x'00ff' }
-          - { token: "[redacted]", id: 10, name: "two\nlines" }
-        "#);
-    }
-
-    #[test]
-    fn nothing_can_be_written() {
-        let (folder, _writer) = writer("create table t (a); insert into t values (1)");
-        let other = folder.path().join("other");
-        let database = Database::open(&folder.path().join("db"), PATIENCE).unwrap();
-        for sql in [
-            "delete from t returning a",
-            "select 1; delete from t",
-            "pragma user_version = 2",
-            &format!("attach '{}' as other", other.display()),
-            &format!("vacuum into '{}'", other.display()),
-        ] {
-            assert!(
-                matches!(database.query(sql, &[]), Err(Error::Invalid(_))),
-                "{sql}"
-            );
-        }
-        assert_eq!(
-            database.query("select a from t", &[]).unwrap().rows,
-            [[Value::Integer(1)]]
-        );
-        assert!(!other.exists());
-    }
-
-    #[test]
-    fn an_endless_query_is_given_up() {
-        let (folder, _writer) = writer("create table t (a)");
-        let database =
-            Database::open(&folder.path().join("db"), Duration::from_millis(20)).unwrap();
-        let endless =
-            "with recursive n(i) as (select 1 union all select i + 1 from n) select max(i) from n";
-        assert!(
-            matches!(database.query(endless, &[]), Err(Error::Invalid(why)) if why.contains("longer"))
-        );
     }
 }

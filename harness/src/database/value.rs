@@ -3,7 +3,6 @@
 use std::cmp::Ordering;
 use std::fmt;
 
-use rusqlite::types::{ToSql, ToSqlOutput, ValueRef};
 use serde_json::Value as Json;
 
 use crate::yaml::{Node, Saved};
@@ -29,6 +28,16 @@ impl Value {
             Json::String(text) => Self::Text(text),
             other => Self::Text(other.to_string()),
         }
+    }
+
+    /// About what it takes in memory.
+    pub(super) fn size(&self) -> usize {
+        size_of::<Self>()
+            + match self {
+                Self::Text(text) => text.len(),
+                Self::Blob(bytes) => bytes.len(),
+                _ => 0,
+            }
     }
 
     fn rank(&self) -> u8 {
@@ -73,32 +82,6 @@ impl PartialEq for Value {
 
 impl Eq for Value {}
 
-impl From<ValueRef<'_>> for Value {
-    fn from(value: ValueRef) -> Self {
-        match value {
-            ValueRef::Null => Self::Null,
-            ValueRef::Integer(whole) => Self::Integer(whole),
-            ValueRef::Real(real) => Self::Real(real),
-            ValueRef::Text(bytes) if let Ok(text) = str::from_utf8(bytes) => {
-                Self::Text(text.into())
-            }
-            ValueRef::Text(bytes) | ValueRef::Blob(bytes) => Self::Blob(bytes.into()),
-        }
-    }
-}
-
-impl ToSql for Value {
-    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
-        Ok(ToSqlOutput::Borrowed(match self {
-            Self::Null => ValueRef::Null,
-            Self::Integer(whole) => ValueRef::Integer(*whole),
-            Self::Real(real) => ValueRef::Real(*real),
-            Self::Text(text) => ValueRef::Text(text.as_bytes()),
-            Self::Blob(bytes) => ValueRef::Blob(bytes),
-        }))
-    }
-}
-
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -122,7 +105,7 @@ pub fn show_row(row: &[impl fmt::Display]) -> String {
 
 /// A value in `rows`. Without quotes, `13` is the number or the text, whichever the column holds.
 pub struct Expected {
-    value: Value,
+    pub(super) value: Value,
     typed: Option<String>,
 }
 

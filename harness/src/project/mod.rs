@@ -3,6 +3,7 @@
 mod allowed;
 mod hardware;
 mod ports;
+mod server;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -15,11 +16,12 @@ use std::time::Duration;
 pub use allowed::Allowed;
 pub use hardware::{Diagrams, Hardware, Images, image_error};
 pub use ports::{Forward, Ports};
+pub use server::ServerConfig;
 pub use table::parse as parse_toml;
 
 use crate::diagnostic::{Diagnostic, Findings};
 use crate::error::{Outcome, Problem, Stop};
-use crate::process::{Program, command_line};
+use crate::process::{Launch, Program, command_line};
 use crate::source::{Named, Source, absolute, shown};
 use crate::text::{Fonts, parse_bdf};
 use crate::yaml::Node;
@@ -32,7 +34,6 @@ pub const DIAGRAM: &str = "diagram.json";
 pub const HOST_NAME: &str = "host.wokwi.internal";
 pub const DEFAULT_FAIL_ON: [&str; 2] = ["== PANIC ==", "Guru Meditation"];
 pub const DEFAULT_REPLY_TIMEOUT: Duration = Duration::from_secs(10);
-const DEFAULT_GUEST_PORT: u16 = 8080;
 
 const KEYS: [&str; 7] = [
     "build",
@@ -42,17 +43,6 @@ const KEYS: [&str; 7] = [
     "allow",
     "fail-on",
     "server",
-];
-const SERVER_KEYS: [&str; 9] = [
-    "command",
-    "guest-port",
-    "setup",
-    "ready",
-    "clock-header",
-    "paced",
-    "database",
-    "redact",
-    "reply-timeout",
 ];
 
 pub struct Project {
@@ -71,19 +61,6 @@ pub struct Project {
     pub chip_files: Vec<Named>,
     /// Whether a scenario may do what only wokwi-cli lets pass.
     pub by_wokwis_rules: bool,
-}
-
-pub struct ServerConfig {
-    pub command: Vec<String>,
-    pub setup: Option<Vec<String>>,
-    pub guest_port: u16,
-    pub ready: Option<String>,
-    pub clock_header: Option<String>,
-    pub paced: Vec<String>,
-    pub database: Option<String>,
-    /// Tables and columns.
-    pub redact: Vec<(String, String)>,
-    pub reply_timeout: Duration,
 }
 
 /// The folder of the nearest project file at or above `start`.
@@ -160,8 +137,15 @@ impl Project {
         let Some(words) = &self.build else {
             return Ok(());
         };
-        let output = [io::stderr().into(), io::stderr().into()];
-        match Program::start("the build", words, &self.folder, output)?.finish()? {
+        let launch = Launch {
+            role: "the build",
+            words: words.clone(),
+            env: Vec::new(),
+            folder: &self.folder,
+            output: io::stderr().into(),
+            ends_daemons: false,
+        };
+        match Program::start(launch)?.finish()? {
             None => Ok(()),
             Some(status) => {
                 let problem = Problem::new(format!("the build failed ({status})"));
@@ -221,35 +205,6 @@ fn warn_of_foreign_tables(file: &Node, findings: &mut Findings) -> Result<()> {
     Ok(())
 }
 
-impl ServerConfig {
-    fn read(table: &Node) -> Result<Self> {
-        table.allow(&SERVER_KEYS)?;
-        let command = table.require("command")?;
-        let guest_port = table.optional("guest-port", |node| node.number("a port number"))?;
-        let reply_timeout = table.optional("reply-timeout", |node| match node.duration()? {
-            Duration::ZERO => Err(node.error("a server needs some time to answer")),
-            timeout => Ok(timeout),
-        })?;
-        let config = Self {
-            command: words(command)?,
-            setup: table.optional("setup", words)?,
-            guest_port: guest_port.unwrap_or(DEFAULT_GUEST_PORT),
-            ready: table.optional("ready", request_path)?,
-            clock_header: table.optional("clock-header", header_name)?,
-            paced: list(table, "paced", request_path)?,
-            database: table.optional("database", some_text)?,
-            redact: list(table, "redact", column)?,
-            reply_timeout: reply_timeout.unwrap_or(DEFAULT_REPLY_TIMEOUT),
-        };
-        let all_words = config.command.iter().chain(config.setup.iter().flatten());
-        if !all_words.into_iter().any(|word| word.contains("{port}")) {
-            let error = command.error("the server is not told its port");
-            return Err(error.help("put `{port}` in an argument: each scenario gets its own"));
-        }
-        Ok(config)
-    }
-}
-
 fn each<T>(node: &Node, read: impl FnMut(&Node) -> Result<T>) -> Result<Vec<T>> {
     node.items().iter().map(read).collect()
 }
@@ -277,22 +232,9 @@ fn font(node: &Node) -> Result<crate::text::Font> {
     font.map_err(|error| file.blame(error))
 }
 
-fn request_path(node: &Node) -> Result<String> {
-    let path = Some(node.text()?).filter(|path| path.starts_with('/'));
-    path.ok_or_else(|| node.mismatch("a path that starts with `/`"))
-}
-
 pub fn header_name(node: &Node) -> Result<String> {
     let valid = |name: &String| ureq::http::HeaderName::from_str(name).is_ok();
     Some(node.text()?)
         .filter(valid)
         .ok_or_else(|| node.mismatch("an HTTP header's name"))
-}
-
-fn column(node: &Node) -> Result<(String, String)> {
-    let text = node.text()?;
-    let (table, column) = text
-        .rsplit_once('.')
-        .ok_or_else(|| node.mismatch("`table.column`"))?;
-    Ok((table.to_owned(), column.to_owned()))
 }

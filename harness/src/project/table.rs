@@ -6,6 +6,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use crate::diagnostic::Diagnostic;
+use crate::limits;
 use crate::source::{Source, Span};
 use crate::yaml::{Entry, Node, Value};
 
@@ -17,9 +18,12 @@ pub fn parse(source: &Arc<Source>) -> Result<Node, Diagnostic> {
         }),
         Err(error) => {
             let span = source.span(error.span().unwrap_or_default());
+            if error.message().contains("recurs") {
+                return Err(span.error(limits::NESTING.refusal()));
+            }
             let error = span.syntax_error("TOML", error.message());
             if span.line_text().contains('\\') {
-                return Err(error.help("write paths with `/`"));
+                return Err(error.help("`\\` is special between double quotes; use single ones, or write paths with `/`"));
             }
             Err(error)
         }

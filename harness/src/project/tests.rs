@@ -70,7 +70,7 @@ proptest! {
 
     #[test]
     fn any_value_is_taken_or_refused_at_its_line(
-        key in select([&KEYS[..], &SERVER_KEYS].concat()),
+        key in select([&KEYS[..], &server::KEYS].concat()),
         value in select(&VALUES[..]),
     ) {
         let table = match key {

@@ -7,15 +7,13 @@ use std::time::Duration;
 use super::shape::{command_of, explain_misplaced_key, wokwis_choice};
 use super::{Board, Body, DEFAULT_TIMEOUT, Step, header};
 use crate::diagnostic::{Diagnostic, Findings};
+use crate::limits;
 use crate::project::Project;
 use crate::source::{Span, absolute};
 use crate::steps::{self, Command, Context, Kind};
-use crate::yaml::{Entry, Node, Saved, Scope};
+use crate::yaml::{Budget, Entry, Node, Saved, Scope, VALUE_BYTES, Value};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
-
-const MAX_STEPS: usize = 200_000;
-const MAX_NESTING: usize = 32;
 
 /// What steps inherit from the `use` or `repeat` around them.
 #[derive(Clone, Default)]
@@ -37,7 +35,8 @@ pub(super) struct Compiler<'a> {
     saved: BTreeSet<String>,
     /// The names of the files that steps compare with.
     pub snapshots: BTreeSet<String>,
-    flows: HashMap<PathBuf, Node>,
+    flows: HashMap<PathBuf, Result<Node>>,
+    pub(super) budget: Budget,
     work: usize,
 }
 
@@ -50,6 +49,7 @@ impl<'a> Compiler<'a> {
             saved: BTreeSet::new(),
             snapshots: BTreeSet::new(),
             flows: HashMap::new(),
+            budget: Budget::default(),
             work: 0,
         }
     }
@@ -59,22 +59,21 @@ impl<'a> Compiler<'a> {
             return Err(list.error("a scenario without steps checks nothing"));
         }
         let steps = self.steps(list, &Frame::default())?;
-        if self.work > MAX_STEPS {
-            return Err(list.error(format!("flows and loops make more than {MAX_STEPS} steps")));
-        }
+        (limits::STEPS.check(self.work))
+            .and(limits::PERFORMED.check(performed(&steps)))
+            .map_err(|why| list.error(why))?;
         Ok(steps)
     }
 
     /// A faulty step is reported and left out, so that the ones after it are checked too.
     pub(super) fn steps(&mut self, list: &Node, frame: &Frame) -> Result<Vec<Step>> {
-        if frame.depth > MAX_NESTING {
-            return Err(list.error(format!("flows and loops nest deeper than {MAX_NESTING}")));
-        }
+        (limits::FLOW_DEPTH.check(frame.depth)).map_err(|why| list.error(why))?;
         let mut steps = Vec::new();
-        self.work += 1;
-        for node in unwrap(list, &frame.scope)?.list()? {
+        let list = self.unwrap(list, frame)?;
+        self.work += usize::from(list.list()?.is_empty());
+        for node in list.list()? {
             self.work += 1;
-            if self.work > MAX_STEPS {
+            if self.work > limits::STEPS.most || self.budget.is_spent() {
                 break;
             }
             let compiled = self
@@ -86,7 +85,11 @@ impl<'a> Compiler<'a> {
     }
 
     pub(super) fn step(&mut self, node: &Node, outer: &Frame) -> Result<Vec<Step>> {
-        let node = &unwrap(node, &outer.scope)?;
+        let node = &self.unwrap(node, outer)?;
+        // An alias for several steps.
+        if node.list().is_ok() {
+            return self.steps(node, &self.enter(node, outer)?);
+        }
         let chosen = self
             .project
             .by_wokwis_rules
@@ -99,7 +102,7 @@ impl<'a> Compiler<'a> {
         }
         match name.as_str() {
             "use" => self.flow(node, value, &frame),
-            "repeat" => self.repeat(node, &unwrap(value, &frame.scope)?, &frame),
+            "repeat" => self.repeat(node, &self.unwrap(value, &frame)?, &frame),
             _ => Ok(vec![self.command(
                 node,
                 steps::find(key)?,
@@ -111,7 +114,7 @@ impl<'a> Compiler<'a> {
 
     /// Applies a step's own `name`, `board` and `timeout`.
     fn enter(&self, node: &Node, outer: &Frame) -> Result<Frame> {
-        let mut frame = outer.clone();
+        let mut frame = self.copy(outer, node)?;
         frame.depth += 1;
         if let Some(board) = node.get("board") {
             let name = self.expand(board, outer)?.text()?;
@@ -135,10 +138,27 @@ impl<'a> Compiler<'a> {
         Ok(frame)
     }
 
+    pub(super) fn copy(&self, frame: &Frame, place: &Node) -> Result<Frame> {
+        let names = frame.scope.keys().chain(&frame.name);
+        (self.budget).spend(names.map(|name| name.len() + VALUE_BYTES).sum(), place)?;
+        Ok(frame.clone())
+    }
+
     pub(super) fn expand(&self, node: &Node, frame: &Frame) -> Result<Node> {
+        let node = node.expand(&frame.scope, &self.budget)?;
+        if node.unknown_name(&|name| name != "board").is_none() {
+            return Ok(node);
+        }
         let name = Node::quoted(&node.span, &self.boards[frame.board].name);
-        node.expand(&frame.scope)?
-            .expand(&Scope::from([("board".to_owned(), name)]))
+        node.expand(&Scope::from([("board".to_owned(), name)]), &self.budget)
+    }
+
+    /// What a lone `${name}` stands for. Lists and maps are expanded later, each in its own scope.
+    pub(super) fn unwrap(&self, node: &Node, frame: &Frame) -> Result<Node> {
+        match node.value {
+            Value::Scalar { .. } => node.expand(&frame.scope, &self.budget),
+            _ => Ok(node.clone()),
+        }
     }
 
     fn command(
@@ -191,12 +211,9 @@ impl<'a> Compiler<'a> {
                 .error("this flow uses itself")
                 .help("loop with `repeat`"));
         }
-        if !self.flows.contains_key(&path) {
-            let root =
-                header::read_file(&path, self.findings).map_err(|error| named.blame(error))?;
-            self.flows.insert(path.clone(), root);
-        }
-        let root = self.flows[&path].clone();
+        let read = self.flows.entry(path.clone());
+        let read = read.or_insert_with(|| header::read_file(&path, self.findings));
+        let root = read.clone().map_err(|error| named.blame(error))?;
         let with = node
             .get("with")
             .map(|with| self.expand(with, frame))
@@ -210,7 +227,7 @@ impl<'a> Compiler<'a> {
         inner.flows.push(path);
         for given in &calls {
             let place = given.filter(|_| calls.len() > 1).unwrap_or(node);
-            inner.scope = arguments(root.get("params"), *given, file)?;
+            inner.scope = arguments(root.get("params"), *given, file, &self.budget)?;
             inner.trail = [&frame.trail[..], std::slice::from_ref(&place.span)].concat();
             steps.extend(self.steps(root.require("steps")?, &inner)?);
         }
@@ -234,16 +251,27 @@ impl Frame {
     }
 }
 
-/// What a lone `${name}` stands for. Lists and maps are expanded later, each in its own scope.
-pub(super) fn unwrap(node: &Node, scope: &Scope) -> Result<Node> {
-    match node.template() {
-        Ok(_) => node.expand(scope),
-        Err(_) => Ok(node.clone()),
-    }
+/// How many steps will be performed, unless a loop with `until` needs more than one round.
+fn performed(steps: &[Step]) -> usize {
+    let of = |step: &Step| match &step.body {
+        Body::Loop(repeat) if let ([round], []) = (&repeat.rounds[..], &repeat.until[..]) => {
+            performed(round).max(1).saturating_mul(repeat.count)
+        }
+        Body::Loop(repeat) => {
+            (repeat.rounds.iter().map(|round| performed(round))).fold(0, usize::saturating_add)
+        }
+        _ => 1,
+    };
+    steps.iter().map(of).fold(0, usize::saturating_add)
 }
 
 /// A flow's scope. With `params` it takes just those names; without, any.
-fn arguments(params: Option<&Node>, given: Option<&Node>, file: &Node) -> Result<Scope> {
+fn arguments(
+    params: Option<&Node>,
+    given: Option<&Node>,
+    file: &Node,
+    budget: &Budget,
+) -> Result<Scope> {
     let mut scope = Scope::new();
     for Entry { key, value } in given.map_or(Ok(&[][..]), Node::entries)? {
         scope.insert(key.variable_name()?, value.clone());
@@ -274,7 +302,7 @@ fn arguments(params: Option<&Node>, given: Option<&Node>, file: &Node) -> Result
             let default = default
                 .filter(|value| !value.is_blank())
                 .ok_or_else(missing)?;
-            scope.insert(name, default.expand(&scope)?);
+            scope.insert(name, default.expand(&scope, budget)?);
         }
     }
     Ok(scope)

@@ -87,5 +87,6 @@ pub fn is_yaml(file: &Path) -> bool {
 fn has_steps(file: &Path) -> bool {
     Source::read(file).map_or(true, |source| {
         source.text.lines().any(|line| line.starts_with("steps:"))
+            || crate::yaml::parse(&source).is_ok_and(|root| root.get("steps").is_some())
     })
 }

@@ -7,6 +7,7 @@ use super::compile::Compiler;
 use super::{Board, On, Scenario, Settings};
 use crate::device::probe;
 use crate::diagnostic::{Diagnostic, Findings, closest};
+use crate::limits;
 use crate::project::{Diagrams, Hardware, Project, require_version_1};
 use crate::snapshot;
 use crate::source::{Source, shown};
@@ -29,7 +30,8 @@ const KEYS: [&str; 11] = [
 ];
 const BOARD_KEYS: [&str; 5] = ["firmware", "elf", "diagram", "settings", "on"];
 const ONLY_BOARD: &str = "board";
-const MAX_BOARDS: usize = 200;
+/// A key that starts with one of these is there to hold anchors, as in Compose's and GitLab's files.
+const ASIDE: [&str; 3] = ["x-", ".", "_"];
 
 /// Enough of a scenario to select it by.
 pub struct Header {
@@ -49,6 +51,7 @@ pub fn read_file(path: &Path, findings: &mut Findings) -> Result<Node> {
         let key = entry.key.text()?;
         match closest(&key, &KEYS) {
             Some(known) if known == key => {}
+            _ if ASIDE.iter().any(|start| key.starts_with(start)) => {}
             Some(_) => {
                 return Err(entry
                     .key
@@ -153,6 +156,7 @@ impl Header {
                 Err(_) => vec![(item, None)],
             };
             for (key, own) in entries {
+                (limits::BOARDS.check(named.len() + 1)).map_err(|why| key.error(why))?;
                 let name = key.text()?;
                 if named.iter().any(|(other, _)| *other == name) {
                     return Err(key.error(format!("two boards are named `{name}`")));
@@ -163,8 +167,8 @@ impl Header {
         if boards.count().is_ok() {
             return Err(boards.mismatch("a list of names, such as [jan, ada]"));
         }
-        if !(1..=MAX_BOARDS).contains(&named.len()) {
-            return Err(boards.error(format!("a scenario has 1 to {MAX_BOARDS} boards")));
+        if named.is_empty() {
+            return Err(boards.error("a scenario needs a board"));
         }
         Ok(named)
     }

@@ -1,15 +1,15 @@
 //! The `repeat` step.
 
-use super::compile::{Compiler, Frame, unwrap};
+use super::compile::{Compiler, Frame};
 use super::{Body, Loop, Step};
 use crate::diagnostic::{Diagnostic, counted};
+use crate::limits;
 use crate::steps::Kind;
 use crate::yaml::Node;
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
 const KEYS: [&str; 6] = ["times", "for", "in", "until", "max", "steps"];
-const MAX_ROUNDS: u32 = 1_000_000;
 
 impl Compiler<'_> {
     pub(super) fn repeat(
@@ -20,7 +20,7 @@ impl Compiler<'_> {
     ) -> Result<Vec<Step>> {
         repeat.allow(&KEYS)?;
         let body = repeat.require("steps")?;
-        let until = repeat.optional("until", |until| unwrap(until, &frame.scope))?;
+        let until = repeat.optional("until", |until| self.unwrap(until, frame))?;
         let (rounds, count) = match ["times", "max", "for"].map(|key| repeat.get(key)) {
             [None, Some(max), None] if until.is_none() => {
                 return Err(max
@@ -55,10 +55,9 @@ impl Compiler<'_> {
     }
 
     fn round_count(&self, count: &Node, frame: &Frame) -> Result<usize> {
-        match self.expand(count, frame)?.count()? {
-            rounds @ ..=MAX_ROUNDS => Ok(rounds as usize),
-            _ => Err(count.error(format!("a loop has at most {MAX_ROUNDS} rounds"))),
-        }
+        let rounds = self.expand(count, frame)?.count()? as usize;
+        (limits::ROUNDS.check(rounds)).map_err(|why| count.error(why))?;
+        Ok(rounds)
     }
 
     /// One frame for each item of `in`.
@@ -76,7 +75,7 @@ impl Compiler<'_> {
                     values.len()
                 )));
             }
-            let mut frame = outer.clone();
+            let mut frame = self.copy(outer, item)?;
             frame.trail.push(item.span.clone());
             for (name, value) in names.items().iter().zip(values) {
                 frame.scope.insert(name.variable_name()?, value.clone());

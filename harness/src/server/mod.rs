@@ -5,10 +5,10 @@ mod history;
 mod port;
 
 use std::fs::{self, File};
+use std::hash::{BuildHasher, RandomState};
 use std::io::{Read, Seek, SeekFrom};
 use std::net::{SocketAddr, TcpStream};
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -18,8 +18,9 @@ pub use history::History;
 use port::Port;
 use shakedown_sim::{Network, Route};
 
+use crate::database::{self, Database, Store};
 use crate::error::{Outcome, Problem, Stop, tail};
-use crate::process::{Program, Scratch, check_interrupt, command_line};
+use crate::process::{Launch, Program, Scratch, check_interrupt, command_line};
 use crate::project::{Allowed, DEFAULT_REPLY_TIMEOUT, HOST_NAME, Project, ServerConfig};
 use crate::{duration, files};
 
@@ -31,15 +32,20 @@ const PORT_ATTEMPTS: usize = 3;
 const SHOWN_LINES: usize = 15;
 const READ_BACK_BYTES: i64 = 16 << 10;
 
-/// Fields drop in order: the process is gone before its folder and its port are given up.
+/// Fields drop in order: the processes are gone before what they use is given up.
 pub struct Server<'a> {
     process: Option<Program>,
+    store: Option<Store>,
+    /// It has ended, but may have left a daemon that the server needs.
+    setup: Option<Program>,
     temporary: Scratch,
     port: Port,
     pub config: &'a ServerConfig,
     project_folder: &'a Path,
     seed: u64,
     history: History,
+    /// No other server has it, here or on another machine.
+    id: String,
 }
 
 impl<'a> Server<'a> {
@@ -61,20 +67,32 @@ impl<'a> Server<'a> {
 
     fn prepare(config: &'a ServerConfig, project_folder: &'a Path, seed: u64) -> Outcome<Self> {
         let no_folder = |error| files::trouble("make a folder in", &std::env::temp_dir(), &error);
-        let server = Self {
+        let mut server = Self {
             process: None,
+            store: None,
+            setup: None,
             temporary: Scratch::new().map_err(no_folder)?,
             port: Port::reserve()?,
             config,
             project_folder,
             seed,
             history: History::default(),
+            id: format!("{:012x}", RandomState::new().hash_one(()) >> 16),
         };
         fs::create_dir(server.folder()).map_err(no_folder)?;
-        if let Some(setup) = &config.setup
-            && let Some(status) = server.spawn("the server's setup", setup)?.finish()?
-        {
-            return Err(server.failure(format!("the server's setup failed ({status})"), setup));
+        if let Some(written) = &config.database {
+            let location = server.fill(written);
+            let store = Store::new(&location, project_folder, config.reply_timeout);
+            let store = server.store.insert(store);
+            if config.makes_database() {
+                store.create(config.database_template.as_deref())?;
+            }
+        }
+        if let Some(words) = &config.setup {
+            let setup = server.spawn("the server's setup", words)?;
+            if let Some(status) = server.setup.insert(setup).finish()? {
+                return Err(server.failure(format!("the server's setup failed ({status})"), words));
+            }
         }
         Ok(server)
     }
@@ -88,7 +106,10 @@ impl<'a> Server<'a> {
     }
 
     fn fill(&self, word: &str) -> String {
-        word.replace("{port}", &self.address().port().to_string())
+        let database = self.config.database.as_deref().unwrap_or("{database}");
+        word.replace("{database}", database)
+            .replace("{id}", &self.id)
+            .replace("{port}", &self.address().port().to_string())
             .replace("{seed}", &self.seed.to_string())
             .replace("{dir}", &self.folder().to_string_lossy())
     }
@@ -99,26 +120,32 @@ impl<'a> Server<'a> {
 
     /// Output goes to a file, which unlike a pipe never makes a talkative server wait.
     fn spawn(&self, role: &str, words: &[String]) -> Outcome<Program> {
-        let open = || {
-            let file = File::options().create(true).append(true).open(self.log());
-            file.map(Stdio::from)
-                .map_err(|error| files::trouble("write", &self.log(), &error))
-        };
-        Program::start(
+        let log = File::options().create(true).append(true).open(self.log());
+        let log = log.map_err(|error| files::trouble("write", &self.log(), &error))?;
+        let variable = |(name, value): &(String, String)| (name.clone(), self.fill(value));
+        Program::start(Launch {
             role,
-            &self.filled(words),
-            self.project_folder,
-            [open()?, open()?],
-        )
+            words: self.filled(words),
+            env: self.config.env.iter().map(variable).collect(),
+            folder: self.project_folder,
+            output: log.into(),
+            ends_daemons: true,
+        })
     }
 
     pub fn address(&self) -> SocketAddr {
         self.port.address()
     }
 
-    pub fn database(&self) -> Option<PathBuf> {
-        let path = self.config.database.as_ref()?.replace('\\', "/");
-        Some(self.project_folder.join(self.fill(&path)))
+    pub fn open_database(&self) -> Result<Database, database::Error> {
+        let none = || database::Error::Invalid("the project names no `database`".to_owned());
+        self.store.as_ref().ok_or_else(none)?.open()
+    }
+
+    /// The text without the database's password.
+    pub fn hide(&self, text: &str) -> String {
+        let store = self.store.as_ref();
+        store.map_or_else(|| text.to_owned(), |store| store.hide(text))
     }
 
     pub fn is_started(&self) -> bool {
@@ -194,7 +221,9 @@ impl<'a> Server<'a> {
     }
 
     fn failure(&self, message: String, words: &[String]) -> Stop {
-        let problem = Problem::new(message).with("command", command_line(&self.filled(words)));
+        let shown = |word: &String| self.hide(&self.fill(word));
+        let words: Vec<_> = words.iter().map(shown).collect();
+        let problem = Problem::new(message).with("command", command_line(&words));
         Stop::Environment(self.add_output(problem))
     }
 
@@ -213,7 +242,8 @@ impl<'a> Server<'a> {
             _ = file.seek(SeekFrom::End(-READ_BACK_BYTES));
             _ = file.read_to_end(&mut bytes);
         }
-        tail(&bytes, SHOWN_LINES)
+        let text = self.hide(&String::from_utf8_lossy(&bytes));
+        tail(text.as_bytes(), SHOWN_LINES)
     }
 }
 

@@ -3,23 +3,13 @@
 use std::time::Duration;
 
 use super::{Action, Context, Result, action};
-use crate::database::{Database, Error, Expected, Row, Value, show_row};
-use crate::error::{Outcome, Problem, Stop};
-use crate::runner::{Cadence, Session};
+use crate::database::{Expected, Value, compare};
+use crate::error::Problem;
+use crate::runner::Cadence;
 use crate::snapshot::{self, Taken, shortened};
 use crate::yaml::Node;
 
 const POLL: Cadence = Cadence::Every(Duration::from_millis(50));
-
-impl From<Error> for Stop {
-    fn from(error: Error) -> Self {
-        let problem = |why| Problem::new(format!("cannot read the database: {why}"));
-        match error {
-            Error::Absent(why) => Self::Unmet(problem(why)),
-            Error::Invalid(why) => Self::Failed(problem(why)),
-        }
-    }
-}
 
 fn require_database(node: &Node, context: &Context) -> Result<()> {
     if context.server(node)?.database.is_some() {
@@ -29,14 +19,6 @@ fn require_database(node: &Node, context: &Context) -> Result<()> {
     Err(error.help("add `database` to [shakedown.server] in wokwi.toml"))
 }
 
-fn open(session: &mut Session) -> Outcome<Database> {
-    let server = session.server();
-    Ok(Database::open(
-        &server.database().unwrap_or_default(),
-        server.config.reply_timeout,
-    )?)
-}
-
 pub fn snapshot(node: &Node, context: &mut Context) -> Result<Action> {
     require_database(node, context)?;
     let name = context.snapshot_name(node.main("name", &["tables"])?, snapshot::ROWS)?;
@@ -44,7 +26,8 @@ pub fn snapshot(node: &Node, context: &mut Context) -> Result<Action> {
         list.some_items()?.iter().map(Node::text).collect()
     })?;
     action(move |session| {
-        let dump = open(session)?.dump(tables.as_deref(), &session.server().config.redact)?;
+        let server = session.server();
+        let dump = (server.open_database()?).dump(tables.as_deref(), &server.config.redact)?;
         session.snapshot(
             &name,
             snapshot::ROWS,
@@ -78,7 +61,7 @@ pub fn rows(node: &Node, context: &mut Context) -> Result<Action> {
         let expect = |row: &Vec<Node>| row.iter().map(|node| Expected::new(node, saved)).collect();
         let expected: Vec<Vec<_>> = rows.iter().map(expect).collect();
         session.wait(POLL, |session| {
-            let table = open(session)?.query(&sql, &params)?;
+            let table = session.server().open_database()?.query(&sql, &params)?;
             let differences = compare(&expected, table.rows, is_ordered(&sql));
             if differences.iter().all(|line| line.starts_with(' ')) {
                 return Ok(());
@@ -114,45 +97,6 @@ fn is_ordered(sql: &str) -> bool {
     words
         .array_windows()
         .any(|[first, second]| first == "order" && second == "by")
-}
-
-/// A line for each row: `-` if it is only expected, `+` if it is only there, else a blank.
-fn compare(expected: &[Vec<Expected>], mut actual: Vec<Row>, ordered: bool) -> Vec<String> {
-    if !ordered {
-        actual.sort();
-    }
-    let mut unmatched: Vec<_> = actual.into_iter().map(Some).collect();
-    let mut lines = Vec::new();
-    for (index, wanted) in expected.iter().enumerate() {
-        let fits = |row: &mut Row| {
-            row.len() == wanted.len() && wanted.iter().zip(row).all(|(a, b)| a.matches(b))
-        };
-        let (skipped, tried) = if ordered {
-            (index, 1)
-        } else {
-            (0, unmatched.len())
-        };
-        let found = unmatched
-            .iter_mut()
-            .skip(skipped)
-            .take(tried)
-            .find_map(|row| row.take_if(fits));
-        lines.push(format!(
-            "{} {}",
-            if found.is_some() { ' ' } else { '-' },
-            show_row(wanted)
-        ));
-        if ordered && let Some(other) = unmatched.get_mut(index).and_then(Option::take) {
-            lines.push(format!("+ {}", show_row(&other)));
-        }
-    }
-    lines.extend(
-        unmatched
-            .iter()
-            .flatten()
-            .map(|row| format!("+ {}", show_row(row))),
-    );
-    lines
 }
 
 #[cfg(test)]

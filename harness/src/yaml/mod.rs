@@ -3,14 +3,16 @@
 //! Deserialising straight into structs would lose both, and flows need a tree in any case: their
 //! parameters are put in before anyone knows what type a value should have.
 
+mod expand;
 mod parse;
 mod template;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::str::FromStr;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use expand::{Budget, VALUE_BYTES};
 pub use parse::parse;
 pub use template::{Saved, Template};
 
@@ -18,6 +20,9 @@ use crate::diagnostic::Diagnostic;
 use crate::source::{Named, Span};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
+
+/// More unknown keys of one map than this are not reported.
+const MAX_STRANGERS: usize = 20;
 
 /// The values of `${name}`.
 pub type Scope = BTreeMap<String, Node>;
@@ -198,7 +203,7 @@ impl Node {
     }
 
     pub fn is(&self, word: &str) -> bool {
-        matches!(&self.value, Value::Scalar { text, .. } if text.to_string() == word)
+        matches!(&self.value, Value::Scalar { text, .. } if text.is(word))
     }
 
     pub fn require(&self, key: &str) -> Result<&Node> {
@@ -223,9 +228,10 @@ impl Node {
     /// An error for each key that is not among `known`.
     pub fn strangers(&self, known: &[&str]) -> Result<Vec<Diagnostic>> {
         let mut errors = Vec::new();
+        let lookup: HashSet<_> = known.iter().collect();
         for Entry { key, .. } in self.entries()? {
             let name = key.text()?;
-            if !known.contains(&name.as_str()) {
+            if !lookup.contains(&name.as_str()) && errors.len() < MAX_STRANGERS {
                 let error = key.error(format!("unknown key `{name}`"));
                 errors.push(error.suggest(&name, known));
             }
@@ -240,34 +246,6 @@ impl Node {
         }
         self.allow(&[&[key], others].concat())?;
         self.require(key)
-    }
-
-    /// Puts in the values that `scope` has. Other names stay, for an inner scope or the run.
-    pub fn expand(&self, scope: &Scope) -> Result<Node> {
-        let value = match &self.value {
-            Value::Scalar { text, .. } if text.names().next().is_none() => self.value.clone(),
-            Value::Scalar { text, .. } => {
-                if let Some(whole) = text.sole_name().and_then(|name| scope.get(name)) {
-                    return Ok(whole.clone());
-                }
-                let inner = |name: &str| scope.get(name).map(Node::template).transpose();
-                let text = text.expand(inner)?;
-                Value::Scalar { text, plain: false }
-            }
-            Value::List(items) => {
-                let items = items.iter().map(|item| item.expand(scope));
-                Value::List(items.collect::<Result<_>>()?)
-            }
-            Value::Map(entries) => {
-                let entries = entries.iter().map(|entry| {
-                    let (key, value) = (entry.key.expand(scope)?, entry.value.expand(scope)?);
-                    Ok(Entry { key, value })
-                });
-                Value::Map(entries.collect::<Result<_>>()?)
-            }
-        };
-        let span = self.span.clone();
-        Ok(Node { span, value })
     }
 
     /// The first `${name}` anywhere inside that `known` does not accept, and its place.

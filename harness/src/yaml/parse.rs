@@ -7,11 +7,9 @@ use saphyr_parser::{Event, Marker, Parser, ScalarStyle, StrInput};
 
 use super::{Entry, Node, Result, Template, Value};
 use crate::diagnostic::Diagnostic;
+use crate::limits;
 use crate::source::{Source, Span};
 
-const MAX_DEPTH: usize = 64;
-/// Counts what aliases stand for, since a few lines of them can stand for billions of values.
-const MAX_VALUES: usize = 1_000_000;
 const MERGE_KEY: &str = "<<";
 
 pub fn parse(source: &Arc<Source>) -> Result<Node> {
@@ -20,7 +18,7 @@ pub fn parse(source: &Arc<Source>) -> Result<Node> {
         parser: Parser::new_from_str(&source.text),
         offsets: source.text.char_indices().map(|(at, _)| at).collect(),
         anchors: HashMap::new(),
-        values: 0,
+        size: Size::default(),
     };
     let mut document = None;
     loop {
@@ -42,8 +40,16 @@ struct Builder<'a> {
     parser: Parser<'a, StrInput<'a>>,
     /// The parser counts characters, and spans count bytes.
     offsets: Vec<usize>,
-    anchors: HashMap<usize, (Node, usize)>,
+    anchors: HashMap<usize, (Node, Size)>,
+    size: Size,
+}
+
+/// Counts what aliases stand for, since a few lines of them can stand for billions of values.
+#[derive(Clone, Copy, Default)]
+struct Size {
     values: usize,
+    bytes: usize,
+    depth: usize,
 }
 
 impl<'a> Builder<'a> {
@@ -65,13 +71,13 @@ impl<'a> Builder<'a> {
     }
 
     fn node(&mut self, (event, mut span): (Event, Span), depth: usize) -> Result<Node> {
-        if depth > MAX_DEPTH {
-            return Err(span.error(format!("nested deeper than {MAX_DEPTH} levels")));
-        }
-        let before = self.values;
-        self.values += 1;
+        (limits::NESTING.check(depth)).map_err(|why| span.error(why))?;
+        let before = self.size;
+        self.size.values += 1;
+        self.size.depth = depth;
         let (value, anchor) = match event {
             Event::Scalar(text, style, anchor, tag) => {
+                self.size.bytes += text.len();
                 let plain = style == ScalarStyle::Plain && tag.is_none();
                 let nothing = style == ScalarStyle::Plain && text == "~" && span.text() != "~";
                 let text = Template::parse(if nothing { "" } else { &text });
@@ -87,20 +93,28 @@ impl<'a> Builder<'a> {
             ),
             Event::Alias(anchor) => {
                 let endless = || span.error("this alias is part of what it stands for");
-                let (node, values) = self.anchors.get(&anchor).ok_or_else(endless)?;
-                self.values += values;
+                let (node, size) = self.anchors.get(&anchor).ok_or_else(endless)?;
+                self.size.values += size.values;
+                self.size.bytes += size.bytes;
+                self.size.depth += size.depth;
                 (node.value.clone(), 0)
             }
             _ => return Err(span.error("the file ends too early")),
         };
-        if self.values > MAX_VALUES {
-            return Err(span.error(format!("the file has more than {MAX_VALUES} values")));
-        }
+        (limits::VALUES.check(self.size.values))
+            .and(limits::EXPANSION.check(self.size.bytes))
+            .and(limits::NESTING.check(self.size.depth))
+            .map_err(|why| span.error(why))?;
         let node = Node { span, value };
         if anchor != 0 {
-            self.anchors
-                .insert(anchor, (node.clone(), self.values - before));
+            let own = Size {
+                values: self.size.values - before.values,
+                bytes: self.size.bytes - before.bytes,
+                depth: self.size.depth - depth,
+            };
+            self.anchors.insert(anchor, (node.clone(), own));
         }
+        self.size.depth = self.size.depth.max(before.depth);
         Ok(node)
     }
 
@@ -156,10 +170,17 @@ fn entries(children: Vec<Node>) -> Result<Arc<[Entry]>> {
 }
 
 fn syntax_error(span: &Span, info: &str) -> Diagnostic {
+    // The parser looks ahead, and so may meet its own limit before we meet ours.
+    if info.contains("recursion limit") {
+        return span.error(limits::NESTING.refusal());
+    }
     let (error, line) = (span.syntax_error("YAML", info), span.line_text());
     let indent = &line[..line.len() - line.trim_start().len()];
     if indent.contains('\t') {
         error.help("indent with spaces, not tabs")
+    } else if info.contains("escape") || line.contains('\\') && line.contains('"') {
+        error
+            .help("`\\` is special between double quotes; use single ones, or write paths with `/`")
     } else if line.contains("${") {
         error.help("inside { } or [ ], put quotes around \"${name}\"")
     } else if line.contains('*') {
@@ -223,7 +244,12 @@ mod tests {
     fn aliases_that_multiply_are_refused() {
         let level = |n| format!("a{n}: &a{n} [{}]\n", format!("*a{},", n - 1).repeat(10));
         let text = "a0: &a0 x\n".to_owned() + &(1..12).map(level).collect::<String>();
-        assert!(read(&text).unwrap_err().message().contains("more than"));
+        assert!(
+            read(&text)
+                .unwrap_err()
+                .message()
+                .contains("past the limit")
+        );
     }
 
     proptest! {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::Arc;
 
 use serde_json::Value as Json;
 
@@ -9,7 +10,7 @@ use serde_json::Value as Json;
 pub type Saved = BTreeMap<String, Json>;
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Template(Vec<Piece>);
+pub struct Template(Arc<[Piece]>);
 
 #[derive(Clone, Debug, PartialEq)]
 enum Piece {
@@ -21,18 +22,16 @@ enum Piece {
 
 impl Template {
     pub fn literal(text: &str) -> Self {
-        Self(vec![Piece::Typed(text.to_owned())])
+        Self([Piece::Typed(text.to_owned())].into())
     }
 
     pub fn parse(mut text: &str) -> Self {
         let mut pieces = Vec::new();
         while let Some((before, after)) = text.split_once("${") {
             let escaped = before.strip_suffix('$');
-            match after
-                .split_once('}')
-                .filter(|(name, _)| Self::is_name(name))
-            {
-                Some((name, rest)) if escaped.is_none() => {
+            let (name, rest) = after.split_at(after.find(|c| !is_in_name(c)).unwrap_or(0));
+            match rest.strip_prefix('}') {
+                Some(rest) if escaped.is_none() && !name.is_empty() => {
                     pieces.extend([Piece::Typed(before.into()), Piece::Name(name.into())]);
                     text = rest;
                 }
@@ -44,12 +43,26 @@ impl Template {
         }
         pieces.push(Piece::Typed(text.into()));
         pieces.retain(|piece| !matches!(piece, Piece::Typed(text) if text.is_empty()));
-        Self(pieces)
+        Self(pieces.into())
     }
 
     pub fn is_name(name: &str) -> bool {
-        let allowed = |c: char| c.is_alphanumeric() || "_-".contains(c);
-        !name.is_empty() && name.chars().all(allowed)
+        !name.is_empty() && name.chars().all(is_in_name)
+    }
+
+    pub(super) fn is(&self, word: &str) -> bool {
+        match &*self.0 {
+            [Piece::Typed(text)] => text == word,
+            _ => self.to_string() == word,
+        }
+    }
+
+    /// About what its pieces take in memory.
+    pub(super) fn size(&self) -> usize {
+        let texts = self.0.iter().map(|piece| match piece {
+            Piece::Typed(text) | Piece::Inserted(text) | Piece::Name(text) => text.len(),
+        });
+        texts.sum::<usize>() + size_of_val(&*self.0)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -78,7 +91,7 @@ impl Template {
             other => other.clone(),
         };
         let mut pieces = Vec::new();
-        for piece in &self.0 {
+        for piece in self.0.iter() {
             match piece {
                 Piece::Name(name) if let Some(value) = lookup(name)? => {
                     pieces.extend(value.0.iter().map(inserted));
@@ -86,7 +99,7 @@ impl Template {
                 other => pieces.push(other.clone()),
             }
         }
-        Ok(Self(pieces))
+        Ok(Self(pieces.into()))
     }
 
     pub fn render(&self, saved: &Saved) -> String {
@@ -96,7 +109,7 @@ impl Template {
     /// `escape` gets the text so far and a value to put in.
     pub fn render_escaped(&self, saved: &Saved, escape: impl Fn(&str, &str) -> String) -> String {
         let mut text = String::new();
-        for piece in &self.0 {
+        for piece in self.0.iter() {
             let next = match piece {
                 Piece::Typed(typed) => typed.clone(),
                 Piece::Inserted(value) => escape(&text, value),
@@ -124,6 +137,10 @@ impl Template {
             _ => text.parse().map_or_else(|_| text.into(), Json::Number),
         }
     }
+}
+
+fn is_in_name(c: char) -> bool {
+    c.is_alphanumeric() || "_-".contains(c)
 }
 
 impl fmt::Display for Template {

@@ -5,17 +5,21 @@ use std::io;
 use std::process::{Child, Command};
 use std::sync::mpsc;
 use std::thread;
-use std::time::{Duration, Instant};
 
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
-use crate::support::{FAILED, PASSED, Project, Ran};
+use crate::support::{FAILED, PASSED, PATIENCE, Project, Ran, eventually};
 
 const INTERRUPTED: i32 = 130;
-const PATIENCE: Duration = Duration::from_secs(60);
 
-/// A run whose server has a child. Both hold a pipe open, which closes when the last has ended.
+/// With job control, a shell gives a child a process group of its own, as a daemon has.
+const WRAPPER: &str = match cfg!(target_os = "linux") {
+    true => "exec 3> alive; sleep 600 & bash -c 'set -m; sleep 600 &'; exec \"$@\"",
+    false => "exec 3> alive; sleep 600 & exec \"$@\"",
+};
+
+/// A run whose server has children. All hold a pipe open, which closes when the last has ended.
 struct Watched {
     project: Project,
     shakedown: Child,
@@ -25,7 +29,7 @@ struct Watched {
 impl Watched {
     fn start(steps: &str) -> Self {
         let project = Project::bare("faults").with_server();
-        project.write("wrapper", "exec 3> alive; sleep 600 & exec \"$@\"");
+        project.write("wrapper", WRAPPER);
         project.replace("wokwi.toml", "command = [", "command = ['sh', 'wrapper', ");
         project.scenario("test", steps);
         let path = project.path("alive");
@@ -40,11 +44,7 @@ impl Watched {
     }
 
     fn wait_for(&self, file: &str) {
-        let began = Instant::now();
-        while !self.project.path(file).exists() {
-            assert!(began.elapsed() < PATIENCE, "there is no {file}");
-            thread::sleep(Duration::from_millis(5));
-        }
+        eventually(file, || self.project.path(file).exists());
         assert_eq!(self.project.list(".tmp").len(), 1);
     }
 
@@ -95,4 +95,27 @@ fn after_two_signals_while_the_server_is_silent() {
     run.signal(Signal::SIGINT);
     run.signal(Signal::SIGTERM);
     run.leaves_nothing(INTERRUPTED);
+}
+
+#[test]
+fn after_a_kill() {
+    let mut run = Watched::start("- snapshot-db: began\n- delay: 1000h");
+    run.wait_for("scenarios/snapshots/test/began.snap.new");
+    run.signal(Signal::SIGKILL);
+    run.shakedown.wait().unwrap();
+    within_patience("the end of the server and its children", || {
+        io::read_to_string(run.pipe).unwrap()
+    });
+    eventually("the folder's end", || run.project.list(".tmp").is_empty());
+}
+
+#[test]
+fn a_daemon_of_the_setup_lasts_as_long_as_the_scenario() {
+    let project = Project::bare("faults").with_server();
+    let project = project.configured("setup = ['sh', '-c', 'sleep 600 & echo $! > daemon']");
+    let wrapper = "command = ['sh', '-c', 'kill -0 $(cat daemon) && exec \"$@\"', '-', ";
+    project.replace("wokwi.toml", "command = [", wrapper);
+    project.run("- server: restart").exits(PASSED);
+    let daemon = Pid::from_raw(project.read("daemon").trim().parse().unwrap());
+    eventually("the daemon's end", || kill(daemon, None).is_err());
 }

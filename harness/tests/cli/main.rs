@@ -1,5 +1,6 @@
 //! The `shakedown` program, run as a user runs it, on real firmware.
 
+mod as_saved;
 mod bad_input;
 mod boot;
 mod cache;
@@ -12,8 +13,11 @@ mod debugger;
 mod displays;
 mod faults;
 mod flows;
+mod limits;
 mod network;
 mod parts;
+#[cfg(unix)]
+mod postgres;
 mod repeatability;
 mod reports;
 mod server;

@@ -122,3 +122,21 @@ fn a_failing_build_or_setup_shows_its_output() {
     ran.says("the build failed").says("out of ink");
     build.shakedown("run --no-build").exits(PASSED);
 }
+
+#[test]
+fn scenarios_that_share_a_database_take_turns() {
+    let project = project();
+    project.replace("wokwi.toml", "{dir}/app.db", "shared.db");
+    for name in ["a", "b", "c"] {
+        project.scenario(name, JOIN);
+    }
+    let events = (project
+        .shakedown("run --jobs 3 --format json")
+        .exits(PASSED))
+    .all_events();
+    let names = events.iter().filter_map(|event| event["event"].as_str());
+    let names: Vec<_> = names
+        .filter_map(|name| name.strip_prefix("scenario-"))
+        .collect();
+    assert_eq!(names, ["started", "finished"].repeat(3));
+}

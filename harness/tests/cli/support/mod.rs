@@ -6,6 +6,7 @@ mod server;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
 
 pub use ran::Ran;
 use serde_json::json;
@@ -15,6 +16,8 @@ pub const PASSED: i32 = 0;
 pub const FAILED: i32 = 1;
 pub const BAD_INPUT: i32 = 2;
 pub const ENVIRONMENT: i32 = 3;
+
+pub const PATIENCE: Duration = Duration::from_secs(60);
 
 /// Steps that leave the tally counter waiting for its button.
 pub const TALLY_READY: &str = "- wait-serial: 'Count: 0'\n- delay: 30ms\n";
@@ -31,6 +34,15 @@ pub fn firmware(name: &str) -> PathBuf {
         "build/{name}.elf is missing: run `cargo xtask firmware {name}`, or `cargo xtask test`"
     );
     path
+}
+
+#[track_caller]
+pub fn eventually(what: &str, mut has_happened: impl FnMut() -> bool) {
+    let began = Instant::now();
+    while !has_happened() {
+        assert!(began.elapsed() < PATIENCE, "waited in vain for {what}");
+        std::thread::sleep(Duration::from_millis(5));
+    }
 }
 
 pub struct Project(TempDir);

@@ -1,0 +1,108 @@
+//! How much a user's files may ask for. Each is far above real use, and past it comes a refusal
+//! rather than a wait or a full memory. `docs/limits.md` has the same table.
+
+use std::fmt;
+
+use shakedown_sim::limits as sim;
+
+const MB: usize = 1 << 20;
+
+pub const FILE_SIZE: Limit = size(16 * MB, "for a text file");
+pub const NESTING: Limit = count(sim::NESTING, "levels of nesting");
+pub const VALUES: Limit = count(1_000_000, "values in a file, with its aliases put in");
+pub const EXPANSION: Limit = size(
+    256 * MB,
+    "for a scenario, with its aliases and parameters put in",
+);
+pub const FLOW_DEPTH: Limit = count(32, "flows and loops inside one another");
+pub const STEPS: Limit = count(200_000, "steps in a scenario, with its flows put in");
+pub const ROUNDS: Limit = count(1_000_000, "rounds of a loop");
+pub const PERFORMED: Limit = count(100_000_000, "steps to perform, with every round counted");
+pub const BOARDS: Limit = count(200, "boards in a scenario");
+pub const HOURS: Limit = count(1000, "hours for a duration");
+pub const PICTURE_SIDE: Limit = count(8192, "pixels for the side of a picture");
+pub const SNAPSHOT_SIZE: Limit = size(512 * MB, "for a snapshot or a picture");
+pub const ROWS: Limit = count(1_000_000, "rows from a query or a table");
+pub const RESULT_SIZE: Limit = size(256 * MB, "from a query or a table");
+
+#[derive(Clone, Copy)]
+pub struct Limit {
+    pub most: usize,
+    in_bytes: bool,
+    what: &'static str,
+}
+
+const fn count(most: usize, what: &'static str) -> Limit {
+    Limit {
+        most,
+        in_bytes: false,
+        what,
+    }
+}
+
+const fn size(most: usize, what: &'static str) -> Limit {
+    Limit {
+        in_bytes: true,
+        ..count(most, what)
+    }
+}
+
+impl Limit {
+    pub fn check(self, amount: usize) -> Result<(), String> {
+        match amount <= self.most {
+            true => Ok(()),
+            false => Err(self.refusal()),
+        }
+    }
+
+    pub fn refusal(self) -> String {
+        format!("this is past the limit of {self}")
+    }
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.in_bytes {
+            true => write!(f, "{} MB {}", self.most / MB, self.what),
+            false => write!(f, "{} {}", self.most, self.what),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_manual_has_the_same_table() {
+        let manual = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/limits.md");
+        let manual = std::fs::read_to_string(manual).unwrap();
+        let rows = manual.lines().skip_while(|line| !line.starts_with("|--"));
+        let rows = rows.skip(1).map_while(|line| line.strip_prefix("| "));
+        let stated: Vec<_> = rows
+            .map(|row| row.split(" | ").take(2).collect::<Vec<_>>().join(" "))
+            .map(|row| row.trim_end_matches([' ', '|']).to_owned())
+            .collect();
+        let all = [
+            FILE_SIZE,
+            NESTING,
+            VALUES,
+            EXPANSION,
+            FLOW_DEPTH,
+            STEPS,
+            ROUNDS,
+            PERFORMED,
+            BOARDS,
+            HOURS,
+            count(sim::PARTS, "parts in a diagram"),
+            count(sim::CONNECTIONS, "connections in a diagram"),
+            size(sim::IMAGE_FILE, "for a firmware's file"),
+            size(sim::FLASH, "of flash"),
+            PICTURE_SIDE,
+            SNAPSHOT_SIZE,
+            ROWS,
+            RESULT_SIZE,
+        ];
+        assert_eq!(stated, all.map(|limit| limit.to_string()));
+    }
+}

@@ -1,0 +1,68 @@
+//! Linux, macOS and their relatives.
+
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::Command;
+use std::time::{Duration, Instant};
+use std::{env, fs, io, process, thread};
+
+use nix::sys::signal::{Signal, kill, killpg};
+use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
+use nix::unistd::Pid;
+
+/// A process of another user cannot be killed, and is given up after this long.
+const TIME_TO_DIE: Duration = Duration::from_secs(5);
+
+/// A command that starts this very program under another name.
+pub fn this_program(name: &str) -> io::Result<Command> {
+    // The link holds even after a build has replaced the file.
+    let link = Path::new("/proc/self/exe");
+    let mut command = match link.exists() {
+        true => Command::new(link),
+        false => Command::new(env::current_exe()?),
+    };
+    command.arg0(name);
+    Ok(command)
+}
+
+/// The terminal's Ctrl-C does not reach a group of its own.
+pub fn lead_group(command: &mut Command) {
+    command.process_group(0);
+}
+
+pub fn kill_group(leader: u32) {
+    _ = killpg(Pid::from_raw(leader as i32), Signal::SIGKILL);
+}
+
+/// Makes this process the parent of all its descendants that lose theirs, and tells if it could.
+pub fn adopt_orphans() -> bool {
+    #[cfg(target_os = "linux")]
+    return nix::sys::prctl::set_child_subreaper(true).is_ok();
+    #[cfg(not(target_os = "linux"))]
+    false
+}
+
+/// Kills children until none is left, since each that dies leaves its own to be adopted.
+pub fn kill_adopted() {
+    let began = Instant::now();
+    while let Ok(status) = waitpid(None, Some(WaitPidFlag::WNOHANG))
+        && began.elapsed() < TIME_TO_DIE
+    {
+        if status == WaitStatus::StillAlive {
+            children().for_each(|child| _ = kill(child, Signal::SIGKILL));
+            thread::sleep(Duration::from_millis(1));
+        }
+    }
+}
+
+/// A child keeps its number until we have waited for it, so none of these can be a stranger.
+fn children() -> impl Iterator<Item = Pid> {
+    let all = fs::read_dir("/proc").into_iter().flatten().flatten();
+    all.filter_map(|entry| {
+        let number = entry.file_name().to_str()?.parse().ok()?;
+        let stat = fs::read(entry.path().join("stat")).ok()?;
+        let after_name = stat.rsplit(|&byte| byte == b')').next()?;
+        let parent = str::from_utf8(after_name).ok()?.split_whitespace().nth(1)?;
+        (parent.parse() == Ok(process::id())).then_some(Pid::from_raw(number))
+    })
+}
