@@ -1,36 +1,6 @@
-//! Bit fields, written as data sheets write them.
+//! Bits, words and bytes, as peripherals need them.
 
-/// Bits `high` down to `low` of a word.
-#[derive(Clone, Copy, Debug)]
-pub struct Field(pub u32, pub u32);
-
-impl Field {
-    pub const fn of(self, word: u32) -> u32 {
-        (word & self.mask()) >> self.1
-    }
-
-    /// A word that holds `value` in this field.
-    pub const fn with(self, value: u32) -> u32 {
-        (value << self.1) & self.mask()
-    }
-
-    pub const fn mask(self) -> u32 {
-        (u32::MAX >> (31 - self.0)) & (u32::MAX << self.1)
-    }
-}
-
-pub const fn bit(number: u32) -> u32 {
-    1 << number
-}
-
-/// `flags` if the condition holds, else none.
-pub const fn when(condition: bool, flags: u32) -> u32 {
-    if condition { flags } else { 0 }
-}
-
-pub const fn sign_extend(value: u32, width: u32) -> u32 {
-    (((value << (32 - width)) as i32) >> (32 - width)) as u32
-}
+pub use shakedown_cpu::bits::{Field, bit, when};
 
 /// The numbers of the bits that are set, lowest first.
 pub fn ones(mut word: u64) -> impl Iterator<Item = usize> {

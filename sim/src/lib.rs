@@ -24,7 +24,6 @@ mod board;
 mod chip;
 mod circuit;
 mod console;
-mod cpu;
 mod diagram;
 mod event;
 mod fault;
@@ -37,9 +36,11 @@ mod time;
 mod wires;
 mod world;
 
+use shakedown_cpu as cpu;
+
 pub use board::{Board, BoardSpec, Debugger, PartError};
 pub use chip::{ResetCause, rom_elf};
-pub use cpu::{Exception, Halt, Touch, Watch};
+pub use cpu::{Engine, Exception, Halt, Touch, Watch};
 pub use diagram::{Diagram, DiagramIssue, PartInfo};
 pub use event::{Activity, Event, EventKind};
 pub use fault::{Fault, Faults, I2cFault, Mishap, Often};

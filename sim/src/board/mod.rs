@@ -4,6 +4,7 @@ mod adapter;
 mod copy;
 mod debugger;
 mod faults;
+mod engine;
 mod surroundings;
 mod wired;
 

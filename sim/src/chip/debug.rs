@@ -32,6 +32,11 @@ impl Chip {
         &mut self.cpu
     }
 
+    /// For changes that no program can see.
+    pub fn unseen_hart(&mut self) -> &mut Cpu {
+        &mut self.cpu
+    }
+
     /// Whether the hart waits for an interrupt, or the chip sleeps.
     pub fn rests(&self) -> bool {
         self.cpu.is_waiting() || self.bus.sleep().is_some()

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-pub const PAGE_SIZE: usize = 64 * 1024;
+pub use crate::cpu::PAGE_SIZE;
+
 const ERASED: u8 = 0xff;
 
 #[derive(Clone, PartialEq)]
@@ -36,7 +37,7 @@ impl Flash {
     }
 
     #[inline(always)]
-    pub fn page(&self, index: usize) -> &[u8; PAGE_SIZE] {
+    pub fn page(&self, index: usize) -> &Arc<[u8; PAGE_SIZE]> {
         &self.pages[index & (self.pages.len() - 1)]
     }
 

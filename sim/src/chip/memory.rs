@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::flash::{Flash, PAGE_SIZE};
 use super::rom;
 use crate::bits::{Field, bit};
-use crate::cpu::{self, Span};
+use crate::cpu::{self, Layout, Plain, Span};
 
 pub const ROM_BASE: u32 = 0x4000_0000;
 pub const ROM_SIZE: usize = 384 * 1024;
@@ -19,9 +19,15 @@ const DRAM_BASE: u32 = 0x3fc8_0000;
 const DRAM_SIZE: usize = 384 * 1024;
 pub const RTC_RAM_BASE: u32 = 0x5000_0000;
 const RTC_RAM_SIZE: usize = 8 * 1024;
-const RAM_SIZE: usize = SRAM_SIZE + RTC_RAM_SIZE;
 const FLASH_CODE_BASE: u32 = 0x4200_0000;
 const FLASH_DATA_BASE: u32 = 0x3c00_0000;
+
+const LAYOUT: Layout = Layout {
+    window: DRAM_BASE,
+    window_size: DRAM_SIZE as u32,
+    window_offset: (SRAM_SIZE - DRAM_SIZE) as u32,
+    first_page: FLASH_DATA_BASE,
+};
 
 pub const MMU_ENTRIES: usize = 128;
 const MMU_PAGE: Field = Field(7, 0);
@@ -33,13 +39,13 @@ const GUARDED: u8 = 2;
 
 #[derive(Clone)]
 pub struct Memory {
-    rom: &'static [u8],
-    /// The SRAM, then the RTC's RAM.
-    ram: Box<[u8; RAM_SIZE]>,
+    /// Its RAM is the SRAM and then the RTC's, and its pages are the ROM and what the MMU maps. A
+    /// word's marks are the reasons for which the hart cannot simply store to it.
+    plain: Plain,
+    /// The MMU entries whose pages were taken out, so that the flash could change them in place.
+    withdrawn: Vec<usize>,
     flash: Flash,
     mmu: [u32; MMU_ENTRIES],
-    /// For each word of RAM, the reasons for which the hart cannot simply store to it.
-    ram_marks: Box<[u8; RAM_SIZE / 4]>,
     /// The words that are marked [`GUARDED`].
     guarded: Vec<Range<usize>>,
     /// The MMU entries through which instructions were decoded.
@@ -95,21 +101,20 @@ fn little_endian<const N: usize>(bytes: &[u8]) -> Option<u32> {
     Some(u32::from_le_bytes(word))
 }
 
-fn zeroed<T: Clone + Default, const N: usize>() -> Box<[T; N]> {
-    let Ok(array) = vec![T::default(); N].try_into() else {
-        unreachable!("the vector has N items");
-    };
-    array
-}
-
 impl Memory {
     pub fn new(flash: Flash) -> Self {
+        let mut plain = Plain::new(LAYOUT);
+        for (base, size) in [(ROM_BASE, ROM_SIZE), (DROM_BASE, DROM_SIZE)] {
+            let pages = &rom::pages()[(ROM_SIZE - size) / PAGE_SIZE..];
+            for (address, page) in (base..).step_by(PAGE_SIZE).zip(pages) {
+                plain.set_page(address, Some(page.clone()));
+            }
+        }
         Self {
-            rom: rom::image(),
-            ram: zeroed(),
+            plain,
+            withdrawn: Vec::new(),
             flash,
             mmu: [MMU_INVALID; MMU_ENTRIES],
-            ram_marks: zeroed(),
             guarded: Vec::new(),
             mapped_code: [false; MMU_ENTRIES],
             stale_code: false,
@@ -118,18 +123,18 @@ impl Memory {
     }
 
     pub fn lose_ram(&mut self) {
-        self.ram.fill(0);
+        self.plain.ram_mut().fill(0);
         self.stale_code = true;
     }
 
     /// The RTC's RAM stays powered.
     pub fn lose_sram(&mut self) {
-        self.ram[..SRAM_SIZE].fill(0);
+        self.plain.ram_mut()[..SRAM_SIZE].fill(0);
         self.stale_code = true;
     }
 
     pub fn unmap_flash(&mut self) {
-        self.mmu.fill(MMU_INVALID);
+        (0..MMU_ENTRIES).for_each(|index| self.set_mmu_entry(index, MMU_INVALID));
         self.stale_code = true;
     }
 
@@ -137,6 +142,14 @@ impl Memory {
         let entry = entry & (MMU_PAGE.mask() | MMU_INVALID);
         self.stale_code |= self.mapped_code[index] && self.mmu[index] != entry;
         self.mmu[index] = entry;
+        self.show_page(index, entry & MMU_INVALID == 0);
+    }
+
+    fn show_page(&mut self, index: usize, shown: bool) {
+        let page = shown.then(|| self.flash.page(MMU_PAGE.of(self.mmu[index]) as usize));
+        for base in [FLASH_DATA_BASE, FLASH_CODE_BASE] {
+            (self.plain).set_page(base + (index * PAGE_SIZE) as u32, page.cloned());
+        }
     }
 
     pub fn flash(&self) -> &Flash {
@@ -145,34 +158,36 @@ impl Memory {
 
     /// The flash, for a change within the page of `address`.
     pub fn flash_at(&mut self, address: usize) -> &mut Flash {
-        let page_of = |&entry| {
-            self.flash
-                .page_index(MMU_PAGE.of(entry) as usize * PAGE_SIZE)
-        };
-        let page = self.flash.page_index(address);
-        let mut entries = self.mmu.iter().zip(self.mapped_code);
-        self.stale_code |= entries.any(|(entry, has_code)| has_code && page_of(entry) == page);
+        for index in 0..MMU_ENTRIES {
+            let mapped = MMU_PAGE.of(self.mmu[index]) as usize * PAGE_SIZE;
+            let is_valid = self.mmu[index] & MMU_INVALID == 0;
+            if is_valid && self.flash.page_index(mapped) == self.flash.page_index(address) {
+                self.stale_code |= self.mapped_code[index];
+                self.show_page(index, false);
+                self.withdrawn.push(index);
+            }
+        }
         &mut self.flash
     }
 
     /// RAM, as a DMA engine reads it.
     pub fn read(&self, address: u32, size: usize) -> Option<&[u8]> {
-        Some(&self.ram[ram_offset(address, size)?..][..size])
+        Some(&self.plain.ram()[ram_offset(address, size)?..][..size])
     }
 
     /// Writes anywhere in RAM, over code too.
     pub fn write(&mut self, address: u32, bytes: &[u8]) -> Option<()> {
         let start = ram_offset(address, bytes.len())?;
         let end = start + bytes.len();
-        self.stale_code |= self.ram_marks[start / 4..end.div_ceil(4)]
+        self.stale_code |= self.plain.marks()[start / 4..end.div_ceil(4)]
             .iter()
             .any(|marks| marks & CODE != 0);
         self.changed = u32::MAX;
-        self.ram[start..end].copy_from_slice(bytes);
+        self.plain.ram_mut()[start..end].copy_from_slice(bytes);
         Some(())
     }
 
-    /// A load across two pages of flash, or from a page that is not mapped, which reads as zero.
+    /// A load across two pages, or from a page that is not mapped, which reads as zero.
     pub fn load_slowly(&self, address: u32, size: u32) -> Option<u32> {
         (0..size).try_fold(0, |value, index| {
             let address = address.wrapping_add(index);
@@ -187,9 +202,16 @@ impl Memory {
     }
 
     /// Whether decoded code has changed. If so, the caller must make the hart forget all of it.
+    #[inline]
     pub fn take_stale_code(&mut self) -> bool {
+        while let Some(index) = self.withdrawn.pop() {
+            self.set_mmu_entry(index, self.mmu[index]);
+        }
         if self.stale_code {
-            self.ram_marks.iter_mut().for_each(|marks| *marks &= !CODE);
+            self.plain
+                .marks()
+                .iter_mut()
+                .for_each(|marks| *marks &= !CODE);
             self.mapped_code.fill(false);
         }
         std::mem::take(&mut self.stale_code)
@@ -197,15 +219,23 @@ impl Memory {
 
     #[inline(never)]
     fn load_outside_dram<const N: usize>(&self, address: u32) -> Option<u32> {
+        if let Some(page) = self.plain.page(address) {
+            return little_endian::<N>(&page[address as usize % PAGE_SIZE..]);
+        }
         if let Some(index) = mmu_index(address) {
             let entry = Some(self.mmu[index]).filter(|entry| entry & MMU_INVALID == 0)?;
             let page = self.flash.page(MMU_PAGE.of(entry) as usize);
             return little_endian::<N>(&page[address as usize % PAGE_SIZE..]);
         }
-        match rom_offset(address) {
-            Some(offset) => little_endian::<N>(&self.rom[offset..]),
-            None => little_endian::<N>(self.read(address, N)?),
-        }
+        little_endian::<N>(self.read(address, N)?)
+    }
+}
+
+impl cpu::Direct for Memory {
+    #[inline(always)]
+    fn plain(&mut self) -> &mut Plain {
+        self.changed = u32::MAX;
+        &mut self.plain
     }
 }
 
@@ -215,7 +245,7 @@ impl cpu::Memory for Memory {
             return None;
         }
         if let Some(offset) = ram_offset(address, 2) {
-            self.ram_marks[offset / 4] |= CODE;
+            self.plain.marks()[offset / 4] |= CODE;
         } else if let Some(index) = mmu_index(address) {
             self.mapped_code[index] = true;
         }
@@ -225,7 +255,7 @@ impl cpu::Memory for Memory {
     #[inline(always)]
     fn load<const N: usize>(&self, address: u32) -> Option<u32> {
         match dram_offset(address, N) {
-            Some(offset) => little_endian::<N>(&self.ram[offset..]),
+            Some(offset) => little_endian::<N>(&self.plain.ram()[offset..]),
             None => self.load_outside_dram::<N>(address),
         }
     }
@@ -235,10 +265,10 @@ impl cpu::Memory for Memory {
         let Some(offset) = dram_offset(address, N) else {
             return false;
         };
-        if self.ram_marks[offset / 4] | self.ram_marks[(offset + N - 1) / 4] != 0 {
+        if self.plain.marks()[offset / 4] | self.plain.marks()[(offset + N - 1) / 4] != 0 {
             return false;
         }
-        let cell = &mut self.ram[offset..offset + N];
+        let cell = &mut self.plain.ram_mut()[offset..offset + N];
         let old = little_endian::<N>(cell).unwrap_or_default();
         self.changed |= (old ^ value) << (32 - 8 * N);
         cell.copy_from_slice(&value.to_le_bytes()[..N]);
@@ -247,7 +277,7 @@ impl cpu::Memory for Memory {
 
     fn hand_out_stores(&mut self, spans: &[Span]) {
         for words in self.guarded.drain(..) {
-            self.ram_marks[words]
+            self.plain.marks()[words]
                 .iter_mut()
                 .for_each(|marks| *marks &= !GUARDED);
         }
@@ -258,7 +288,7 @@ impl cpu::Memory for Memory {
         };
         for span in spans.iter().filter(|span| span.overlaps(&dram)) {
             let words = offset(span.start) / 4..offset(span.end).div_ceil(4);
-            self.ram_marks[words.clone()]
+            self.plain.marks()[words.clone()]
                 .iter_mut()
                 .for_each(|marks| *marks |= GUARDED);
             self.guarded.push(words);

@@ -141,6 +141,11 @@ impl Chip {
             span.0.div_ceil(period.0)
         };
         let (budget, (ran, exit)) = match self.debug.pace {
+            Pace::Free if self.spin.is_watching(self.cycles) => {
+                let (ran, exit) =
+                    (self.cpu).interpret(&mut self.memory, budget.min(spin::MAX_PERIOD));
+                (budget, (ran, exit))
+            }
             Pace::Free => (budget, self.cpu.run(&mut self.memory, budget)),
             Pace::Parked => (budget, (0, Exit::Idle)),
             Pace::Stepping => {

@@ -9,6 +9,7 @@ use object::read::elf::{ElfFile32, SectionHeader};
 use object::{LittleEndian, Object, ObjectSection, ObjectSymbol};
 
 use super::memory::{ROM_SIZE, rom_offset};
+use crate::cpu::Page;
 
 /// espflash files the ECO3 ROM, which chips from v0.3 on have, under this revision.
 const ECO3: (u32, u32) = (3, 0);
@@ -31,10 +32,12 @@ pub fn rom_elf() -> &'static [u8] {
     &ELF
 }
 
-pub fn image() -> &'static [u8] {
-    static IMAGE: LazyLock<Vec<u8>> =
-        LazyLock::new(|| flatten(rom_elf()).expect("the pinned ROM file is well formed"));
-    &IMAGE
+pub fn pages() -> &'static [Page] {
+    static PAGES: LazyLock<Vec<Page>> = LazyLock::new(|| {
+        let image = flatten(rom_elf()).expect("the pinned ROM file is well formed");
+        image.as_chunks().0.iter().copied().map(Page::new).collect()
+    });
+    &PAGES
 }
 
 fn flatten(elf: &[u8]) -> Option<Vec<u8>> {

@@ -8,7 +8,7 @@ use crate::cpu::{Cpu, Snapshot};
 
 /// A loop may read this many other registers and still be recognised.
 const MAX_OTHER_LOADS: u32 = 8;
-const MAX_PERIOD: u64 = 1_000;
+pub const MAX_PERIOD: u64 = 1_000;
 /// After this many cycles of polling, the firmware is said to be waiting for the register.
 const PATIENCE: u64 = 10_000;
 
@@ -21,6 +21,8 @@ pub struct Spin {
     last_cycle: u64,
     other_loads: u32,
     undisturbed: bool,
+    /// The last two turns ended in the same state.
+    repeats: bool,
 }
 
 impl Spin {
@@ -42,10 +44,17 @@ impl Spin {
             self.first_cycle = cycle;
         }
         let hart = cpu.snapshot();
-        let stuck = self.undisturbed && hart == self.hart;
+        let was_watched = self.is_watching(cycle);
+        self.repeats = hart == self.hart;
+        let stuck = was_watched && self.repeats;
         (self.hart, self.address, self.last_cycle) = (hart, address, cycle);
         (self.other_loads, self.undisturbed) = (0, true);
         stuck.then_some(period)
+    }
+
+    /// Whether this turn is to be interpreted: translated code does not tell what it changes.
+    pub fn is_watching(&self, cycle: u64) -> bool {
+        self.repeats && self.undisturbed && cycle - self.last_cycle < MAX_PERIOD
     }
 
     pub fn skip(&mut self, cycles: u64) {

@@ -55,6 +55,19 @@ impl Cpu {
         self.blocks.tally.get_or_insert_default();
     }
 
+    /// The instructions that have run since the last call, and not between the first call and that.
+    pub fn take_new_code(&mut self) -> Vec<u32> {
+        if self.blocks.trail.is_none() {
+            self.forget_code();
+        }
+        std::mem::take(&mut self.blocks.trail.get_or_insert_default().fresh)
+    }
+
+    /// How many instructions have run as host code.
+    pub fn translated(&self) -> u64 {
+        self.translator.ran
+    }
+
     pub fn instruction_counts(&mut self) -> BTreeMap<u32, u64> {
         let tally = self.blocks.tally.as_mut();
         tally.map_or_else(BTreeMap::new, |tally| {

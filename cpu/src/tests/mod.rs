@@ -1,15 +1,32 @@
 //! The hart against a plain reference, and its traps against the specification.
 
+mod engines;
 mod guards;
+mod mapped;
 mod qemu;
 mod reference;
 
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
+use proptest::test_runner::{RngAlgorithm, TestRng};
 
 use super::*;
 use reference::*;
+
+fn seeded(cases: u32) -> ProptestConfig {
+    ProptestConfig {
+        cases,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    }
+}
+
+/// Numbers that depend only on `seed`.
+fn random(seed: u64) -> TestRng {
+    TestRng::from_seed(RngAlgorithm::ChaCha, &seed.to_le_bytes().repeat(4))
+}
 
 const MEMORY_SIZE: usize = 4096;
 const NOP: u32 = OP_IMM;
@@ -99,7 +116,7 @@ impl Machine {
 
     fn run(&mut self, mut budget: u64) -> Exit {
         loop {
-            let (ran, exit) = self.cpu.run(&mut self.ram, budget);
+            let (ran, exit) = self.cpu.interpret(&mut self.ram, budget);
             let value = match exit {
                 Exit::Access(Access::Load { address, size }) => self.ram.cells.read(address, size),
                 Exit::Access(Access::Store {
@@ -190,7 +207,7 @@ fn compare(mut expected: Hart, slices: &[u64]) -> Result<(), TestCaseError> {
 }
 
 proptest! {
-    #![proptest_config(crate::testing::seeded(2000))]
+    #![proptest_config(seeded(2000))]
 
     #[test]
     fn programs_run_as_on_the_reference_however_they_are_sliced(

@@ -183,7 +183,7 @@ fn any_instruction_that_takes_the_stack_pointer_out_of_bounds_is_noticed_at_once
 }
 
 proptest! {
-    #![proptest_config(crate::testing::seeded(500))]
+    #![proptest_config(seeded(500))]
 
     #[test]
     fn guards_that_never_fire_change_nothing_and_each_instruction_is_counted(

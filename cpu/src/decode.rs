@@ -56,6 +56,29 @@ impl Op {
         }
     }
 
+    /// How many bytes it loads or stores.
+    #[inline]
+    pub fn size(self) -> u32 {
+        match self.kind {
+            Kind::Lb | Kind::Lbu | Kind::Sb => 1,
+            Kind::Lh | Kind::Lhu | Kind::Sh => 2,
+            Kind::Lw | Kind::Sw => 4,
+            _ => 0,
+        }
+    }
+
+    #[inline]
+    pub fn is_store(self) -> bool {
+        matches!(self.kind, Kind::Sb | Kind::Sh | Kind::Sw)
+    }
+
+    /// The number of the CSR that it accesses.
+    #[inline]
+    pub fn csr(self) -> Option<u32> {
+        let accesses = (Kind::Csrrw as u8..=Kind::Csrrci as u8).contains(&(self.kind as u8));
+        accesses.then_some(Field(31, 20).of(self.imm))
+    }
+
     /// Whether it needs nothing but registers.
     pub fn is_self_contained(self) -> bool {
         let kind = self.kind as u8;

@@ -5,17 +5,21 @@
 //! then [completes](Cpu::complete). So the hot loop holds no clock, and every run ends after an
 //! exact number of instructions: where the caller cuts time into slices changes nothing.
 
+pub mod bits;
 mod blocks;
 mod compressed;
 mod debug;
 mod decode;
 mod execute;
 mod guards;
+mod plain;
 mod pmp;
 mod privileged;
 mod tally;
 #[cfg(test)]
 mod tests;
+mod trail;
+mod translate;
 mod triggers;
 
 use crate::bits::sign_extend;
@@ -24,7 +28,10 @@ pub use debug::Halt;
 use decode::{Kind, Op};
 use guards::Guards;
 pub use guards::{ANY_STACK, Span, Touch, Watch};
+pub use plain::{Layout, PAGE_SIZE, Page, Plain};
 pub use privileged::{CsrWrite, Exception, Trap};
+use translate::Translator;
+pub use translate::{Direct, Engine};
 
 pub trait Memory {
     /// Reads half an instruction. From then on `store` must refuse this address, until the owner
@@ -103,7 +110,9 @@ pub struct Cpu {
     pub interrupt: Option<u8>,
     /// The instruction that was handed out, and the address after it.
     stopped_at: (Op, u32),
+    pub engine: Engine,
     blocks: Blocks,
+    translator: Translator,
     guards: Guards,
     stack_bounds: (u32, u32),
     /// The last instruction that may have taken the stack pointer out of them.
@@ -119,29 +128,34 @@ impl Cpu {
             waiting: false,
             interrupt: None,
             stopped_at: (Op::ILLEGAL, pc),
+            engine: Engine::default(),
             blocks: Blocks::default(),
+            translator: Translator::default(),
             guards: Guards::default(),
             stack_bounds: ANY_STACK,
             moved_stack_at: pc,
         }
     }
 
-    /// Starts over, and keeps only what a debugger has asked for.
+    /// Starts over, and keeps only its engine, and what a debugger has asked for.
     pub fn reset(&mut self, pc: u32, memory: &mut impl Memory) {
         self.forget_code();
         let old = std::mem::replace(self, Self::new(pc));
-        self.blocks.tally = old.blocks.tally;
+        (self.engine, self.blocks, self.translator) = (old.engine, old.blocks, old.translator);
         self.set_watches(old.guards.watches, memory);
     }
 
+    #[inline]
     pub fn pc(&self) -> u32 {
         self.pc
     }
 
+    #[inline]
     pub fn is_waiting(&self) -> bool {
         self.waiting
     }
 
+    #[inline]
     pub fn snapshot(&self) -> Snapshot {
         Snapshot {
             pc: self.pc,
@@ -151,18 +165,30 @@ impl Cpu {
     }
 
     /// Runs at most `budget` instructions, and returns how many it ran.
-    pub fn run(&mut self, memory: &mut impl Memory, budget: u64) -> (u64, Exit) {
-        match self.blocks.tally {
-            None => self.run_and_tally::<false>(memory, budget),
-            Some(_) => self.run_and_tally::<true>(memory, budget),
+    pub fn run(&mut self, memory: &mut impl Direct, budget: u64) -> (u64, Exit) {
+        // Host code does not count instructions one by one.
+        if self.engine == Engine::Translate && translate::HAS_BACKEND && self.blocks.tally.is_none()
+        {
+            self.run_with(memory, budget, Self::run_translated)
+        } else {
+            self.interpret(memory, budget)
+        }
+    }
+
+    /// The same, whatever the engine, with each access to memory through [`Memory`].
+    pub fn interpret(&mut self, memory: &mut impl Memory, budget: u64) -> (u64, Exit) {
+        match self.blocks.is_watched() {
+            false => self.run_with(memory, budget, Self::run_blocks::<false, false>),
+            true => self.run_with(memory, budget, Self::run_blocks::<true, false>),
         }
     }
 
     #[inline(never)]
-    fn run_and_tally<const TALLIES: bool>(
+    fn run_with<M: Memory>(
         &mut self,
-        memory: &mut impl Memory,
+        memory: &mut M,
         budget: u64,
+        run_blocks: impl Fn(&mut Self, &mut M, &mut u64) -> bool,
     ) -> (u64, Exit) {
         let mut left = budget;
         let exit = loop {
@@ -183,7 +209,7 @@ impl Cpu {
             }
             let outcome = if self.csrs.in_user_mode || self.guards.guards_loads {
                 self.tally_and_run_carefully(memory)
-            } else if self.run_blocks::<TALLIES>(memory, &mut left) {
+            } else if run_blocks(self, memory, &mut left) {
                 self.run_stopped_instruction(memory)
             } else {
                 break Exit::BudgetSpent;
@@ -197,6 +223,7 @@ impl Cpu {
     }
 
     /// Finishes the instruction whose [`Access`] was handed out, with the value that was read.
+    #[inline]
     pub fn complete(&mut self, value: u32) {
         let (op, next) = self.stopped_at;
         self.x[usize::from(op.rd)] = match op.kind {
@@ -210,6 +237,7 @@ impl Cpu {
     /// Drops every decoded instruction, because code was rewritten or remapped.
     pub fn forget_code(&mut self) {
         self.blocks.clear();
+        self.translator.clear();
     }
 
     /// Deals with an instruction that the hot loop left alone; `None` if it has now run.
@@ -218,13 +246,10 @@ impl Cpu {
         let (op, _) = self.stopped_at;
         let address = self.x[usize::from(op.rs1)].wrapping_add(op.imm);
         let value = self.x[usize::from(op.rs2)];
-        let (touch, size) = match op.kind {
-            Kind::Lb | Kind::Lbu => (Touch::Load, 1),
-            Kind::Lh | Kind::Lhu => (Touch::Load, 2),
-            Kind::Lw => (Touch::Load, 4),
-            Kind::Sb => (Touch::Store, 1),
-            Kind::Sh => (Touch::Store, 2),
-            Kind::Sw => (Touch::Store, 4),
+        let size = op.size();
+        let touch = match op.kind {
+            _ if op.is_store() => Touch::Store,
+            _ if size != 0 => Touch::Load,
             Kind::JumpToSelf => return Some(Exit::Idle),
             Kind::MoveStack | Kind::Careful => return self.run_carefully(memory),
             _ => return self.run_privileged(op),
@@ -245,6 +270,9 @@ impl Cpu {
         if let Some(tally) = &mut self.blocks.tally {
             tally.add(self.pc);
         }
+        if let Some(trail) = &mut self.blocks.trail {
+            trail.add(self.pc);
+        }
         self.run_carefully(memory)
     }
 
@@ -264,7 +292,7 @@ impl Cpu {
             return self.run_stopped_instruction(memory);
         }
         let displaced = self.blocks.lend(op, pc, self.stopped_at.1);
-        self.run_blocks::<false>(memory, &mut 1);
+        self.run_blocks::<false, true>(memory, &mut 1);
         self.blocks.put_back(pc, displaced);
         None
     }

@@ -3,9 +3,11 @@
 
 use std::process::Command;
 
+use proptest::prelude::Rng;
+use proptest::test_runner::TestRng;
+
 use super::reference::*;
 use super::{Cpu, Exception, Exit, Memory, Trap};
-use crate::random::Random;
 
 const STREAMS: u64 = 300;
 const PIECES: usize = 3000;
@@ -25,17 +27,17 @@ const SYS_EXIT: u32 = 93;
 const EDGES: [u32; 10] = [0, 1, 2, 31, 32, 0xffff, 0x7fff_ffff, 0x8000_0000, !1, !0];
 
 struct Generator {
-    random: Random,
+    random: TestRng,
     code: Vec<u8>,
 }
 
 impl Generator {
     fn below(&mut self, bound: u32) -> u32 {
-        (self.random.next() >> 32) as u32 % bound
+        self.random.next_u32() % bound
     }
 
     fn bits(&mut self) -> u32 {
-        (self.random.next() >> 32) as u32
+        self.random.next_u32()
     }
 
     fn among(&mut self, choices: &[u32]) -> u32 {
@@ -203,7 +205,7 @@ impl Generator {
 /// An ELF whose one segment is the whole file.
 fn program(seed: u64) -> Vec<u8> {
     let mut generator = Generator {
-        random: Random::new(seed),
+        random: super::random(seed),
         code: Vec::new(),
     };
     while generator.code.len() < (CODE - BASE) as usize {
@@ -271,7 +273,7 @@ fn random_streams_end_as_they_do_on_qemu() {
         let qemu = qemu.expect("qemu-riscv32 should be installed");
         assert!(qemu.status.success(), "seed {seed}: {qemu:?}");
 
-        let (ran, exit) = Cpu::new(CODE).run(&mut memory, 1_000_000);
+        let (ran, exit) = Cpu::new(CODE).interpret(&mut memory, 1_000_000);
         let (cause, value) = (Exception::EnvironmentCall, 0);
         assert_eq!(exit, Exit::Trap(Trap { cause, value }), "seed {seed}");
         let ours = &memory.0[(DATA - BASE) as usize..][..DATA_SIZE as usize];

@@ -6,16 +6,18 @@ use crate::bits::sign_extend;
 
 impl Cpu {
     /// Runs until `budget` is spent (`false`), or up to an instruction that needs more than
-    /// registers and plain memory (`true`), which is then in `stopped_at`.
+    /// registers and plain memory (`true`), which is then in `stopped_at`. With `ONE`, the end of
+    /// the first block also ends the run.
     #[inline(always)]
-    pub(super) fn run_blocks<const TALLIES: bool>(
+    pub(super) fn run_blocks<const WATCHED: bool, const ONE: bool>(
         &mut self,
         memory: &mut impl Memory,
         budget: &mut u64,
     ) -> bool {
         let (x, blocks) = (&mut self.x, &mut self.blocks);
         let (mut pc, mut left) = (self.pc, *budget);
-        'blocks: while left > 0 {
+        let mut has_begun = false;
+        'blocks: while left > 0 && !(ONE && std::mem::replace(&mut has_begun, true)) {
             let (start, end) = blocks.find(pc, memory, &self.guards);
             let length = ((end - start) as u64).min(left) as usize;
             // Charge the whole block, and refund what a jump leaves out.
@@ -24,8 +26,11 @@ impl Cpu {
             let mut rest = blocks.ops[start..end].iter();
             macro_rules! leave {
                 () => {
-                    if TALLIES && let Some(tally) = &mut blocks.tally {
+                    if WATCHED && let Some(tally) = &mut blocks.tally {
                         tally.add_ops(start, end - rest.len());
+                    }
+                    if WATCHED && let Some(trail) = &mut blocks.trail {
+                        trail.add_ops(start, end - rest.len(), &blocks.addresses);
                     }
                 };
             }
@@ -146,15 +151,17 @@ impl Cpu {
             leave!();
             pc = blocks.addresses[end];
         }
-        (self.pc, *budget) = (pc, 0);
+        (self.pc, *budget) = (pc, left);
         false
     }
 }
 
+#[inline(always)]
 fn less(a: u32, b: u32) -> bool {
     (a as i32) < (b as i32)
 }
 
+#[inline(always)]
 fn signed(value: u32) -> i64 {
     i64::from(value as i32)
 }

@@ -20,7 +20,7 @@ const CSR_NUMBER: Field = Field(31, 20);
 const PRIVILEGE: Field = Field(9, 8);
 const READ_ONLY: u32 = Field(11, 10).mask();
 
-const MIE: u32 = bit(3);
+pub const MIE: u32 = bit(3);
 const MPIE: u32 = bit(7);
 const MPP: u32 = Field(12, 11).mask();
 const TW: u32 = bit(21);
@@ -81,6 +81,7 @@ impl CsrWrite {
         }
     }
 
+    #[inline]
     pub fn apply(self, old: u32) -> u32 {
         old & !self.clear | self.set
     }
@@ -88,7 +89,7 @@ impl CsrWrite {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Csrs {
-    mstatus: u32,
+    pub mstatus: u32,
     mtvec: u32,
     mscratch: u32,
     mepc: u32,
@@ -127,7 +128,17 @@ impl Csrs {
     }
 }
 
+pub fn accesses_status(op: Op) -> bool {
+    op.csr() == Some(MSTATUS)
+}
+
 impl Cpu {
+    /// The bits of `mstatus` that keep an interrupt waiting.
+    #[inline]
+    pub(super) fn awaited_status(&self) -> u32 {
+        when(self.interrupt.is_some(), MIE)
+    }
+
     pub fn take_trap(&mut self, trap: Trap) {
         self.csrs.mtval = trap.value;
         self.enter_handler(trap.cause as u32, 0);
@@ -141,6 +152,7 @@ impl Cpu {
         }
     }
 
+    #[inline]
     pub(super) fn take_interrupt_if_enabled(&mut self, line: u8) {
         if self.csrs.mstatus & MIE != 0 || self.csrs.in_user_mode {
             self.enter_handler(INTERRUPT | u32::from(line), line.into());

@@ -3,11 +3,12 @@
 //! A block goes on past conditional branches, so that a branch not taken costs no look-up.
 //! Firmware rarely rewrites code, so the only way to drop a block is to drop them all.
 
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 use super::decode::{self, Kind, Op};
 use super::guards::Guards;
 use super::tally::Tally;
+use super::trail::Trail;
 use super::{Memory, compressed};
 
 const MAX_BLOCK_OPS: usize = 48;
@@ -39,8 +40,9 @@ pub struct Blocks {
     pub addresses: Vec<u32>,
     /// Direct-mapped, in front of `all`.
     recent: Box<[Extent; RECENT_SLOTS]>,
-    all: HashMap<u32, Extent>,
+    all: FxHashMap<u32, Extent>,
     pub tally: Option<Tally>,
+    pub trail: Option<Trail>,
 }
 
 impl Default for Blocks {
@@ -49,8 +51,9 @@ impl Default for Blocks {
             ops: vec![Op::ILLEGAL; SPARE],
             addresses: vec![NO_PC; SPARE],
             recent: Box::new([VACANT; RECENT_SLOTS]),
-            all: HashMap::new(),
+            all: FxHashMap::default(),
             tally: None,
+            trail: None,
         }
     }
 }
@@ -60,10 +63,19 @@ impl Blocks {
         if let Some(tally) = &mut self.tally {
             tally.settle(&self.addresses);
         }
+        if let Some(trail) = &mut self.trail {
+            trail.forget_ops();
+        }
         self.ops.truncate(SPARE);
         self.addresses.truncate(SPARE);
         self.recent.fill(VACANT);
         self.all.clear();
+    }
+
+    /// Whether anyone wants to know which ops run.
+    #[inline]
+    pub fn is_watched(&self) -> bool {
+        self.tally.is_some() || self.trail.is_some()
     }
 
     /// Makes `op` the whole block at `pc`, until what this returns is [put back](Self::put_back).
@@ -135,9 +147,13 @@ fn slot_of(pc: u32) -> usize {
 
 /// The instruction and its length.
 pub fn decode_at(pc: u32, memory: &mut impl Memory) -> (Op, u32) {
+    decode_from(pc, |address| memory.fetch(address))
+}
+
+pub fn decode_from(pc: u32, mut fetch: impl FnMut(u32) -> Option<u16>) -> (Op, u32) {
     const FULL_WIDTH: u16 = 0b11;
     let illegal = |bits| Op::bare(Kind::Illegal, bits);
-    let Some(low) = memory.fetch(pc) else {
+    let Some(low) = fetch(pc) else {
         return (Op::bare(Kind::FetchFault, pc), 2);
     };
     if low & FULL_WIDTH != FULL_WIDTH {
@@ -147,7 +163,7 @@ pub fn decode_at(pc: u32, memory: &mut impl Memory) -> (Op, u32) {
         );
     }
     let second = pc.wrapping_add(2);
-    let Some(high) = memory.fetch(second) else {
+    let Some(high) = fetch(second) else {
         return (Op::bare(Kind::FetchFault, second), 4);
     };
     let word = u32::from(high) << 16 | u32::from(low);

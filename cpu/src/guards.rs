@@ -58,7 +58,8 @@ pub struct Watch {
 }
 
 impl Watch {
-    pub(crate) fn span(&self) -> Span {
+    #[doc(hidden)]
+    pub fn span(&self) -> Span {
         Span::new(self.address, self.size)
     }
 }
@@ -82,6 +83,7 @@ pub struct Guards {
 }
 
 impl Guards {
+    #[inline]
     fn suspects(&self, touch: Touch, access: &Span) -> bool {
         let spans = &self.suspects[touch as usize];
         spans.iter().any(|span| span.overlaps(access))

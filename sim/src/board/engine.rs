@@ -1,0 +1,22 @@
+//! How a board's instructions are run.
+
+use super::Board;
+use crate::Engine;
+
+impl Board {
+    /// This changes the speed, and nothing else.
+    pub fn set_engine(&mut self, engine: Engine) {
+        self.chip.unseen_hart().engine = engine;
+    }
+
+    /// The addresses of the instructions that have run since the last call, and never before. The
+    /// first call starts the record. It is the same under either engine, and costs little.
+    pub fn take_new_code(&mut self) -> Vec<u32> {
+        self.chip.unseen_hart().take_new_code()
+    }
+
+    /// How many of the [instructions](Self::instructions) have run as the host's own code.
+    pub fn translated_instructions(&self) -> u64 {
+        self.chip.hart().translated()
+    }
+}
