@@ -9,6 +9,7 @@ mod debug;
 mod device;
 mod diagnostic;
 mod duration;
+mod engine;
 mod error;
 mod files;
 mod limits;

@@ -20,7 +20,8 @@ pub fn world(
     network: Network,
 ) -> Outcome<World> {
     let world = World::wired(seed, boards, &scenario.wires, network);
-    let mut world = world.map_err(|error| Stop::Failed(Problem::new(error.to_string())))?;
+    let world = world.map_err(|error| Stop::Failed(Problem::new(error.to_string())))?;
+    let mut world = world.with_engine(crate::engine::chosen());
     if let Some(path) = &scenario.capture {
         capture(&mut world, path)?;
     }

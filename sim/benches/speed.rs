@@ -1,4 +1,4 @@
-//! How fast the simulator runs real firmware, on one core. `cargo xtask bench` builds that first.
+//! How fast the simulator boots real firmware, on one core. `cargo xtask bench` builds that first.
 
 use std::error::Error;
 use std::path::Path;
@@ -7,7 +7,6 @@ use std::time::{Duration, Instant};
 use shakedown_sim::{BoardSpec, Diagram, EventKind, Firmware, Network, World};
 
 const RUNS: usize = 9;
-const LEAST_INSTRUCTIONS_A_SECOND: f64 = 100e6;
 const PATIENCE: Duration = Duration::from_secs(30);
 
 struct Run {
@@ -18,13 +17,6 @@ struct Run {
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("The simulator from power-on, median of {RUNS} runs");
-    let crunch = median("crunch", "queens 92, sorted true\n", 20)?;
-    let speed = crunch.instructions as f64 / crunch.wall.as_secs_f64();
-    println!(
-        "  CPU-bound firmware: {:.0} million instructions a second  (at least {:.0})",
-        speed / 1e6,
-        LEAST_INSTRUCTIONS_A_SECOND / 1e6
-    );
     for (what, line) in [
         ("boot to `main`", "fetch: booted"),
         ("boot, scan and Wi-Fi join", "lease "),
@@ -33,19 +25,16 @@ fn main() -> Result<(), Box<dyn Error>> {
             wall,
             virtual_time,
             instructions,
-        } = median("fetch", line, 1)?;
+        } = median("fetch", line)?;
         println!(
             "  {what}: {wall:.1?}, for {virtual_time:.0?} of virtual time and {instructions} instructions"
         );
     }
-    match speed >= LEAST_INSTRUCTIONS_A_SECOND {
-        true => Ok(()),
-        false => Err("too slow".into()),
-    }
+    Ok(())
 }
 
-/// Runs a firmware until it has printed `text` so many times.
-fn median(name: &str, text: &str, times: usize) -> Result<Run, Box<dyn Error>> {
+/// Runs a firmware until it has printed `text`.
+fn median(name: &str, text: &str) -> Result<Run, Box<dyn Error>> {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../build/{name}.elf"));
     let board = [BoardSpec {
         firmware: Firmware::load(&path)?,
@@ -55,7 +44,7 @@ fn median(name: &str, text: &str, times: usize) -> Result<Run, Box<dyn Error>> {
     for _ in 0..RUNS {
         let started = Instant::now();
         let (mut world, mut console) = (World::new(1, &board, Network::default()), String::new());
-        while console.matches(text).count() < times {
+        while !console.contains(text) {
             if world.now() >= PATIENCE {
                 return Err(format!("{name} never printed {text:?}").into());
             }

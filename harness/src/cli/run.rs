@@ -77,6 +77,9 @@ pub struct Arguments {
     verbose: bool,
 
     #[command(flatten)]
+    engine: crate::engine::Arguments,
+
+    #[command(flatten)]
     record: record::Arguments,
 
     #[command(flatten)]
@@ -113,6 +116,7 @@ impl FromStr for Shard {
 }
 
 pub fn run(arguments: &Arguments) -> Outcome<Exit> {
+    arguments.engine.choose();
     let mut suite = Suite::open(&arguments.location.project_folder()?)?;
     let headers = suite.headers(&arguments.location.paths)?;
     suite.settle()?;

@@ -65,7 +65,7 @@ impl Desk {
         let mut desk = Self {
             now: Duration::ZERO,
             units,
-            world: World::new(seed, &simulated, network),
+            world: World::new(seed, &simulated, network).with_engine(crate::engine::chosen()),
             seats: seats.iter().map(place).collect(),
         };
         desk.look()?;

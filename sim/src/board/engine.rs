@@ -4,8 +4,7 @@ use super::Board;
 use crate::Engine;
 
 impl Board {
-    /// This changes the speed, and nothing else.
-    pub fn set_engine(&mut self, engine: Engine) {
+    pub(crate) fn set_engine(&mut self, engine: Engine) {
         self.chip.unseen_hart().engine = engine;
     }
 

@@ -3,8 +3,8 @@
 mod adapter;
 mod copy;
 mod debugger;
-mod faults;
 mod engine;
+mod faults;
 mod surroundings;
 mod wired;
 

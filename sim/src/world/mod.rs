@@ -64,6 +64,12 @@ impl World {
         })
     }
 
+    /// This changes the speed, and nothing else.
+    pub fn with_engine(mut self, engine: crate::Engine) -> Self {
+        (self.boards.iter_mut()).for_each(|board| board.set_engine(engine));
+        self
+    }
+
     /// From now on, writes every Wi-Fi frame to `file`, in pcap's format.
     pub fn capture(&mut self, file: impl Write + Send + 'static) -> io::Result<()> {
         self.capture = Some(Capture::new(Box::new(file))?);

@@ -12,6 +12,7 @@ use crate::shell::{cargo, root, run};
 type Benchmark = (&'static str, fn() -> Result<()>);
 
 const ALL: &[Benchmark] = &[
+    ("cpu", || cargo_bench("cpu")),
     ("speed", || cargo_bench("speed")),
     ("first-round", scenarios::first_round),
     ("probe", probe::screens),

@@ -20,6 +20,7 @@ use crate::debug::{Semihosting, Target, embedded_test};
 use crate::device::Rig;
 use crate::diagnostic::{Diagnostic, Findings};
 use crate::duration;
+use crate::engine;
 use crate::error::{Exit, Outcome};
 use crate::project::{Allowed, DEFAULT_FAIL_ON, Diagrams, Project, image_error};
 use crate::server::{self, Server};
@@ -74,6 +75,9 @@ pub struct Arguments {
     project: Option<PathBuf>,
 
     #[command(flatten)]
+    engine: engine::Arguments,
+
+    #[command(flatten)]
     outlets: outlets::Outlets,
 
     #[command(flatten)]
@@ -96,6 +100,7 @@ fn timeout(text: &str) -> Result<Duration, String> {
 }
 
 pub fn boot(arguments: &Arguments) -> Outcome<Exit> {
+    arguments.engine.choose();
     let mut suite = arguments
         .project
         .as_ref()
@@ -201,6 +206,7 @@ impl Setup {
     fn start(&self, host: Semihosting, fail_on: Vec<String>) -> Rig<Target> {
         let boards = std::slice::from_ref(&self.board);
         let world = World::new(self.seed, boards, self.network.clone());
+        let world = world.with_engine(engine::chosen());
         Rig::new(Box::new(self.tools.attach(world, host)), 1, fail_on)
     }
 }
