@@ -1,11 +1,14 @@
 //! The tests and lints that CI runs.
 
+use std::process::Command;
+
 use anyhow::Result;
 
 use crate::shell::{cargo, root, run};
 use crate::{chip_tests, firmware};
 
 const DENY_WARNINGS: [&str; 3] = ["--", "--deny", "warnings"];
+const OTHER_SYSTEMS: [&str; 2] = ["aarch64-apple-darwin", "x86_64-pc-windows-gnu"];
 /// The projects whose scenarios are part of the tests, and whether each has the probe.
 const PROJECTS: [(&str, bool); 3] = [
     ("examples/tally", false),
@@ -42,6 +45,20 @@ pub fn lint() -> Result<()> {
             .args(DENY_WARNINGS))?;
     }
     lint_chip_tests(&[])
+}
+
+/// It needs those targets from rustup, but no C compiler for them: nothing is linked.
+pub fn lint_systems() -> Result<()> {
+    for target in OTHER_SYSTEMS {
+        run(Command::new("rustup").args(["target", "add", target]))?;
+        let mut clippy = cargo(&root());
+        clippy.args(["clippy", "--package=shakedown", "--target", target]);
+        for compiler in ["CC", "AR"] {
+            clippy.env(format!("{compiler}_{target}"), "true");
+        }
+        run(clippy.args(DENY_WARNINGS))?;
+    }
+    Ok(())
 }
 
 /// Those named, or all.

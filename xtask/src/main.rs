@@ -4,6 +4,8 @@ mod bench;
 mod checks;
 mod chip_tests;
 mod firmware;
+mod licences;
+mod package;
 mod rules;
 mod shell;
 mod size;
@@ -22,7 +24,12 @@ usage: cargo xtask <chore>
                      run the tests in firmware/chip-tests on the simulator
   nextest NAME       run one of those binaries with cargo-nextest
   bench [NAME]...    measure speed and strength (default: all benchmarks)
+  licences [FILE]    check the dependencies' licences; or write their notices
+  package            make the packages for a registry, and check that they are whole
+  package install [FLAG...]
+                     install shakedown from those packages
   lint               run rustfmt and clippy on all code
+  lint systems       run clippy on the command as for macOS and Windows
   lint chip-tests [NAME]...
                      run clippy on those binaries alone";
 
@@ -38,6 +45,11 @@ fn main() -> Result<()> {
         ["chip-tests", ref words @ ..] => chip_tests::test(words),
         ["nextest", name] => chip_tests::nextest(name),
         ["lint", "chip-tests", ref names @ ..] => checks::lint_chip_tests(names),
+        ["lint", "systems"] => checks::lint_systems(),
+        ["licences"] => licences::check(),
+        ["licences", file] => licences::write_notices(file),
+        ["package"] => package::check(),
+        ["package", "install", ref flags @ ..] => package::install(flags),
         ["lint"] => checks::lint(),
         ["rules"] => rules::check(),
         [] | ["help" | "--help" | "-h"] => {
