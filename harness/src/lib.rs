@@ -13,6 +13,8 @@ mod engine;
 mod error;
 mod files;
 mod limits;
+#[cfg(test)]
+mod manual;
 mod network;
 mod password;
 mod picture;
@@ -23,6 +25,7 @@ mod report;
 mod rfc2217;
 mod runner;
 mod scenario;
+mod schema;
 mod serial;
 mod server;
 mod snapshot;

@@ -2,14 +2,22 @@
 
 mod boot;
 mod check;
+mod completions;
 mod devices;
 mod flash;
+mod init;
 mod input;
 mod output;
+mod preview;
 mod review;
 mod run;
+mod schema;
+mod screenshot;
 mod suite;
+#[cfg(test)]
+mod tests;
 mod units;
+mod watch;
 mod wokwi;
 
 use std::process::ExitCode;
@@ -26,8 +34,13 @@ const DEFAULT_SEED: u64 = 1;
 #[command(
     name = "shakedown",
     version,
-    after_help = "Exit codes: 0 passed, 1 a scenario or expectation failed, 2 bad input, \
-                  3 the environment failed."
+    after_help = "Examples:
+  shakedown init
+  shakedown run --watch
+  shakedown boot build/app.elf
+  shakedown help run
+
+Exit codes: 0 passed, 1 a scenario or expectation failed, 2 bad input, 3 the environment failed."
 )]
 struct Arguments {
     #[command(subcommand)]
@@ -36,10 +49,14 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Make a firmware project testable
+    Init(init::Arguments),
     /// Run scenarios
     Run(run::Arguments),
     /// Run one ELF or image, and stream its console
     Boot(boot::Arguments),
+    /// Boot an image, and save its display as a picture
+    Screenshot(screenshot::Arguments),
     /// Validate the project, its diagram and its scenarios without running anything
     Check(check::Arguments),
     /// Accept or reject pending snapshots
@@ -48,6 +65,10 @@ enum Command {
     Devices(devices::Arguments),
     /// Write an image to attached units
     Flash(flash::Arguments),
+    /// Print a JSON Schema, from which editors complete scenarios
+    Schema(schema::Arguments),
+    /// Print a script that completes commands and flags in a shell
+    Completions(completions::Arguments),
     /// Run a project with wokwi-cli's flags, output and exit codes
     #[command(disable_help_flag = true)]
     Wokwi {
@@ -81,6 +102,16 @@ pub fn main() -> ExitCode {
             process::handle_interrupts();
             flash::flash(&arguments)
         }
+        Command::Init(arguments) => {
+            process::handle_interrupts();
+            init::init(&arguments)
+        }
+        Command::Screenshot(arguments) => {
+            process::handle_interrupts();
+            screenshot::screenshot(&arguments)
+        }
+        Command::Schema(arguments) => Ok(schema::schema(&arguments)),
+        Command::Completions(arguments) => Ok(completions::completions(&arguments)),
         Command::Check(arguments) => check::check(&arguments),
         Command::Review(arguments) => review::review(&arguments),
         Command::Wokwi { arguments } => return wokwi::main(arguments),

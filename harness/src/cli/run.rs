@@ -1,13 +1,13 @@
 //! `shakedown run`.
 
 use std::num::NonZero;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::Mutex;
 use std::{io, thread};
 
 use super::suite::{Location, Suite};
-use super::{DEFAULT_SEED, output, units};
+use super::{DEFAULT_SEED, output, units, watch};
 use crate::debug::record;
 use crate::diagnostic::{Diagnostic, counted};
 use crate::error::{Exit, Outcome};
@@ -22,6 +22,7 @@ use crate::source::shown;
 #[command(after_help = "Examples:
   shakedown run
   shakedown run scenarios/login.yaml --update
+  shakedown run --watch --filter login
   shakedown run --tag smoke --shard 1/4 --junit results.xml
   shakedown run --on serial --port /dev/ttyACM0 --port /dev/ttyACM1 --bind 192.168.1.20")]
 pub struct Arguments {
@@ -80,6 +81,9 @@ pub struct Arguments {
     engine: crate::engine::Arguments,
 
     #[command(flatten)]
+    watch: watch::Arguments,
+
+    #[command(flatten)]
     record: record::Arguments,
 
     #[command(flatten)]
@@ -117,6 +121,32 @@ impl FromStr for Shard {
 
 pub fn run(arguments: &Arguments) -> Outcome<Exit> {
     arguments.engine.choose();
+    if !arguments.watch.watch {
+        return run_once(arguments);
+    }
+    let outputs = [&arguments.junit, &arguments.pcap];
+    let outputs: Vec<_> = (outputs.into_iter().flatten())
+        .chain(arguments.record.files())
+        .collect();
+    let (location, builds) = (&arguments.location, !arguments.no_build);
+    watch::watch(&arguments.watch, location, &outputs, builds, || {
+        run_once(arguments)
+    })
+}
+
+/// Runs one scenario of a project that is built, with the default flags.
+pub fn once(project: &Path, scenario: &Path) -> Outcome<Exit> {
+    #[derive(clap::Parser)]
+    struct Defaults {
+        #[command(flatten)]
+        run: Arguments,
+    }
+    let Defaults { mut run } = clap::Parser::parse_from(["run", "--no-build"]);
+    (run.location.project, run.location.paths) = (Some(project.into()), vec![scenario.into()]);
+    run_once(&run)
+}
+
+fn run_once(arguments: &Arguments) -> Outcome<Exit> {
     let mut suite = Suite::open(&arguments.location.project_folder()?)?;
     let headers = suite.headers(&arguments.location.paths)?;
     suite.settle()?;

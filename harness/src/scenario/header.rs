@@ -15,7 +15,7 @@ use crate::yaml::{self, Node};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
-const KEYS: [&str; 11] = [
+pub const KEYS: [&str; 11] = [
     "name",
     "version",
     "author",

@@ -16,6 +16,8 @@ use std::time::Duration;
 pub use discover::{discover, is_yaml};
 pub use header::Header;
 use shakedown_sim::WireEnd;
+#[cfg(test)]
+pub use {header::KEYS, shape::MODIFIERS};
 
 use crate::project::Hardware;
 use crate::source::Span;

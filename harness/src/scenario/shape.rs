@@ -6,7 +6,7 @@ use crate::yaml::{Entry, Node};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
-const MODIFIERS: [&str; 4] = ["name", "board", "timeout", "with"];
+pub const MODIFIERS: [&str; 4] = ["name", "board", "timeout", "with"];
 const ONE_COMMAND: &str = "a step has one command, and may have `name`, `board` and `timeout`; \
                            indent a command's own keys under it";
 

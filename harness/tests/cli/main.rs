@@ -13,13 +13,16 @@ mod debugger;
 mod displays;
 mod faults;
 mod flows;
+mod init;
 mod limits;
+mod manual;
 mod network;
 mod parts;
 #[cfg(unix)]
 mod postgres;
 mod repeatability;
 mod reports;
+mod screenshot;
 mod server;
 mod settings;
 mod snapshots;
@@ -27,4 +30,6 @@ mod steps;
 mod support;
 #[cfg(unix)]
 mod units;
+mod validators;
+mod watch;
 mod wokwi;

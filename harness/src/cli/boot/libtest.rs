@@ -60,6 +60,7 @@ pub struct Arguments {
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub reboots: u32,
 
+    /// How the results are printed
     #[arg(long, value_enum, default_value_t = Format::Pretty)]
     format: Format,
 
@@ -67,6 +68,7 @@ pub struct Arguments {
     #[arg(long, short)]
     quiet: bool,
 
+    /// Whether they are coloured
     #[arg(long, value_enum, default_value_t = ColorChoice::Auto)]
     color: ColorChoice,
 

@@ -90,7 +90,12 @@ pub struct Arguments {
     tests: libtest::Arguments,
 }
 
-fn timeout(text: &str) -> Result<Duration, String> {
+pub fn diagram_from_environment() -> Option<PathBuf> {
+    let variable = std::env::var_os(DIAGRAM_VARIABLE).filter(|path| !path.is_empty());
+    variable.map(PathBuf::from)
+}
+
+pub fn timeout(text: &str) -> Result<Duration, String> {
     let unit = if text.parse::<u64>().is_ok() {
         "ms"
     } else {
@@ -178,8 +183,7 @@ pub fn boot(arguments: &Arguments) -> Outcome<Exit> {
 
 impl Arguments {
     fn diagram(&self, project: Option<&Project>) -> Outcome<Diagram> {
-        let variable = std::env::var_os(DIAGRAM_VARIABLE).filter(|path| !path.is_empty());
-        let given = self.diagram.clone().or(variable.map(PathBuf::from));
+        let given = self.diagram.clone().or_else(diagram_from_environment);
         let given = given.map(Named::unplaced);
         let Some(file) = given.as_ref().or(project.map(|project| &project.diagram)) else {
             return Ok(Diagram::bare());

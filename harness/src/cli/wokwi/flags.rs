@@ -52,8 +52,12 @@ impl FromStr for Millis {
     no_binary_name = true,
     args_override_self = true,
     disable_help_subcommand = true,
-    after_help = "An empty value means unset. Times are virtual.\n\
-                  Exit codes: 0 passed, 42 the time ran out, 1 anything else."
+    after_help = "Examples:
+  shakedown wokwi --expect-text ready --timeout 5000
+  shakedown wokwi firmware/ --scenario button.test.yaml
+
+An empty value means unset. Times are virtual.
+Exit codes: 0 passed, 42 the time ran out, 1 anything else."
 )]
 pub struct Flags {
     #[command(subcommand)]

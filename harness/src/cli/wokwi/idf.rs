@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::flags::Flags;
 use super::refuse;
+use crate::cli::init::DEVKIT;
 use crate::error::Outcome;
 use crate::source::{Source, shown};
 use crate::{files, project};
@@ -14,16 +15,6 @@ use crate::{files, project};
 const FLASHER_ARGS: &str = "build/flasher_args.json";
 const DESCRIPTION: &str = "build/project_description.json";
 const TARGET: &str = "esp32c3";
-const DIAGRAM: &str = r#"{
-  "version": 1,
-  "editor": "wokwi",
-  "parts": [{ "type": "board-esp32-c3-devkitm-1", "id": "esp", "attrs": {} }],
-  "connections": [
-    ["esp:TX", "$serialMonitor:RX", "", []],
-    ["esp:RX", "$serialMonitor:TX", "", []]
-  ]
-}
-"#;
 
 #[derive(Deserialize)]
 struct Description {
@@ -47,7 +38,7 @@ pub fn fill_in(folder: &Path, diagram: &Path, flags: &Flags) -> Outcome {
     let elf = json!(format!("build/{app_elf}"));
     let settings = format!("[wokwi]\nversion = 1\nfirmware = \"{FLASHER_ARGS}\"\nelf = {elf}\n");
     let project_file = folder.join(project::FILE_NAME);
-    for (path, text) in [(&*project_file, &*settings), (diagram, DIAGRAM)] {
+    for (path, text) in [(&*project_file, &*settings), (diagram, DEVKIT)] {
         if !path.exists() {
             files::write(path, text.as_bytes())?;
             let (name, folder) = (files::name(path), shown(folder));

@@ -9,6 +9,9 @@ use crate::project::{self, Diagrams};
 use crate::source::Named;
 
 #[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  shakedown wokwi lint\n  shakedown wokwi lint boards/diagram.json"
+)]
 pub struct Arguments {
     /// A diagram, or a folder with diagram.json
     #[arg(default_value = ".")]

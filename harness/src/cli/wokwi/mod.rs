@@ -25,7 +25,8 @@ use crate::scenario::{Header, Scenario};
 use crate::server::{self, Server};
 use crate::source::{Named, shown};
 use crate::{process, runner};
-use flags::{Command, Flags};
+use flags::Command;
+pub use flags::Flags;
 use referee::{Ending, WokwiRules};
 
 const PROGRAM: &str = "wokwi-cli";

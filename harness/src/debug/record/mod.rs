@@ -58,6 +58,10 @@ pub struct Recorder {
 }
 
 impl Arguments {
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.coverage.iter().chain(&self.profile)
+    }
+
     pub fn is_given(&self) -> bool {
         self.coverage.is_some() || self.profile.is_some()
     }

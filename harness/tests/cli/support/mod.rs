@@ -48,10 +48,15 @@ pub fn eventually(what: &str, mut has_happened: impl FnMut() -> bool) {
 pub struct Project(TempDir);
 
 impl Project {
-    /// A bare board that runs `build/<name>.elf`.
-    pub fn bare(name: &str) -> Self {
+    pub fn empty() -> Self {
         let project = Self(tempfile::tempdir().unwrap());
         fs::create_dir(project.temporary()).unwrap();
+        project
+    }
+
+    /// A bare board that runs `build/<name>.elf`.
+    pub fn bare(name: &str) -> Self {
+        let project = Self::empty();
         project.write("diagram.json", BARE_BOARD);
         project.set_firmware(&firmware(name));
         project

@@ -1,0 +1,211 @@
+//! The file that makes CI run the scenarios.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+
+use super::frameworks::{CHIP, Framework, Layout};
+use super::relative;
+use crate::process::command_line;
+use crate::project::Project;
+
+const GITHUB: &str = include_str!("templates/github.yml");
+const GITLAB: &str = include_str!("templates/gitlab.yml");
+const GITLABS_OWN: &str = ".gitlab-ci.yml";
+const ARDUINO_INDEX: &str = "https://espressif.github.io/arduino-esp32/package_esp32_index.json";
+
+#[derive(clap::Args)]
+#[group(id = "workflow")]
+pub struct Arguments {
+    /// Which service to write a workflow for [default: gitlab beside .gitlab-ci.yml, else github]
+    #[arg(long, value_enum)]
+    ci: Option<Service>,
+
+    /// The git URL from which CI gets shakedown [default: its variable SHAKEDOWN_GIT]
+    #[arg(long, value_name = "URL")]
+    shakedown_git: Option<String>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Service {
+    Github,
+    Gitlab,
+    None,
+}
+
+/// How a clean machine gets from the sources to the image.
+struct Recipe {
+    /// A container with the framework's tools.
+    image: Option<String>,
+    commands: Vec<String>,
+}
+
+impl Arguments {
+    fn service(&self, folder: &Path) -> Service {
+        self.ci
+            .unwrap_or(match repository(folder).join(GITLABS_OWN).exists() {
+                true => Service::Gitlab,
+                false => Service::Github,
+            })
+    }
+
+    fn path(&self, folder: &Path) -> Option<&'static str> {
+        match self.service(folder) {
+            Service::Github => Some(".github/workflows/shakedown.yml"),
+            Service::Gitlab => Some(".gitlab/shakedown.yml"),
+            Service::None => None,
+        }
+    }
+
+    pub fn file(&self, project: &Project, layout: Option<&Layout>) -> Option<(PathBuf, String)> {
+        let path = project.folder.join(self.path(&project.folder)?);
+        let inside = relative(&project.folder, repository(&project.folder));
+        let (recipe, url) = (Recipe::of(project, layout), self.shakedown_git.as_ref());
+        let text = match self.service(&project.folder) {
+            Service::Gitlab => recipe.for_gitlab(&inside, url),
+            _ => recipe.for_github(&inside, url),
+        };
+        Some((
+            path,
+            text.replace("\"{{project}}\"", &json!(inside).to_string()),
+        ))
+    }
+
+    pub fn advice(&self, folder: &Path) -> Vec<String> {
+        let Some(path) = self.path(folder) else {
+            return Vec::new();
+        };
+        let (root, mut advice) = (repository(folder), Vec::new());
+        match self.service(folder) {
+            Service::Gitlab => {
+                let path = relative(&folder.join(path), root);
+                advice.push(format!("add `include: {path}` to {GITLABS_OWN}"));
+            }
+            _ if root != folder => advice.push(format!(
+                "move {path} to the repository's root, where GitHub looks for it"
+            )),
+            _ => {}
+        }
+        if self.shakedown_git.is_none() {
+            advice.push("set the CI variable SHAKEDOWN_GIT to shakedown's git URL".to_owned());
+        }
+        advice
+    }
+}
+
+fn repository(folder: &Path) -> &Path {
+    let root = folder.ancestors().find(|above| above.join(".git").exists());
+    root.unwrap_or(folder)
+}
+
+impl Recipe {
+    fn of(project: &Project, layout: Option<&Layout>) -> Self {
+        let framework = layout.map_or(&Framework::Unknown, |layout| &layout.framework);
+        let (image, mut commands) = match framework {
+            Framework::Cargo(target) if target.ends_with("espidf") => {
+                (None, vec!["cargo install ldproxy".to_owned()])
+            }
+            Framework::Cargo(target) => {
+                let words = ["rustup", "target", "add", target].map(String::from);
+                (None, vec![command_line(&words)])
+            }
+            Framework::EspIdf(version) => (Some(version.clone()), Vec::new()),
+            Framework::PlatformIo => (None, vec!["pipx install platformio".to_owned()]),
+            Framework::Arduino => {
+                let install = format!(
+                    "arduino-cli core install esp32:esp32 --additional-urls {ARDUINO_INDEX}"
+                );
+                let update =
+                    format!("arduino-cli core update-index --additional-urls {ARDUINO_INDEX}");
+                (None, vec![update, install])
+            }
+            Framework::Unknown => (None, Vec::new()),
+        };
+        let build = project
+            .build
+            .as_ref()
+            .or(layout.map(|layout| &layout.build));
+        commands.push(match build.filter(|words| !words.is_empty()) {
+            Some(words) => command_line(words),
+            None => "echo 'Build the firmware here, unless its image is in the repository.'".into(),
+        });
+        Self { image, commands }
+    }
+
+    fn needs(&self, program: &str) -> bool {
+        self.commands.iter().any(|line| line.starts_with(program))
+    }
+
+    fn for_github(&self, inside: &str, url: Option<&String>) -> String {
+        let mut steps = Vec::new();
+        if self.needs("arduino-cli") {
+            steps.push("- uses: arduino/setup-arduino-cli@v2".to_owned());
+        }
+        for command in self.commands.iter().map(|command| scalar(command)) {
+            steps.push(match &self.image {
+                Some(version) => format!(
+                    "- uses: espressif/esp-idf-ci-action@v1\n  with:\n    \
+                     esp_idf_version: {version}\n    target: {CHIP}\n    \
+                     path: {}\n    command: {command}",
+                    json!(inside)
+                ),
+                None if inside == "." => format!("- run: {command}"),
+                None => format!("- run: {command}\n  working-directory: {}", json!(inside)),
+            });
+        }
+        let text = GITHUB.replace(
+            "- run: \"{{build}}\"",
+            &steps.join("\n").replace('\n', "\n      "),
+        );
+        match url {
+            Some(url) => text.replace("${{ vars.SHAKEDOWN_GIT }}", &json!(url).to_string()),
+            None => text,
+        }
+    }
+
+    fn for_gitlab(&self, inside: &str, url: Option<&String>) -> String {
+        let mut commands = vec![command_line(&["cd".to_owned(), inside.to_owned()])];
+        commands.retain(|_| inside != ".");
+        let image = match &self.image {
+            Some(version) => format!("espressif/idf:{version}"),
+            None if self.needs("pipx") => {
+                commands.push("pip install platformio".to_owned());
+                "python:3".to_owned()
+            }
+            None if self.needs("arduino-cli") => {
+                commands.push("go install github.com/arduino/arduino-cli@latest".to_owned());
+                "golang:1".to_owned()
+            }
+            None => "rust:1".to_owned(),
+        };
+        commands.extend(
+            self.commands
+                .iter()
+                .filter(|line| !line.starts_with("pipx"))
+                .cloned(),
+        );
+        let commands: Vec<_> = commands
+            .iter()
+            .map(|line| format!("- {}", scalar(line)))
+            .collect();
+        let text = GITLAB
+            .replace("\"{{image}}\"", &image)
+            .replace("- \"{{build}}\"", &commands.join("\n    "));
+        match url {
+            Some(url) => text.replace(
+                "# SHAKEDOWN_GIT: URL",
+                &format!("SHAKEDOWN_GIT: {}", json!(url)),
+            ),
+            None => text,
+        }
+    }
+}
+
+/// A command as a YAML value, in quotes only if it needs them.
+fn scalar(command: &str) -> String {
+    let is_plain = command.starts_with(char::is_alphabetic) && !command.contains(['\'', '#']);
+    match is_plain && !command.contains(": ") && !command.ends_with(':') {
+        true => command.to_owned(),
+        false => json!(command).to_string(),
+    }
+}

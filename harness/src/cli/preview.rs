@@ -1,0 +1,92 @@
+//! One board with its project's server, run outside any scenario to see what it does.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use shakedown_sim::{BoardSpec, Diagram, Firmware};
+
+use crate::device::{Crash, CrashKind, Device, Entry, PartInfo, Rig, Role, simulate};
+use crate::error::{Outcome, Problem};
+use crate::project::{Project, image_error};
+use crate::server::{self, Server};
+use crate::text::{Alphabet, Reading};
+
+pub struct Preview<'a> {
+    project: &'a Project,
+    pub rig: Rig,
+    /// The console's finished lines that nobody has taken yet.
+    pub lines: Vec<String>,
+    _server: Option<Server<'a>>,
+}
+
+impl<'a> Preview<'a> {
+    pub fn start(project: &'a Project, diagram: &Diagram, seed: u64) -> Outcome<Self> {
+        let firmware = Firmware::load(&project.firmware.path);
+        let board = BoardSpec {
+            firmware: firmware.map_err(|error| project.firmware.blame(image_error(&error)))?,
+            diagram: diagram.clone(),
+        };
+        let server = Server::launch(project, seed)?;
+        let network = server::network(server.as_ref(), &project.allow)?;
+        let bench = simulate(seed, &[board], &[], network)?;
+        Ok(Self {
+            project,
+            rig: Rig::new(bench, 1, project.fail_on.clone()),
+            lines: Vec::new(),
+            _server: server,
+        })
+    }
+
+    pub fn device(&mut self) -> &mut dyn Device {
+        self.rig.bench.device(0)
+    }
+
+    /// Lets time pass, unless the firmware crashes first.
+    pub fn pass(&mut self, time: Duration) -> Outcome<Option<Crash>> {
+        let deadline = self.rig.now() + time;
+        while self.rig.now() < deadline {
+            let crashes = self.rig.advance(deadline, None)?;
+            for (_, entry) in self.rig.monitors[0].log.drain(..) {
+                if let Entry::Console(line) = entry {
+                    self.lines.push(line);
+                }
+            }
+            let mut crashes = crashes.into_iter().map(|(_, crash)| crash);
+            if let Some(crash) = crashes.find(|crash| crash.kind != CrashKind::Restart) {
+                return Ok(Some(crash));
+            }
+        }
+        Ok(None)
+    }
+
+    pub fn read(&mut self, display: &str, alphabet: Alphabet) -> Outcome<Reading> {
+        Ok(match self.device().screen_text(display) {
+            Some(rows) => Reading::of_rows(&rows),
+            None => (self.project.fonts).read(&self.device().screen(display)?, alphabet),
+        })
+    }
+
+    pub fn explain_crash(&self, crash: &Crash) -> Problem {
+        crash.explain(&self.symbols())
+    }
+
+    pub fn explain_hang(&mut self, problem: Problem) -> Problem {
+        self.rig.explain_hang(0, &self.symbols(), problem)
+    }
+
+    fn symbols(&self) -> PathBuf {
+        let Project { elf, firmware, .. } = self.project;
+        elf.as_ref().unwrap_or(firmware).path.clone()
+    }
+}
+
+/// The diagram's displays; if it draws none, its arrays of LEDs.
+pub fn displays(diagram: &Diagram) -> Vec<&PartInfo> {
+    let all = |fits: fn(&Role) -> bool| -> Vec<_> {
+        let drawn = diagram.parts().iter().filter(|part| !part.on_board);
+        drawn.filter(|part| fits(&part.role)).collect()
+    };
+    Some(all(|role| matches!(role, Role::Display { .. })))
+        .filter(|real| !real.is_empty())
+        .unwrap_or_else(|| all(|role| matches!(role, Role::Lights { .. })))
+}

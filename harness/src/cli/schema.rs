@@ -1,0 +1,35 @@
+//! `shakedown schema`.
+
+use super::output;
+use crate::error::Exit;
+use crate::schema;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  shakedown schema > scenario.schema.json
+  shakedown schema project > wokwi.schema.json
+
+An editor with the YAML language server then completes and checks a scenario that starts:
+  # yaml-language-server: $schema=../scenario.schema.json")]
+pub struct Arguments {
+    /// What the schema describes
+    #[arg(value_enum, default_value = "scenario")]
+    file: File,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum File {
+    /// Scenarios and flows
+    Scenario,
+    /// wokwi.toml
+    Project,
+}
+
+pub fn schema(arguments: &Arguments) -> Exit {
+    let schema = match arguments.file {
+        File::Scenario => schema::of_scenarios(),
+        File::Project => schema::of_projects(),
+    };
+    output::say(&format!("{schema:#}"));
+    Exit::Passed
+}
