@@ -1,11 +1,13 @@
 //! The benchmarks, all in the release profile. Each fails if it misses its target.
 
+mod crowd;
 mod probe;
 mod program;
 mod scenarios;
 
 use anyhow::{Result, bail, ensure};
 
+pub use self::program::given;
 use crate::firmware;
 use crate::shell::{cargo, root, run};
 
@@ -15,6 +17,11 @@ const ALL: &[Benchmark] = &[
     ("cpu", || cargo_bench("cpu")),
     ("speed", || cargo_bench("speed")),
     ("first-round", scenarios::first_round),
+    ("four-players", scenarios::four_players),
+    ("suite", scenarios::suite),
+    ("idle", scenarios::idle),
+    ("start", scenarios::start),
+    ("boards", crowd::boards),
     ("probe", probe::screens),
     ("classic", || cargo_bench("classic")),
     ("load", || cargo_bench("load")),
@@ -29,8 +36,10 @@ pub fn bench(names: &[&str]) -> Result<()> {
             known.join(", ")
         );
     }
-    firmware::build(&[])?;
-    crate::build_server()?;
+    if given().is_none() {
+        firmware::build(&[])?;
+        crate::build_server()?;
+    }
     let mut missed = Vec::new();
     for (name, measure) in ALL {
         if names.is_empty() || names.contains(name) {

@@ -1,5 +1,7 @@
 //! The `shakedown` program under measurement.
 
+use std::ffi::OsString;
+use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -10,10 +12,15 @@ use crate::shell::{build_executables, cargo, json_lines, output, root};
 
 pub struct Shakedown(PathBuf);
 
+/// Another build to measure, on what is in `build/` already.
+pub fn given() -> Option<OsString> {
+    std::env::var_os("SHAKEDOWN")
+}
+
 impl Shakedown {
-    /// Built in the release profile, unless `SHAKEDOWN` names another build to measure.
+    /// Built in the release profile, unless one is [`given`].
     pub fn find() -> Result<Self> {
-        if let Some(path) = std::env::var_os("SHAKEDOWN") {
+        if let Some(path) = given() {
             return Ok(Self(std::path::absolute(path)?));
         }
         let mut cargo = cargo(&root());
@@ -41,6 +48,15 @@ impl Shakedown {
     pub fn events(&self, arguments: &[&str]) -> Result<Vec<Value>> {
         Ok(json_lines(&output(&mut self.run(arguments))?).collect())
     }
+}
+
+/// Writes a file for a benchmark, and returns its path from the repository's folder.
+pub fn scratch(name: &str, text: &str) -> Result<String> {
+    let path = format!("build/bench/{name}");
+    fs::create_dir_all(root().join("build/bench"))
+        .and_then(|()| fs::write(root().join(&path), text))
+        .with_context(|| format!("cannot write {path}"))?;
+    Ok(path)
 }
 
 /// Measures so many times, and returns the one in the middle by `key`.
