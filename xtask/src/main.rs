@@ -1,5 +1,6 @@
 //! The repository's chores: `cargo xtask` lists them.
 
+mod agree;
 mod bench;
 mod checks;
 mod chip_tests;
@@ -23,6 +24,7 @@ usage: cargo xtask <chore>
   chip-tests [NAME]... [-- FLAG...]
                      run the tests in firmware/chip-tests on the simulator
   nextest NAME       run one of those binaries with cargo-nextest
+  agree [FILE]...    check that scenarios give the same without the cache, and interpreted
   bench [NAME]...    measure speed and strength (default: all benchmarks)
   licences [FILE]    check the dependencies' licences; or write their notices
   package            make the packages for a registry, and check that they are whole
@@ -41,6 +43,7 @@ fn main() -> Result<()> {
         ["firmware", ref binaries @ ..] => firmware::build(binaries),
         ["build"] => firmware::build(&[firmware::HANDHELD]).and_then(|()| build_server()),
         ["bench", ref names @ ..] => bench::bench(names),
+        ["agree", ref selection @ ..] => agree::check(selection),
         ["test"] => checks::test(),
         ["chip-tests", ref words @ ..] => chip_tests::test(words),
         ["nextest", name] => chip_tests::nextest(name),

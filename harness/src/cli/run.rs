@@ -73,6 +73,10 @@ pub struct Arguments {
     #[arg(long)]
     no_cache: bool,
 
+    /// Add hashes of pixels and rows to the events, to compare two runs by
+    #[arg(long)]
+    fingerprint: bool,
+
     /// Show each step, console line and request
     #[arg(long, short)]
     verbose: bool,
@@ -191,7 +195,7 @@ fn run_once(arguments: &Arguments) -> Outcome<Exit> {
         reporter: &reporters,
         physical,
         recorder,
-        team: Team::new(!arguments.no_cache),
+        team: Team::new(!arguments.no_cache).with_fingerprints(arguments.fingerprint),
     };
     let jobs = match (&run.physical.pool, arguments.jobs) {
         (Some(pool), _) if pool.is_single_file => 1,

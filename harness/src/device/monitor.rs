@@ -1,6 +1,6 @@
 //! What has been heard from one board.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::time::Duration;
 
 use super::console::Console;
@@ -24,6 +24,7 @@ pub enum Entry {
     Request(String),
     Reset(String),
     Warning(String),
+    Fingerprint(String),
 }
 
 #[derive(Clone, Default)]
@@ -40,6 +41,8 @@ pub struct Monitor {
     pub requests: VecDeque<String>,
     pub warnings: VecDeque<String>,
     pub log: Vec<(Duration, Entry)>,
+    /// Each display's revision and fingerprint, as last taken.
+    pub fingerprints: HashMap<String, (u64, u64)>,
     /// A crash whose report is still being printed.
     unfolding: Option<Crash>,
     crashes: Vec<Crash>,

@@ -78,7 +78,7 @@ impl Human {
             }
             _ if !self.verbose => return,
             Happening::StepStarted { text, .. } => ("-", text),
-            Happening::ProbeChecked { text, .. } => ("=", text),
+            Happening::ProbeChecked { text, .. } | Happening::Fingerprint { text } => ("=", text),
             Happening::Console { text } => ("|", text),
             Happening::Request { text } => (">", text),
             Happening::Reset { text } | Happening::Warning { text } => ("!", text),

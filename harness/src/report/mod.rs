@@ -90,6 +90,9 @@ pub enum Happening<'a> {
     Warning {
         text: &'a str,
     },
+    Fingerprint {
+        text: &'a str,
+    },
     SnapshotUpdated {
         text: &'a str,
     },

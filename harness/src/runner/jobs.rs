@@ -21,6 +21,7 @@ use crate::source::shown;
 pub struct Team {
     /// Whether openings are shared, and times remembered.
     uses_cache: bool,
+    pub(super) takes_fingerprints: bool,
     pub(super) crew: Mutex<Arc<Crew>>,
     /// No further scenario starts.
     pub(super) is_halted: AtomicBool,
@@ -32,6 +33,11 @@ impl Team {
             uses_cache,
             ..Self::default()
         }
+    }
+
+    pub fn with_fingerprints(mut self, are_wanted: bool) -> Self {
+        self.takes_fingerprints = are_wanted;
+        self
     }
 }
 

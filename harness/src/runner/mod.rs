@@ -3,6 +3,7 @@
 mod cache;
 mod checkpoint;
 mod explain;
+mod fingerprint;
 mod jobs;
 mod order;
 mod perform;

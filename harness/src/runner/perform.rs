@@ -16,7 +16,8 @@ impl<'a> Session<'a> {
         self.may_crash = expects_reset(self.scenario.steps.first());
         let outcome = self
             .perform_scenario()
-            .and_then(|()| self.check_unclaimed_crash());
+            .and_then(|()| self.check_unclaimed_crash())
+            .and_then(|()| self.fingerprint_rows());
         let outcome = self.hear_out(outcome);
         // A server that died explains any failure better than the step that noticed.
         let alive = self
@@ -83,7 +84,8 @@ impl<'a> Session<'a> {
         if kind == Kind::Input {
             self.monitor().tones.clear();
         }
-        action(self)
+        action(self)?;
+        self.fingerprint_screens()
     }
 
     fn repeat(&mut self, repeat: &'a Loop, after: Option<&'a Step>) -> Outcome {

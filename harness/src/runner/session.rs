@@ -203,6 +203,7 @@ impl<'a> Session<'a> {
             Entry::Request(text) => Happening::Request { text },
             Entry::Reset(text) => Happening::Reset { text },
             Entry::Warning(text) => Happening::Warning { text },
+            Entry::Fingerprint(text) => Happening::Fingerprint { text },
         };
         self.report(board, time, what);
     }

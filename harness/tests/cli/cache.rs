@@ -24,7 +24,9 @@ fn events(ran: &Ran) -> Vec<Json> {
 }
 
 fn run(project: &Project, flags: &str) -> Ran {
-    project.shakedown(&format!("run --jobs 1 --format json -v {flags}"))
+    project.shakedown(&format!(
+        "run --jobs 1 --format json --fingerprint -v {flags}"
+    ))
 }
 
 #[test]
@@ -54,6 +56,25 @@ fn events_pixels_rows_and_time_are_those_of_a_run_from_the_start() {
     assert_eq!(plain.events("run-finished")[0]["passed"], 3);
     let cached = run(&project, "").says("3 scenarios went on from another's opening");
     assert_eq!(events(&cached), events(&plain));
+}
+
+#[test]
+fn a_fingerprint_follows_what_the_screen_and_the_database_hold() {
+    let project = Project::tally().with_server();
+    let (counts, none) = ("- press: button\n- wait-text: 'Count: 1'", "- delay: 100ms");
+    let user = |name| format!("- http: {{ path: /users, json: {{ name: {name} }} }}");
+    let last_prints = |steps: &str, name| {
+        let steps = format!("- wait-text: 'Count: 0'\n{steps}\n{}", user(name));
+        project.scenario("only", &steps);
+        let prints = run(&project, "").exits(PASSED).events("fingerprint");
+        let text = |back: usize| prints[prints.len() - back]["text"].to_string();
+        assert!(text(2).contains("the pixels of") && text(1).contains("rows"));
+        (text(2), text(1))
+    };
+    let (pixels, rows) = last_prints(none, "jan");
+    let (counted, renamed) = (last_prints(counts, "jan"), last_prints(none, "ada"));
+    assert!(counted.0 != pixels && counted.1 == rows);
+    assert!(renamed.0 == pixels && renamed.1 != rows);
 }
 
 #[test]

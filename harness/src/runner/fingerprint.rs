@@ -1,0 +1,60 @@
+//! `--fingerprint`: puts pixels and rows among the events, so that two runs can be compared whole.
+
+use std::hash::{BuildHasher, Hash};
+
+use rustc_hash::FxBuildHasher;
+
+use super::Session;
+use crate::database::Error;
+use crate::device::{Entry, Role};
+use crate::error::Outcome;
+
+fn fingerprint(contents: impl Hash) -> u64 {
+    FxBuildHasher.hash_one(contents)
+}
+
+impl Session<'_> {
+    /// Reports each display that shows something else than after the step before.
+    pub(super) fn fingerprint_screens(&mut self) -> Outcome {
+        if !self.run.team.takes_fingerprints || self.has_units {
+            return Ok(());
+        }
+        let now = self.now();
+        for (index, board) in self.scenario.boards.iter().enumerate() {
+            let (device, monitor) = (self.rig.bench.device(index), &mut self.rig.monitors[index]);
+            let parts = board.hardware.diagram.parts().iter();
+            for part in parts.filter(|part| matches!(part.role, Role::Display { .. })) {
+                let (id, revision) = (&part.id, device.screen_revision(&part.id)?);
+                let last = monitor.fingerprints.get(id).copied();
+                if last.is_some_and(|(seen, _)| seen == revision) {
+                    continue;
+                }
+                let new = fingerprint(device.screen(id)?.pixels.as_flattened());
+                monitor.fingerprints.insert(id.clone(), (revision, new));
+                if last.is_none_or(|(_, old)| old != new) {
+                    let text = format!("the pixels of {id}: {new:016x}");
+                    monitor.log.push((now, Entry::Fingerprint(text)));
+                }
+            }
+        }
+        self.report_logs();
+        Ok(())
+    }
+
+    /// Reports all tables, as `snapshot-db` would see them.
+    pub(super) fn fingerprint_rows(&mut self) -> Outcome {
+        let is_wanted = self.run.team.takes_fingerprints;
+        let server = self.server.as_ref();
+        let Some(server) = server.filter(|it| is_wanted && it.config.database.is_some()) else {
+            return Ok(());
+        };
+        let database = server.open_database();
+        let rows = match database.and_then(|it| it.dump(None, &server.config.redact)) {
+            Err(Error::Absent(_)) => String::new(),
+            rows => rows?,
+        };
+        let text = format!("the database's rows: {:016x}", fingerprint(rows));
+        self.report_entry(0, self.now(), &Entry::Fingerprint(text));
+        Ok(())
+    }
+}
