@@ -25,7 +25,27 @@
 //! ```
 //!
 //! A firmware with a display also gives the probe a [`Screen`]: its own buffer, or a [`Mirror`].
-//! A host needs only the codec: [`Frame`], [`Decoder`] and [`Pixels`].
+//! A host needs only the codec: [`Frame`], [`Decoder`] and [`Pixels`]. Here one holds the button down:
+//!
+//! ```
+//! use shakedown_probe::{Contact, Decoder, Frame, Item, MAX_FRAME, Message, Parts, Probe};
+//!
+//! static BUTTON: Contact = Contact::new("button");
+//!
+//! let mut to_host = Vec::new();
+//! let parts = Parts { contacts: &[&BUTTON], ..Parts::NONE };
+//! let mut probe = Probe::new(&[], parts, |bytes: &[u8]| to_host.extend_from_slice(bytes));
+//!
+//! let press = Frame { sequence: 1, message: Message::Close { millis: 50, contact: "button" } };
+//! for &byte in press.encode(&mut [0; MAX_FRAME]).unwrap() {
+//!     probe.receive(byte, 1000);
+//! }
+//! assert!(BUTTON.is_closed(1020) && !BUTTON.is_closed(1100));
+//!
+//! let mut decoder = Decoder::new();
+//! let reply = Item::Frame(Frame { sequence: 1, message: Message::Accepted });
+//! assert!(to_host.iter().any(|&byte| decoder.push(byte) == Some(reply)));
+//! ```
 #![no_std]
 #![warn(missing_docs)]
 
