@@ -1,6 +1,7 @@
 //! The ways in which a command or a scenario ends early.
 
 use std::fmt::Write;
+use std::io;
 
 use serde::Serialize;
 
@@ -93,6 +94,12 @@ pub fn render_details(details: &[Detail]) -> String {
         }
     }
     out
+}
+
+/// Whether a read or a write has only to be tried again.
+pub fn is_not_ready(error: &io::Error) -> bool {
+    use io::ErrorKind::{Interrupted, TimedOut, WouldBlock};
+    matches!(error.kind(), WouldBlock | TimedOut | Interrupted)
 }
 
 /// The last lines of a program's output, safe to print.

@@ -3,19 +3,59 @@
 //! It boots the real mask ROM, the real bootloader and an unmodified image. Time is virtual, and a
 //! run depends only on its inputs and its seed.
 //!
-//! ```no_run
+//! A [`World`] has boards, each made of a [`Firmware`] and a [`Diagram`]. [`Firmware::load`] reads an
+//! ELF or an image. This one is four instructions, which print `~`:
+//!
+//! ```
 //! use std::time::Duration;
 //! use shakedown_sim::{BoardSpec, Diagram, EventKind, Firmware, Network, World};
 //!
-//! let firmware = Firmware::load("build/app.elf".as_ref())?;
+//! let image: [u32; 6] = [
+//!     0xaedb_041d, 0xaedb_041d, // The ROM starts what follows these, with no bootloader.
+//!     0x6000_0537,              // lui a0, UART0
+//!     0x07e0_0593,              // li  a1, '~'
+//!     0x00b5_2023,              // sw  a1, (a0)
+//!     0x0000_006f,              // j   .
+//! ];
+//! let bytes = image.into_iter().flat_map(u32::to_le_bytes).collect();
+//! let firmware = Firmware::from_pieces("example".as_ref(), &[(0, bytes)])?;
+//!
 //! let board = BoardSpec { firmware, diagram: Diagram::bare() };
 //! let mut world = World::new(1, &[board], Network::default());
-//! world.run_until(Duration::from_secs(1), None)?;
+//! world.run_until(Duration::from_millis(100), None)?;
+//!
+//! let mut console = Vec::new();
 //! for event in world.board_mut(0).take_events() {
-//!     if let EventKind::Console(line) = event.kind {
-//!         print!("{}", String::from_utf8_lossy(&line));
+//!     if let EventKind::Console(bytes) = event.kind {
+//!         console.extend(bytes);
 //!     }
 //! }
+//! assert!(console.starts_with(b"ESP-ROM:esp32c3") && console.ends_with(b"~"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Parts come from Wokwi's `diagram.json`, and a [`Board`] knows them by their ids. Here a button
+//! lights an LED, with no help from the chip:
+//!
+//! ```
+//! use std::time::Duration;
+//! use shakedown_sim::{BoardSpec, Diagram, Firmware, Network, World};
+//!
+//! let diagram = Diagram::parse(r#"{
+//!     "parts": [
+//!         { "id": "esp", "type": "board-esp32-c3-devkitm-1" },
+//!         { "id": "button", "type": "wokwi-pushbutton" },
+//!         { "id": "led", "type": "wokwi-led" }
+//!     ],
+//!     "connections": [["esp:3V3.1", "button:1.l"], ["button:2.l", "led:A"], ["led:C", "esp:GND.1"]]
+//! }"#)?;
+//! let board = BoardSpec { firmware: Firmware::blank(), diagram };
+//! let mut world = World::new(1, &[board], Network::default());
+//! assert!(!world.board(0).led("led")?);
+//!
+//! world.board_mut(0).set_control("button", "pressed", 1.0)?;
+//! world.run_until(Duration::from_millis(50), None)?;
+//! assert!(world.board(0).led("led")?);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
@@ -27,6 +67,8 @@ mod console;
 mod diagram;
 mod event;
 mod fault;
+#[doc(hidden)]
+pub mod formats;
 mod image;
 pub mod limits;
 mod net;

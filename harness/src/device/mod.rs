@@ -3,7 +3,6 @@
 mod console;
 mod crash;
 mod monitor;
-pub mod probe;
 mod rig;
 mod sim;
 
@@ -11,7 +10,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 pub use crash::{Crash, CrashKind};
-pub use monitor::{Entry, Monitor};
+pub use monitor::{DEFAULT_FAIL_ON, Entry, Monitor};
 pub use rig::Rig;
 pub use shakedown_sim::{Activity, Event, EventKind, PartInfo, Role};
 use shakedown_sim::{Exchange, SavedWorld};

@@ -4,10 +4,12 @@ use std::collections::{HashMap, VecDeque};
 use std::time::Duration;
 
 use super::console::Console;
-use super::probe::Probe;
 use super::{Crash, CrashKind, Event, EventKind};
 use crate::error::printable;
+use crate::probe::Overheard;
 
+/// How esp-backtrace and ESP-IDF announce a panic.
+pub const DEFAULT_FAIL_ON: [&str; 2] = ["== PANIC ==", "Guru Meditation"];
 /// A crash report is complete when the console has been quiet for this long.
 const REPORT_PAUSE: Duration = Duration::from_millis(30);
 const MAX_REPORT_TIME: Duration = Duration::from_millis(500);
@@ -30,7 +32,7 @@ pub enum Entry {
 #[derive(Clone, Default)]
 pub struct Monitor {
     pub console: Console,
-    pub probe: Probe,
+    pub probe: Overheard,
     /// Where the console's unfinished line begins.
     pub line_start: usize,
     pub last_output: Duration,
@@ -109,7 +111,7 @@ impl Monitor {
                 self.console.find(text.as_bytes(), start, 0).is_some()
             };
             if let Some(text) = fail_on.iter().find(is_new) {
-                let headline = if crate::project::DEFAULT_FAIL_ON.contains(&text.as_str()) {
+                let headline = if DEFAULT_FAIL_ON.contains(&text.as_str()) {
                     "the firmware panicked".to_owned()
                 } else {
                     format!("the firmware printed `{text}`, which is in `fail-on`")

@@ -2,6 +2,7 @@
 
 mod boot_log;
 mod conversation;
+mod overheard;
 mod replica;
 mod simulated;
 #[cfg(test)]
@@ -12,6 +13,7 @@ use std::time::Duration;
 
 pub use boot_log::ROM_GREETING;
 pub use conversation::{Conversation, Heard, Hello, PATIENCE};
+pub use overheard::{Overheard, settings_frame, settings_message};
 pub use replica::Replica;
 pub use simulated::look_through_probe;
 

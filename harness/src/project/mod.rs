@@ -19,6 +19,7 @@ pub use ports::{Forward, Ports};
 pub use server::ServerConfig;
 pub use table::parse as parse_toml;
 
+use crate::device::DEFAULT_FAIL_ON;
 use crate::diagnostic::{Diagnostic, Findings};
 use crate::error::{Outcome, Problem, Stop};
 use crate::process::{Launch, Program, command_line};
@@ -32,7 +33,6 @@ pub const FILE_NAME: &str = "wokwi.toml";
 pub const DIAGRAM: &str = "diagram.json";
 /// The host's loopback, as the firmware knows it.
 pub const HOST_NAME: &str = "host.wokwi.internal";
-pub const DEFAULT_FAIL_ON: [&str; 2] = ["== PANIC ==", "Guru Meditation"];
 pub const DEFAULT_REPLY_TIMEOUT: Duration = Duration::from_secs(10);
 
 const KEYS: [&str; 7] = [

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use super::compile::Compiler;
 use super::{Board, On, Scenario, Settings};
-use crate::device::probe;
 use crate::diagnostic::{Diagnostic, Findings, closest};
 use crate::limits;
 use crate::project::{Diagrams, Hardware, Project, require_version_1};
@@ -223,7 +222,7 @@ fn settings(layers: [Option<&Node>; 2]) -> Result<Option<Settings>> {
     }
     let encode = |layer: &Node| {
         let frame =
-            probe::settings_frame(&pairs).map_err(|error| layer.error(error.to_string()))?;
+            crate::probe::settings_frame(&pairs).map_err(|error| layer.error(error.to_string()))?;
         let span = layer.span.clone();
         Ok(Settings { span, pairs, frame })
     };

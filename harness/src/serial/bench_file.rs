@@ -58,13 +58,7 @@ impl fmt::Display for Bind {
 }
 
 pub fn parse_mac(text: &str) -> std::result::Result<[u8; 6], &'static str> {
-    let byte = |part: &str| {
-        u8::from_str_radix(part, 16)
-            .ok()
-            .filter(|_| part.len() == 2)
-    };
-    let bytes: Option<Vec<_>> = text.split([':', '-']).map(byte).collect();
-    let mac = bytes.and_then(|bytes| bytes.try_into().ok());
+    let mac = shakedown_sim::formats::parse_mac(text);
     mac.ok_or("expected a MAC address, such as 24:0a:c4:00:01:10")
 }
 

@@ -4,19 +4,17 @@ use std::io::{self, Read, Write};
 use std::thread;
 use std::time::Duration;
 
-use serialport::{SerialPort, TTYPort};
+use espflash::connection::Port;
+use serialport::SerialPort;
 
 use super::line::BAUD;
 use super::remote::Remote;
-use crate::rfc2217::is_not_ready;
+use crate::error::is_not_ready;
 
 const WRITE_TIMEOUT: Duration = Duration::from_secs(1);
 
-pub fn bridged<T: Send>(
-    remote: &mut Remote,
-    work: impl FnOnce(TTYPort) -> T + Send,
-) -> io::Result<T> {
-    let (master, mut slave) = TTYPort::pair()?;
+pub fn bridged<T: Send>(remote: &mut Remote, work: impl FnOnce(Port) -> T + Send) -> io::Result<T> {
+    let (master, mut slave) = crate::system::port_pair()?;
     slave.set_baud_rate(BAUD)?;
     // It outlasts the worker's end, so that the master stays usable.
     let watcher = slave.try_clone_native()?;
@@ -31,8 +29,8 @@ pub fn bridged<T: Send>(
 
 fn carry(
     remote: &mut Remote,
-    mut master: TTYPort,
-    slave: &TTYPort,
+    mut master: Port,
+    slave: &Port,
     is_done: impl Fn() -> bool,
 ) -> io::Result<()> {
     let (mut baud, mut buffer) = (BAUD, [0; 4096]);

@@ -1,14 +1,9 @@
 //! An image, cut into the pieces that are flashed.
 
-use std::ops::Range;
+use shakedown_sim::formats;
 
 const SECTOR: usize = 0x1000;
 const ERASED: u8 = 0xff;
-/// A partition table lies at the start of this range unless the bootloader needs more room.
-const TABLE_OFFSETS: Range<usize> = 0x8000..0x2_0000;
-const ENTRY: usize = 32;
-const ENTRY_MAGIC: [u8; 2] = [0xaa, 0x50];
-const TYPE_APP: u8 = 0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Content {
@@ -40,17 +35,15 @@ pub struct Layout {
 impl Layout {
     /// `flash` is the whole of it, as a simulated board would start with.
     pub fn of(flash: &[u8]) -> Self {
-        let mut offsets = TABLE_OFFSETS.step_by(SECTOR);
-        let table = offsets.find(|&at| {
-            flash
-                .get(at..)
-                .is_some_and(|it| it.starts_with(&ENTRY_MAGIC))
+        let (boot_end, partitions) = match formats::find_partitions(flash) {
+            Some((table, partitions)) => (table + SECTOR, partitions),
+            None => (flash.len(), Vec::new()),
+        };
+        let boot = (Content::Boot, 0..boot_end);
+        let partitions = partitions.into_iter().map(|it| match it.is_app {
+            true => (Content::App, it.offset..it.end),
+            false => (Content::Data, it.offset..it.end),
         });
-        let boot = (
-            Content::Boot,
-            0..table.map_or(flash.len(), |at| at + SECTOR),
-        );
-        let partitions = table.into_iter().flat_map(|at| partitions(&flash[at..]));
         let regions = [boot]
             .into_iter()
             .chain(partitions)
@@ -84,28 +77,11 @@ impl Layout {
     }
 }
 
-/// The entries of the partition table at the start of these bytes.
-pub fn partitions(table: &[u8]) -> impl Iterator<Item = (Content, Range<usize>)> {
-    let entries = table[..table.len().min(SECTOR)]
-        .as_chunks::<ENTRY>()
-        .0
-        .iter();
-    entries
-        .take_while(|entry| entry.starts_with(&ENTRY_MAGIC))
-        .map(|entry| {
-            let word = |index: usize| u32::from_le_bytes(entry.as_chunks().0[index]) as usize;
-            let content = if entry[2] == TYPE_APP {
-                Content::App
-            } else {
-                Content::Data
-            };
-            (content, word(1)..word(1).saturating_add(word(2)))
-        })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    const ENTRY: usize = 32;
 
     fn extents(flash: &[u8]) -> Vec<(Content, u32, usize)> {
         let regions = Layout::of(flash).regions.into_iter();

@@ -10,10 +10,10 @@ use serialport::{ErrorKind, SerialPort};
 use super::lock::Lock;
 use super::remote::{Remote, SCHEME};
 use super::{Candidate, trouble};
-use crate::error::{Outcome, Stop};
+use crate::error::{Outcome, Stop, is_not_ready};
 use crate::probe::Wire;
-use crate::rfc2217::is_not_ready;
 use crate::source::cause;
+use crate::system;
 
 /// What the ROM prints at.
 pub const BAUD: u32 = 115_200;
@@ -50,7 +50,7 @@ impl Line {
                 .map_err(|error| unreachable(&at.port, &error))?,
             None => match serialport::new(&at.port, BAUD).open_native() {
                 Ok(port) => Transport::Native(port),
-                Err(error) if is_busy(&error) => return Ok(None),
+                Err(error) if system::is_port_busy(&error) => return Ok(None),
                 Err(error) => return Err(cannot_open(&at.port, &error)),
             },
         };
@@ -67,9 +67,8 @@ impl Line {
             .and_then(|()| line.set_lines(false, false));
         line.has_reset_lines = released.is_ok();
         // On a pseudo-terminal the mark would outlast us, and lock all but root out.
-        #[cfg(unix)]
         if let (Transport::Native(port), false) = (&mut line.transport, line.has_reset_lines) {
-            _ = port.set_exclusive(false);
+            system::share_port(port);
         }
         Ok(Some(line))
     }
@@ -151,11 +150,6 @@ pub fn busy(port: &str) -> Stop {
         format!("{port} is busy"),
         "wait for the other run, or close the monitor or flasher that has it open",
     )
-}
-
-/// Windows gives one kind of error for a port that is busy and one that is missing.
-fn is_busy(error: &serialport::Error) -> bool {
-    error.kind == ErrorKind::NoDevice && (cfg!(unix) || error.description.contains("denied"))
 }
 
 fn cannot_open(port: &str, error: &serialport::Error) -> Stop {

@@ -8,8 +8,9 @@ use espflash::flasher::Flasher;
 use espflash::target::{Chip, ProgressCallbacks};
 use md5::{Digest, Md5};
 use serialport::UsbPortInfo;
+use shakedown_sim::formats;
 
-use super::layout::{Content, Region, partitions};
+use super::layout::Region;
 use super::line::{BAUD, Line, Transport};
 use super::trouble;
 use crate::error::{Outcome, Stop, printable};
@@ -21,12 +22,6 @@ use crate::source::cause;
 const RESTART: Duration = Duration::from_secs(5);
 const PARTITION_TABLE: u32 = 0x8000;
 const SECTOR: u32 = 0x1000;
-/// Where an application's descriptor has its magic word, its version and its name.
-const DESCRIPTOR: usize = 0x20;
-const DESCRIPTOR_MAGIC: [u8; 4] = 0xabcd_5432_u32.to_le_bytes();
-const VERSION: usize = DESCRIPTOR + 0x10;
-const NAME: usize = DESCRIPTOR + 0x30;
-const TEXT_SIZE: usize = 32;
 /// Each is checked, written and verified on its own, so an update rewrites only what has changed
 /// and Ctrl-C is noticed soon.
 const PIECE: usize = 0x2_0000;
@@ -119,10 +114,7 @@ fn visit<T: Send>(
             .try_clone_native()
             .map(session)
             .map_err(io::Error::from),
-        #[cfg(unix)]
         Transport::Remote(remote) => super::bridge::bridged(remote, session),
-        #[cfg(not(unix))]
-        Transport::Remote(_) => Err(io::Error::other("flashing over RFC 2217 needs a PTY")),
     };
     let left = if has_reset_lines {
         line.reset(false)
@@ -202,9 +194,11 @@ impl Loader<'_> {
             .revision
             .map(|(major, minor)| format!(" v{major}.{minor}"));
         let table = self.read_sector(PARTITION_TABLE)?;
-        let app = partitions(&table).find(|(content, _)| *content == Content::App);
+        let app = formats::partitions_at(&table)
+            .into_iter()
+            .find(|it| it.is_app);
         let app = app
-            .map(|(_, place)| self.read_sector(place.start as u32))
+            .map(|app| self.read_sector(app.offset as u32))
             .transpose()?;
         Ok(Survey {
             chip: chip_name(&info.chip.to_string()) + &revision.unwrap_or_default(),
@@ -264,15 +258,8 @@ impl ProgressCallbacks for Watcher<'_> {
 }
 
 fn describe(app: &[u8]) -> Option<String> {
-    let text = |at| {
-        Some(printable(
-            app.get(at..at + TEXT_SIZE)?
-                .split(|&byte| byte == 0)
-                .next()?,
-        ))
-    };
-    app.get(DESCRIPTOR..)?.strip_prefix(&DESCRIPTOR_MAGIC)?;
-    Some(format!("{} {}", text(NAME)?, text(VERSION)?))
+    let [name, version] = formats::name_and_version(app)?.map(printable);
+    Some(format!("{name} {version}"))
 }
 
 fn chip_name(chip: &str) -> String {

@@ -4,7 +4,6 @@
 //! scenarios, where each becomes a `Live` device on a `Desk`, perhaps beside simulated boards.
 
 mod bench_file;
-#[cfg(unix)]
 mod bridge;
 mod desk;
 mod layout;

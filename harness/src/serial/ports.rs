@@ -1,6 +1,6 @@
 //! The ports at which units may be.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serialport::{SerialPortType, UsbPortInfo};
 
@@ -55,13 +55,7 @@ pub fn candidates(folders: &[PathBuf]) -> Vec<Candidate> {
 }
 
 fn usb_ports() -> Vec<Candidate> {
-    // Without this folder, as in some containers, the library panics.
-    if cfg!(target_os = "linux") && !Path::new("/sys/class/tty").is_dir() {
-        return Vec::new();
-    }
-    let ports = serialport::available_ports()
-        .unwrap_or_default()
-        .into_iter();
+    let ports = crate::system::serial_ports().into_iter();
     let on_usb = ports.filter_map(|port| match port.port_type {
         SerialPortType::UsbPort(usb) => Some(Candidate {
             port: port.port_name,
@@ -69,8 +63,5 @@ fn usb_ports() -> Vec<Candidate> {
         }),
         _ => None,
     });
-    // macOS lists each port twice, and its `tty` name waits for a carrier.
-    on_usb
-        .filter(|it| !it.port.starts_with("/dev/tty."))
-        .collect()
+    on_usb.collect()
 }

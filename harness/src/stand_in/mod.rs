@@ -2,7 +2,6 @@
 
 mod circuit;
 mod listener;
-#[cfg(unix)]
 mod pty;
 
 use std::thread;
@@ -62,7 +61,7 @@ impl StandIn {
     pub fn open(pty: bool, rfc2217: Option<u16>, is_on_usb: bool) -> Outcome<Self> {
         let mut ports = Vec::<Box<dyn Port>>::new();
         if pty {
-            ports.push(open_pty()?);
+            ports.push(Box::new(pty::Pty::open()?));
         }
         if let Some(port) = rfc2217 {
             ports.push(Box::new(listener::Listener::open(port)?));
@@ -171,15 +170,4 @@ impl StandIn {
             thread::sleep(due.saturating_sub(elapsed));
         }
     }
-}
-
-#[cfg(unix)]
-fn open_pty() -> Outcome<Box<dyn Port>> {
-    Ok(Box::new(pty::Pty::open()?))
-}
-
-#[cfg(not(unix))]
-fn open_pty() -> Outcome<Box<dyn Port>> {
-    let error = crate::diagnostic::Diagnostic::new("this system has no PTYs");
-    Err(error.help("use --rfc2217").into())
 }

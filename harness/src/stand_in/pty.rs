@@ -5,14 +5,8 @@ use std::fs::File;
 use std::io::{Read, Write};
 use std::path::PathBuf;
 
-use nix::fcntl::{FcntlArg, OFlag, fcntl};
-use nix::pty::openpty;
-use nix::sys::termios::{SetArg, cfmakeraw, tcgetattr, tcsetattr};
-use nix::unistd::ttyname;
-
 use super::{Input, Port};
-use crate::error::{Outcome, Problem, Stop};
-use crate::rfc2217::is_not_ready;
+use crate::error::{Outcome, Problem, Stop, is_not_ready};
 
 /// How the loader's SYNC packet begins. A flasher repeats it until it is answered.
 const SYNC: &[u8] = b"\xc0\x00\x08\x24\x00\x00\x00\x00\x00\x07\x07\x12\x20";
@@ -31,22 +25,16 @@ impl Pty {
     const MAX_BACKLOG: usize = 64 << 10;
 
     pub fn open() -> Outcome<Self> {
-        let open = || -> nix::Result<Self> {
-            let pair = openpty(None, None)?;
-            let mut modes = tcgetattr(&pair.slave)?;
-            cfmakeraw(&mut modes);
-            tcsetattr(&pair.slave, SetArg::TCSANOW, &modes)?;
-            fcntl(&pair.master, FcntlArg::F_SETFL(OFlag::O_NONBLOCK))?;
-            Ok(Self {
-                path: ttyname(&pair.slave)?,
-                master: pair.master.into(),
-                has_client: false,
-                tail: Vec::new(),
-                unsent: Vec::new(),
-            })
-        };
-        open()
-            .map_err(|error| Stop::Environment(Problem::new(format!("cannot open a PTY: {error}"))))
+        let (master, path) = crate::system::open_pty().map_err(|error| {
+            Stop::Environment(Problem::new(format!("cannot open a PTY: {error}")))
+        })?;
+        Ok(Self {
+            master,
+            path,
+            has_client: false,
+            tail: Vec::new(),
+            unsent: Vec::new(),
+        })
     }
 
     fn flush(&mut self) {

@@ -1,14 +1,20 @@
 //! Linux, macOS and their relatives.
 
+use std::fs::File;
 use std::os::unix::process::CommandExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 use std::{env, fs, io, process, thread};
 
+use espflash::connection::Port;
+use nix::fcntl::{FcntlArg, OFlag, fcntl};
+use nix::pty::openpty;
 use nix::sys::signal::{Signal, kill, killpg};
+use nix::sys::termios::{SetArg, cfmakeraw, tcgetattr, tcsetattr};
 use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
-use nix::unistd::Pid;
+use nix::unistd::{Pid, ttyname};
+use postgres::config::Host;
 
 /// A process of another user cannot be killed, and is given up after this long.
 const TIME_TO_DIE: Duration = Duration::from_secs(5);
@@ -65,4 +71,46 @@ fn children() -> impl Iterator<Item = Pid> {
         let parent = str::from_utf8(after_name).ok()?.split_whitespace().nth(1)?;
         (parent.parse() == Ok(process::id())).then_some(Pid::from_raw(number))
     })
+}
+
+/// A raw pseudo-terminal: its master, which never blocks, and the path that a client opens.
+pub fn open_pty() -> io::Result<(File, PathBuf)> {
+    let pair = openpty(None, None)?;
+    let mut modes = tcgetattr(&pair.slave)?;
+    cfmakeraw(&mut modes);
+    tcsetattr(&pair.slave, SetArg::TCSANOW, &modes)?;
+    fcntl(&pair.master, FcntlArg::F_SETFL(OFlag::O_NONBLOCK))?;
+    Ok((pair.master.into(), ttyname(&pair.slave)?))
+}
+
+/// Two serial ports that are each other's far end.
+pub fn port_pair() -> io::Result<(Port, Port)> {
+    Ok(Port::pair()?)
+}
+
+/// Lets others open a port too.
+pub fn share_port(port: &mut Port) {
+    _ = port.set_exclusive(false);
+}
+
+pub fn is_port_busy(error: &serialport::Error) -> bool {
+    error.kind == serialport::ErrorKind::NoDevice
+}
+
+pub fn serial_ports() -> Vec<serialport::SerialPortInfo> {
+    // Without this folder, as in some containers, the library panics.
+    if cfg!(target_os = "linux") && !Path::new("/sys/class/tty").is_dir() {
+        return Vec::new();
+    }
+    let mut ports = serialport::available_ports().unwrap_or_default();
+    // macOS lists each port twice, and its `tty` name waits for a carrier.
+    ports.retain(|port| !port.port_name.starts_with("/dev/tty."));
+    ports
+}
+
+pub fn postgres_host(host: &Host) -> String {
+    match host {
+        Host::Tcp(name) => name.clone(),
+        Host::Unix(folder) => folder.display().to_string(),
+    }
 }

@@ -1,8 +1,13 @@
 //! Windows.
 
+use std::fs::File;
 use std::os::windows::process::CommandExt;
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::{env, io};
+
+use espflash::connection::Port;
+use postgres::config::Host;
 
 const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
 
@@ -27,3 +32,26 @@ pub fn adopt_orphans() -> bool {
 }
 
 pub fn kill_adopted() {}
+
+pub fn open_pty() -> io::Result<(File, PathBuf)> {
+    Err(io::Error::other("this system has none; use --rfc2217"))
+}
+
+pub fn port_pair() -> io::Result<(Port, Port)> {
+    Err(io::Error::other("flashing over RFC 2217 needs a PTY"))
+}
+
+pub fn share_port(_: &mut Port) {}
+
+/// One kind of error stands for a port that is busy and for one that is missing.
+pub fn is_port_busy(error: &serialport::Error) -> bool {
+    error.kind == serialport::ErrorKind::NoDevice && error.description.contains("denied")
+}
+
+pub fn serial_ports() -> Vec<serialport::SerialPortInfo> {
+    serialport::available_ports().unwrap_or_default()
+}
+
+pub fn postgres_host(Host::Tcp(name): &Host) -> String {
+    name.clone()
+}

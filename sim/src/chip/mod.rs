@@ -15,6 +15,7 @@ mod spin;
 mod storage;
 mod tear;
 
+pub use crate::circuit::PADS;
 use crate::circuit::{Burst, Company, Drive, Level};
 use crate::cpu::{Access, Cpu, Exception, Exit, Halt, Trap};
 use crate::event::{Activity, EventKind};
@@ -31,9 +32,6 @@ use peripherals::{Context, DEDICATED_GPIO_CSRS};
 pub use reset::ResetCause;
 pub use rom::rom_elf;
 use spin::Spin;
-
-/// GPIO0 to GPIO21.
-pub const PADS: usize = 22;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Port {

@@ -1,8 +1,8 @@
 //! What shares a net with each pad, which tells the chip where single edges matter.
 
 use super::Circuit;
+use super::PADS;
 use crate::bits::when;
-use crate::chip::PADS;
 
 /// A bit for each pad.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

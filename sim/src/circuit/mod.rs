@@ -14,7 +14,6 @@ mod tests;
 
 use std::sync::Arc;
 
-use crate::chip::PADS;
 use crate::event::{Event, EventKind};
 use crate::parts::Part;
 use crate::random::Random;
@@ -28,6 +27,8 @@ use nets::Nets;
 pub use nets::{Link, group};
 pub use signal::{Drive, Level, Wave};
 
+/// GPIO0 to GPIO21.
+pub const PADS: usize = 22;
 /// Terminals are numbered from the chip's pads, through these two, to the parts' pins.
 pub const GROUND: usize = PADS;
 pub const SUPPLY: usize = PADS + 1;

@@ -33,7 +33,7 @@ pub fn read(
     })?;
     let is_free = |bssid: &[u8; 6]| others.iter().all(|other| other.bssid != *bssid);
     let bssid = match given("bssid") {
-        Some(text) => super::settings::parse_mac(&text)
+        Some(text) => crate::formats::parse_mac(&text)
             .filter(|bssid| !is_group(*bssid))
             .ok_or_else(|| format!("`bssid` looks like \"42:13:37:55:aa:01\", with an even first byte; {text:?} does not"))?,
         None => {

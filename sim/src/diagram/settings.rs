@@ -4,6 +4,7 @@ use super::DiagramIssue;
 use super::boards::{BOARDS, BoardType, is_other_board};
 use super::file::{File, PartEntry};
 use crate::chip::Port;
+use crate::formats::parse_mac;
 use crate::parts::Attributes;
 
 /// Wokwi's default.
@@ -34,13 +35,6 @@ impl Settings {
             flash_size: attributes.given("flashSize").map(flash_size).transpose()?,
         })
     }
-}
-
-pub fn parse_mac(text: &str) -> Option<[u8; 6]> {
-    let bytes = text
-        .split(':')
-        .map(|byte| u8::from_str_radix(byte, 16).ok());
-    bytes.collect::<Option<Vec<_>>>()?.try_into().ok()
 }
 
 pub fn find_board(file: &File) -> Result<(&PartEntry, &'static BoardType), DiagramIssue> {

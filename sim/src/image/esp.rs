@@ -28,7 +28,9 @@ const WP_PIN_DISABLED: u8 = 0xee;
 const APP_DESCRIPTION: [u8; 4] = 0xabcd_5432_u32.to_le_bytes();
 const BOOTLOADER_DESCRIPTION: [u8; 1] = [0x50];
 /// Within an application's description.
+const VERSION: usize = 16;
 const PROJECT_NAME: usize = 48;
+const TEXT_SIZE: usize = 32;
 const FIRST_SEGMENT: usize = HEADER_SIZE + SEGMENT_HEADER_SIZE;
 
 /// Where the MMU shows the flash, as data and as code.
@@ -80,8 +82,16 @@ pub fn is_application(bytes: &[u8]) -> bool {
 
 /// Every sketch has the description of Arduino's prebuilt libraries.
 pub fn is_sketch(bytes: &[u8]) -> bool {
-    let name = bytes.get(FIRST_SEGMENT + PROJECT_NAME..);
-    is_described(bytes) && name.is_some_and(|name| name.starts_with(b"arduino-lib-builder"))
+    name_and_version(bytes).is_some_and(|[name, _]| name.starts_with(b"arduino-lib-builder"))
+}
+
+/// What an application's description says.
+pub fn name_and_version(bytes: &[u8]) -> Option<[&[u8]; 2]> {
+    let text = |at: usize| {
+        let field = bytes.get(FIRST_SEGMENT + at..)?.get(..TEXT_SIZE)?;
+        field.split(|&byte| byte == 0).next()
+    };
+    is_described(bytes).then_some([text(PROJECT_NAME)?, text(VERSION)?])
 }
 
 pub fn is_bootloader(bytes: &[u8]) -> bool {

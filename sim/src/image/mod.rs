@@ -15,6 +15,9 @@ mod uf2;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+pub use esp::name_and_version;
+pub use partitions::{find_partitions, partitions_at};
+
 use crate::chip::Flash;
 use crate::limits::IMAGE_FILE;
 

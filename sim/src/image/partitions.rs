@@ -34,11 +34,21 @@ pub struct Partition {
 
 /// The partitions of a flash with these contents. There are none if it has no table.
 pub fn of(flash: &[u8]) -> Vec<Partition> {
-    let tables = (DEFAULT_OFFSET..=LAST_OFFSET).step_by(SECTOR);
-    tables
-        .filter_map(|offset| table_at(flash, offset))
-        .next()
-        .unwrap_or_default()
+    find_partitions(flash).map_or(Vec::new(), |(_, partitions)| partitions)
+}
+
+/// Where a flash has its table, and what that lists.
+pub fn find_partitions(flash: &[u8]) -> Option<(usize, Vec<Partition>)> {
+    let mut offsets = (DEFAULT_OFFSET..=LAST_OFFSET).step_by(SECTOR);
+    offsets.find_map(|offset| {
+        let partitions = partitions_at(flash.get(offset..)?);
+        // Code may happen to start a sector with the magic bytes.
+        let is_app = |each: &Partition| each.is_app && each.offset.is_multiple_of(SECTOR);
+        partitions
+            .iter()
+            .any(is_app)
+            .then_some((offset, partitions))
+    })
 }
 
 /// The table in which a sketch of this size finds its file system and its room for updates.
@@ -54,10 +64,14 @@ pub fn for_arduino(size: usize) -> Option<Vec<u8>> {
     Some(table.expect("both schemes are well formed"))
 }
 
-fn table_at(flash: &[u8], table: usize) -> Option<Vec<Partition>> {
-    let entries = flash.get(table..)?.as_chunks::<ENTRY_SIZE>().0.iter();
+/// The entries of the table at the start of these bytes.
+pub fn partitions_at(table: &[u8]) -> Vec<Partition> {
+    let entries = table[..table.len().min(SECTOR)]
+        .as_chunks::<ENTRY_SIZE>()
+        .0
+        .iter();
     let entries = entries.take_while(|entry| entry.starts_with(&MAGIC));
-    let partitions: Vec<_> = entries
+    entries
         .map(|entry| {
             let word = |index: usize| u32::from_le_bytes(entry.as_chunks().0[index]) as usize;
             Partition {
@@ -66,8 +80,5 @@ fn table_at(flash: &[u8], table: usize) -> Option<Vec<Partition>> {
                 end: word(1).saturating_add(word(2)),
             }
         })
-        .collect();
-    // Code may happen to start a sector with the magic bytes.
-    let is_app = |each: &Partition| each.is_app && each.offset.is_multiple_of(SECTOR);
-    partitions.iter().any(is_app).then_some(partitions)
+        .collect()
 }

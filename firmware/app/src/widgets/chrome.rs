@@ -31,13 +31,6 @@ impl Hints<'static> {
         ok: ("choose", "back"),
     };
 
-    /// For a cursor that [`steer`](super::steer) moves.
-    pub const AIM: Self = Self {
-        keys: &[("2468", "move"), ("#", "fire"), ("*", "back")],
-        next: ("right", "down"),
-        ok: ("fire", "back"),
-    };
-
     /// For a screen that is only read.
     pub const CONTINUE: Self = Self {
         keys: &[("#", "continue"), ("*", "back")],

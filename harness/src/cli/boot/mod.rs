@@ -3,9 +3,9 @@
 mod libtest;
 mod outlets;
 mod serve;
+mod stream;
 mod test_run;
 mod tools;
-mod watch;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -17,12 +17,12 @@ use tools::Tools;
 use super::suite::{Suite, folder_of_project};
 use super::{DEFAULT_SEED, output};
 use crate::debug::{Semihosting, Target, embedded_test};
-use crate::device::Rig;
+use crate::device::{DEFAULT_FAIL_ON, Rig};
 use crate::diagnostic::{Diagnostic, Findings};
 use crate::duration;
 use crate::engine;
 use crate::error::{Exit, Outcome};
-use crate::project::{Allowed, DEFAULT_FAIL_ON, Diagrams, Project, image_error};
+use crate::project::{Allowed, Diagrams, Project, image_error};
 use crate::server::{self, Server};
 use crate::source::{Named, absolute, shown};
 
@@ -172,7 +172,7 @@ pub fn boot(arguments: &Arguments) -> Outcome<Exit> {
                 project.fail_on.clone()
             });
             let stand_in = arguments.serve.open(&mut setup.board, project)?;
-            watch::run(&setup, fail_on, stand_in, arguments)
+            stream::run(&setup, fail_on, stand_in, arguments)
         }
     };
     if !arguments.tests.list {

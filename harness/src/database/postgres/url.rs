@@ -4,7 +4,7 @@ use std::env;
 use std::error::Error as _;
 
 use postgres::Config;
-use postgres::config::{Host, SslMode};
+use postgres::config::SslMode;
 
 const SCHEMES: [&str; 2] = ["postgres://", "postgresql://"];
 const SETTINGS: [&str; 6] = ["host", "hostaddr", "port", "dbname", "user", "password"];
@@ -65,16 +65,11 @@ fn completed(mut config: Config, variable: impl Fn(&str) -> Option<String>) -> C
 
 /// For a message.
 pub fn place(config: &Config) -> String {
-    let name = |host: &Host| match host {
-        Host::Tcp(name) => name.clone(),
-        #[cfg(unix)]
-        Host::Unix(folder) => folder.display().to_string(),
-    };
     let addresses = config.get_hostaddrs().iter().map(ToString::to_string);
     let hosts: Vec<_> = config
         .get_hosts()
         .iter()
-        .map(name)
+        .map(crate::system::postgres_host)
         .chain(addresses)
         .collect();
     let port = config.get_ports().first().unwrap_or(&DEFAULT_PORT);

@@ -1,12 +1,13 @@
 //! GDB on a TCP port of the loopback interface.
 
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, Read, Write};
 use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream};
 use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
 use super::{Heard, Line, PATIENCE};
+use crate::error::is_not_ready;
 
 /// A client that takes nothing for this long is dropped.
 const WRITE_TIMEOUT: Duration = Duration::from_secs(10);
@@ -58,11 +59,9 @@ impl Line for Socket {
         let read = client
             .set_nonblocking(!waits)
             .and_then(|()| client.read(&mut bytes));
-        match read.map_err(|error| error.kind()) {
+        match read {
             Ok(count @ 1..) => Heard::Bytes(bytes[..count].to_vec()),
-            Err(ErrorKind::WouldBlock | ErrorKind::TimedOut | ErrorKind::Interrupted) => {
-                Heard::Nothing
-            }
+            Err(error) if is_not_ready(&error) => Heard::Nothing,
             _ => Heard::Gone,
         }
     }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use shakedown_probe::{MAX_PAYLOAD, Message, Pairs};
+use shakedown_probe::{MAX_PAYLOAD, Message};
 
 pub use steps::beyond_a_unit;
 
@@ -15,7 +15,7 @@ use super::proxy::Upstream;
 use super::{Layout, Unit, trouble};
 use crate::device::{EventKind, PartInfo};
 use crate::error::{Outcome, Stop};
-use crate::probe::{Heard, PATIENCE, Replica, Trouble};
+use crate::probe::{Heard, PATIENCE, Replica, Trouble, settings_message};
 use crate::process::lock;
 
 /// A probe that has not answered, or ticked, for this long no longer holds up the scenario's clock.
@@ -241,14 +241,10 @@ impl Live {
         &mut self,
         settings: &BTreeMap<String, String>,
     ) -> Outcome<Result<(), String>> {
-        let (pairs, mut buffer) = (settings.iter().map(|(k, v)| (&**k, &**v)), [0; MAX_PAYLOAD]);
-        let pairs =
-            Pairs::pack(pairs, &mut buffer).map_err(|error| Trouble::Refused(error.to_string()));
-        match pairs.and_then(|pairs| {
-            self.unit()
-                .device()?
-                .order(Message::Settings(pairs), PATIENCE)
-        }) {
+        let mut payload = [0; MAX_PAYLOAD];
+        let message = settings_message(settings, &mut payload);
+        let message = message.map_err(|error| Trouble::Refused(error.to_string()));
+        match message.and_then(|message| self.unit().device()?.order(message, PATIENCE)) {
             Ok(()) => Ok(Ok(())),
             Err(Trouble::Refused(why)) => Ok(Err(why)),
             Err(other) => Err(self.explain(other)),

@@ -1,4 +1,5 @@
-//! The host's end of the conversation with a firmware's probe.
+//! A probe whose frames lie among a simulated board's console output: it is handed its settings,
+//! and otherwise only listened to.
 
 use std::collections::BTreeMap;
 
@@ -6,21 +7,26 @@ use shakedown_probe::{Decoder, Error, Frame, Item, MAX_FRAME, MAX_PAYLOAD, Messa
 
 const SETTINGS_SEQUENCE: u8 = 1;
 
+pub fn settings_message<'a>(
+    settings: &BTreeMap<String, String>,
+    payload: &'a mut [u8; MAX_PAYLOAD],
+) -> Result<Message<'a>, Error> {
+    let pairs = settings.iter().map(|(key, value)| (&**key, &**value));
+    Pairs::pack(pairs, payload).map(Message::Settings)
+}
+
 pub fn settings_frame(settings: &BTreeMap<String, String>) -> Result<Vec<u8>, Error> {
-    let pairs = settings
-        .iter()
-        .map(|(key, value)| (key.as_str(), value.as_str()));
     let mut payload = [0; MAX_PAYLOAD];
     let frame = Frame {
         sequence: SETTINGS_SEQUENCE,
-        message: Message::Settings(Pairs::pack(pairs, &mut payload)?),
+        message: settings_message(settings, &mut payload)?,
     };
     Ok(frame.encode(&mut [0; MAX_FRAME])?.to_vec())
 }
 
 /// What the probe has said so far.
 #[derive(Clone, Default)]
-pub struct Probe {
+pub struct Overheard {
     decoder: Decoder,
     pub listening: bool,
     pub other_version: Option<u8>,
@@ -28,7 +34,7 @@ pub struct Probe {
     pub verdict: Option<Result<(), String>>,
 }
 
-impl Probe {
+impl Overheard {
     /// Takes the probe's frames out of console output, and returns the rest.
     pub fn filter(&mut self, bytes: &[u8]) -> Vec<u8> {
         let mut text = Vec::new();
