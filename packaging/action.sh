@@ -5,7 +5,7 @@ set -euo pipefail
 source=$(cd "$(dirname "$0")/.." && pwd)
 tool=$RUNNER_TEMP/shakedown-tool
 # What the program is built from.
-inputs=(Cargo.toml Cargo.lock sim harness game xtask firmware/Cargo.toml firmware/probe)
+inputs=(Cargo.toml Cargo.lock cpu sim harness firmware/probe game xtask)
 
 fail() {
     echo "::error::$1"

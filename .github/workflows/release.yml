@@ -23,7 +23,7 @@ jobs:
         name: The tag is the version
         run: grep -qxF "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
       - run: cargo xtask firmware tally
-      - run: cargo build --locked --release
+      - run: cargo build --release
         working-directory: examples/hello
       - uses: actions/upload-artifact@v4
         with:

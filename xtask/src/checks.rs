@@ -1,14 +1,15 @@
 //! The tests and lints that CI runs.
 
-use std::process::Command;
-
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use crate::shell::{cargo, root, run};
-use crate::{chip_tests, firmware};
+use crate::{chip_tests, firmware, target};
 
 const DENY_WARNINGS: [&str; 3] = ["--", "--deny", "warnings"];
-const OTHER_SYSTEMS: [&str; 2] = ["aarch64-apple-darwin", "x86_64-pc-windows-gnu"];
+const OTHER_SYSTEMS: [(&str, &str); 2] = [
+    ("macos", "aarch64-apple-darwin"),
+    ("windows", "x86_64-pc-windows-gnu"),
+];
 /// The projects whose scenarios are part of the tests, and whether each has the probe.
 const PROJECTS: [(&str, bool); 3] = [
     ("examples/tally", false),
@@ -47,18 +48,41 @@ pub fn lint() -> Result<()> {
     lint_chip_tests(&[])
 }
 
-/// It needs those targets from rustup, but no C compiler for them: nothing is linked.
-pub fn lint_systems() -> Result<()> {
-    for target in OTHER_SYSTEMS {
-        run(Command::new("rustup").args(["target", "add", target]))?;
+/// It needs no C compiler for those systems, since nothing is linked. Where rustup cannot add a
+/// target, that one is passed over with a warning.
+pub fn lint_systems(names: &[&str]) -> Result<()> {
+    let known = OTHER_SYSTEMS.map(|(name, _)| name);
+    if let Some(unknown) = names.iter().find(|name| !known.contains(name)) {
+        bail!("no such system: `{unknown}`; they are {}", known.join(", "));
+    }
+    for (name, triple) in OTHER_SYSTEMS {
+        if !names.is_empty() && !names.contains(&name) {
+            continue;
+        }
+        if !target::is_installed(triple)? && !target::add(triple)? {
+            eprintln!("warning: rustup cannot add {triple}, so nothing is checked for {name}");
+            continue;
+        }
         let mut clippy = cargo(&root());
-        clippy.args(["clippy", "--package=shakedown", "--target", target]);
+        clippy.args(["clippy", "--package=shakedown", "--target", triple]);
         for compiler in ["CC", "AR"] {
-            clippy.env(format!("{compiler}_{target}"), "true");
+            clippy.env(format!("{compiler}_{triple}"), "true");
         }
         run(clippy.args(DENY_WARNINGS))?;
     }
     Ok(())
+}
+
+/// The libraries' documentation has no broken link.
+pub fn lint_docs() -> Result<()> {
+    let mut doc = cargo(&root());
+    doc.args([
+        "doc",
+        "--no-deps",
+        "--package=shakedown-sim",
+        "--package=shakedown-probe",
+    ]);
+    run(doc.env("RUSTDOCFLAGS", "--deny warnings"))
 }
 
 /// Those named, or all.

@@ -31,7 +31,9 @@ usage: cargo xtask <chore>
   package install [FLAG...]
                      install shakedown from those packages
   lint               run rustfmt and clippy on all code
-  lint systems       run clippy on the command as for macOS and Windows
+  lint docs          build the libraries' documentation, with warnings denied
+  lint systems [macos|windows]...
+                     run clippy on the command as for those systems
   lint chip-tests [NAME]...
                      run clippy on those binaries alone";
 
@@ -48,7 +50,8 @@ fn main() -> Result<()> {
         ["chip-tests", ref words @ ..] => chip_tests::test(words),
         ["nextest", name] => chip_tests::nextest(name),
         ["lint", "chip-tests", ref names @ ..] => checks::lint_chip_tests(names),
-        ["lint", "systems"] => checks::lint_systems(),
+        ["lint", "systems", ref names @ ..] => checks::lint_systems(names),
+        ["lint", "docs"] => checks::lint_docs(),
         ["licences"] => licences::check(),
         ["licences", file] => licences::write_notices(file),
         ["package"] => package::check(),

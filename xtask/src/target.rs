@@ -20,9 +20,7 @@ pub enum Route {
 
 impl Route {
     pub fn find() -> Result<Self> {
-        let sysroot = PathBuf::from(rustc(&["--print", "sysroot"])?);
-        let installed = || sysroot.join("lib/rustlib").join(TRIPLE).is_dir();
-        if installed() {
+        if is_installed(TRIPLE)? {
             return Ok(Self::Installed);
         }
         let version = rustc(&["--version"])?;
@@ -31,10 +29,10 @@ impl Route {
         if let Some(route) = Self::source_in(&download) {
             return Ok(route);
         }
-        if succeeds(Command::new("rustup").args(["target", "add", TRIPLE])) && installed() {
+        if add(TRIPLE)? {
             return Ok(Self::Installed);
         }
-        match Self::source_in(&sysroot).or_else(|| Self::download(version, &download)) {
+        match Self::source_in(&sysroot()?).or_else(|| Self::download(version, &download)) {
             Some(route) => Ok(route),
             None => bail!(
                 "this toolchain cannot compile for the ESP32-C3. Do one of these, then try again:\n  \
@@ -70,6 +68,19 @@ impl Route {
             .arg(format!("rust-src={version}"));
         succeeds(&mut micromamba).then(|| Self::source_in(prefix))?
     }
+}
+
+pub fn is_installed(triple: &str) -> Result<bool> {
+    Ok(sysroot()?.join("lib/rustlib").join(triple).is_dir())
+}
+
+/// Whether rustup could add it.
+pub fn add(triple: &str) -> Result<bool> {
+    Ok(succeeds(Command::new("rustup").args(["target", "add", triple])) && is_installed(triple)?)
+}
+
+fn sysroot() -> Result<PathBuf> {
+    rustc(&["--print", "sysroot"]).map(PathBuf::from)
 }
 
 fn rustc(args: &[&str]) -> Result<String> {

@@ -1,5 +1,7 @@
 //! The `shakedown` program, run as a user runs it, on real firmware.
 
+#[cfg(target_os = "linux")]
+mod action;
 mod as_saved;
 mod bad_input;
 mod boot;

@@ -2,7 +2,10 @@
 
 use std::fs;
 
+use shakedown_sim::Firmware;
+
 use crate::init::init;
+use crate::parts::{choose, desk};
 use crate::support::{PASSED, Project, Ran, firmware, repository};
 
 /// Each block of code in a page: the words after its fence, and its text.
@@ -13,6 +16,10 @@ fn blocks(page: &str) -> Vec<(Vec<&str>, String)> {
     blocks.map(block).collect()
 }
 
+fn page(name: &str) -> String {
+    fs::read_to_string(repository().join("docs").join(name)).unwrap()
+}
+
 fn setting<'a>(head: &[&'a str], name: &str) -> Option<&'a str> {
     head.iter().find_map(|word| word.strip_prefix(name))
 }
@@ -21,7 +28,7 @@ fn setting<'a>(head: &[&'a str], name: &str) -> Option<&'a str> {
 /// is left out: the image comes from the same source, built with the other firmware.
 #[test]
 fn the_tutorial_leads_from_an_empty_folder_to_the_example() {
-    let tutorial = fs::read_to_string(repository().join("docs/tutorial.md")).unwrap();
+    let tutorial = page("tutorial.md");
     let example = repository().join("examples/hello");
     let project = Project::empty();
     let image = "target/riscv32imc-unknown-none-elf/release/hello";
@@ -53,9 +60,9 @@ fn the_tutorial_leads_from_an_empty_folder_to_the_example() {
 #[test]
 #[ignore = "needs the handheld's server in build/"]
 fn the_references_examples_pass_on_the_projects_that_they_name() {
-    let page = fs::read_to_string(repository().join("docs/scenarios.md")).unwrap();
+    let pages = page("scenarios.md") + &page("faults.md");
     let (project, mut folders) = (Project::empty(), Vec::new());
-    for (number, (head, text)) in blocks(&page).iter().enumerate() {
+    for (number, (head, text)) in blocks(&pages).iter().enumerate() {
         let Some(folder) = setting(head, "project=") else {
             continue;
         };
@@ -76,4 +83,77 @@ fn the_references_examples_pass_on_the_projects_that_they_name() {
         let mut run = project.command(&format!("run scenarios/{index} --no-build --update"));
         Ran::of(run.arg("--project").arg(repository().join(folder)), "").exits(PASSED);
     }
+}
+
+/// A board with the parts that an example names, and the steps that lead up to the example.
+fn prepared(name: &str) -> (Project, String) {
+    let told =
+        |letter, bytes| format!("{}- write-serial: {bytes}\n- delay: 50ms\n", choose(letter));
+    match name {
+        "strip" => (
+            desk(
+                "one=neopixel strip=led-strip,pixels=4",
+                "one:DIN-0 one:DOUT-strip:DIN one:VDD-5V.1 strip:VDD-5V.1 one:VSS-GND.1 strip:VSS-GND.1",
+            ),
+            told('n', "[64, 32, 0]"),
+        ),
+        "motors" => (
+            desk(
+                "servo1=servo relay1=relay-module",
+                "servo1:PWM-2 servo1:V+-5V.1 servo1:GND-GND.1 relay1:IN-0 relay1:VCC-3V3.1 relay1:GND-GND.1",
+            ),
+            told('p', "[200, 0, 15]"),
+        ),
+        "touch" => {
+            let project = desk("lcd=ili9341", "");
+            project.replace("diagram.json", "wokwi-ili9341", "board-ili9341-cap-touch");
+            (project, String::new())
+        }
+        "crashes" => (
+            Project::bare("faults"),
+            "- wait-serial: 'faults: ready'\n".into(),
+        ),
+        _ => panic!("there is no desk `{name}`"),
+    }
+}
+
+/// A block marked `desk=NAME` needs parts or firmware that no project has.
+#[test]
+fn the_references_other_examples_pass_on_their_desks_and_none_is_left_out() {
+    for (head, text) in blocks(&page("scenarios.md")) {
+        if head[0] == "yaml" && setting(&head, "project=").is_none() {
+            let name = setting(&head, "desk=");
+            let (project, opening) =
+                prepared(name.unwrap_or_else(|| panic!("nothing runs\n{text}")));
+            project.run(&(opening + &text)).exits(PASSED);
+        }
+    }
+}
+
+/// A redirection is left out, and so is a command that goes on until a person ends it.
+#[test]
+#[ignore = "boots a board some twenty times"]
+fn the_references_commands_pass() {
+    let endless = ["shakedown play", "shakedown boot build/app.elf", "--watch"];
+    let pages = page("command-line.md") + &page("ci.md");
+    let mut count = 0;
+    for (_, text) in blocks(&pages).iter().filter(|(head, _)| head == &["sh"]) {
+        let project = Project::tally();
+        let image = firmware("tally");
+        project.write("build/app.elf", fs::read(&image).unwrap());
+        project.write("firmware/app.elf", fs::read(&image).unwrap());
+        let merged = Firmware::load(&firmware("echo")).unwrap().to_bytes();
+        project.write("merged.bin", merged);
+        project.scenario("login", "tags: [smoke]\nsteps:\n- wait-text: Count");
+        for line in text
+            .lines()
+            .filter(|line| !endless.iter().any(|it| line.contains(it)))
+        {
+            let line = line.split(['>', '#']).next().unwrap();
+            let arguments = line.strip_prefix("shakedown ").expect(line);
+            project.shakedown(arguments).exits(PASSED);
+            count += 1;
+        }
+    }
+    assert!(count > 15, "only {count} commands were found");
 }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::support::{BAD_INPUT, FAILED, PASSED, Project};
 
 /// Parts are `id=type` or `id=type,attribute=value`, and wires are `from-to`; a bare number is a GPIO.
-fn desk(parts: &str, wires: &str) -> Project {
+pub fn desk(parts: &str, wires: &str) -> Project {
     let part = |text: &str| {
         let mut pairs = text.split(',').map(|pair| pair.split_once('=').unwrap());
         let (id, kind) = pairs.next().unwrap();
@@ -30,7 +30,7 @@ fn desk(parts: &str, wires: &str) -> Project {
     project
 }
 
-fn choose(letter: char) -> String {
+pub fn choose(letter: char) -> String {
     format!("- wait-serial: 'parts: ready'\n- write-serial: {letter}\n- delay: 5ms\n")
 }
 

@@ -109,6 +109,22 @@ fn the_workflows_that_init_writes_are_valid_for_github_and_gitlab() {
         .says("\"argument\" is not defined");
 }
 
+#[test]
+#[ignore = "needs actionlint and ShellCheck"]
+fn our_own_workflow_and_scripts_are_valid() {
+    let project = Project::empty();
+    project.write(".git/HEAD", "");
+    let scripts = [".ci/run", "packaging/action.sh", "packaging/archive.sh"];
+    for file in ["action.yml", ".github/workflows/release.yml"]
+        .iter()
+        .chain(&scripts)
+    {
+        project.write(file, fs::read(repository().join(file)).unwrap());
+    }
+    tool(&project, "actionlint", &[]).exits(PASSED);
+    tool(&project, "shellcheck", &scripts.map(PathBuf::from)).exits(PASSED);
+}
+
 #[cfg(unix)]
 #[test]
 fn bash_completes_commands_and_flags() {
@@ -117,7 +133,7 @@ fn bash_completes_commands_and_flags() {
         "script",
         project.shakedown("completions bash").exits(PASSED).stdout,
     );
-    let complete = "source script; COMP_WORDS=(shakedown \"$@\"); COMP_CWORD=$#\n\
+    let complete = "source ./script; COMP_WORDS=(shakedown \"$@\"); COMP_CWORD=$#\n\
                     _shakedown shakedown \"${COMP_WORDS[$#]}\" \"${COMP_WORDS[$# - 1]}\"\n\
                     echo \"${COMPREPLY[*]}\"";
     project.write("complete", complete);
