@@ -11,6 +11,7 @@ mod diagnostic;
 mod duration;
 mod engine;
 mod error;
+mod explore;
 mod files;
 mod limits;
 #[cfg(test)]

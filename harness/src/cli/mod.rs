@@ -4,6 +4,7 @@ mod boot;
 mod check;
 mod completions;
 mod devices;
+mod explore;
 mod flash;
 mod init;
 mod input;
@@ -16,6 +17,7 @@ mod screenshot;
 mod suite;
 #[cfg(test)]
 mod tests;
+mod trials;
 mod units;
 mod watch;
 mod wokwi;
@@ -53,6 +55,8 @@ enum Command {
     Init(init::Arguments),
     /// Run scenarios
     Run(run::Arguments),
+    /// Play at random, with faults, and shrink what goes wrong to a scenario
+    Explore(explore::Arguments),
     /// Run one ELF or image, and stream its console
     Boot(boot::Arguments),
     /// Boot an image, and save its display as a picture
@@ -89,6 +93,10 @@ pub fn main() -> ExitCode {
         Command::Run(arguments) => {
             process::handle_interrupts();
             run::run(&arguments)
+        }
+        Command::Explore(arguments) => {
+            process::handle_interrupts();
+            explore::explore(&arguments)
         }
         Command::Boot(arguments) => {
             process::handle_interrupts();

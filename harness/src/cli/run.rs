@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use std::{io, thread};
 
 use super::suite::{Location, Suite};
-use super::{DEFAULT_SEED, output, units, watch};
+use super::{DEFAULT_SEED, output, trials, units, watch};
 use crate::debug::record;
 use crate::diagnostic::{Diagnostic, counted};
 use crate::error::{Exit, Outcome};
@@ -92,9 +92,12 @@ pub struct Arguments {
 
     #[command(flatten)]
     units: units::Arguments,
+
+    #[command(flatten)]
+    trials: trials::Arguments,
 }
 
-fn jobs(text: &str) -> Result<NonZero<usize>, &'static str> {
+pub fn jobs(text: &str) -> Result<NonZero<usize>, &'static str> {
     text.parse()
         .map_err(|_| "expected a whole number, 1 or more")
 }
@@ -106,9 +109,9 @@ pub enum Format {
 }
 
 #[derive(Clone, Copy)]
-struct Shard {
-    number: usize,
-    count: usize,
+pub struct Shard {
+    pub number: usize,
+    pub count: usize,
 }
 
 impl FromStr for Shard {
@@ -156,6 +159,7 @@ fn run_once(arguments: &Arguments) -> Outcome<Exit> {
     suite.settle()?;
     let mut scenarios = suite.check(arguments.share(arguments.select(headers)?));
     suite.settle()?;
+    (arguments.trials).select(&mut scenarios, arguments.shard.is_some())?;
     if let Some(path) = &arguments.pcap {
         crate::network::plan_captures(path, &mut scenarios)?;
     }
@@ -193,9 +197,11 @@ fn run_once(arguments: &Arguments) -> Outcome<Exit> {
         update: arguments.update,
         rerun_flags: arguments.rerun_flags(),
         reporter: &reporters,
+        team: (arguments.trials)
+            .team(Team::new(!arguments.no_cache), &physical)?
+            .with_fingerprints(arguments.fingerprint),
         physical,
         recorder,
-        team: Team::new(!arguments.no_cache).with_fingerprints(arguments.fingerprint),
     };
     let jobs = match (&run.physical.pool, arguments.jobs) {
         (Some(pool), _) if pool.is_single_file => 1,
@@ -298,6 +304,7 @@ impl Arguments {
         flags.extend(["--seed".to_owned(), self.seed.to_string()]);
         flags.extend(self.no_build.then(|| "--no-build".to_owned()));
         flags.extend(self.units.rerun_flags());
+        flags.extend(self.trials.rerun_flags());
         flags
     }
 }

@@ -115,6 +115,9 @@ impl Human {
             "virtual"
         };
         let mut text = format!("{line} {time:.1}s {clock} in {wall:.2}s");
+        if let Some(trials) = &finished.trials {
+            text += &format!("\n      {trials}");
+        }
         if finished.paced && !finished.physical {
             text += "\n      its traffic was paced to the wall clock, so it may not repeat exactly";
         }

@@ -4,6 +4,7 @@ mod failure;
 mod human;
 mod json;
 mod junit;
+mod trials;
 mod turns;
 
 use std::collections::BTreeMap;
@@ -14,6 +15,7 @@ pub use human::Human;
 pub use json::Json;
 pub use junit::Junit;
 use serde::{Serialize, Serializer};
+pub use trials::Trials;
 
 use crate::error::Exit;
 
@@ -131,6 +133,9 @@ pub struct Finished {
     /// Why it was skipped.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// Of a scenario that `--seeds` or `--sweep` has repeated.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trials: Option<Trials>,
     pub rerun: String,
 }
 

@@ -25,6 +25,7 @@ pub struct Team {
     pub(super) crew: Mutex<Arc<Crew>>,
     /// No further scenario starts.
     pub(super) is_halted: AtomicBool,
+    pub(super) trials: super::trials::Plan,
 }
 
 impl Team {
@@ -75,7 +76,10 @@ impl Run<'_> {
         let results = Mutex::new((Summary::new(scenarios.len()), Times::default()));
         let boards = scenarios.iter().map(|scenario| scenario.boards.len());
         self.deal(order, jobs.min(boards.sum()), |index| {
-            let finished = self.one(&scenarios[index], cache.share(index));
+            let finished = match self.team.trials.repeats.any() {
+                true => self.repeatedly(&scenarios[index], (jobs / scenarios.len()).max(1)),
+                false => self.one(&scenarios[index], cache.share(index)),
+            };
             let (summary, times) = &mut *lock(&results);
             summary.count(finished.status);
             if finished.status == Status::Passed {

@@ -2,6 +2,7 @@
 
 mod cache;
 mod checkpoint;
+mod driven;
 mod explain;
 mod fingerprint;
 mod jobs;
@@ -13,6 +14,8 @@ mod seating;
 mod session;
 mod settings;
 mod snapshots;
+mod trials;
+mod variation;
 mod waiting;
 
 use std::collections::BTreeMap;
@@ -23,12 +26,15 @@ use std::time::{Duration, Instant};
 
 use cache::Share;
 pub use checkpoint::Checkpoint;
+pub use driven::Setback;
 pub use jobs::Team;
-pub use referee::{Played, Referee, refereed};
+pub use referee::{Played, Referee, Silent, refereed};
 pub use seating::Physical;
 use seating::Seating;
 pub use session::Session;
 use shakedown_sim::{Network, World};
+pub use trials::Repeats;
+pub use variation::{Cut, Variation};
 pub use waiting::{Cadence, SCREEN_POLL};
 
 use crate::debug::Recorder;
@@ -89,6 +95,7 @@ impl Run<'_> {
         let words = ["shakedown", "run", &identity.file].map(String::from);
         finished.rerun = crate::process::command_line(&[&words[..], &self.rerun_flags].concat());
         finished.wall = began.elapsed();
+        self.team.trials.conclude(&mut finished);
         self.emit(&Event::ScenarioFinished(identity, &finished));
         finished
     }
@@ -106,6 +113,7 @@ impl Run<'_> {
         let rig = Rig::new(bench, scenario.boards.len(), self.project.fail_on.clone());
         let mut session = Session::new(self, scenario, identity, rig, server);
         session.has_units = has_units;
+        session.vary_network();
         Ok(session)
     }
 
@@ -137,6 +145,7 @@ fn never_played(stop: Stop) -> Finished {
         unmodelled: BTreeMap::new(),
         failures: problem.map(Failure::from).into_iter().collect(),
         reason: None,
+        trials: None,
         rerun: String::new(),
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::Session;
+use super::variation::Sweep;
 use crate::diagnostic::counted;
 use crate::error::{Outcome, Stop};
 use crate::process::check_interrupt;
@@ -17,6 +18,7 @@ impl<'a> Session<'a> {
         let outcome = self
             .perform_scenario()
             .and_then(|()| self.check_unclaimed_crash())
+            .and_then(|()| self.check_cut_came())
             .and_then(|()| self.fingerprint_rows());
         let outcome = self.hear_out(outcome);
         // A server that died explains any failure better than the step that noticed.
@@ -48,6 +50,7 @@ impl<'a> Session<'a> {
             unmodelled,
             failures: self.failures,
             reason: None,
+            trials: None,
             rerun: String::new(),
         }
     }
@@ -57,11 +60,16 @@ impl<'a> Session<'a> {
         for (index, step) in steps.iter().enumerate() {
             let next = steps.get(index + 1).or(after);
             check_interrupt()?;
+            if self.sweep == Sweep::Over {
+                break;
+            }
             (self.step, self.board, self.timed_out) = (Some(step), step.board, false);
             match &step.body {
                 Body::Command(kind, action) => self.command(step, *kind, action, next)?,
+                Body::Loop(marked) if marked.is_marked() => self.marked(step, marked, next)?,
                 Body::Loop(repeat) => self.repeat(repeat, next)?,
             }
+            self.hesitate(step, next)?;
         }
         Ok(())
     }
@@ -92,7 +100,7 @@ impl<'a> Session<'a> {
         let mut rounds = repeat.rounds.iter().cycle().take(repeat.count).peekable();
         for done in 0.. {
             let unmet = match self.perform(&repeat.until, None) {
-                Ok(()) if repeat.until.is_empty() => None,
+                Ok(()) if repeat.until.is_empty() && self.sweep != Sweep::Over => None,
                 Ok(()) => break,
                 Err(Stop::Unmet(problem)) => Some(problem),
                 Err(stop) => return Err(stop),

@@ -27,7 +27,7 @@ pub trait Referee {
 /// Why the steps stopped short, and at which.
 pub type Played<'a> = Result<(), (Stop, Option<&'a Step>)>;
 
-struct Silent;
+pub struct Silent;
 
 impl Reporter for Silent {
     fn report(&mut self, _: &Event) {}

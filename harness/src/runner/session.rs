@@ -9,6 +9,7 @@ use std::time::Duration;
 use super::Run;
 use super::cache::{Share, Taping};
 use super::referee::{NO_TIMEOUT, Referee};
+use super::variation::Sweep;
 use crate::device::{Crash, CrashKind, Device, Entry, Monitor, Rig};
 use crate::error::{Outcome, Problem, Stop};
 use crate::report::{Event, Failure, Happening, Identity, Status};
@@ -46,6 +47,7 @@ pub struct Session<'a> {
     pub(super) share: Option<Share<'a>>,
     /// While it goes through an opening that other scenarios wait for.
     pub(super) taping: Option<Taping>,
+    pub(super) sweep: Sweep,
     readings: HashMap<(usize, String), (u64, Alphabet, Rc<Reading>)>,
 }
 
@@ -79,6 +81,7 @@ impl<'a> Session<'a> {
             has_strayed: false,
             share: None,
             taping: None,
+            sweep: Sweep::Before,
             readings: HashMap::new(),
         }
     }
@@ -167,7 +170,7 @@ impl<'a> Session<'a> {
                 self.refuse(board, &crash)?;
             }
         }
-        Ok(())
+        self.notice_cut()
     }
 
     /// Brings the clock up to date with physical units, and hears what they did meanwhile.

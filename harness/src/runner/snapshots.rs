@@ -9,7 +9,17 @@ use crate::source::shown;
 impl Session<'_> {
     /// A mismatch fails the scenario without ending it, so that one run proposes every snapshot.
     pub fn snapshot(&mut self, name: &str, ending: &str, taken: &Taken) -> Outcome {
+        let variation = self.run.team.trials.variation;
+        if variation.skips_snapshots || self.step.is_some_and(|it| self.scenario.inherits(it)) {
+            return Ok(());
+        }
         let snapshot = Snapshot::of(&self.scenario.path, name, ending);
+        if variation.is_rehearsal {
+            return match snapshot.compare(taken)? {
+                Verdict::Same => Ok(()),
+                _ => Problem::new(format!("the snapshot `{name}` does not match")).unmet(),
+            };
+        }
         let earlier = self.taken.get(&snapshot.accepted).copied();
         if earlier == Some(false) {
             return Ok(());

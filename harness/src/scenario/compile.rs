@@ -21,7 +21,7 @@ pub(super) struct Frame {
     pub scope: Scope,
     pub trail: Vec<Span>,
     name: Option<String>,
-    board: usize,
+    pub board: usize,
     timeout: Option<Duration>,
     depth: usize,
     flows: Vec<PathBuf>,
@@ -32,7 +32,7 @@ pub(super) struct Compiler<'a> {
     boards: &'a [Board],
     findings: &'a mut Findings,
     /// The names that steps so far will have saved.
-    saved: BTreeSet<String>,
+    pub(super) saved: BTreeSet<String>,
     /// The names of the files that steps compare with.
     pub snapshots: BTreeSet<String>,
     flows: HashMap<PathBuf, Result<Node>>,
@@ -103,6 +103,7 @@ impl<'a> Compiler<'a> {
         match name.as_str() {
             "use" => self.flow(node, value, &frame),
             "repeat" => self.repeat(node, &self.unwrap(value, &frame)?, &frame),
+            "sweep" => self.sweep(node, &self.unwrap(value, &frame)?, &frame),
             _ => Ok(vec![self.command(
                 node,
                 steps::find(key)?,

@@ -14,7 +14,7 @@ use crate::yaml::{self, Node};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
-pub const KEYS: [&str; 11] = [
+pub const KEYS: [&str; 13] = [
     "name",
     "version",
     "author",
@@ -24,7 +24,9 @@ pub const KEYS: [&str; 11] = [
     "wires",
     "settings",
     "requires",
+    "after",
     "steps",
+    "explore",
     "params",
 ];
 const BOARD_KEYS: [&str; 5] = ["firmware", "elf", "diagram", "settings", "on"];
@@ -71,7 +73,11 @@ pub fn read_file(path: &Path, findings: &mut Findings) -> Result<Node> {
 
 impl Header {
     pub fn read(path: &Path, findings: &mut Findings) -> Result<Self> {
-        let root = read_file(path, findings)?;
+        Self::of(path, read_file(path, findings)?)
+    }
+
+    /// Of a file that need not be on disk.
+    pub fn of(path: &Path, root: Node) -> Result<Self> {
         if let Some(params) = root.get("params") {
             let error = params.error("this is a flow, not a scenario: it has `params`");
             return Err(error.help("keep flows in a folder named `flows`, and run them with `use`"));
@@ -96,6 +102,10 @@ impl Header {
         })
     }
 
+    pub fn asks_to_be_explored(&self) -> bool {
+        self.root.get("explore").is_some()
+    }
+
     /// Checks the rest. Faults in steps go to `findings`, so that all are reported together.
     pub fn check(
         self,
@@ -103,11 +113,13 @@ impl Header {
         diagrams: &mut Diagrams,
         findings: &mut Findings,
     ) -> Result<Scenario> {
+        let line = super::sequel::line_of(&self.root, findings)?;
+        let first = &line[0];
         let mut boards = Vec::new();
-        for (name, own) in self.board_entries()? {
+        for (name, own) in Self::board_entries(first)? {
             let hardware = hardware(own, project, diagrams, findings)?;
             let own_settings = own.and_then(|own| own.get("settings"));
-            let settings = settings([self.root.get("settings"), own_settings])?;
+            let settings = settings([first.get("settings"), own_settings])?;
             let on = own.and_then(|own| own.get("on"));
             let on = on.map(|on| on.choice(&[("sim", On::Sim), ("serial", On::Serial)]));
             boards.push(Board {
@@ -117,13 +129,15 @@ impl Header {
                 on: on.transpose()?,
             });
         }
-        let wires = items(&self.root, "wires").iter();
+        let wires = items(first, "wires").iter();
         let wires: Vec<_> = wires
             .filter_map(|wire| findings.keep(super::wires::read(wire, &boards)))
             .collect();
         let mut compiler = Compiler::new(project, &boards, findings);
-        let steps = compiler.scenario(self.root.require("steps")?)?;
+        let steps = compiler.line(&line)?;
         let unused = snapshot::unused(&self.path, &compiler.snapshots);
+        let saved = compiler.saved.clone();
+        let exploration = compiler.exploration(&line, &boards)?;
         // A faulty step may be the one that takes it.
         if findings.errors() == 0 {
             unused.iter().for_each(|file| findings.add(orphan(file)));
@@ -132,17 +146,20 @@ impl Header {
         Ok(Scenario {
             path,
             name,
-            requires_sim: !items(&self.root, "requires").is_empty() || !wires.is_empty(),
+            requires_sim: line.iter().any(|root| !items(root, "requires").is_empty())
+                || !wires.is_empty(),
             boards,
             wires,
             capture: None,
             steps,
+            saved,
+            exploration,
         })
     }
 
     /// Each board's name, and what it has of its own.
-    fn board_entries(&self) -> Result<Vec<(String, Option<&Node>)>> {
-        let Some(boards) = self.root.get("boards") else {
+    fn board_entries(root: &Node) -> Result<Vec<(String, Option<&Node>)>> {
+        let Some(boards) = root.get("boards") else {
             return Ok(vec![(ONLY_BOARD.to_owned(), None)]);
         };
         let mut named = Vec::<(String, _)>::new();

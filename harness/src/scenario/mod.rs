@@ -2,18 +2,22 @@
 
 mod compile;
 mod discover;
+mod exploration;
 mod header;
 mod repeat;
+mod sequel;
 mod shape;
+mod sweep;
 #[cfg(test)]
 mod tests;
 mod wires;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::time::Duration;
 
 pub use discover::{discover, is_yaml};
+pub use exploration::{Exploration, FaultKind, Given};
 pub use header::Header;
 use shakedown_sim::WireEnd;
 #[cfg(test)]
@@ -35,6 +39,9 @@ pub struct Scenario {
     /// Where its Wi-Fi frames are written.
     pub capture: Option<PathBuf>,
     pub steps: Vec<Step>,
+    /// The names that its steps save.
+    pub saved: BTreeSet<String>,
+    pub exploration: Exploration,
 }
 
 pub struct Board {
@@ -85,4 +92,6 @@ pub struct Loop {
     pub rounds: Vec<Vec<Step>>,
     pub count: usize,
     pub until: Vec<Step>,
+    /// Of a `sweep` step: what follows a power cut in its one round.
+    pub recovery: Vec<Step>,
 }

@@ -46,6 +46,7 @@ impl Compiler<'_> {
             rounds,
             count,
             until,
+            recovery: Vec::new(),
         });
         Ok(vec![frame.step(
             node,

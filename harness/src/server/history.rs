@@ -61,6 +61,23 @@ impl Server<'_> {
         (!self.history.has_gaps).then(|| self.history.clone())
     }
 
+    /// How often it has been asked, killed or started.
+    pub fn deeds(&self) -> usize {
+        self.history.deeds.len()
+    }
+
+    /// Each path that it was asked for, with the body of its reply; `None` if they were too many.
+    pub fn replies(&self) -> Option<impl Iterator<Item = (&[u8], &[u8])>> {
+        let replies = self.history.deeds.iter().filter_map(|deed| match &**deed {
+            Deed::FromBoard(exchange) => Some((exchange.path(), exchange.reply_body())),
+            Deed::FromStep(request, _, Some(reply)) => {
+                Some((request.path.as_bytes(), reply.body.as_bytes()))
+            }
+            _ => None,
+        });
+        (!self.history.has_gaps).then_some(replies)
+    }
+
     /// Takes a new server through `history`. If it replies otherwise, says to which request.
     pub fn relive(&mut self, history: &History) -> Outcome<Result<(), String>> {
         for deed in &history.deeds {

@@ -1,5 +1,6 @@
 //! The commands of a step. Each is a function that checks its value and returns what to do.
 
+mod absence;
 mod console;
 mod database;
 mod faults;
@@ -18,6 +19,9 @@ mod touch;
 mod wear;
 
 use std::collections::BTreeSet;
+
+pub use faults::POWER_CYCLE;
+pub use input::Contact;
 
 use crate::device::PartInfo;
 use crate::diagnostic::{Diagnostic, Findings};
@@ -88,6 +92,8 @@ const COMMANDS: &[Command] = &[
     ours("wait-sql", Kind::Wait, database::rows),
     ours("snapshot-db", Kind::Other, database::snapshot),
     ours("http", Kind::Expect, http::request),
+    ours("expect-no-reply", Kind::Expect, absence::reply),
+    ours("expect-no-serial", Kind::Expect, absence::serial),
     ours("expect-reset", Kind::Reset, faults::reset),
     ours("power", Kind::Input, faults::power),
     ours("wifi", Kind::Other, faults::wifi),
@@ -121,7 +127,7 @@ pub fn wokwis_names() -> impl Iterator<Item = &'static str> {
 pub fn names() -> Vec<&'static str> {
     let commands = COMMANDS.iter().map(|command| command.name);
     commands
-        .chain(["use", "repeat"])
+        .chain(["use", "repeat", "sweep"])
         .chain(REFUSED.map(|(name, _)| name))
         .collect()
 }

@@ -46,6 +46,17 @@ impl Template {
         Self(pieces.into())
     }
 
+    /// What [`Self::parse`] would make this of.
+    pub fn as_typed(&self) -> String {
+        let stretches =
+            (self.0).chunk_by(|a, b| ![a, b].iter().any(|it| matches!(it, Piece::Name(_))));
+        let typed = |pieces: &[Piece]| match pieces {
+            [Piece::Name(name)] => format!("${{{name}}}"),
+            text => Self(text.into()).to_string().replace("${", "$${"),
+        };
+        stretches.map(typed).collect()
+    }
+
     pub fn is_name(name: &str) -> bool {
         !name.is_empty() && name.chars().all(is_in_name)
     }

@@ -67,6 +67,15 @@ impl Lines {
         }
     }
 
+    /// How many have run, and how many there are.
+    pub fn totals(&self) -> (usize, usize) {
+        let counts = || self.0.values().flat_map(|file| file.lines.values());
+        (
+            counts().filter(|&&count| count > 0).count(),
+            counts().count(),
+        )
+    }
+
     pub fn lcov(&self) -> String {
         let mut out = String::new();
         for (path, File { lines, functions }) in &self.0 {

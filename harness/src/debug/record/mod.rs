@@ -5,6 +5,7 @@
 
 mod coverage;
 mod profile;
+mod reached;
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs;
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+pub use reached::Reached;
 use shakedown_sim::{Exchange, SavedWorld, World};
 
 use super::unwind::Unwinder;

@@ -75,6 +75,8 @@ fn same_boot(a: &Scenario, b: &Scenario) -> bool {
         wires,
         capture,
         steps: _,
+        saved: _,
+        exploration: _,
     } = a;
     capture.is_none()
         && b.capture.is_none()

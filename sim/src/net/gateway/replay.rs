@@ -38,6 +38,20 @@ impl Exchange {
         self.to
     }
 
+    /// What was asked for, with its query.
+    pub fn path(&self) -> &[u8] {
+        let mut words = self.request.split(|&byte| byte == b' ');
+        words.nth(1).unwrap_or_default()
+    }
+
+    /// As it was sent, so a chunked one has its chunks' sizes.
+    pub fn reply_body(&self) -> &[u8] {
+        const END_OF_HEAD: &[u8] = b"\r\n\r\n";
+        let mut windows = self.reply.windows(END_OF_HEAD.len());
+        let head = windows.position(|bytes| bytes == END_OF_HEAD);
+        head.map_or(&[], |head| &self.reply[head + END_OF_HEAD.len()..])
+    }
+
     /// In bytes.
     pub fn size(&self) -> usize {
         self.request.len() + self.reply.len()

@@ -1,0 +1,292 @@
+//! `shakedown explore`.
+
+mod account;
+
+use std::num::NonZero;
+use std::path::PathBuf;
+use std::sync::Mutex;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use account::{Account, Shrunk};
+
+use super::DEFAULT_SEED;
+use super::run::{Format, Shard, jobs};
+use super::suite::{Location, Suite};
+use crate::debug::record::Reached;
+use crate::error::{Exit, Outcome, Stop};
+use crate::explore::{Budget, Finding, Ground, Moves, Script, Search, shrink};
+use crate::process::check_interrupt;
+use crate::report::Status;
+use crate::runner::{Repeats, Run, Silent, Team, Variation};
+use crate::scenario::{Header, Scenario};
+use crate::source::{Source, shown};
+use crate::{duration, files, yaml};
+
+const DEFAULT_TIME: Duration = Duration::from_secs(60);
+const DEFAULT_FOLDER: &str = "findings";
+/// The share of `--for` in which runs start. The rest is kept for shrinking a late finding.
+const SEARCHING: f64 = 0.9;
+/// What stands for a scenario where there is none, and the name of its imagined file.
+const BOOT: &str = "delay: 1s";
+const POWER_ON: &str = "power-on";
+
+#[derive(clap::Args)]
+#[command(
+    mut_arg("paths", |paths| paths.help(
+        "Scenarios at whose ends to start [default: those with `explore`, or else power-on]"
+    )),
+    after_help = "Examples:
+  shakedown explore
+  shakedown explore scenarios/login.yaml --for 10min
+  shakedown explore --runs 200 --seed 7 --shard 1/4 --out scenarios/found"
+)]
+pub struct Arguments {
+    #[command(flatten)]
+    location: Location,
+
+    /// Make this many runs from each scenario
+    #[arg(long, value_name = "N")]
+    runs: Option<NonZero<usize>>,
+
+    /// Take this much wall time in all, shrinking included [default without another bound: 1min]
+    #[arg(long = "for", value_name = "DURATION", value_parser = duration::parse)]
+    wall_time: Option<Duration>,
+
+    /// Play this much virtual time from each scenario
+    #[arg(long = "virtual", value_name = "DURATION", value_parser = duration::parse)]
+    virtual_time: Option<Duration>,
+
+    /// Decides the moves and the faults
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_SEED)]
+    seed: u64,
+
+    /// Where the shrunk scenarios go [default: the project's folder `findings`]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+
+    /// After a finding, search on for others
+    #[arg(long)]
+    keep_going: bool,
+
+    /// Simulator threads [default: one a core]
+    #[arg(long, short, value_name = "N", value_parser = jobs)]
+    jobs: Option<NonZero<usize>>,
+
+    /// Make the Kth of N equal shares of the runs, each with moves of its own
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Shard>,
+
+    /// Write the lines that were reached as lcov
+    #[arg(long, value_name = "FILE")]
+    coverage: Option<PathBuf>,
+
+    /// What standard output carries
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+
+    /// Skip the project's build command
+    #[arg(long)]
+    no_build: bool,
+
+    #[command(flatten)]
+    engine: crate::engine::Arguments,
+}
+
+struct Explorer<'a> {
+    arguments: &'a Arguments,
+    run: Run<'a>,
+    account: Account,
+    jobs: usize,
+    folder: PathBuf,
+    /// The one step of a scenario that has no file.
+    opening: Option<&'static str>,
+    reached: Reached,
+}
+
+pub fn explore(arguments: &Arguments) -> Outcome<Exit> {
+    arguments.engine.choose();
+    let mut suite = Suite::open(&arguments.location.project_folder()?)?;
+    let (scenarios, opening) = starts(&mut suite, &arguments.location.paths)?;
+    if !arguments.no_build {
+        suite.project.run_build()?;
+    }
+    let images = suite.images(&scenarios);
+    suite.settle()?;
+    let project = &suite.project;
+    let variation = Variation {
+        skips_snapshots: true,
+        ..Variation::default()
+    };
+    let mut explorer = Explorer {
+        arguments,
+        run: Run {
+            project,
+            images: &images,
+            // Whatever `--seed` is, so that a finding fails under a plain `run`.
+            seed: DEFAULT_SEED,
+            update: false,
+            rerun_flags: arguments.rerun_flags(),
+            reporter: &Mutex::new(Silent),
+            physical: Default::default(),
+            recorder: Default::default(),
+            team: Team::varied(Repeats::default(), variation),
+        },
+        account: Account::new(arguments.format),
+        jobs: match arguments.jobs {
+            _ if (project.server.as_ref()).is_some_and(|server| server.shares_database()) => 1,
+            Some(jobs) => jobs.get(),
+            None => thread::available_parallelism().map_or(1, NonZero::get),
+        },
+        folder: (arguments.out.clone()).unwrap_or_else(|| project.folder.join(DEFAULT_FOLDER)),
+        opening,
+        reached: Reached::default(),
+    };
+    let exit = explorer.all(&scenarios);
+    let lines = explorer.reached.lines()?;
+    explorer.account.finish(lines.totals());
+    if let Some(path) = &arguments.coverage {
+        files::write(path, lines.lcov().as_bytes())?;
+    }
+    check_interrupt().and(exit)
+}
+
+/// The scenarios to start from; or one that only boots, with its step.
+fn starts(suite: &mut Suite, paths: &[PathBuf]) -> Outcome<(Vec<Scenario>, Option<&'static str>)> {
+    let mut headers = suite.headers(paths)?;
+    suite.settle()?;
+    headers.retain(|header| !paths.is_empty() || header.asks_to_be_explored());
+    let opening = headers.is_empty().then_some(BOOT);
+    if let (Some(_), [place, ..]) = (opening, paths) {
+        let message = format!("there is no scenario in {}", shown(place));
+        return Err(crate::diagnostic::Diagnostic::new(message).into());
+    }
+    if let Some(step) = opening {
+        let path = suite.project.folder.join(POWER_ON);
+        let root = yaml::parse(&Source::new(&path, &format!("steps:\n  - {step}\n")))?;
+        headers.push(Header::of(&path, root)?);
+    }
+    let scenarios = suite.check(headers);
+    suite.settle().map(|()| (scenarios, opening))
+}
+
+impl Arguments {
+    fn rerun_flags(&self) -> Vec<String> {
+        let project = self.location.project.iter();
+        let project = project.flat_map(|project| ["--project".to_owned(), shown(project)]);
+        (project.chain(self.no_build.then(|| "--no-build".to_owned()))).collect()
+    }
+
+    fn budget(&self, wall_time: Option<Duration>) -> Budget {
+        let Shard { number, count } = self.shard.unwrap_or(Shard {
+            number: 1,
+            count: 1,
+        });
+        let share = |runs: usize| runs / count + usize::from(number <= runs % count);
+        Budget {
+            runs: self.runs.map(|runs| share(runs.get())),
+            virtual_time: self.virtual_time.map(|time| time.div_f64(count as f64)),
+            deadline: wall_time
+                .and_then(|time| Instant::now().checked_add(time.mul_f64(SEARCHING))),
+        }
+    }
+}
+
+impl Explorer<'_> {
+    /// Each scenario gets an equal share of the wall time that is left.
+    fn all(&mut self, scenarios: &[Scenario]) -> Outcome<Exit> {
+        let is_bounded = self.arguments.runs.is_some() || self.arguments.virtual_time.is_some();
+        let wall_time = (self.arguments.wall_time).or((!is_bounded).then_some(DEFAULT_TIME));
+        let (began, mut exit) = (Instant::now(), Exit::Passed);
+        for (done, scenario) in scenarios.iter().enumerate() {
+            let left = wall_time.map(|time| time.saturating_sub(began.elapsed()));
+            let share = left.map(|left| left / (scenarios.len() - done) as u32);
+            exit = exit.max(self.one(scenario, share)?);
+            check_interrupt()?;
+            if exit != Exit::Passed && !self.arguments.keep_going {
+                break;
+            }
+        }
+        Ok(exit)
+    }
+
+    fn one(&mut self, scenario: &Scenario, wall_time: Option<Duration>) -> Outcome<Exit> {
+        let Arguments { seed, shard, .. } = *self.arguments;
+        let deadline = wall_time.and_then(|time| Instant::now().checked_add(time));
+        let ground = Ground::new(&self.run, scenario, Moves::of(scenario, self.run.project)?);
+        self.account.start(scenario, seed, self.jobs);
+        let seed = (seed, shard.map_or(1, |shard| shard.number));
+        let mut search = match Search::new(&ground, seed, self.arguments.budget(wall_time)) {
+            Err(Stop::Failed(problem)) => return self.explain_start(scenario, problem),
+            search => search?,
+        };
+        let mut exit = Ok(Exit::Passed);
+        while matches!(exit, Ok(Exit::Passed)) || self.arguments.keep_going && exit.is_ok() {
+            exit = match search.next(self.jobs, |tally| self.account.progress(tally)) {
+                Ok(Some((runs, found))) => self.report(&ground, runs, &found, deadline),
+                Ok(None) => break,
+                Err(stop) => Err(stop),
+            };
+        }
+        let (tally, code) = search.finish();
+        self.account.sum_up(&tally, ground.difference.get());
+        for (board, addresses) in code {
+            let elf = scenario.boards[board].hardware.symbols();
+            self.reached.add(&elf, addresses);
+        }
+        exit
+    }
+
+    /// The scenario itself has failed, which `run` explains best.
+    fn explain_start(&self, scenario: &Scenario, problem: crate::error::Problem) -> Outcome<Exit> {
+        if let Some(step) = self.opening {
+            let finding = Finding::at_once(&problem);
+            let ground = Ground::new(&self.run, scenario, Moves::of(scenario, self.run.project)?);
+            let script = Script::of(&finding, &ground, &self.folder, Some(step));
+            return self.write(&finding, &script, true);
+        }
+        let finished = self.run.alone(scenario);
+        if finished.status == Status::Passed {
+            return Err(Stop::Failed(problem));
+        }
+        self.account.cannot_start(&finished);
+        Ok(Exit::Failed)
+    }
+
+    fn report(
+        &self,
+        ground: &Ground,
+        runs: usize,
+        found: &Finding,
+        deadline: Option<Instant>,
+    ) -> Outcome<Exit> {
+        self.account.found(found, runs);
+        let progress = |moves| self.account.shrinking(moves);
+        // Whatever stops the shrinking, the finding is not lost.
+        let shrunk = shrink(ground, found, (self.jobs, deadline), &progress);
+        let (finding, is_minimal) = shrunk.as_ref().map_or((found, false), |it| (&it.0, it.1));
+        let script = Script::of(finding, ground, &self.folder, self.opening);
+        let exit = self.write(finding, &script, is_minimal);
+        shrunk.and(exit)
+    }
+
+    /// Writes the file, and runs it as the user will.
+    fn write(&self, finding: &Finding, script: &Script, is_minimal: bool) -> Outcome<Exit> {
+        let path = self.folder.join(&script.file_name);
+        files::write(&path, script.text.as_bytes())?;
+        let mut findings = Default::default();
+        let header = Header::read(&path, &mut findings)?;
+        let scenario = header.check(self.run.project, &mut Default::default(), &mut findings)?;
+        if findings.errors() > 0 {
+            return Err(Stop::BadInput(findings.take()));
+        }
+        self.account.shrunk(&Shrunk {
+            title: &finding.title,
+            file: shown(&path),
+            script,
+            is_minimal,
+            replay: self.run.alone(&scenario),
+        });
+        Ok(Exit::Failed)
+    }
+}

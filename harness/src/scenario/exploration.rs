@@ -1,0 +1,177 @@
+//! A scenario's `explore` key: what `shakedown explore` may do where it ends, and what it checks.
+
+use super::compile::{Compiler, Frame};
+use super::{Board, Body, Step};
+use crate::diagnostic::Diagnostic;
+use crate::steps::Kind;
+use crate::yaml::Node;
+
+type Result<T> = std::result::Result<T, Diagnostic>;
+
+const KEYS: [&str; 6] = [
+    "always",
+    "finally",
+    "moves",
+    "within",
+    "faults",
+    "responsive",
+];
+const ABOUT_THE_SERVER: [&str; 5] = [
+    "expect-sql",
+    "wait-sql",
+    "expect-no-reply",
+    "http",
+    "server",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum FaultKind {
+    Power,
+    Wifi,
+    Network,
+    Server,
+    Contact,
+    I2c,
+}
+
+impl FaultKind {
+    pub const NAMED: [(&str, Self); 6] = [
+        ("power", Self::Power),
+        ("wifi", Self::Wifi),
+        ("network", Self::Network),
+        ("server", Self::Server),
+        ("contact", Self::Contact),
+        ("i2c", Self::I2c),
+    ];
+
+    pub fn name(self) -> &'static str {
+        Self::NAMED[self as usize].0
+    }
+}
+
+/// One of the user's steps, on one board.
+pub struct Given {
+    pub node: Node,
+    /// `None` if the step names its own.
+    pub board: Option<usize>,
+    pub steps: Vec<Step>,
+}
+
+#[derive(Default)]
+pub struct Exploration {
+    pub always: Vec<Given>,
+    pub finally: Vec<Given>,
+    pub moves: Vec<Given>,
+    pub within: Vec<Given>,
+    /// `None` for all that apply.
+    pub faults: Option<Vec<FaultKind>>,
+    pub may_stop_answering: bool,
+}
+
+impl Step {
+    /// Whether it is the same on any board, and can change only when the server has been asked.
+    pub fn is_about_the_server(&self) -> bool {
+        let mut commands = self.commands().into_iter();
+        commands.all(|step| ABOUT_THE_SERVER.contains(&step.command))
+    }
+
+    /// Whether it takes no time and changes nothing.
+    pub fn only_looks(&self) -> bool {
+        self.commands().into_iter().all(|step| {
+            let looks = matches!(step.body, Body::Command(Kind::Expect, _));
+            looks && step.command != "http" && step.timeout.is_zero()
+        })
+    }
+
+    /// Itself, or all that are in its loop.
+    fn commands(&self) -> Vec<&Self> {
+        let Body::Loop(repeat) = &self.body else {
+            return vec![self];
+        };
+        let inner = repeat.rounds.iter().flatten().chain(&repeat.until);
+        inner.flat_map(Self::commands).collect()
+    }
+}
+
+impl Compiler<'_> {
+    /// Of a line of scenarios: their lists add up, and otherwise the last word counts.
+    pub(super) fn exploration(&mut self, line: &[Node], boards: &[Board]) -> Result<Exploration> {
+        let mut all = Exploration::default();
+        for table in line.iter().filter_map(|root| root.get("explore")) {
+            table.allow(&KEYS)?;
+            let list = |key| table.get(key).map_or(Ok(&[][..]), Node::list);
+            for (key, checks) in [("always", &mut all.always), ("within", &mut all.within)] {
+                for node in list(key)? {
+                    let mut given = self.on_each_board(node, boards)?;
+                    for (number, given) in given.iter_mut().enumerate() {
+                        require_only_looks(given, key)?;
+                        (given.steps).retain(|step| number == 0 || !step.is_about_the_server());
+                    }
+                    checks.extend(given);
+                }
+            }
+            for node in list("moves")? {
+                all.moves.extend(self.on_each_board(node, boards)?);
+            }
+            for node in list("finally")? {
+                all.finally.push(self.given(node, None)?);
+            }
+            if table.get("faults").is_some() {
+                let kinds = list("faults")?.iter();
+                let kinds = kinds.map(|kind| kind.choice(&FaultKind::NAMED));
+                all.faults = Some(kinds.collect::<Result<_>>()?);
+            }
+            if let Some(responsive) = table.get("responsive") {
+                all.may_stop_answering = responsive.choice(&[("true", false), ("false", true)])?;
+            }
+        }
+        Ok(all)
+    }
+
+    fn on_each_board(&mut self, node: &Node, boards: &[Board]) -> Result<Vec<Given>> {
+        let first = self.given(node, node.get("board").is_none().then_some(0))?;
+        let is_one = first.board.is_none() || first.steps.iter().all(Step::is_about_the_server);
+        let others = (1..boards.len()).filter(|_| !is_one);
+        let others = others.map(|board| self.given(node, Some(board)));
+        std::iter::once(Ok(first)).chain(others).collect()
+    }
+
+    fn given(&mut self, node: &Node, board: Option<usize>) -> Result<Given> {
+        if node.list().is_ok() {
+            let error = node.mismatch("one step");
+            return Err(error.help("put several into a flow, and `use` that"));
+        }
+        let mut frame = Frame::default();
+        frame.board = board.unwrap_or(0);
+        // What one move saves is not there for another, which may come first.
+        let saved = self.saved.clone();
+        let steps = self.step(node, &frame);
+        self.saved = saved;
+        let steps = steps?;
+        let has_file = |step: &&Step| {
+            step.command.starts_with("snapshot-") || step.command == "take-screenshot"
+        };
+        if let Some(step) = steps.iter().flat_map(Step::commands).find(has_file) {
+            let error = step
+                .span
+                .error("an exploration keeps no snapshots or screenshots");
+            let help = "look with `expect-text`, `expect-color` or `expect-sql` instead";
+            return Err(error.help(help).reached_from(&step.trail));
+        }
+        let node = node.clone();
+        Ok(Given { node, board, steps })
+    }
+}
+
+/// Such checks are left out of a finding's file, so they must leave no trace.
+fn require_only_looks(given: &Given, key: &str) -> Result<()> {
+    let acts = |step: &&Step| !step.only_looks();
+    let Some(step) = given.steps.iter().flat_map(Step::commands).find(acts) else {
+        return Ok(());
+    };
+    let error = (step.span).error(format!(
+        "a step under `{key}` may only look, and take no time"
+    ));
+    let help = "write an `expect-*` step without a `timeout`; other steps go under `finally`";
+    Err(error.help(help).reached_from(&step.trail))
+}

@@ -1,0 +1,73 @@
+//! Going on where a scenario ends: by a file's `after`, or by steps that `explore` makes up.
+
+use super::compile::{Compiler, Frame};
+use super::header::read_file;
+use super::{Scenario, Step};
+use crate::diagnostic::{Diagnostic, Findings};
+use crate::limits;
+use crate::project::Project;
+use crate::source::absolute;
+use crate::yaml::Node;
+
+type Result<T> = std::result::Result<T, Diagnostic>;
+
+/// What only the first scenario of a line can say.
+const FIRST_ONLY: [&str; 3] = ["boards", "wires", "settings"];
+
+/// The scenarios that `root` follows, the first one first, and then itself.
+pub(super) fn line_of(root: &Node, findings: &mut Findings) -> Result<Vec<Node>> {
+    let mut line = vec![root.clone()];
+    while let Some(after) = line[0].get("after") {
+        if let Some((key, value)) =
+            (FIRST_ONLY.iter()).find_map(|key| Some((key, line[0].get(key)?)))
+        {
+            let error = value.error(format!("`{key}` cannot go with `after`"));
+            return Err(error.help("the boards are those of the scenario that this one follows"));
+        }
+        let named = after.path()?;
+        let is_same = |other: &Node| absolute(&other.span.source.path) == absolute(&named.path);
+        (limits::FLOW_DEPTH.check(line.len())).map_err(|why| after.error(why))?;
+        if line.iter().any(is_same) {
+            return Err(after.error("this scenario follows itself"));
+        }
+        let earlier = read_file(&named.path, findings).map_err(|error| named.blame(error))?;
+        if earlier.get("params").is_some() {
+            let error = after.error("this is a flow, not a scenario");
+            return Err(error.help("run it with `use`"));
+        }
+        line.insert(0, earlier);
+    }
+    Ok(line)
+}
+
+impl Compiler<'_> {
+    /// The steps of a whole line. Only the last scenario's snapshots are its own.
+    pub(super) fn line(&mut self, line: &[Node]) -> Result<Vec<Step>> {
+        let mut steps = Vec::new();
+        for root in line {
+            self.snapshots.clear();
+            steps.extend(self.scenario(root.require("steps")?)?);
+        }
+        Ok(steps)
+    }
+}
+
+impl Scenario {
+    /// Checks a step as if it were written after the last one.
+    pub fn further_step(
+        &self,
+        node: &Node,
+        project: &Project,
+        findings: &mut Findings,
+    ) -> Result<Vec<Step>> {
+        let mut compiler = Compiler::new(project, &self.boards, findings);
+        compiler.saved.clone_from(&self.saved);
+        compiler.step(node, &Frame::default())
+    }
+
+    /// Whether a step comes from a scenario that this one follows.
+    pub fn inherits(&self, step: &Step) -> bool {
+        let file = &step.trail.first().unwrap_or(&step.span).source.path;
+        absolute(file) != absolute(&self.path)
+    }
+}
