@@ -37,3 +37,13 @@ pub const fn when(condition: bool, flags: u32) -> u32 {
 pub const fn sign_extend(value: u32, width: u32) -> u32 {
     (((value << (32 - width)) as i32) >> (32 - width)) as u32
 }
+
+/// The numbers of the bits that are set, lowest first.
+#[inline]
+pub fn ones(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (word != 0).then(|| word.trailing_zeros() as usize)?;
+        word &= word - 1;
+        Some(lowest)
+    })
+}

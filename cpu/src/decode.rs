@@ -19,6 +19,16 @@ pub enum Kind {
     Careful,
 }
 
+impl Kind {
+    /// For arithmetic with an immediate, the same with a second register.
+    #[inline(always)]
+    pub fn with_register(self) -> Option<Self> {
+        use Kind::*;
+        let kinds = [Add, Slt, Sltu, Xor, Or, And, Sll, Srl, Sra];
+        kinds.get(self as usize).copied()
+    }
+}
+
 /// A decoded instruction. Whatever is relative to `pc` is already resolved, so `imm` is the
 /// target of a branch, and `lui` and `auipc` are additions to zero. A privileged
 /// instruction, which may turn out to be illegal, keeps all its bits there.

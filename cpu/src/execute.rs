@@ -1,6 +1,6 @@
 //! The hot loop: arithmetic, jumps and plain memory.
 
-use super::decode::Kind::*;
+use super::decode::Kind::{self, *};
 use super::{Cpu, Memory};
 use crate::bits::sign_extend;
 
@@ -92,36 +92,33 @@ impl Cpu {
                     }};
                 }
                 x[usize::from(op.rd)] = match op.kind {
-                    Addi => rs1!().wrapping_add(op.imm),
-                    Slti => less(rs1!(), op.imm).into(),
-                    Sltiu => (rs1!() < op.imm).into(),
-                    Xori => rs1!() ^ op.imm,
-                    Ori => rs1!() | op.imm,
-                    Andi => rs1!() & op.imm,
-                    Slli => rs1!().wrapping_shl(op.imm),
-                    Srli => rs1!().wrapping_shr(op.imm),
-                    Srai => (rs1!() as i32).wrapping_shr(op.imm) as u32,
-                    Add => rs1!().wrapping_add(rs2!()),
-                    Sub => rs1!().wrapping_sub(rs2!()),
-                    Sll => rs1!().wrapping_shl(rs2!()),
-                    Slt => less(rs1!(), rs2!()).into(),
-                    Sltu => (rs1!() < rs2!()).into(),
-                    Xor => rs1!() ^ rs2!(),
-                    Srl => rs1!().wrapping_shr(rs2!()),
-                    Sra => (rs1!() as i32).wrapping_shr(rs2!()) as u32,
-                    Or => rs1!() | rs2!(),
-                    And => rs1!() & rs2!(),
-                    Mul => rs1!().wrapping_mul(rs2!()),
-                    Mulh => ((signed(rs1!()) * signed(rs2!())) >> 32) as u32,
-                    Mulhsu => ((signed(rs1!()) * i64::from(rs2!())) >> 32) as u32,
-                    Mulhu => ((u64::from(rs1!()) * u64::from(rs2!())) >> 32) as u32,
-                    // In 64 bits, `MIN / -1` gives what RISC-V asks for.
-                    Div => signed(rs1!()).checked_div(signed(rs2!())).unwrap_or(-1) as u32,
-                    Divu => rs1!().checked_div(rs2!()).unwrap_or(u32::MAX),
-                    Rem => {
-                        (signed(rs1!()).checked_rem(signed(rs2!()))).map_or(rs1!(), |r| r as u32)
-                    }
-                    Remu => rs1!().checked_rem(rs2!()).unwrap_or(rs1!()),
+                    Addi => calculate(Add, rs1!(), op.imm),
+                    Slti => calculate(Slt, rs1!(), op.imm),
+                    Sltiu => calculate(Sltu, rs1!(), op.imm),
+                    Xori => calculate(Xor, rs1!(), op.imm),
+                    Ori => calculate(Or, rs1!(), op.imm),
+                    Andi => calculate(And, rs1!(), op.imm),
+                    Slli => calculate(Sll, rs1!(), op.imm),
+                    Srli => calculate(Srl, rs1!(), op.imm),
+                    Srai => calculate(Sra, rs1!(), op.imm),
+                    Add => calculate(Add, rs1!(), rs2!()),
+                    Sub => calculate(Sub, rs1!(), rs2!()),
+                    Sll => calculate(Sll, rs1!(), rs2!()),
+                    Slt => calculate(Slt, rs1!(), rs2!()),
+                    Sltu => calculate(Sltu, rs1!(), rs2!()),
+                    Xor => calculate(Xor, rs1!(), rs2!()),
+                    Srl => calculate(Srl, rs1!(), rs2!()),
+                    Sra => calculate(Sra, rs1!(), rs2!()),
+                    Or => calculate(Or, rs1!(), rs2!()),
+                    And => calculate(And, rs1!(), rs2!()),
+                    Mul => calculate(Mul, rs1!(), rs2!()),
+                    Mulh => calculate(Mulh, rs1!(), rs2!()),
+                    Mulhsu => calculate(Mulhsu, rs1!(), rs2!()),
+                    Mulhu => calculate(Mulhu, rs1!(), rs2!()),
+                    Div => calculate(Div, rs1!(), rs2!()),
+                    Divu => calculate(Divu, rs1!(), rs2!()),
+                    Rem => calculate(Rem, rs1!(), rs2!()),
+                    Remu => calculate(Remu, rs1!(), rs2!()),
                     MoveStack => match rs1!().wrapping_add(op.imm) {
                         moved if (self.stack_bounds.0..=self.stack_bounds.1).contains(&moved) => {
                             moved
@@ -153,6 +150,32 @@ impl Cpu {
         }
         (self.pc, *budget) = (pc, left);
         false
+    }
+}
+
+/// The result of arithmetic on two registers.
+#[inline(always)]
+pub fn calculate(kind: Kind, a: u32, b: u32) -> u32 {
+    match kind {
+        Add => a.wrapping_add(b),
+        Sub => a.wrapping_sub(b),
+        Sll => a.wrapping_shl(b),
+        Slt => less(a, b).into(),
+        Sltu => (a < b).into(),
+        Xor => a ^ b,
+        Srl => a.wrapping_shr(b),
+        Sra => (a as i32).wrapping_shr(b) as u32,
+        Or => a | b,
+        And => a & b,
+        Mul => a.wrapping_mul(b),
+        Mulh => ((signed(a) * signed(b)) >> 32) as u32,
+        Mulhsu => ((signed(a) * i64::from(b)) >> 32) as u32,
+        Mulhu => ((u64::from(a) * u64::from(b)) >> 32) as u32,
+        // In 64 bits, `MIN / -1` gives what RISC-V asks for.
+        Div => signed(a).checked_div(signed(b)).unwrap_or(-1) as u32,
+        Divu => a.checked_div(b).unwrap_or(u32::MAX),
+        Rem => (signed(a).checked_rem(signed(b))).map_or(a, |r| r as u32),
+        _ => a.checked_rem(b).unwrap_or(a),
     }
 }
 

@@ -27,10 +27,12 @@ pub struct Span {
 }
 
 impl Span {
+    #[inline]
     pub fn new(address: u32, size: u32) -> Self {
         Self::between(address.into(), u64::from(address) + u64::from(size))
     }
 
+    #[inline]
     pub fn between(start: u64, end: u64) -> Self {
         Self { start, end }
     }
@@ -44,6 +46,7 @@ impl Span {
         self.start >= self.end
     }
 
+    #[inline]
     pub fn overlaps(&self, other: &Self) -> bool {
         self.start.max(other.start) < self.end.min(other.end)
     }
@@ -77,6 +80,8 @@ pub struct Guards {
     /// For each [`Touch`], where the PMP might act in machine mode, and then where anything might.
     refusals: [Vec<Span>; 3],
     suspects: [Vec<Span>; 3],
+    /// For each, the latest gap between those in which an access was made.
+    gaps: [Option<Span>; 3],
     /// Whether the stack pointer has had bounds since the last reset.
     bounds_stack: bool,
     pub guards_loads: bool,
@@ -84,9 +89,33 @@ pub struct Guards {
 
 impl Guards {
     #[inline]
-    fn suspects(&self, touch: Touch, access: &Span) -> bool {
+    pub fn suspects(&self, touch: Touch, access: &Span) -> bool {
         let spans = &self.suspects[touch as usize];
         spans.iter().any(|span| span.overlaps(access))
+    }
+
+    /// Whether nothing could act on an access in machine mode.
+    #[inline(always)]
+    pub fn is_clear(&mut self, touch: Touch, address: u32, size: u32) -> bool {
+        let access = Span::new(address, size);
+        let holds = |gap: Span| gap.start <= access.start && access.end <= gap.end;
+        self.gaps[touch as usize].is_some_and(holds) || self.find_gap(touch, access)
+    }
+
+    #[inline(never)]
+    fn find_gap(&mut self, touch: Touch, access: Span) -> bool {
+        let mut gap = Span::between(0, u64::MAX);
+        for span in self.suspects[touch as usize]
+            .iter()
+            .filter(|span| !span.is_empty())
+        {
+            match span.end <= access.start {
+                true => gap.start = gap.start.max(span.end),
+                false => gap.end = gap.end.min(span.start),
+            }
+        }
+        self.gaps[touch as usize] = Some(gap);
+        access.end <= gap.end
     }
 
     /// What to put into a block for the instruction at `address`.
@@ -142,6 +171,7 @@ impl Cpu {
     /// Makes a change to the guards take effect.
     pub(super) fn arm_guards(&mut self, memory: &mut impl Memory) {
         let guards = &mut self.guards;
+        guards.gaps = [None; 3];
         let mut moves_code = false;
         for touch in TOUCHES {
             let watches = guards.watches.iter().chain(&guards.monitored);
@@ -167,11 +197,10 @@ impl Cpu {
     /// What keeps the instruction at `pc` from making this access, if anything does.
     #[inline]
     pub(super) fn check(&mut self, touch: Touch, address: u32, size: u32) -> Option<Exit> {
-        let access = Span::new(address, size);
-        if !self.csrs.in_user_mode && !self.guards.suspects(touch, &access) {
+        if !self.csrs.in_user_mode && self.guards.is_clear(touch, address, size) {
             return None;
         }
-        self.check_closely(touch, address, &access)
+        self.check_closely(touch, address, &Span::new(address, size))
     }
 
     #[cold]

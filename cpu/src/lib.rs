@@ -11,6 +11,7 @@ mod compressed;
 mod debug;
 mod decode;
 mod execute;
+mod foresight;
 mod guards;
 mod plain;
 mod pmp;
@@ -26,6 +27,7 @@ use crate::bits::sign_extend;
 use blocks::Blocks;
 pub use debug::Halt;
 use decode::{Kind, Op};
+pub use foresight::{Outlook, Range, Skip};
 use guards::Guards;
 pub use guards::{ANY_STACK, Span, Touch, Watch};
 pub use plain::{Layout, PAGE_SIZE, Page, Plain};
@@ -176,14 +178,28 @@ impl Cpu {
     }
 
     /// The same, whatever the engine, with each access to memory through [`Memory`].
-    pub fn interpret(&mut self, memory: &mut impl Memory, budget: u64) -> (u64, Exit) {
+    #[inline(never)]
+    fn interpret(&mut self, memory: &mut impl Memory, budget: u64) -> (u64, Exit) {
         match self.blocks.is_watched() {
             false => self.run_with(memory, budget, Self::run_blocks::<false, false>),
             true => self.run_with(memory, budget, Self::run_blocks::<true, false>),
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
+    fn allows_stack(&self, pointer: u32) -> bool {
+        (self.stack_bounds.0..=self.stack_bounds.1).contains(&pointer)
+    }
+
+    /// Whether the next instruction is simply run: nothing interrupts it, or looks at it closely.
+    #[inline(always)]
+    fn runs_plainly(&self) -> bool {
+        let is_interrupted = self.csrs.mstatus & self.awaited_status() != 0;
+        let needs_care = self.csrs.in_user_mode | self.guards.guards_loads;
+        !(is_interrupted | needs_care | self.waiting) && self.allows_stack(self.x[STACK_POINTER])
+    }
+
+    #[inline(always)]
     fn run_with<M: Memory>(
         &mut self,
         memory: &mut M,
@@ -195,7 +211,7 @@ impl Cpu {
             if left == 0 {
                 break Exit::BudgetSpent;
             }
-            if !(self.stack_bounds.0..=self.stack_bounds.1).contains(&self.x[STACK_POINTER]) {
+            if !self.allows_stack(self.x[STACK_POINTER]) {
                 break Exit::StackSpilled {
                     pc: self.moved_stack_at,
                 };
@@ -245,7 +261,6 @@ impl Cpu {
     fn run_stopped_instruction(&mut self, memory: &mut impl Memory) -> Option<Exit> {
         let (op, _) = self.stopped_at;
         let address = self.x[usize::from(op.rs1)].wrapping_add(op.imm);
-        let value = self.x[usize::from(op.rs2)];
         let size = op.size();
         let touch = match op.kind {
             _ if op.is_store() => Touch::Store,
@@ -254,15 +269,21 @@ impl Cpu {
             Kind::MoveStack | Kind::Careful => return self.run_carefully(memory),
             _ => return self.run_privileged(op),
         };
-        let access = Exit::Access(match touch {
-            Touch::Load => Access::Load { address, size },
-            _ => Access::Store {
+        let refusal = self.check(touch, address, size);
+        Some(refusal.unwrap_or(Exit::Access(self.access(op, address))))
+    }
+
+    #[inline(always)]
+    fn access(&self, op: Op, address: u32) -> Access {
+        let (size, value) = (op.size(), self.x[usize::from(op.rs2)]);
+        match op.is_store() {
+            false => Access::Load { address, size },
+            true => Access::Store {
                 address,
                 size,
                 value,
             },
-        });
-        Some(self.check(touch, address, size).unwrap_or(access))
+        }
     }
 
     #[cold]

@@ -32,6 +32,7 @@ pub(crate) struct Cells {
 
 impl Layout {
     /// The place of the window within [`Cells`].
+    #[inline(always)]
     pub(crate) fn origin(&self) -> usize {
         offset_of!(Cells, ram) + self.window_offset as usize
     }
@@ -90,6 +91,13 @@ impl Plain {
     #[inline(always)]
     pub fn marks(&mut self) -> &mut [u8] {
         &mut self.cells.marks[..RAM_CAPACITY / 4]
+    }
+
+    /// Where in the RAM an address of the window lies.
+    #[inline(always)]
+    pub(crate) fn offset_of(&self, address: u32) -> Option<usize> {
+        let offset = address.wrapping_sub(self.layout.window);
+        (offset < self.layout.window_size).then(|| (offset + self.layout.window_offset) as usize)
     }
 
     /// The page that lies at an address.

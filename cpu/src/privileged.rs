@@ -128,6 +128,21 @@ impl Csrs {
     }
 }
 
+/// What a CSR instruction does, given the value of its register.
+#[inline(always)]
+pub fn csr_write(op: Op, register: u32) -> CsrWrite {
+    let literal = u32::from(op.rs1);
+    let (clear, set) = match op.kind {
+        Kind::Csrrw => (u32::MAX, register),
+        Kind::Csrrs => (0, register),
+        Kind::Csrrc => (register, 0),
+        Kind::Csrrwi => (u32::MAX, literal),
+        Kind::Csrrsi => (0, literal),
+        _ => (literal, 0),
+    };
+    CsrWrite { clear, set }
+}
+
 pub fn accesses_status(op: Op) -> bool {
     op.csr() == Some(MSTATUS)
 }
@@ -203,16 +218,8 @@ impl Cpu {
 
     #[inline(always)]
     fn access_csr(&mut self, op: Op) -> Option<Exit> {
-        let (register, literal) = (self.x[usize::from(op.rs1)], u32::from(op.rs1));
-        let (clear, set) = match op.kind {
-            Kind::Csrrw => (u32::MAX, register),
-            Kind::Csrrs => (0, register),
-            Kind::Csrrc => (register, 0),
-            Kind::Csrrwi => (u32::MAX, literal),
-            Kind::Csrrsi => (0, literal),
-            _ => (literal, 0),
-        };
-        let (number, write) = (CSR_NUMBER.of(op.imm), CsrWrite { clear, set });
+        let number = CSR_NUMBER.of(op.imm);
+        let write = csr_write(op, self.x[usize::from(op.rs1)]);
         let writes = op.rs1 != 0 || matches!(op.kind, Kind::Csrrw | Kind::Csrrwi);
         if self.csrs.in_user_mode && PRIVILEGE.of(number) != 0
             || writes && number & READ_ONLY == READ_ONLY

@@ -1,15 +1,6 @@
 //! Bits, words and bytes, as peripherals need them.
 
-pub use shakedown_cpu::bits::{Field, bit, when};
-
-/// The numbers of the bits that are set, lowest first.
-pub fn ones(mut word: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (word != 0).then(|| word.trailing_zeros() as usize)?;
-        word &= word - 1;
-        Some(lowest)
-    })
-}
+pub use shakedown_cpu::bits::{Field, bit, ones, when};
 
 /// The 64-bit value of a pair of registers.
 pub const fn join(high: u32, low: u32) -> u64 {

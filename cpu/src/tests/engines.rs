@@ -245,10 +245,6 @@ fn random_programs_leave_both_engines_in_the_same_state() {
     assert!(!HAS_BACKEND || translated > ran / 3);
 }
 
-fn bytes(words: &[u32]) -> Vec<u8> {
-    words.iter().flat_map(|word| word.to_le_bytes()).collect()
-}
-
 #[test]
 fn every_operation_agrees_on_every_edge_wherever_its_registers_live() {
     let registers = [0, 10, 12, 27, 30];

@@ -76,6 +76,10 @@ impl Direct for Cells {
     fn plain(&mut self) -> &mut Plain {
         &mut self.0
     }
+
+    fn is_device(&self, address: u32) -> bool {
+        address >= DEVICE
+    }
 }
 
 #[derive(Clone)]
@@ -126,8 +130,12 @@ impl Mapped {
     pub fn run(&mut self, budget: u64) {
         let end = self.ran + budget;
         while self.ran < end {
-            let (ran, exit) = self.cpu.run(&mut self.memory, end - self.ran);
-            self.ran += ran;
+            let mut left = end - self.ran;
+            let (ran, exit) = match self.cpu.dash(&mut self.memory, &mut left) {
+                Some(access) => (0, Exit::Access(access)),
+                None => self.cpu.run(&mut self.memory, left),
+            };
+            self.ran = end - left + ran;
             if exit != Exit::BudgetSpent {
                 self.answer(exit);
                 self.ran += 1;

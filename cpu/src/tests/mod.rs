@@ -5,6 +5,7 @@ mod guards;
 mod mapped;
 mod qemu;
 mod reference;
+mod waits;
 
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -143,6 +144,10 @@ impl Machine {
             ..self.ram.cells.clone()
         }
     }
+}
+
+fn bytes(words: &[u32]) -> Vec<u8> {
+    words.iter().flat_map(|word| word.to_le_bytes()).collect()
 }
 
 fn read_csr(number: i32, rd: u32) -> u32 {

@@ -16,14 +16,17 @@ mod emit;
 mod library;
 mod native;
 mod region;
+mod stops;
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::{Cpu, Memory, Plain};
+use crate::decode::{Kind, Op};
+use crate::{Access, Cpu, Memory, Plain, Touch};
 use native::{Frame, Table, Unit};
 use region::Scout;
+use stops::Stops;
 
 /// The interpreter runs a block this often before translating it pays.
 pub(crate) const HOT: u16 = 24;
@@ -45,6 +48,8 @@ pub enum Engine {
 pub trait Direct: Memory {
     /// Any of the RAM whose marks are clear may change.
     fn plain(&mut self) -> &mut Plain;
+    /// If so, every access that starts here is handed out.
+    fn is_device(&self, address: u32) -> bool;
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -64,6 +69,7 @@ pub(crate) struct Translator {
     /// Units of the library that were made for other code at these addresses.
     foreign: Vec<u64>,
     table: Table,
+    pub stops: Stops,
     /// Tests start blocks warm.
     pub head_start: u16,
     /// How many instructions have run as host code.
@@ -76,6 +82,7 @@ impl Translator {
         self.units.clear();
         self.foreign.clear();
         self.table.clear();
+        self.stops.clear();
     }
 
     /// Puts `pc` into the table if it is translated, or has become worth it.
@@ -125,21 +132,16 @@ impl Cpu {
             if !self.translator.table.has(self.pc) {
                 self.prepare(memory);
             }
-            let budget = (*left).min(native::MAX_BUDGET.into()) as u32;
-            let mut frame = Frame::new(budget, self.csrs.mstatus, self.stack_bounds);
-            frame.awaited = self.awaited_status();
-            let table = &self.translator.table;
-            let Some(leave) = table.run(self.pc, &mut self.x, &mut frame, memory.plain()) else {
+            let Some(is_stuck) = self.run_host_code(memory, left) else {
                 match self.run_block(memory, left) {
                     true => return true,
                     false => continue,
                 }
             };
-            let ran = u64::from(budget - frame.budget);
-            (self.pc, self.csrs.mstatus) = (leave.pc, frame.status);
-            self.translator.ran += ran;
-            *left -= ran;
-            if leave.is_stuck && *left > 0 {
+            if is_stuck && *left > 0 {
+                let (index, _) = self.blocks.find(self.pc, memory, &self.guards);
+                let stop = (self.blocks.ops[index], self.blocks.addresses[index + 1]);
+                self.translator.stops.add(self.pc, stop);
                 if self.run_block(memory, &mut 1) {
                     return true;
                 }
@@ -147,6 +149,62 @@ impl Cpu {
             }
         }
         false
+    }
+
+    /// Tells whether it left because it cannot run the next instruction.
+    #[inline(always)]
+    fn run_host_code(&mut self, memory: &mut impl Direct, left: &mut u64) -> Option<bool> {
+        let budget = (*left).min(native::MAX_BUDGET.into()) as u32;
+        let mut frame = Frame::new(budget, self.csrs.mstatus, self.stack_bounds);
+        frame.awaited = self.awaited_status();
+        let leave =
+            (self.translator.table).run(self.pc, &mut self.x, &mut frame, memory.plain())?;
+        let ran = u64::from(budget - frame.budget);
+        (self.pc, self.csrs.mstatus) = (leave.pc, frame.status);
+        self.translator.ran += ran;
+        *left -= ran;
+        Some(leave.is_stuck)
+    }
+
+    /// What [`run`](Self::run) does most of the time, and nothing else: host code up to a load or a
+    /// store of a device. It takes what it runs off `left`. Without an access, go on with `run`.
+    #[inline(always)]
+    pub fn dash(&mut self, memory: &mut impl Direct, left: &mut u64) -> Option<Access> {
+        let translates = self.engine == Engine::Translate && self.blocks.tally.is_none();
+        while translates && self.runs_plainly() {
+            let is_stuck = self.run_host_code(memory, left).unwrap_or(true);
+            if !is_stuck || *left == 0 {
+                break;
+            }
+            self.stopped_at = self.translator.stops.find(self.pc)?;
+            let (op, _) = self.stopped_at;
+            let address = self.x[usize::from(op.rs1)].wrapping_add(op.imm);
+            if op.size() != 0 && memory.is_device(address) {
+                let touch = if op.is_store() {
+                    Touch::Store
+                } else {
+                    Touch::Load
+                };
+                let is_clear = self.guards.is_clear(touch, address, op.size());
+                return is_clear.then(|| self.access(op, address));
+            }
+            self.run_aside(op, address, memory)?;
+            *left -= 1;
+        }
+        None
+    }
+
+    /// Runs what a trap handler needs and host code lacks: the hart's own CSRs, `mret`, and words
+    /// of RAM outside the window.
+    #[inline(never)]
+    fn run_aside(&mut self, op: Op, address: u32, memory: &impl Memory) -> Option<()> {
+        match op.kind {
+            Kind::Lw => memory.load::<4>(address).map(|word| self.complete(word)),
+            _ if op.kind == Kind::Mret || op.csr().is_some() => {
+                self.run_privileged(op).is_none().then_some(())
+            }
+            _ => None,
+        }
     }
 
     #[inline(never)]

@@ -124,8 +124,12 @@ impl Backend {
         let mut asm = VecAssembler::<X64Relocation>::new(0);
         dynasmrt::dynasm!(asm; .arch x64
             ; push rbx; push rbp; push r12; push r13; push r14; push r15
-            ; push rdx; push QWORD [rdx + 16]; push QWORD [rdx + 8]; push QWORD [rdx]
+            ; push rdx; sub rsp, 16; push QWORD [rdx]
             ; mov rbx, rdi; mov rbp, rsi; mov r15d, [BYTE rdx + BUDGET]);
+        // One load of two fields that were just written would stall.
+        for at in [STATUS, AWAITED, STACK_LOW, STACK_HIGH].map(|at| at - on_stack(0)) {
+            dynasmrt::dynasm!(asm; .arch x64; mov eax, [BYTE rdx + at]; mov [BYTE rsp + at], eax);
+        }
         for (guest, host) in HOMES {
             dynasmrt::dynasm!(asm; .arch x64; mov Rd(host), [BYTE rbx + 4 * guest as i8]);
         }

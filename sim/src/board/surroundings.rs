@@ -84,8 +84,8 @@ impl Surroundings {
 }
 
 impl Outside for Surroundings {
-    fn set_pads(&mut self, now: Time, pads: &[Drive; PADS]) {
-        self.circuit.set_pads(now, pads);
+    fn set_pads(&mut self, now: Time, pads: &[Drive; PADS], changed: u32) {
+        self.circuit.change_pads(now, pads, changed);
     }
 
     fn pad_levels(&self) -> u32 {

@@ -36,11 +36,16 @@ impl VendorCsrs {
         }
     }
 
+    /// What the register shows, if it is the cycle counter.
+    pub fn count(&self, number: u32, cycles: u64) -> Option<u32> {
+        matches!(number, MPCCR | UPCCR).then(|| self.counter_offset.wrapping_add(cycles as u32))
+    }
+
     /// Returns the old value, or `None` if there is no such register.
     pub fn exchange(&mut self, number: u32, write: CsrWrite, cycles: u64) -> Option<u32> {
         Some(match number {
             MPCCR | UPCCR => {
-                let old = self.counter_offset.wrapping_add(cycles as u32);
+                let old = self.count(number, cycles)?;
                 self.counter_offset = write.apply(old).wrapping_sub(cycles as u32);
                 old
             }

@@ -28,7 +28,7 @@ impl Chip {
     }
 
     pub fn hart_mut(&mut self) -> &mut Cpu {
-        self.spin.interrupt();
+        self.waits.disturb();
         &mut self.cpu
     }
 
@@ -43,7 +43,7 @@ impl Chip {
     }
 
     pub fn set_watches(&mut self, watches: Vec<Watch>) {
-        self.spin.interrupt();
+        self.waits.disturb();
         self.cpu.set_watches(watches, &mut self.memory);
     }
 

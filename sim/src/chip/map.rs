@@ -2,6 +2,8 @@
 
 const BASE: u32 = 0x6000_0000;
 const END: u32 = 0x600d_1000;
+/// Every block starts and ends at a multiple of this.
+const GRAIN: u32 = 0x100;
 pub const ASSIST_DEBUG: std::ops::Range<u32> = 0x600c_e000..0x600c_f000;
 
 macro_rules! blocks {
@@ -9,15 +11,18 @@ macro_rules! blocks {
         #[derive(Clone, Copy, Debug, PartialEq)]
         pub enum Block { $($block,)* }
 
-        impl Block {
-            /// The block at an address, and the offset within it.
-            pub fn at(address: u32) -> Option<(Self, u32)> {
-                match address.wrapping_sub(BASE) {
-                    $(offset @ $start..$end => Some((Self::$block, offset - $start)),)*
-                    _ => None,
-                }
-            }
+        /// By address, in grains: the block there, and where it starts.
+        static BLOCKS: [Option<(Block, u16)>; ((END - BASE) / GRAIN) as usize] = {
+            let mut blocks = [None; _];
+            $(let mut grain = $start / GRAIN;
+            while grain < $end / GRAIN {
+                blocks[grain as usize] = Some((Block::$block, ($start / GRAIN) as u16));
+                grain += 1;
+            })*
+            blocks
+        };
 
+        impl Block {
             fn name(self) -> &'static str {
                 match self { $(Self::$block => $name,)* }
             }
@@ -69,6 +74,17 @@ blocks! {
     AssistDebug "ASSIST_DEBUG" 0xce000..0xcf000,
 }
 
+impl Block {
+    /// The block at an address, and the offset within it.
+    #[inline(always)]
+    pub fn at(address: u32) -> Option<(Self, u32)> {
+        let offset = address.wrapping_sub(BASE);
+        let (block, start) = (*BLOCKS.get((offset / GRAIN) as usize)?)?;
+        Some((block, offset - u32::from(start) * GRAIN))
+    }
+}
+
+#[inline(always)]
 pub fn is_register(address: u32) -> bool {
     (BASE..END).contains(&address)
 }

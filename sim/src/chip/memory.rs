@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::flash::{Flash, PAGE_SIZE};
-use super::rom;
+use super::{map, rom};
 use crate::bits::{Field, bit};
 use crate::cpu::{self, Layout, Plain, Span};
 
@@ -51,8 +51,6 @@ pub struct Memory {
     /// The MMU entries through which instructions were decoded.
     mapped_code: [bool; MMU_ENTRIES],
     stale_code: bool,
-    /// The bits that stores have flipped, ORed together.
-    changed: u32,
 }
 
 /// The offset of `size` bytes at `address` within a region, if they all lie in it.
@@ -118,7 +116,6 @@ impl Memory {
             guarded: Vec::new(),
             mapped_code: [false; MMU_ENTRIES],
             stale_code: false,
-            changed: 0,
         }
     }
 
@@ -182,7 +179,6 @@ impl Memory {
         self.stale_code |= self.plain.marks()[start / 4..end.div_ceil(4)]
             .iter()
             .any(|marks| marks & CODE != 0);
-        self.changed = u32::MAX;
         self.plain.ram_mut()[start..end].copy_from_slice(bytes);
         Some(())
     }
@@ -194,11 +190,6 @@ impl Memory {
             let byte = cpu::Memory::load::<1>(self, address).or(mmu_index(address).map(|_| 0))?;
             Some(value | byte << (8 * index))
         })
-    }
-
-    /// Whether anything in RAM has changed since the last call.
-    pub fn take_changed(&mut self) -> bool {
-        std::mem::take(&mut self.changed) != 0
     }
 
     /// Whether decoded code has changed. If so, the caller must make the hart forget all of it.
@@ -234,8 +225,12 @@ impl Memory {
 impl cpu::Direct for Memory {
     #[inline(always)]
     fn plain(&mut self) -> &mut Plain {
-        self.changed = u32::MAX;
         &mut self.plain
+    }
+
+    #[inline(always)]
+    fn is_device(&self, address: u32) -> bool {
+        map::is_register(address)
     }
 }
 
@@ -269,8 +264,6 @@ impl cpu::Memory for Memory {
             return false;
         }
         let cell = &mut self.plain.ram_mut()[offset..offset + N];
-        let old = little_endian::<N>(cell).unwrap_or_default();
-        self.changed |= (old ^ value) << (32 - 8 * N);
         cell.copy_from_slice(&value.to_le_bytes()[..N]);
         true
     }

@@ -1,5 +1,6 @@
 //! The ESP32-C3: the hart, its memory and its peripherals, on one clock.
 
+mod access;
 mod backtrace;
 mod bus;
 mod csr;
@@ -8,16 +9,17 @@ mod flash;
 mod map;
 mod memory;
 mod monitors;
+mod outlook;
 mod peripherals;
 mod reset;
 mod rom;
-mod spin;
 mod storage;
 mod tear;
+mod waits;
 
 pub use crate::circuit::PADS;
 use crate::circuit::{Burst, Company, Drive, Level};
-use crate::cpu::{Access, Cpu, Exception, Exit, Halt, Trap};
+use crate::cpu::{Cpu, Exception, Exit, Halt, Trap};
 use crate::event::{Activity, EventKind};
 use crate::net::Sent;
 use crate::random::Random;
@@ -28,10 +30,10 @@ use debug::DebugModule;
 pub use debug::Pace;
 pub use flash::Flash;
 use memory::Memory;
-use peripherals::{Context, DEDICATED_GPIO_CSRS};
+use peripherals::Context;
 pub use reset::ResetCause;
 pub use rom::rom_elf;
-use spin::Spin;
+use waits::Waits;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Port {
@@ -41,7 +43,8 @@ pub enum Port {
 
 /// All that lies beyond the chip's package.
 pub trait Outside {
-    fn set_pads(&mut self, now: Time, pads: &[Drive; PADS]);
+    /// Only the pads that have a bit in `changed` are new.
+    fn set_pads(&mut self, now: Time, pads: &[Drive; PADS], changed: u32);
     /// A bit for each pad that is high.
     fn pad_levels(&self) -> u32;
     /// A pad that floats has none.
@@ -76,7 +79,7 @@ pub struct Chip {
     csrs: VendorCsrs,
     memory: Memory,
     bus: Bus,
-    spin: Spin,
+    waits: Waits,
     pub debug: DebugModule,
     /// When a peripheral next acts on its own.
     next_event: Time,
@@ -95,7 +98,7 @@ impl Chip {
             csrs: VendorCsrs::default(),
             memory: Memory::new(flash),
             bus: Bus::new(identity, random),
-            spin: Spin::default(),
+            waits: Waits::default(),
             debug: DebugModule::default(),
             next_event: Time::NEVER,
             interrupt_in_flight: false,
@@ -123,7 +126,7 @@ impl Chip {
     /// It returns whenever the outside may have been touched, so that the caller can look.
     pub fn step(&mut self, until: Time, outside: &mut dyn Outside) {
         if self.now >= self.next_event {
-            self.spin.interrupt();
+            self.waits.disturb();
             return self.with_bus(outside, Bus::advance);
         }
         if self.bus.sleep().is_some() {
@@ -138,33 +141,61 @@ impl Chip {
         } else {
             span.0.div_ceil(period.0)
         };
-        let (budget, (ran, exit)) = match self.debug.pace {
-            Pace::Free if self.spin.is_watching(self.cycles) => {
-                let (ran, exit) =
-                    (self.cpu).interpret(&mut self.memory, budget.min(spin::MAX_PERIOD));
-                (budget, (ran, exit))
-            }
-            Pace::Free => (budget, self.cpu.run(&mut self.memory, budget)),
-            Pace::Parked => (budget, (0, Exit::Idle)),
+        let end = self.cycles + budget;
+        let is_monitored = self.bus.assist.watches_areas();
+        let (ran, exit) = match self.debug.pace {
+            Pace::Free if !in_flight && !is_monitored => return self.run_freely(end, outside),
+            Pace::Free => self.cpu.run(&mut self.memory, budget),
+            Pace::Parked => (0, Exit::Idle),
             Pace::Stepping => {
                 self.debug.halted = Some(Halt::Step);
-                (1, self.cpu.step(&mut self.memory))
+                self.cpu.step(&mut self.memory)
             }
         };
         if in_flight {
             self.cpu.interrupt = self.bus.pending_line();
         }
-        self.executed += ran;
-        self.spend(ran);
+        self.count(ran);
+        // No wait is skipped from here.
+        let is_idle = exit == Exit::Idle && !matches!(self.debug.pace, Pace::Stepping);
+        self.answer(exit, if is_idle { end } else { self.cycles + 1 }, outside);
+    }
+
+    /// Goes on until the cycle `end`, or until the hart does what could be felt beyond a block.
+    #[inline(never)]
+    fn run_freely(&mut self, end: u64, outside: &mut dyn Outside) {
+        let mut goes_on = true;
+        while goes_on && self.cycles < end {
+            let budget =
+                (self.waits.next_look.saturating_sub(self.executed)).min(end - self.cycles);
+            let mut left = budget;
+            let access = self.cpu.dash(&mut self.memory, &mut left);
+            self.count(budget - left);
+            match access {
+                Some(access) => goes_on = self.perform(access, end, outside),
+                None if budget == 0 => self.look_for_wait(end),
+                None => {
+                    let (ran, exit) = self.cpu.run(&mut self.memory, left);
+                    self.count(ran);
+                    goes_on = self.answer(exit, end, outside);
+                }
+            }
+        }
+    }
+
+    /// Deals with whatever has stopped the hart. Nothing else happens before the cycle `end`; it
+    /// tells whether that still holds.
+    #[inline(never)]
+    fn answer(&mut self, exit: Exit, end: u64, outside: &mut dyn Outside) -> bool {
         match exit {
-            Exit::BudgetSpent => {}
-            Exit::Idle => self.spend(budget - ran),
+            Exit::BudgetSpent => return true,
+            Exit::Idle => self.spend(end - self.cycles),
             Exit::Access(access) => {
                 let monitored = self.bus.assist.watches_areas().then(|| self.place());
-                let quiet = monitored.map_or(budget - ran - 1, |_| 0);
-                self.perform(access, quiet, outside);
-                if let Some(place) = monitored {
-                    self.show_to_monitors(access, place, outside);
+                let is_quiet = self.perform(access, end, outside);
+                match monitored {
+                    Some(place) => self.show_to_monitors(access, place, outside),
+                    None => return is_quiet,
                 }
             }
             Exit::Ebreak if self.debug.halts_at_ebreak => self.debug.halted = Some(Halt::Ebreak),
@@ -173,6 +204,7 @@ impl Chip {
             Exit::StackSpilled { pc } => self.spill_stack(pc, outside),
             Exit::Trap(trap) => self.trap(trap, outside),
         }
+        false
     }
 
     /// Unless something outside disturbs it, it does nothing before this time.
@@ -206,7 +238,7 @@ impl Chip {
         if self.cpu.is_waiting() {
             return Activity::Idle;
         }
-        match self.spin.polling(self.cycles) {
+        match self.waits.polling(self.cycles) {
             Some((address, hart)) => Activity::Polling {
                 register: map::register_name(address),
                 modelled: !self.bus.storage.was_accessed(address),
@@ -223,96 +255,22 @@ impl Chip {
         accesses.map(|(address, count)| (map::register_name(address), count))
     }
 
+    #[inline(always)]
+    fn count(&mut self, instructions: u64) {
+        self.executed += instructions;
+        self.spend(instructions);
+    }
+
+    #[inline(always)]
     fn spend(&mut self, cycles: u64) {
         self.cycles += cycles;
         self.now += self.bus.cpu_period() * cycles;
     }
 
-    /// Does what the hart cannot. Nothing else happens for `quiet` cycles after this one.
-    fn perform(&mut self, access: Access, quiet: u64, outside: &mut dyn Outside) {
-        match access {
-            Access::Load { address, size } if map::is_register(address) => {
-                self.load_register(address, size, quiet, outside);
-            }
-            Access::Store {
-                address,
-                size,
-                value,
-            } if map::is_register(address) => {
-                self.store_register(address, size, value, outside);
-            }
-            Access::Load { address, size } => match self.memory.load_slowly(address, size) {
-                Some(value) => self.retire(value),
-                None => self.fault(Exception::LoadAccessFault, address, outside),
-            },
-            Access::Store {
-                address,
-                size,
-                value,
-            } => {
-                let bytes = &value.to_le_bytes()[..size as usize];
-                if self.memory.write(address, bytes).is_none() {
-                    return self.fault(Exception::StoreAccessFault, address, outside);
-                }
-                self.retire(0);
-                self.notice_new_code();
-            }
-            Access::Csr { number, write } if DEDICATED_GPIO_CSRS.contains(&number) => {
-                let mut old = 0;
-                self.stimulate(outside, |bus, cx| {
-                    old = bus.io.exchange_csr(number, write, cx)
-                });
-                self.retire(old);
-            }
-            Access::Csr { number, write } => {
-                self.spin.interrupt();
-                let vendors = self.csrs.exchange(number, write, self.cycles);
-                match vendors
-                    .or_else(|| self.cpu.exchange_guard_csr(number, write, &mut self.memory))
-                {
-                    Some(old) => self.retire(old),
-                    None => self.trap(self.cpu.illegal_instruction(), outside),
-                }
-            }
-        }
-    }
-
-    fn load_register(&mut self, address: u32, size: u32, quiet: u64, outside: &mut dyn Outside) {
-        let (value, volatile) = self.bus.load(address, size, self.now);
-        let undisturbed = !self.memory.take_changed() && !volatile;
-        let period = self
-            .spin
-            .observe(address, &self.cpu, self.cycles, undisturbed);
-        self.retire(value);
-        if volatile {
-            // Reading a FIFO can lower an interrupt, or make room for the next byte.
-            self.with_bus(outside, |_, _| {});
-        } else if let Some(period) = period {
-            let skipped = quiet - quiet % period;
-            self.spin.skip(skipped);
-            self.spend(skipped);
-        }
-    }
-
-    fn store_register(&mut self, address: u32, size: u32, value: u32, outside: &mut dyn Outside) {
-        let seen = self.cpu.interrupt;
-        self.spin.interrupt();
-        self.retire(0);
-        self.with_bus(outside, |bus, cx| bus.store(address, size, value, cx));
-        if map::ASSIST_DEBUG.contains(&address) {
-            self.arm_monitors();
-        }
-        // The ROM notes which port it has enabled one instruction after enabling its interrupt.
-        if seen.is_none() && self.cpu.interrupt.is_some() {
-            self.cpu.interrupt = None;
-            self.interrupt_in_flight = true;
-        }
-    }
-
+    #[inline(always)]
     fn retire(&mut self, value: u32) {
         self.cpu.complete(value);
-        self.executed += 1;
-        self.spend(1);
+        self.count(1);
     }
 
     fn fault(&mut self, cause: Exception, value: u32, outside: &mut dyn Outside) {
@@ -332,13 +290,13 @@ impl Chip {
             };
             outside.report(self.now, event);
         }
-        self.spin.interrupt();
+        self.waits.disturb();
         self.cpu.take_trap(trap);
         self.spend(1);
     }
 
     fn stimulate(&mut self, outside: &mut dyn Outside, act: impl FnOnce(&mut Bus, &mut Context)) {
-        self.spin.interrupt();
+        self.waits.disturb();
         self.with_bus(outside, act);
     }
 
@@ -381,7 +339,7 @@ impl Chip {
         };
         self.cpu.reset(memory::ROM_BASE, &mut self.memory);
         self.csrs = VendorCsrs::after_reset(self.cycles);
-        self.spin = Spin::default();
+        self.waits = Waits::default();
         self.interrupt_in_flight = false;
         self.memory.unmap_flash();
         self.with_bus(outside, |bus, cx| bus.reset(cause, cx));

@@ -116,6 +116,7 @@ impl Pins<'_> {
             > 1
     }
 
+    #[inline]
     pub fn drive(&mut self, pin: usize, drive: Drive) {
         self.nets.set_drive(self.first_terminal + pin, drive);
     }
@@ -205,8 +206,13 @@ impl Circuit {
     }
 
     pub fn set_pads(&mut self, now: Time, pads: &[Drive; PADS]) {
-        for (pad, &drive) in pads.iter().enumerate() {
-            self.nets.set_drive(pad, drive);
+        self.change_pads(now, pads, (1 << PADS) - 1);
+    }
+
+    /// Looks only at those that have a bit in `changed`.
+    pub fn change_pads(&mut self, now: Time, pads: &[Drive; PADS], changed: u32) {
+        for pad in crate::bits::ones(changed.into()) {
+            self.nets.set_drive(pad, pads[pad]);
         }
         self.settle(now);
     }

@@ -141,8 +141,10 @@ impl Nets {
         self.unsolved = (0..self.islands.len()).collect();
     }
 
+    #[inline]
     pub fn set_drive(&mut self, terminal: usize, drive: Drive) {
-        if std::mem::replace(&mut self.drives[terminal], drive) != drive {
+        if self.drives[terminal] != drive {
+            self.drives[terminal] = drive;
             self.touch(terminal);
         }
     }
@@ -218,16 +220,23 @@ impl Nets {
             let net = self.islands[island].nets[index];
             self.trial[net] = self.rail(net).unwrap_or(Signal::FLOATING);
             for index in 0..self.terminals[net].len() {
-                self.offer(net, self.drives[self.terminals[net][index]].into());
+                let drive = &self.drives[self.terminals[net][index]];
+                if !matches!(drive, Drive::Open) {
+                    self.offer(net, (*drive).into());
+                }
             }
         }
         // Shortest paths: every round carries each signal at least one link further.
         let mut spreading = true;
         while std::mem::take(&mut spreading) {
             for index in 0..self.islands[island].links.len() {
-                let link = self.links[self.islands[island].links[index]];
+                let link = &self.links[self.islands[island].links[index]];
+                if !link.closed {
+                    continue;
+                }
+                let link = *link;
                 let [a, b] = link.ends.map(|end| self.net_of[end]);
-                for (from, to) in [(a, b), (b, a)].into_iter().filter(|_| link.closed) {
+                for (from, to) in [(a, b), (b, a)] {
                     let signal = self.rail(from).unwrap_or(self.trial[from]);
                     spreading |= self.offer(to, signal.through(link.ohms));
                 }
@@ -236,6 +245,7 @@ impl Nets {
     }
 
     /// Lets a signal compete for a net, and tells whether it won.
+    #[inline(always)]
     fn offer(&mut self, net: usize, signal: Signal) -> bool {
         let rail = self.rail(net);
         let present = rail.unwrap_or(self.trial[net]);

@@ -111,7 +111,7 @@ fn the_flash_grows_with_the_application_and_with_its_header() {
         assert!(room >= APP_OFFSET + application.len());
     }
     let message = refusal(&application(ESP32_C3, &vec![1; 16 * MIB]));
-    assert!(message.ends_with("at 0x10000 do not fit a 16 MB flash"));
+    assert!(message.ends_with("at 0x10000 do not fit: the limit is 16 MB of flash"));
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod saved;
 mod sleep;
 mod talk;
 mod threads;
+mod waits;
 mod wifi;
 mod wires;
 
@@ -35,6 +36,8 @@ struct Bench {
     world: World,
     console: String,
     events: Vec<EventKind>,
+    /// The most that one run of the world covers.
+    slice: Duration,
 }
 
 impl Bench {
@@ -43,6 +46,7 @@ impl Bench {
             world: World::new(1, &[board], network),
             console: String::new(),
             events: Vec::new(),
+            slice: PATIENCE,
         }
     }
 
@@ -59,7 +63,8 @@ impl Bench {
                 "no {text:?} in:\n{}",
                 self.console
             );
-            self.world.run_until(deadline, Some(0)).unwrap();
+            let until = deadline.min(self.world.now() + self.slice);
+            self.world.run_until(until, Some(0)).unwrap();
             for Event { kind, .. } in self.world.board_mut(0).take_events() {
                 match kind {
                     EventKind::Console(bytes) => self.console += &String::from_utf8_lossy(&bytes),

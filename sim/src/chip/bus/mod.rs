@@ -59,7 +59,8 @@ impl Bus {
         }
     }
 
-    fn block(&mut self, address: u32) -> Option<(&mut dyn Peripheral, u32)> {
+    #[inline(always)]
+    pub fn block(&mut self, address: u32) -> Option<(&mut dyn Peripheral, u32)> {
         let (block, offset) = Block::at(address)?;
         let peripheral: &mut dyn Peripheral = match block {
             Block::Analog => &mut self.analog,
@@ -85,6 +86,7 @@ impl Bus {
     }
 
     /// Returns the value, and whether the register [is volatile](Peripheral::is_volatile).
+    #[inline(always)]
     pub fn load(&mut self, address: u32, size: u32, now: Time) -> (u32, bool) {
         let (aligned, shift, mask) = lanes(address, size);
         let modelled = self.block(aligned).and_then(|(block, offset)| {

@@ -76,6 +76,34 @@ pub trait Peripheral {
     fn is_volatile(&self, _offset: u32) -> bool {
         false
     }
+
+    /// How far such a store would reach now.
+    fn reach(&self, _offset: u32, _value: u32) -> Reach {
+        Reach::Anywhere
+    }
+
+    /// What a store with [`Reach::Latch`] would copy at that time, if anything.
+    fn latch(&self, _offset: u32, _value: u32, _at: Time) -> Option<Latch> {
+        None
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Reach {
+    /// It may move an event, an interrupt or a pad.
+    Anywhere,
+    /// It changes only what the block holds.
+    Block,
+    /// At most, it copies a count into two registers. A loop that waits for the count is skipped.
+    Latch,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Latch {
+    pub count: u64,
+    /// The offsets of its words.
+    pub low: u32,
+    pub high: u32,
 }
 
 /// The `INT_RAW` and `INT_ENA` that most peripherals have.

@@ -25,7 +25,7 @@ pub struct Recorder {
 }
 
 impl Outside for Recorder {
-    fn set_pads(&mut self, _: Time, pads: &[Drive; PADS]) {
+    fn set_pads(&mut self, _: Time, pads: &[Drive; PADS], _: u32) {
         self.pads = *pads;
     }
 

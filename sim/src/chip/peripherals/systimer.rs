@@ -1,7 +1,7 @@
 //! SYSTIMER: two 52-bit counters at 16 MHz, and three comparators.
 
 use super::counter::Counter;
-use super::{Context, Flags, Peripheral, Unmodelled, word_index};
+use super::{Context, Flags, Latch, Peripheral, Reach, Unmodelled, word_index};
 use crate::bits::{Field, bit, join};
 use crate::time::Time;
 
@@ -176,6 +176,24 @@ impl Peripheral for Systimer {
             _ => return Err(Unmodelled),
         }
         Ok(())
+    }
+
+    fn reach(&self, offset: u32, _: u32) -> Reach {
+        match offset {
+            UNIT_OP..UNIT_LOAD_VALUE => Reach::Latch,
+            UNIT_LOAD_VALUE..TARGET_CONF => Reach::Block,
+            _ => Reach::Anywhere,
+        }
+    }
+
+    fn latch(&self, offset: u32, value: u32, at: Time) -> Option<Latch> {
+        let unit = word_index(offset, UNIT_OP);
+        let (count, high) = (self.units[unit].count(at), UNIT_VALUE + 8 * unit as u32);
+        (value & UPDATE != 0).then_some(Latch {
+            count: join(HIGH_WORD.of((count >> 32) as u32), count as u32),
+            low: high + 4,
+            high,
+        })
     }
 }
 

@@ -2,7 +2,10 @@
 
 use super::counter::Counter;
 use super::watchdog::{Action, WRITE_KEY, Watchdog};
-use super::{Context, Flags, Peripheral, RC_FAST, RC_SLOW, Unmodelled, XTAL, XTAL_32K, word_index};
+use super::{
+    Context, Flags, Latch, Peripheral, RC_FAST, RC_SLOW, Reach, Unmodelled, XTAL, XTAL_32K,
+    word_index,
+};
 use crate::bits::{Field, bit, join};
 use crate::chip::ResetCause;
 use crate::time::Time;
@@ -226,6 +229,25 @@ impl Peripheral for TimerGroup {
             _ => return Err(Unmodelled),
         }
         Ok(())
+    }
+
+    fn reach(&self, offset: u32, value: u32) -> Reach {
+        match offset {
+            T0UPDATE => Reach::Latch,
+            T0LOADLO | T0LOADHI | WDTWPROTECT => Reach::Block,
+            T0CONFIG if value == self.config => Reach::Block,
+            T0ALARMLO | T0ALARMHI | T0LOAD if self.config & ALARM_EN == 0 => Reach::Block,
+            INT_CLR if value & self.flags.status() == 0 => Reach::Block,
+            _ => Reach::Anywhere,
+        }
+    }
+
+    fn latch(&self, _: u32, _: u32, at: Time) -> Option<Latch> {
+        Some(Latch {
+            count: self.directed(self.counter.count(at)),
+            low: T0LO,
+            high: T0HI,
+        })
     }
 }
 

@@ -167,13 +167,19 @@ impl Controller {
         self.revision += u64::from(self.registers.view != before);
     }
 
-    fn write_pixels(&mut self, bytes: &[u8]) {
+    fn write_pixels(&mut self, mut bytes: &[u8]) {
         let registers = &mut self.registers;
         if registers.view.on {
             self.inverse_glass.get_or_insert(registers.view.inverted);
         }
         let mut changed = false;
-        for &byte in bytes {
+        loop {
+            let (taken, differs) = registers.write_in_row(bytes, &mut self.frame);
+            changed |= differs;
+            let Some((&byte, rest)) = bytes[taken..].split_first() else {
+                break;
+            };
+            bytes = rest;
             let Some(pixel) = registers.assemble_pixel(byte) else {
                 continue;
             };

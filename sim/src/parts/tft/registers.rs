@@ -266,10 +266,7 @@ impl Registers {
         self.received += 1;
         let [a, b, c, ..] = self.argument;
         let pixel = match (self.view.format, self.received) {
-            (Format::Sixteen, 2) => {
-                let (a, b) = if self.little_endian { (b, a) } else { (a, b) };
-                [a & 0xf8, (a << 5 | b >> 3) & 0xfc, b << 3]
-            }
+            (Format::Sixteen, 2) => widened([a, b], self.little_endian),
             (Format::Eighteen, 3) => [a & 0xfc, b & 0xfc, c & 0xfc],
             // Three bytes hold two pixels.
             (Format::Twelve, 2) => return Some(self.reordered([a & 0xf0, a << 4, b & 0xf0])),
@@ -278,6 +275,29 @@ impl Registers {
         };
         self.received = 0;
         Some(self.reordered(pixel))
+    }
+
+    /// Puts 16-bit pixels into the cursor's row, all but its last, as one at a time would.
+    /// Returns how many bytes that took, and whether the frame has changed.
+    pub fn write_in_row(&mut self, bytes: &[u8], frame: &mut [Pixel]) -> (usize, bool) {
+        let ((_, right), _) = self.window();
+        let (column, page) = self.cursor;
+        let count = right.saturating_sub(column).min(bytes.len() / 2);
+        let is_plain = self.view.format == Format::Sixteen && self.received == 0 && count > 0;
+        let ends = [column, column + count].map(|column| self.place(column, page));
+        let (true, [Some(first), Some(end)]) = (is_plain, ends) else {
+            return (0, false);
+        };
+        let stride = (end as isize - first as isize) / count as isize;
+        let (mut index, mut differences) = (first, 0);
+        for &pair in &bytes.as_chunks().0[..count] {
+            let pixel = self.reordered(widened(pair, self.little_endian));
+            let old = std::mem::replace(&mut frame[index], pixel);
+            differences |= (old[0] ^ pixel[0]) | (old[1] ^ pixel[1]) | (old[2] ^ pixel[2]);
+            index = index.wrapping_add_signed(stride);
+        }
+        self.cursor.0 += count;
+        (2 * count, differences != 0)
     }
 
     /// Moves the cursor on, and returns where in the frame it was, unless that is outside.
@@ -290,6 +310,11 @@ impl Registers {
             (false, true) => (left, page + 1),
             (false, false) => (left, top),
         };
+        self.place(column, page)
+    }
+
+    #[inline]
+    fn place(&self, column: usize, page: usize) -> Option<usize> {
         let is_set = |bit| self.orientation() & bit != 0;
         let (x, y) = if is_set(MADCTL_MV) {
             (page, column)
@@ -303,4 +328,10 @@ impl Registers {
         let y = if is_set(MADCTL_MY) { HEIGHT - 1 - y } else { y };
         Some(y * WIDTH + x)
     }
+}
+
+#[inline]
+fn widened([a, b]: [u8; 2], little_endian: bool) -> Pixel {
+    let (a, b) = if little_endian { (b, a) } else { (a, b) };
+    [a & 0xf8, (a << 5 | b >> 3) & 0xfc, b << 3]
 }

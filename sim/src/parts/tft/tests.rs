@@ -162,3 +162,24 @@ proptest! {
         }
     }
 }
+
+proptest! {
+    #![proptest_config(crate::testing::seeded(60))]
+
+    #[test]
+    fn pixels_land_alike_in_a_burst_and_byte_by_byte(
+        madctl: u8,
+        window in [0..330_u16, 0..330, 0..330, 0..330],
+        pixels in prop::collection::vec(any::<u8>(), 0..1500),
+        cut in 1..700_usize,
+    ) {
+        let window = window.map(u16::to_be_bytes).concat();
+        let start = [(MADCTL, &[madctl][..]), (CASET, &window[..4]), (PASET, &window[4..]), (RAMWR, &[])];
+        let [whole, singly] = [cut, 1].map(|size| {
+            let mut panel = after(&start);
+            pixels.chunks(size).for_each(|bytes| panel.receive(bytes, true));
+            lit(&panel)
+        });
+        prop_assert_eq!(whole, singly);
+    }
+}

@@ -1,6 +1,6 @@
 //! The SHA accelerator: SHA-1, SHA-224 and SHA-256, a block at a time or by GDMA.
 
-use super::super::{Context, Gdma, Peripheral, Unmodelled, word_index};
+use super::super::{Context, Gdma, Peripheral, Reach, Unmodelled, word_index};
 use super::bytes_of;
 use crate::bits::Field;
 use crate::chip::memory::Memory;
@@ -123,5 +123,12 @@ impl Peripheral for Sha {
             _ => return Err(Unmodelled),
         }
         Ok(())
+    }
+
+    fn reach(&self, offset: u32, _: u32) -> Reach {
+        match offset {
+            MODE | START | CONTINUE | H_MEM..H_MEM_END | M_MEM..M_MEM_END => Reach::Block,
+            _ => Reach::Anywhere,
+        }
     }
 }

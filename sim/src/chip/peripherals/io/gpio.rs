@@ -4,7 +4,7 @@ use super::super::{Context, Peripheral, Unmodelled, word_index};
 use super::ALL_PADS;
 use super::matrix::{INPUT_SIGNALS, Matrix};
 use super::waves::Waves;
-use crate::bits::{Field, bit, when};
+use crate::bits::{Field, bit, ones, when};
 use crate::chip::PADS;
 use crate::circuit::{Company, Drive};
 use crate::time::Time;
@@ -66,6 +66,8 @@ pub struct Gpio {
     masks: Masks,
     /// Pads whose bit in `OUT` or `ENABLE` has changed.
     touched: u32,
+    /// Those of which only the interrupt has been configured anew.
+    retriggered: u32,
     /// Of a wave that something attends to, or that the firmware has just polled.
     next_edge: Option<Time>,
     /// A read of `IN` has brought that edge forward, so the chip must plan again.
@@ -103,25 +105,45 @@ impl Gpio {
         std::mem::take(&mut self.touched) & ALL_PADS
     }
 
+    pub fn take_retriggered(&mut self) -> u32 {
+        std::mem::take(&mut self.retriggered)
+    }
+
     pub fn reroute(&mut self, company: Company) {
-        let pins =
-            |test: &dyn Fn(usize) -> bool| (0..PADS).map(|pad| when(test(pad), 1 << pad)).sum();
-        let flagged = |flag: u32| pins(&|pad| self.pins[pad] & flag != 0);
-        let typed = |types: &[u32]| pins(&|pad| types.contains(&INT_TYPE.of(self.pins[pad])));
-        let masks = Masks {
-            buffered: pins(&|pad| self.matrix.mux.input_enabled(pad)),
-            rising: typed(&[INT_RISING, INT_ANY_EDGE]),
-            falling: typed(&[INT_FALLING, INT_ANY_EDGE]),
-            low: typed(&[INT_LOW]),
-            high: typed(&[INT_HIGH]),
-            waking: flagged(WAKEUP_ENABLE),
-            cpu: flagged(INT_ENA_CPU),
-            nmi: flagged(INT_ENA_NMI),
-        };
-        self.matrix.open_drain = flagged(PAD_DRIVER_OPEN_DRAIN);
-        let triggering = masks.rising | masks.falling | masks.low | masks.high;
-        self.matrix.reroute(company, triggering);
-        self.masks = masks;
+        self.configure_pins(ALL_PADS);
+        self.matrix.reroute(company);
+    }
+
+    /// Takes in the configuration of these pins.
+    pub fn configure_pins(&mut self, pads: u32) {
+        let masks = &mut self.masks;
+        for pad in ones(pads.into()) {
+            let (pin, trigger) = (self.pins[pad], INT_TYPE.of(self.pins[pad]));
+            let flags = [
+                (&mut masks.buffered, self.matrix.mux.input_enabled(pad)),
+                (
+                    &mut masks.rising,
+                    matches!(trigger, INT_RISING | INT_ANY_EDGE),
+                ),
+                (
+                    &mut masks.falling,
+                    matches!(trigger, INT_FALLING | INT_ANY_EDGE),
+                ),
+                (&mut masks.low, trigger == INT_LOW),
+                (&mut masks.high, trigger == INT_HIGH),
+                (&mut masks.waking, pin & WAKEUP_ENABLE != 0),
+                (&mut masks.cpu, pin & INT_ENA_CPU != 0),
+                (&mut masks.nmi, pin & INT_ENA_NMI != 0),
+                (
+                    &mut self.matrix.open_drain,
+                    pin & PAD_DRIVER_OPEN_DRAIN != 0,
+                ),
+            ];
+            for (mask, is_set) in flags {
+                *mask = *mask & !(1 << pad) | when(is_set, 1 << pad);
+            }
+        }
+        self.matrix.triggering = masks.rising | masks.falling | masks.low | masks.high;
     }
 
     /// Takes in the levels on the pads, and returns those that have changed.
@@ -197,7 +219,12 @@ impl Peripheral for Gpio {
             STATUS_W1TC => self.status &= !value,
             _ => {
                 let old = std::mem::replace(self.configuration(offset)?, value);
-                self.matrix.mux.changed |= old != value;
+                let keeps_drive = (old ^ value) & PAD_DRIVER_OPEN_DRAIN == 0;
+                if (PIN0..PIN_END).contains(&offset) && keeps_drive {
+                    self.retriggered |= when(old != value, 1 << word_index(offset, PIN0));
+                } else {
+                    self.matrix.mux.changed |= old != value;
+                }
             }
         }
         self.touched |= (out ^ self.matrix.out) | (enable ^ self.matrix.enable);

@@ -33,7 +33,7 @@ pub struct Matrix {
     driven: [u32; UNITS.len()],
     read: [u32; UNITS.len()],
     /// Pads with an interrupt.
-    triggering: u32,
+    pub triggering: u32,
 }
 
 impl Default for Matrix {
@@ -59,8 +59,8 @@ impl Matrix {
         std::mem::take(&mut self.mux.changed)
     }
 
-    pub fn reroute(&mut self, company: Company, triggering: u32) {
-        (self.company, self.triggering) = (company, triggering);
+    pub fn reroute(&mut self, company: Company) {
+        self.company = company;
         (self.driven, self.read) = Default::default();
         for pad in 0..PADS {
             if let Some(unit) = self.source(pad).and_then(signal::owner) {
@@ -86,6 +86,11 @@ impl Matrix {
         units
             .map(|(unit, read)| when(read & pads != 0, 1 << unit))
             .sum()
+    }
+
+    /// Whether any unit drives or reads one of these pads.
+    pub fn routes(&self, pads: u32) -> bool {
+        (self.driven.iter().chain(&self.read)).any(|routed| routed & pads != 0)
     }
 
     /// The pads of which something in the chip wants every edge.
@@ -248,13 +253,10 @@ mod tests {
     fn the_console_needs_edges_only_once_its_pad_is_wired() {
         let mut matrix = Matrix::default();
         for (wired, heard) in [(bit(20), false), (bit(21), true)] {
-            matrix.reroute(
-                Company {
-                    wired,
-                    ..Company::default()
-                },
-                0,
-            );
+            matrix.reroute(Company {
+                wired,
+                ..Company::default()
+            });
             assert_eq!(matrix.is_heard(signal::U0TXD), heard);
         }
     }

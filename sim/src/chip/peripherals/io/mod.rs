@@ -132,8 +132,12 @@ impl Io {
         match block {
             Block::Gpio | Block::IoMux => {
                 self.stale |= self.gpio.take_touched();
-                if self.gpio.matrix.take_changed() {
+                let retriggered = self.gpio.take_retriggered();
+                let is_routed = retriggered != 0 && self.gpio.matrix.routes(retriggered);
+                if self.gpio.matrix.take_changed() || is_routed {
                     self.reroute(cx);
+                } else if retriggered != 0 {
+                    self.reconfigure(cx, |gpio| gpio.configure_pins(retriggered));
                 }
                 self.gpio.sense_levels();
             }
@@ -266,7 +270,7 @@ impl Io {
         for pad in ones((ALL_PADS & !self.held).into()) {
             self.drives[pad] = gpio::drive_while_strapping(pad);
         }
-        cx.outside.set_pads(cx.now, &self.drives);
+        cx.outside.set_pads(cx.now, &self.drives, ALL_PADS);
         self.gpio.latch_straps(cx.outside.pad_levels());
         self.gpio.waves.find(cx.outside);
         self.reroute(cx);
@@ -283,11 +287,16 @@ impl Io {
     }
 
     fn reroute(&mut self, cx: &mut Context) {
+        let company = cx.outside.company();
+        self.reconfigure(cx, |gpio| gpio.reroute(company));
+        (self.stirred, self.stale) = (ALL_UNITS, ALL_PADS);
+    }
+
+    fn reconfigure(&mut self, cx: &mut Context, change: impl FnOnce(&mut Gpio)) {
         // A wave that nobody followed must not seem to have an edge now.
         self.sense(cx.now, cx);
-        self.gpio.reroute(cx.outside.company());
+        change(&mut self.gpio);
         self.sense(cx.now, cx);
-        (self.stirred, self.stale) = (ALL_UNITS, ALL_PADS);
     }
 
     fn sense(&mut self, now: Time, cx: &mut Context) {
@@ -330,15 +339,18 @@ impl Io {
     }
 
     fn drive(&mut self, cx: &mut Context) {
-        let (mut changed, mut waving) = (false, false);
+        let (mut changed, mut waving) = (0, false);
         for pad in ones((std::mem::take(&mut self.stale) & !self.held).into()) {
             let output = |signal| self.units.get(signal::owner(signal)?).output(signal);
             let drive = self.gpio.matrix.drive(pad, output);
-            changed |= std::mem::replace(&mut self.drives[pad], drive) != drive;
+            changed |= when(
+                std::mem::replace(&mut self.drives[pad], drive) != drive,
+                1 << pad,
+            );
             waving |= matches!(drive, Drive::Wave(_));
         }
-        if changed {
-            cx.outside.set_pads(cx.now, &self.drives);
+        if changed != 0 {
+            cx.outside.set_pads(cx.now, &self.drives, changed);
             if waving || self.gpio.waves.pads() != 0 {
                 self.gpio.waves.find(cx.outside);
             }

@@ -6,7 +6,7 @@ mod slave;
 #[cfg(test)]
 mod tests;
 
-use super::super::{Context, Flags, Peripheral, Unmodelled};
+use super::super::{Context, Flags, Peripheral, Reach, Unmodelled};
 use super::registers::Registers;
 use super::{Device, Wires, signal};
 use crate::bits::{Field, bit, when};
@@ -142,6 +142,14 @@ impl Default for Spi {
     }
 }
 
+impl Spi {
+    /// Whether it is a master with no transaction.
+    fn is_resting(&self) -> bool {
+        let registers = &self.core.registers;
+        !registers.has(SLAVE, SLAVE_MODE) && !registers.has(CMD, USR)
+    }
+}
+
 impl Device for Spi {
     fn update(&mut self, wires: &mut Wires) {
         let core = &mut self.core;
@@ -187,8 +195,10 @@ impl Peripheral for Spi {
     }
 
     fn write(&mut self, offset: u32, value: u32, _: &mut Context) -> Result<(), Unmodelled> {
+        let is_resting = self.is_resting();
         let Core { registers, flags } = &mut self.core;
         match offset {
+            CMD if is_resting => registers[CMD] = value & !UPDATE,
             CMD => registers[CMD] = value | registers[CMD] & USR,
             DMA_CONF => registers[DMA_CONF] = value & !FIFO_RESETS,
             DMA_INT_ENA => flags.enabled = value,
@@ -197,5 +207,16 @@ impl Peripheral for Spi {
             _ => registers.set(offset, value)?,
         }
         Ok(())
+    }
+
+    fn reach(&self, offset: u32, value: u32) -> Reach {
+        match offset {
+            _ if self.core.registers.has(SLAVE, SLAVE_MODE) => Reach::Anywhere,
+            ADDR | CLOCK..=MS_DLEN | DMA_CONF | W0..SLAVE | CLK_GATE => Reach::Block,
+            CMD if value & USR == 0 && self.is_resting() => Reach::Block,
+            CTRL | MISC if value == self.core.registers[offset] => Reach::Block,
+            DMA_INT_CLR if value & self.core.flags.status() == 0 => Reach::Block,
+            _ => Reach::Anywhere,
+        }
     }
 }
