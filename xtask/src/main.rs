@@ -1,5 +1,6 @@
 //! The repository's chores: `cargo xtask` lists them.
 
+mod aarch64;
 mod agree;
 mod bench;
 mod checks;
@@ -24,6 +25,7 @@ usage: cargo xtask <chore>
   chip-tests [NAME]... [-- FLAG...]
                      run the tests in firmware/chip-tests on the simulator
   nextest NAME       run one of those binaries with cargo-nextest
+  aarch64            test the translator for AArch64, under qemu-user
   agree [FILE]...    check that scenarios give the same without the cache, and interpreted
   bench [NAME]...    measure speed and strength (default: all benchmarks)
   licences [FILE]    check the dependencies' licences; or write their notices
@@ -48,6 +50,7 @@ fn main() -> Result<()> {
         ["agree", ref selection @ ..] => agree::check(selection),
         ["test"] => checks::test(),
         ["chip-tests", ref words @ ..] => chip_tests::test(words),
+        ["aarch64"] => aarch64::test(),
         ["nextest", name] => chip_tests::nextest(name),
         ["lint", "chip-tests", ref names @ ..] => checks::lint_chip_tests(names),
         ["lint", "systems", ref names @ ..] => checks::lint_systems(names),
