@@ -23,6 +23,7 @@ mod probe;
 mod process;
 mod project;
 mod report;
+mod review;
 mod rfc2217;
 mod runner;
 mod scenario;
@@ -36,6 +37,8 @@ mod steps;
 mod symbols;
 mod system;
 mod text;
+mod trace;
+mod video;
 #[allow(dead_code, unused_imports)]
 mod web;
 mod yaml;

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod archive;
 mod boot;
 mod check;
 mod completions;
@@ -10,6 +11,7 @@ mod init;
 mod input;
 mod output;
 mod preview;
+mod report;
 mod review;
 mod run;
 mod schema;
@@ -65,6 +67,8 @@ enum Command {
     Check(check::Arguments),
     /// Accept or reject pending snapshots
     Review(review::Arguments),
+    /// Work with the reports that `run --report` writes
+    Report(report::Arguments),
     /// List attached units, with their chip, MAC address and firmware
     Devices(devices::Arguments),
     /// Write an image to attached units
@@ -122,6 +126,7 @@ pub fn main() -> ExitCode {
         Command::Completions(arguments) => Ok(completions::completions(&arguments)),
         Command::Check(arguments) => check::check(&arguments),
         Command::Review(arguments) => review::review(&arguments),
+        Command::Report(arguments) => report::report(&arguments),
         Command::Wokwi { arguments } => return wokwi::main(arguments),
     };
     ExitCode::from(outcome.unwrap_or_else(explain) as u8)

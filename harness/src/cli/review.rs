@@ -1,183 +1,106 @@
 //! `shakedown review`.
 
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::io;
+use std::path::PathBuf;
 
 use super::output;
 use super::suite::{Location, Suite};
-use crate::diagnostic::{Diagnostic, counted};
-use crate::error::{Exit, Outcome, Problem, render_details};
-use crate::files;
-use crate::picture::Picture;
-use crate::project::Project;
-use crate::scenario::discover;
-use crate::snapshot::{self, Snapshot, Taken, Verdict};
-use crate::source::{absolute, shown};
-use crate::text::Alphabet;
+use crate::diagnostic::counted;
+use crate::error::{Exit, Outcome};
+use crate::review::{self, Decision, browser, terminal};
+use crate::source::shown;
+use crate::{process, snapshot, web};
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  shakedown review\n  shakedown review scenarios/login.yaml --accept"
-)]
+#[command(after_help = "Examples:
+  shakedown review
+  shakedown review --browser
+  shakedown review scenarios/login.yaml --accept
+  shakedown review --unused")]
 pub struct Arguments {
     #[command(flatten)]
     location: Location,
 
     /// Accept them all without asking
-    #[arg(long, conflicts_with = "reject")]
+    #[arg(long, group = "way")]
     accept: bool,
 
     /// Reject them all without asking
-    #[arg(long)]
+    #[arg(long, group = "way")]
     reject: bool,
-}
 
-#[derive(Clone, Copy)]
-enum Decision {
-    Accept,
-    Reject,
-    Skip,
+    /// Show them in the browser, not in the terminal
+    #[arg(long, short, group = "way")]
+    browser: bool,
+
+    /// The page's port on loopback [default: any free one]
+    #[arg(long, value_name = "PORT", requires = "browser")]
+    port: Option<u16>,
+
+    /// Only list the snapshots that no scenario uses, one path a line
+    #[arg(long, group = "way")]
+    unused: bool,
 }
 
 pub fn review(arguments: &Arguments) -> Outcome<Exit> {
-    let Suite { project, .. } = Suite::open(&arguments.location.project_folder()?)?;
-    let pending = pending(&project, &arguments.location.paths)?;
-    if pending.is_empty() {
-        output::say("no snapshot is pending");
+    let mut suite = Suite::open(&arguments.location.project_folder()?)?;
+    let paths = &arguments.location.paths;
+    let mut all = review::pending(&suite.project, paths)?;
+    let unused = unused(&mut suite, paths)?;
+    if arguments.unused {
+        // Of a scenario with errors nothing can be said, and the list must not look whole.
+        if suite.findings.errors() > 0 {
+            suite.settle()?;
+        }
+        unused.iter().for_each(|file| output::say(&shown(file)));
         return Ok(Exit::Passed);
     }
-    let for_all = arguments
-        .accept
-        .then_some(Decision::Accept)
-        .or(arguments.reject.then_some(Decision::Reject));
-    let [mut accepted, mut rejected, mut skipped] = [0; 3];
-    for (number, snapshot) in (1..).zip(&pending) {
-        output::say(&format!(
-            "[{number}/{}] {}",
-            pending.len(),
-            shown(&snapshot.accepted)
-        ));
-        let change = describe(&project, snapshot)?;
-        output::say(&format!(
-            "  {}{}",
-            change.message,
-            render_details(&change.details)
-        ));
-        match for_all.unwrap_or_else(ask) {
-            Decision::Accept => snapshot.accept().map(|()| accepted += 1)?,
-            Decision::Reject => snapshot.discard().map(|()| rejected += 1)?,
-            Decision::Skip => skipped += 1,
-        }
-        output::say("");
+    if all.is_empty() {
+        output::say("no snapshot is pending");
+    } else if arguments.browser {
+        process::handle_interrupts();
+        let site = web::Site::bind(arguments.port.unwrap_or(0))?;
+        let (count, url) = (counted(all.len(), "snapshot"), site.url());
+        output::say(&format!("{count} to review at {url} (Ctrl-C ends)"));
+        web::open_browser(&url);
+        let all = browser::review(site, suite.project, all, &unused);
+        output::say(&review::tally(&all));
+    } else {
+        let accept = arguments.accept.then_some(Decision::Accept);
+        let for_all = accept.or(arguments.reject.then_some(Decision::Reject));
+        let color = output::has_color(&io::stdout());
+        terminal::review(&suite.project, &mut all, for_all, color)?;
+        output::say(&review::tally(&all));
     }
-    output::say(&format!(
-        "{} accepted, {rejected} rejected, {skipped} still pending",
-        counted(accepted, "snapshot")
-    ));
+    if !unused.is_empty() {
+        let count = counted(unused.len(), "snapshot");
+        output::say(&format!("\n{count} that no scenario uses:"));
+        (unused.iter()).for_each(|file| output::say(&format!("  {}", shown(file))));
+    }
     Ok(Exit::Passed)
 }
 
-/// `paths` are scenarios and folders of them, or pending files and folders of those.
-fn pending(project: &Project, paths: &[PathBuf]) -> Outcome<Vec<Snapshot>> {
-    let in_snapshots = |path: &PathBuf| {
-        let whole = absolute(path);
-        let inside = whole.strip_prefix(&project.folder).unwrap_or(&whole);
-        inside.iter().any(|name| name == snapshot::FOLDER)
+fn unused(suite: &mut Suite, paths: &[PathBuf]) -> Outcome<Vec<PathBuf>> {
+    let mut given = paths.to_vec();
+    given.retain(|path| !review::is_among_snapshots(&suite.project, path));
+    if given.is_empty() && !paths.is_empty() {
+        return Ok(Vec::new());
+    }
+    let headers = suite.headers(&given)?;
+    // A scenario with a faulty step is checked as far as it goes, and that step may take a snapshot.
+    let check = |header| {
+        let errors = suite.findings.errors();
+        let scenario = suite.check(vec![header]).pop();
+        scenario.filter(|_| suite.findings.errors() == errors)
     };
-    let (mut places, scenarios): (Vec<_>, Vec<_>) = paths.iter().cloned().partition(in_snapshots);
-    if let Some(missing) = places.iter().find(|place| !place.exists()) {
-        return Err(
-            Diagnostic::new(format!("there is no file or folder {}", shown(missing))).into(),
-        );
+    let scenarios: Vec<_> = headers.into_iter().filter_map(check).collect();
+    if given.is_empty() {
+        let project = &suite.project;
+        let named = project.scenarios.as_ref().map(|named| named.path.clone());
+        given.push(named.unwrap_or_else(|| project.folder.join("scenarios")));
+        let beside = scenarios.iter().map(|it| &it.path);
+        given.extend(beside.map(|path| path.with_file_name(snapshot::FOLDER)));
+        given.dedup();
     }
-    if places.is_empty() || !scenarios.is_empty() {
-        places.extend(
-            discover(project, &scenarios)?
-                .iter()
-                .map(|scenario| snapshot::folder_of(scenario)),
-        );
-    }
-    let mut found = Vec::new();
-    for place in places {
-        found.extend(if place.is_dir() {
-            files::walk(&place, &|_| true)?
-        } else {
-            vec![place]
-        });
-    }
-    found.iter_mut().for_each(|path| *path = absolute(path));
-    found.sort();
-    found.dedup();
-    Ok(found
-        .iter()
-        .filter_map(|file| Snapshot::awaiting(file))
-        .collect())
-}
-
-fn describe(project: &Project, snapshot: &Snapshot) -> Outcome<Problem> {
-    let path = snapshot.pending();
-    let bytes = files::read_if_present(&path)?.unwrap_or_default();
-    let taken = if snapshot.is_screen() {
-        let damaged = |why| {
-            Diagnostic::new(format!("cannot read {}: {why}", shown(&path)))
-                .help("delete it, and run its scenario again")
-        };
-        Taken::Screen {
-            picture: Picture::from_png(&bytes).map_err(damaged)?,
-            mask: &[],
-        }
-    } else {
-        Taken::Rows(String::from_utf8_lossy(&bytes).into_owned())
-    };
-    let change = match (snapshot.compare(&taken)?, &taken) {
-        (Verdict::Same, _) => Problem::new("the same as the accepted one"),
-        (Verdict::Different(change, _), _) => change,
-        (Verdict::Missing, Taken::Screen { .. }) => Problem::new("new"),
-        (Verdict::Missing, Taken::Rows(text)) => {
-            Problem::new("new").with_lines("rows", snapshot::diff("", &snapshot::body(text)))
-        }
-    };
-    if !snapshot.is_screen() {
-        return Ok(change);
-    }
-    let (old, new) = (
-        text_of(project, &snapshot.accepted),
-        text_of(project, &path),
-    );
-    let existing = snapshot.difference().filter(|file| file.exists());
-    Ok(change
-        .with_lines("text", snapshot::diff(&old, &new))
-        .with("new picture", shown(&path))
-        .with(
-            "difference",
-            existing.map(|file| shown(&file)).unwrap_or_default(),
-        ))
-}
-
-fn text_of(project: &Project, png: &Path) -> String {
-    let picture = std::fs::read(png)
-        .ok()
-        .and_then(|bytes| Picture::from_png(&bytes).ok());
-    let reading = picture.map(|picture| project.fonts.read(&picture, Alphabet::Latin1));
-    reading
-        .unwrap_or_default()
-        .lines()
-        .map(|line| line + "\n")
-        .collect()
-}
-
-/// At the end of the input, as without a terminal, everything is shown and nothing decided.
-fn ask() -> Decision {
-    loop {
-        _ = write!(io::stdout(), "  (a)ccept, (r)eject or (s)kip? ")
-            .and_then(|()| io::stdout().flush());
-        let mut answer = String::new();
-        _ = io::stdin().read_line(&mut answer);
-        match answer.trim().to_lowercase().as_str() {
-            "a" | "accept" | "y" | "yes" => return Decision::Accept,
-            "r" | "reject" | "n" | "no" => return Decision::Reject,
-            "s" | "skip" | "" => return Decision::Skip,
-            _ => {}
-        }
-    }
+    Ok(review::unused(&scenarios, &given))
 }

@@ -7,13 +7,13 @@ use std::sync::Mutex;
 use std::{io, thread};
 
 use super::suite::{Location, Suite};
-use super::{DEFAULT_SEED, output, trials, units, watch};
+use super::{DEFAULT_SEED, archive, output, trials, units, watch};
 use crate::debug::record;
 use crate::diagnostic::{Diagnostic, counted};
 use crate::error::{Exit, Outcome};
 use crate::files;
 use crate::process::{check_interrupt, lock};
-use crate::report::{Human, Json, Junit, Reporter, Summary};
+use crate::report::{Github, Human, Json, Junit, Reporter, Summary};
 use crate::runner::{Run, Team};
 use crate::scenario::Header;
 use crate::source::shown;
@@ -23,6 +23,8 @@ use crate::source::shown;
   shakedown run
   shakedown run scenarios/login.yaml --update
   shakedown run --watch --filter login
+  shakedown run --report report
+  shakedown run scenarios/login.yaml --video login.gif
   shakedown run --tag smoke --shard 1/4 --junit results.xml
   shakedown run --on serial --port /dev/ttyACM0 --port /dev/ttyACM1 --bind 192.168.1.20")]
 pub struct Arguments {
@@ -52,6 +54,9 @@ pub struct Arguments {
     /// Also write the results as JUnit XML
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
+
+    #[command(flatten)]
+    archive: archive::Arguments,
 
     /// Write every simulated Wi-Fi frame to this file; of several scenarios, to a folder so named
     #[arg(long, value_name = "FILE")]
@@ -132,7 +137,8 @@ pub fn run(arguments: &Arguments) -> Outcome<Exit> {
         return run_once(arguments);
     }
     let outputs = [&arguments.junit, &arguments.pcap];
-    let outputs: Vec<_> = (outputs.into_iter().flatten())
+    let archived = arguments.archive.files();
+    let outputs: Vec<_> = (outputs.into_iter().flatten().chain(&archived))
         .chain(arguments.record.files())
         .collect();
     let (location, builds) = (&arguments.location, !arguments.no_build);
@@ -163,6 +169,8 @@ fn run_once(arguments: &Arguments) -> Outcome<Exit> {
     if let Some(path) = &arguments.pcap {
         crate::network::plan_captures(path, &mut scenarios)?;
     }
+    let shard = arguments.shard.map(|shard| (shard.number, shard.count));
+    let archive = arguments.archive.open(&suite.project, &scenarios, shard)?;
     let physical = arguments.units.claim(&suite.project, &scenarios)?;
     if physical.pool.is_some() && (physical.checks_probe || arguments.record.is_given()) {
         let message = "--check-probe, --coverage and --profile leave out each scenario that has a \
@@ -189,7 +197,8 @@ fn run_once(arguments: &Arguments) -> Outcome<Exit> {
         )),
         Format::Json => Box::new(Json),
     };
-    let reporters = Mutex::new((shown, Junit::default()));
+    let github = Github::if_present(matches!(arguments.format, Format::Json));
+    let reporters = Mutex::new(((shown, github), Junit::default()));
     let run = Run {
         project: &suite.project,
         images: &images,
@@ -197,6 +206,7 @@ fn run_once(arguments: &Arguments) -> Outcome<Exit> {
         update: arguments.update,
         rerun_flags: arguments.rerun_flags(),
         reporter: &reporters,
+        archive: archive.as_ref(),
         team: (arguments.trials)
             .team(Team::new(!arguments.no_cache), &physical)?
             .with_fingerprints(arguments.fingerprint),
@@ -216,6 +226,7 @@ fn run_once(arguments: &Arguments) -> Outcome<Exit> {
         files::write(path, &lock(&reporters).1.to_xml())?;
     }
     run.recorder.write()?;
+    (archive.as_ref()).map_or(Ok(()), |archive| archive::close(archive, &summary))?;
     check_interrupt()?;
     Ok(summary.exit())
 }

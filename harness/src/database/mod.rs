@@ -123,7 +123,6 @@ impl Database {
 
     /// A table or a view, sorted. Columns are hidden first, so that random tokens have no say in
     /// the order.
-    #[cfg_attr(not(test), allow(dead_code))]
     pub fn table(&self, name: &str, redact: &[(String, String)]) -> Result<Table, Error> {
         self.sorted(find(name, &self.0.relations()?)?, redact)
     }

@@ -116,6 +116,19 @@ pub trait Device {
     /// Cheap, and the same for as long as the screen is.
     fn screen_revision(&mut self, part: &str) -> Outcome<u64>;
 
+    /// These three tell what is known without asking the device anything, for a recording.
+    fn known_revision(&mut self, part: &str) -> Option<u64> {
+        self.screen_revision(part).ok()
+    }
+
+    fn known_screen(&mut self, part: &str) -> Option<Picture> {
+        self.screen(part).ok()
+    }
+
+    fn known_led(&mut self, part: &str) -> Option<bool> {
+        self.led(part).ok()
+    }
+
     fn set_power(&mut self, on: bool) -> Outcome;
 
     fn set_wifi(&mut self, on: bool) -> Outcome;

@@ -45,6 +45,8 @@ pub struct Monitor {
     pub log: Vec<(Duration, Entry)>,
     /// Each display's revision and fingerprint, as last taken.
     pub fingerprints: HashMap<String, (u64, u64)>,
+    /// Tones and requests, for a recording to take.
+    pub overheard: Option<Vec<Event>>,
     /// A crash whose report is still being printed.
     unfolding: Option<Crash>,
     crashes: Vec<Crash>,
@@ -52,6 +54,12 @@ pub struct Monitor {
 
 impl Monitor {
     pub(super) fn hear(&mut self, Event { at, kind }: Event, fail_on: &[String]) {
+        if let Some(overheard) = &mut self.overheard
+            && matches!(kind, EventKind::Tone { .. } | EventKind::Request { .. })
+        {
+            let kind = kind.clone();
+            overheard.push(Event { at, kind });
+        }
         match kind {
             EventKind::Console(bytes) => self.print(at, &bytes, fail_on),
             EventKind::Reset { cause, backtrace } => {

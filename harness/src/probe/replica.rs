@@ -48,6 +48,11 @@ impl Replica {
         }
     }
 
+    /// Of the picture that the last refresh left.
+    pub fn digest(&self) -> Option<u32> {
+        self.digest
+    }
+
     /// Goes over the screen once. Returns the generation at the start, and the last reply.
     fn fetch_changes(
         &mut self,

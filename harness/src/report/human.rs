@@ -137,16 +137,7 @@ impl Human {
                 "{count} used but not modelled; --format json lists them"
             ));
         }
-        let mut counts = format!("{} passed, {} failed", summary.passed, summary.failed);
-        if summary.skipped > 0 {
-            counts += &format!(", {} skipped", summary.skipped);
-        }
-        if summary.errors > 0 {
-            counts += &format!(", {}", counted(summary.errors, "error"));
-        }
-        if summary.not_run > 0 {
-            counts += &format!(", {} not run", summary.not_run);
-        }
+        let counts = summary.counts();
         self.print(&format!("{counts} in {:.2}s", summary.wall.as_secs_f64()));
         if summary.passed + summary.failed + summary.errors > 1 {
             self.unsuccessful.iter().for_each(|line| self.print(line));

@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use super::{Event, Finished, Identity, Reporter, Status};
+use super::{Entry, Event, Reporter, Status};
 
 #[derive(Default)]
 pub struct Junit {
     /// By folder and file, so that the order does not depend on which finished first.
-    suites: BTreeMap<String, BTreeMap<String, TestCase>>,
+    suites: BTreeMap<String, BTreeMap<(String, String), TestCase>>,
     wall: Duration,
 }
 
@@ -18,9 +18,7 @@ impl Reporter for Junit {
     fn report(&mut self, event: &Event) {
         match event {
             Event::ScenarioFinished(scenario, finished) => {
-                let (folder, _) = scenario.file.rsplit_once(['/', '\\']).unwrap_or((".", ""));
-                let suite = self.suites.entry(folder.to_owned()).or_default();
-                suite.insert(scenario.file.clone(), case(scenario, finished));
+                self.add(&Entry::new(scenario, finished))
             }
             Event::RunFinished(summary) => self.wall = summary.wall,
             _ => {}
@@ -28,29 +26,40 @@ impl Reporter for Junit {
     }
 }
 
-fn case(scenario: &Identity, finished: &Finished) -> TestCase {
-    let mut status = match finished.status {
+fn case(entry: &Entry) -> TestCase {
+    let mut status = match entry.status {
         Status::Passed => TestCaseStatus::success(),
         Status::Failed => TestCaseStatus::non_success(NonSuccessKind::Failure),
         Status::Error => TestCaseStatus::non_success(NonSuccessKind::Error),
         Status::Skipped | Status::Interrupted => TestCaseStatus::skipped(),
     };
-    if let Some(first) = finished.failures.first() {
-        status
-            .set_message(first.message.as_str())
-            .set_description(finished.explanation(false));
+    if let Some(message) = &entry.message {
+        status.set_message(message.as_str());
     }
-    if let Some(reason) = &finished.reason {
-        status.set_message(reason.as_str());
+    if let Some(explanation) = &entry.explanation {
+        status.set_description(explanation.as_str());
     }
-    let mut case = TestCase::new(scenario.name.as_str(), status);
-    case.set_classname(scenario.file.as_str())
-        .set_time(finished.wall)
-        .add_property(("virtual_ms", finished.time.as_millis().to_string().as_str()));
+    let mut case = TestCase::new(entry.title(), status);
+    case.set_classname(entry.file.as_str())
+        .set_time(Duration::from_millis(entry.wall_ms))
+        .add_property(("virtual_ms", entry.virtual_ms.to_string().as_str()));
     case
 }
 
 impl Junit {
+    pub fn of(entries: &[Entry], wall: Duration) -> Self {
+        let suites = BTreeMap::new();
+        let mut junit = Self { suites, wall };
+        entries.iter().for_each(|entry| junit.add(entry));
+        junit
+    }
+
+    fn add(&mut self, entry: &Entry) {
+        let (folder, _) = entry.file.rsplit_once(['/', '\\']).unwrap_or((".", ""));
+        let suite = self.suites.entry(folder.to_owned()).or_default();
+        suite.insert((entry.file.clone(), entry.title()), case(entry));
+    }
+
     pub fn to_xml(&self) -> Vec<u8> {
         let mut report = Report::new("shakedown");
         report.set_time(self.wall);

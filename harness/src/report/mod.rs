@@ -1,23 +1,33 @@
 //! The events of a run, and those who tell of them.
 
+mod archive;
+mod entry;
 mod failure;
+mod github;
 mod human;
 mod json;
 mod junit;
+mod site;
 mod trials;
 mod turns;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+pub use archive::Archive;
+pub use entry::Entry;
 pub use failure::{Failure, Place};
+pub use github::{Github, add_job_summary};
 pub use human::Human;
 pub use json::Json;
 pub use junit::Junit;
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
+pub use site::{Index, Site};
 pub use trials::Trials;
 
+use crate::diagnostic::counted;
 use crate::error::Exit;
+use crate::trace::Tape;
 
 pub trait Reporter {
     fn report(&mut self, event: &Event);
@@ -35,6 +45,12 @@ impl<A: Reporter, B: Reporter> Reporter for (A, B) {
     fn expect(&mut self, files: &[String]) {
         self.0.expect(files);
         self.1.expect(files);
+    }
+}
+
+impl<R: Reporter> Reporter for Option<R> {
+    fn report(&mut self, event: &Event) {
+        self.iter_mut().for_each(|reporter| reporter.report(event));
     }
 }
 
@@ -105,7 +121,7 @@ pub enum Happening<'a> {
 }
 
 /// From best to worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Status {
     Passed,
@@ -137,6 +153,9 @@ pub struct Finished {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub trials: Option<Trials>,
     pub rerun: String,
+    /// Its recording, until that is archived.
+    #[serde(skip)]
+    pub tape: Option<Tape>,
 }
 
 impl Finished {
@@ -221,6 +240,20 @@ impl Summary {
             Status::Interrupted => return,
         }
         self.not_run -= 1;
+    }
+
+    pub fn counts(&self) -> String {
+        let mut counts = format!("{} passed, {} failed", self.passed, self.failed);
+        if self.skipped > 0 {
+            counts += &format!(", {} skipped", self.skipped);
+        }
+        if self.errors > 0 {
+            counts += &format!(", {}", counted(self.errors, "error"));
+        }
+        if self.not_run > 0 {
+            counts += &format!(", {} not run", self.not_run);
+        }
+        counts
     }
 
     pub fn exit(&self) -> Exit {

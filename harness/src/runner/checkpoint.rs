@@ -11,6 +11,7 @@ use crate::error::Outcome;
 use crate::report::{Identity, Status};
 use crate::scenario::Scenario;
 use crate::server::History;
+use crate::trace::{SavedTrace, Trace};
 use crate::yaml::Saved;
 
 pub struct Checkpoint {
@@ -20,6 +21,7 @@ pub struct Checkpoint {
     crash: Option<(usize, Crash)>,
     taken: HashMap<PathBuf, bool>,
     history: History,
+    trace: Option<SavedTrace>,
 }
 
 impl Checkpoint {
@@ -48,6 +50,7 @@ impl Session<'_> {
             saved: self.saved.clone(),
             crash: self.crash.clone(),
             taken: self.taken.clone(),
+            trace: self.trace.as_ref().map(Trace::save),
         })
     }
 
@@ -55,7 +58,10 @@ impl Session<'_> {
     pub(super) fn note_exchanges(&mut self) {
         for exchange in self.rig.bench.take_exchanges() {
             match &mut self.server {
-                Some(server) if server.address() == exchange.server() => server.witness(exchange),
+                Some(server) if server.address() == exchange.server() => {
+                    (self.trace.iter_mut()).for_each(|trace| trace.overhear(&exchange));
+                    server.witness(exchange);
+                }
                 _ => self.has_strayed = true,
             }
         }
@@ -84,6 +90,9 @@ impl Run<'_> {
         session.saved.clone_from(&checkpoint.saved);
         session.crash.clone_from(&checkpoint.crash);
         session.taken.clone_from(&checkpoint.taken);
+        if let Some((trace, saved)) = session.trace.as_mut().zip(checkpoint.trace.as_ref()) {
+            trace.restore(saved, session.server.as_ref());
+        }
         Ok(Ok(session))
     }
 }

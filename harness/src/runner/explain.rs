@@ -41,6 +41,7 @@ impl Session<'_> {
     }
 
     fn record(&mut self, problem: Problem) {
+        self.trace_failure();
         let board = &self.scenario.boards[self.board];
         let span = self
             .step

@@ -14,6 +14,7 @@ mod seating;
 mod session;
 mod settings;
 mod snapshots;
+mod tracing;
 mod trials;
 mod variation;
 mod waiting;
@@ -42,7 +43,7 @@ use crate::device::{Bench, Rig};
 use crate::error::{Outcome, Problem, Stop};
 use crate::process::lock;
 use crate::project::{Images, Project};
-use crate::report::{Event, Failure, Finished, Identity, Reporter, Status};
+use crate::report::{Archive, Event, Failure, Finished, Identity, Reporter, Status};
 use crate::scenario::Scenario;
 use crate::server::{self, Server};
 use crate::source::shown;
@@ -56,6 +57,8 @@ pub struct Run<'a> {
     /// The words that follow a scenario's path in the command that repeats it.
     pub rerun_flags: Vec<String>,
     pub reporter: &'a Mutex<dyn Reporter + Send>,
+    /// Takes each scenario's recording. Without it, none is made.
+    pub archive: Option<&'a Archive>,
     pub physical: Physical,
     pub recorder: Arc<Recorder>,
     pub team: Team,
@@ -96,6 +99,11 @@ impl Run<'_> {
         finished.rerun = crate::process::command_line(&[&words[..], &self.rerun_flags].concat());
         finished.wall = began.elapsed();
         self.team.trials.conclude(&mut finished);
+        if let Some(archive) = self.archive {
+            let secret = self.physical.pool.as_ref().map(|pool| &pool.password);
+            archive.add(scenario, identity, &finished, secret);
+            finished.tape = None;
+        }
         self.emit(&Event::ScenarioFinished(identity, &finished));
         finished
     }
@@ -147,5 +155,6 @@ fn never_played(stop: Stop) -> Finished {
         reason: None,
         trials: None,
         rerun: String::new(),
+        tape: None,
     }
 }

@@ -42,6 +42,7 @@ impl<'a> Session<'a> {
             }
         }
         Finished {
+            tape: self.end_trace(),
             status: self.status,
             time,
             wall: Duration::ZERO,
@@ -83,6 +84,7 @@ impl<'a> Session<'a> {
     ) -> Outcome {
         let now = self.now();
         self.report_step(step, now);
+        self.trace_step(step);
         self.taping.take_if(|taping| !taping.step(now, step));
         if let Some(name) = &step.name {
             self.remark(&format!("Executing step: {name}"));

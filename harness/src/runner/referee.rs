@@ -50,6 +50,7 @@ pub fn refereed<T>(
         physical: Default::default(),
         rerun_flags: Vec::new(),
         reporter: &Mutex::new(Silent),
+        archive: None,
         recorder: Default::default(),
         team: Default::default(),
     };

@@ -16,6 +16,7 @@ use crate::report::{Event, Failure, Happening, Identity, Status};
 use crate::scenario::{DEFAULT_TIMEOUT, Scenario, Step};
 use crate::server::Server;
 use crate::text::{Alphabet, Reading};
+use crate::trace::Trace;
 use crate::yaml::Saved;
 
 pub struct Session<'a> {
@@ -48,6 +49,7 @@ pub struct Session<'a> {
     /// While it goes through an opening that other scenarios wait for.
     pub(super) taping: Option<Taping>,
     pub(super) sweep: Sweep,
+    pub(super) trace: Option<Trace>,
     readings: HashMap<(usize, String), (u64, Alphabet, Rc<Reading>)>,
 }
 
@@ -56,12 +58,13 @@ impl<'a> Session<'a> {
         run: &'a Run<'a>,
         scenario: &'a Scenario,
         identity: &'a Identity,
-        rig: Rig,
+        mut rig: Rig,
         server: Option<Server<'a>>,
     ) -> Self {
         Self {
             scenario,
             saved: Saved::new(),
+            trace: run.archive.map(|_| Trace::new(scenario, &mut rig)),
             run,
             identity,
             rig,
@@ -192,6 +195,7 @@ impl<'a> Session<'a> {
     }
 
     pub(super) fn report_logs(&mut self) {
+        self.trace_logs();
         for board in 0..self.rig.monitors.len() {
             for (time, entry) in std::mem::take(&mut self.rig.monitors[board].log) {
                 self.report_entry(board, time, &entry);

@@ -36,6 +36,7 @@ impl Session<'_> {
             Verdict::Missing => {
                 let problem = Problem::new(format!("the snapshot `{name}` is missing"));
                 let problem = snapshot.propose(taken, None, problem)?;
+                self.trace_mismatch(&snapshot, taken);
                 self.fail_briefly(problem.with("help", HOW_TO_ACCEPT));
                 false
             }
@@ -48,6 +49,7 @@ impl Session<'_> {
                 } else {
                     HOW_TO_ACCEPT
                 };
+                self.trace_mismatch(&snapshot, taken);
                 self.fail(Stop::Failed(problem.with("help", help)));
                 false
             }

@@ -140,7 +140,7 @@ impl Run<'_> {
         let play = |(number, trial): (usize, Trial)| {
             let silent = Mutex::new(Silent);
             let mut run = self.varied(trial, &silent);
-            run.team.trials.variation.is_rehearsal = true;
+            (run.team.trials.variation.is_rehearsal, run.archive) = (true, None);
             let status = run.one(scenario, Cache::default().share(0)).status;
             let marks = std::mem::take(&mut *lock(&run.team.trials.marks));
             lock(&results).push((number, (trial, status, marks)));

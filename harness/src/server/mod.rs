@@ -101,7 +101,7 @@ impl<'a> Server<'a> {
         self.temporary.path().join("data")
     }
 
-    fn log(&self) -> PathBuf {
+    pub fn log(&self) -> PathBuf {
         self.temporary.path().join("output.log")
     }
 
@@ -140,6 +140,14 @@ impl<'a> Server<'a> {
     pub fn open_database(&self) -> Result<Database, database::Error> {
         let none = || database::Error::Invalid("the project names no `database`".to_owned());
         self.store.as_ref().ok_or_else(none)?.open()
+    }
+
+    /// If its database is SQLite's.
+    pub fn database_file(&self) -> Option<&Path> {
+        match self.store.as_ref()? {
+            Store::Sqlite { file, .. } => Some(file),
+            Store::Postgres(_) => None,
+        }
     }
 
     /// The text without the database's password.

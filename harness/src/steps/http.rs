@@ -115,7 +115,9 @@ impl Exchange {
         let (request, now) = (self.request(&session.saved), session.now());
         let problem =
             |what: String| Problem::new(format!("{} {}: {what}", request.method, request.path));
-        let reply = session.server().send(&request, now).map_err(|why| {
+        let reply = session.server().send(&request, now);
+        session.trace_request(&request, reply.as_ref().ok());
+        let reply = reply.map_err(|why| {
             if why.timed_out() {
                 Stop::Environment(problem(why.to_string()))
             } else {

@@ -63,15 +63,16 @@ impl Contact {
     }
 
     fn set(&self, session: &mut Session, closed: bool) -> Outcome {
-        session
-            .device()
-            .set_control(&self.part, &self.control, f64::from(u8::from(closed)))
+        session.set_control(&self.part, &self.control, f64::from(u8::from(closed)))
     }
 
     pub fn press(&self, session: &mut Session, hold: Duration) -> Outcome {
         if session.device().press(&self.part, &self.control, hold)? {
+            session.trace_control(&self.part, &self.control, 1.0);
             session.catch_up()?;
-            return session.pass(hold + UP);
+            session.pass(hold)?;
+            session.trace_control(&self.part, &self.control, 0.0);
+            return session.pass(UP);
         }
         self.set(session, true)?;
         session.pass(hold)?;
@@ -196,7 +197,7 @@ pub fn set_control(node: &Node, context: &mut Context) -> Result<Action> {
     part.check_control(&control, value)
         .map_err(|why| given.error(why))?;
     let part = part.id.clone();
-    action(move |session| session.device().set_control(&part, &control, value))
+    action(move |session| session.set_control(&part, &control, value))
 }
 
 pub fn delay(node: &Node, _: &mut Context) -> Result<Action> {

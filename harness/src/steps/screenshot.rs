@@ -9,6 +9,7 @@ use crate::error::{Outcome, Problem, Stop};
 use crate::files;
 use crate::picture::{Picture, Rgb, same_color};
 use crate::project::wokwis_path;
+use crate::runner::Session;
 use crate::snapshot::{Snapshot, Taken, Verdict};
 use crate::source::shown;
 use crate::yaml::Node;
@@ -42,7 +43,7 @@ pub fn take(node: &Node, context: &mut Context) -> Result<Action> {
         if let Some(path) = &save_to {
             files::write(path, &session.device().screen(&part)?.to_png())?;
         }
-        (reference.as_ref()).map_or(Ok(()), |path| compare_with(path, session.device(), &part))
+        (reference.as_ref()).map_or(Ok(()), |path| compare_with(path, session, &part))
     })
 }
 
@@ -60,17 +61,18 @@ fn is_picture_of(reference: &Picture, device: &mut dyn Device, part: &str) -> Ou
     Ok(matches(&device.screen(part)?) || device.framebuffer(part).as_ref().is_some_and(matches))
 }
 
-fn compare_with(path: &Path, device: &mut dyn Device, part: &str) -> Outcome {
+fn compare_with(path: &Path, session: &mut Session, part: &str) -> Outcome {
     let snapshot = Snapshot {
         accepted: path.to_owned(),
     };
     if let Some(Ok(reference)) = files::read_if_present(path)?.map(|png| Picture::from_png(&png))
-        && is_picture_of(&reference, device, part)?
+        && is_picture_of(&reference, session.device(), part)?
     {
         return snapshot.discard();
     }
-    let picture = device.screen(part)?;
+    let picture = session.device().screen(part)?;
     let taken = Taken::Screen { picture, mask: &[] };
+    session.trace_mismatch(&snapshot, &taken);
     Err(Stop::Failed(match snapshot.compare(&taken)? {
         Verdict::Different(mut problem, highlighted) => {
             problem.message = format!("the screen differs from its reference: {}", problem.message);

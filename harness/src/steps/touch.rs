@@ -39,8 +39,8 @@ impl Point {
     fn go_to(&self, session: &mut Session, step: &str, preposition: &str) -> Outcome {
         let Self { part, x, y } = self;
         session.remark(&format!("{step} {part} {preposition} ({x}, {y})"));
-        session.device().set_control(part, X, *x)?;
-        session.device().set_control(part, Y, *y)
+        session.set_control(part, X, *x)?;
+        session.set_control(part, Y, *y)
     }
 }
 
@@ -64,7 +64,7 @@ pub fn tap(node: &Node, context: &mut Context) -> Result<Action> {
     action(move |session| {
         point.go_to(session, "touch", "at")?;
         let millis = duration.as_secs_f64() * 1e3;
-        (session.device()).set_control(&point.part, TOUCH_FOR_MILLIS, millis)?;
+        session.set_control(&point.part, TOUCH_FOR_MILLIS, millis)?;
         match waits {
             Some(true) => session.pass(duration),
             _ => Ok(()),
@@ -77,7 +77,7 @@ pub fn press(node: &Node, context: &mut Context) -> Result<Action> {
     let point = Point::read(node, context)?;
     action(move |session| {
         point.go_to(session, "touch-press", "at")?;
-        session.device().set_control(&point.part, TOUCHED, 1.0)
+        session.set_control(&point.part, TOUCHED, 1.0)
     })
 }
 
@@ -92,6 +92,6 @@ pub fn release(node: &Node, context: &mut Context) -> Result<Action> {
     let part = touch_screen(node, context)?;
     action(move |session| {
         session.remark(&format!("touch-release {part}"));
-        session.device().set_control(&part, TOUCHED, 0.0)
+        session.set_control(&part, TOUCHED, 0.0)
     })
 }

@@ -2,6 +2,7 @@
 
 #[cfg(target_os = "linux")]
 mod action;
+mod archive;
 mod as_saved;
 mod bad_input;
 mod boot;
@@ -24,6 +25,7 @@ mod parts;
 mod postgres;
 mod repeatability;
 mod reports;
+mod review;
 mod screenshot;
 mod server;
 mod settings;

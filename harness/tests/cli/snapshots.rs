@@ -18,7 +18,7 @@ const JOIN: &str = "
 const WIDTH: usize = 240;
 const HEIGHT: usize = 320;
 
-fn pixels(png: &Path) -> Vec<[u8; 3]> {
+pub fn pixels(png: &Path) -> Vec<[u8; 3]> {
     let file = BufReader::new(File::open(png).unwrap());
     let mut reader = png::Decoder::new(file).read_info().unwrap();
     let mut pixels = vec![[0; 3]; WIDTH * HEIGHT];
@@ -42,7 +42,7 @@ fn accepted(project: Project, steps: &str) -> Project {
     project
 }
 
-fn with_one_pixel_changed() -> Project {
+pub fn with_one_pixel_changed() -> Project {
     let project = accepted(Project::tally(), &after_boot("- snapshot-screen: zero"));
     change_one_pixel(&project.path(SCREEN));
     project

@@ -3,6 +3,7 @@
 mod crowd;
 mod probe;
 mod program;
+mod report;
 mod scenarios;
 
 use anyhow::{Result, bail, ensure};
@@ -22,6 +23,8 @@ const ALL: &[Benchmark] = &[
     ("idle", scenarios::idle),
     ("start", scenarios::start),
     ("boards", crowd::boards),
+    ("recording", report::cost),
+    ("report-size", report::size),
     ("probe", probe::screens),
     ("classic", || cargo_bench("classic")),
     ("load", || cargo_bench("load")),

@@ -121,6 +121,7 @@ pub fn explore(arguments: &Arguments) -> Outcome<Exit> {
     let mut explorer = Explorer {
         arguments,
         run: Run {
+            archive: None,
             project,
             images: &images,
             // Whatever `--seed` is, so that a finding fails under a plain `run`.

@@ -186,6 +186,20 @@ impl Device for Live {
         self.refresh(part).map(|(_, digest)| digest.into())
     }
 
+    fn known_revision(&mut self, part: &str) -> Option<u64> {
+        self.place("display", part).ok()?;
+        self.replica.as_ref()?.digest().map(u64::from)
+    }
+
+    fn known_screen(&mut self, _: &str) -> Option<Picture> {
+        self.replica.as_ref().map(Replica::picture)
+    }
+
+    fn known_led(&mut self, part: &str) -> Option<bool> {
+        let bit = self.place("led", part).ok()?;
+        Some(self.leds.checked_shr(bit as u32)? & 1 == 1)
+    }
+
     fn set_power(&mut self, _: bool) -> Outcome {
         beyond("power")
     }

@@ -137,6 +137,7 @@ impl Project {
         command.args(arguments.split_whitespace());
         command.current_dir(self.0.path()).stdin(Stdio::null());
         command.env("NO_COLOR", "1").env("TMPDIR", self.temporary());
+        command.env_remove("GITHUB_ACTIONS");
         command.env("XDG_CACHE_HOME", self.path(".cache"));
         command.stdout(Stdio::piped()).stderr(Stdio::piped());
         command

@@ -249,7 +249,7 @@ impl Connection {
             Ok(socket) => {
                 let timeout = turn.network.reply_timeout;
                 let answer = lock_step::exchange(socket, &bytes, &request, timeout)?;
-                let exchange = Exchange::new(self.to, &bytes, &answer);
+                let exchange = Exchange::new(self.to, turn.now.into(), &bytes, &answer);
                 turn.outcome.exchanges.push(exchange);
                 answer
             }

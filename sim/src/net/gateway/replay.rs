@@ -10,6 +10,7 @@ use super::lock_step::{self, Answer};
 #[derive(Clone, Debug, PartialEq)]
 pub struct Exchange {
     to: SocketAddr,
+    at: Duration,
     request: Vec<u8>,
     reply: Vec<u8>,
 }
@@ -25,9 +26,10 @@ fn timeless(answer: &Answer) -> Vec<u8> {
 }
 
 impl Exchange {
-    pub(super) fn new(to: SocketAddr, request: &[u8], answer: &Answer) -> Self {
+    pub(super) fn new(to: SocketAddr, at: Duration, request: &[u8], answer: &Answer) -> Self {
         Self {
             to,
+            at,
             request: request.to_vec(),
             reply: timeless(answer),
         }
@@ -50,6 +52,16 @@ impl Exchange {
         let mut windows = self.reply.windows(END_OF_HEAD.len());
         let head = windows.position(|bytes| bytes == END_OF_HEAD);
         head.map_or(&[], |head| &self.reply[head + END_OF_HEAD.len()..])
+    }
+
+    /// The virtual time of the request.
+    pub fn at(&self) -> Duration {
+        self.at
+    }
+
+    /// The request and the reply, as bytes on the wire.
+    pub fn messages(&self) -> [&[u8]; 2] {
+        [&self.request, &self.reply]
     }
 
     /// In bytes.

@@ -1,0 +1,65 @@
+//! Keeps each scenario's recording: in a report, as a video, or both.
+
+use std::sync::Mutex;
+
+use super::site::{self, Index, Site};
+use super::{Entry, Finished, Identity, Summary};
+use crate::error::{Outcome, Stop};
+use crate::process::lock;
+use crate::scenario::Scenario;
+use crate::serial::Secret;
+use crate::video::Videos;
+
+pub struct Archive {
+    pub site: Option<Site>,
+    pub videos: Option<Videos>,
+    index: Mutex<Index>,
+    /// The first file that could not be written. It fails the run, but no scenario.
+    trouble: Mutex<Option<Stop>>,
+}
+
+impl Archive {
+    pub fn new(site: Option<Site>, videos: Option<Videos>, index: Index) -> Self {
+        Self {
+            site,
+            videos,
+            index: Mutex::new(index),
+            trouble: Mutex::default(),
+        }
+    }
+
+    /// On the scenario's own thread, so that packing one holds up no other.
+    pub fn add(
+        &self,
+        scenario: &Scenario,
+        identity: &Identity,
+        finished: &Finished,
+        secret: Option<&Secret>,
+    ) {
+        let mut entry = Entry::new(identity, finished);
+        if let Some((site, tape)) = self.site.as_ref().zip(finished.tape.as_ref()) {
+            let packed = site::pack(scenario, finished, tape, secret);
+            entry.trace = self.keep(site.add_recording(&packed));
+        }
+        if let Some((videos, tape)) = self.videos.as_ref().zip(finished.tape.as_ref()) {
+            self.keep(videos.write(scenario, finished, tape));
+        }
+        lock(&self.index).scenarios.push(entry);
+    }
+
+    fn keep<T>(&self, outcome: Outcome<T>) -> Option<T> {
+        let remember = |stop| _ = lock(&self.trouble).get_or_insert(stop);
+        outcome.map_err(remember).ok()
+    }
+
+    pub fn close(&self, summary: &Summary) -> Outcome {
+        let mut index = lock(&self.index);
+        index.sort();
+        index.wall_ms = summary.wall.as_millis() as u64;
+        index.unstarted = summary.not_run.saturating_sub(index.summary().not_run);
+        if let Some(site) = &self.site {
+            site.write_index(&index)?;
+        }
+        lock(&self.trouble).take().map_or(Ok(()), Err)
+    }
+}

@@ -1,0 +1,166 @@
+//! One scenario's recording, as its page loads it: JSON, a zero byte and the film, compressed.
+//! `web/report/data.js` describes the JSON.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::device::{PartInfo, Role};
+use crate::report::{Failure, Finished};
+use crate::scenario::{Scenario, Step};
+use crate::serial::Secret;
+use crate::source::{Source, Span};
+use crate::trace::{Mismatch, Moment, Record, Tape, caption, in_order, micros};
+
+/// The fastest that finds most of what repeats.
+const COMPRESSION: u8 = 2;
+const MAX_STEPS_AHEAD: usize = 500;
+
+#[derive(Serialize)]
+struct Recording<'a> {
+    end: u64,
+    boards: Vec<Value>,
+    steps: Vec<ShownStep<'a>>,
+    failures: Vec<Value>,
+    records: &'a [Record],
+    sources: Vec<Value>,
+}
+
+#[derive(Serialize)]
+struct ShownStep<'a> {
+    /// None for one that never began.
+    at: Option<u64>,
+    text: String,
+    name: Option<&'a str>,
+    board: usize,
+    rounds: &'a [usize],
+    /// The `use` steps and loop items that led to it, outermost first, and then itself.
+    places: Vec<Place>,
+}
+
+/// A source's number, and the first and last line.
+type Place = [usize; 3];
+
+#[derive(Default)]
+struct Sources(Vec<Arc<Source>>);
+
+impl Sources {
+    fn places<'a>(&mut self, trail: &'a [Span], last: &'a Span) -> Vec<Place> {
+        let place = |span: &Span| {
+            let known = self.0.iter().position(|it| it.name == span.source.name);
+            let number = known.unwrap_or_else(|| {
+                self.0.push(Arc::clone(&span.source));
+                self.0.len() - 1
+            });
+            let (line, more_lines) = (span.line(), span.text().trim_end().matches('\n').count());
+            [number, line, line + more_lines]
+        };
+        trail.iter().chain([last]).map(place).collect()
+    }
+
+    fn step<'a>(&mut self, step: &'a Step, at: Option<u64>, rounds: &'a [usize]) -> ShownStep<'a> {
+        ShownStep {
+            at,
+            text: caption(&step.summary),
+            name: step.name.as_deref(),
+            board: step.board,
+            rounds,
+            places: self.places(&step.trail, &step.span),
+        }
+    }
+
+    fn failure(&mut self, failure: &Failure, found: &(Moment, Option<Mismatch>)) -> Value {
+        let (Moment { at, step }, mismatch) = found;
+        let place = failure.place.as_ref();
+        json!({
+            "at": at,
+            "step": step,
+            "message": failure.message,
+            "board": failure.board,
+            "details": failure.details,
+            "mismatch": mismatch,
+            "places": place.map(|it| self.places(&it.trail, &it.span)).unwrap_or_default(),
+        })
+    }
+}
+
+pub fn pack(
+    scenario: &Scenario,
+    finished: &Finished,
+    tape: &Tape,
+    secret: Option<&Secret>,
+) -> Vec<u8> {
+    let (mut sources, plan) = (Sources::default(), in_order(&scenario.steps));
+    let mut steps: Vec<_> = (tape.steps.iter())
+        .map(|begun| sources.step(plan[begun.number], Some(begun.at), &begun.rounds))
+        .collect();
+    if !finished.failures.is_empty() || finished.reason.is_some() {
+        let ahead = ahead(&scenario.steps, tape.steps.last().map(|it| it.number));
+        steps.extend((ahead.take(MAX_STEPS_AHEAD)).map(|step| sources.step(step, None, &[])));
+    }
+    let failures = (finished.failures.iter().zip(&tape.failures))
+        .map(|(failure, found)| sources.failure(failure, found))
+        .collect();
+    let boards = scenario.boards.iter().map(|board| {
+        let parts = board.hardware.diagram.parts().iter().filter_map(part);
+        json!({ "name": board.name, "parts": parts.collect::<Vec<_>>() })
+    });
+    let sources = (sources.0.iter()).map(|it| json!({ "name": it.name, "text": it.text }));
+    let recording = Recording {
+        end: micros(finished.time),
+        boards: boards.collect(),
+        steps,
+        failures,
+        records: &tape.records,
+        sources: sources.collect(),
+    };
+    let json = match secret {
+        Some(secret) => serde_json::to_vec(&hidden(json!(recording), secret)),
+        None => serde_json::to_vec(&recording),
+    };
+    let mut bytes = json.expect("plain data");
+    bytes.push(0);
+    tape.film.write(&mut bytes);
+    miniz_oxide::deflate::compress_to_vec_zlib(&bytes, COMPRESSION)
+}
+
+/// The outermost steps that come after the one with this number.
+fn ahead(steps: &[Step], last: Option<usize>) -> impl Iterator<Item = &Step> {
+    let mut number = 0;
+    steps.iter().filter(move |step| {
+        let is_ahead = Some(number) > last;
+        number += in_order(std::slice::from_ref(*step)).len();
+        is_ahead
+    })
+}
+
+fn part(part: &PartInfo) -> Option<Value> {
+    let (role, size) = match part.role {
+        Role::Display { width, height } => ("display", Some([width, height])),
+        Role::Lights { width, height, .. } => ("lights", Some([width, height])),
+        Role::Led => ("led", None),
+        Role::Buzzer => ("buzzer", None),
+        Role::Button => ("button", None),
+        _ if matches!(part.role, Role::Actuator { .. }) || !part.controls.is_empty() => {
+            ("other", None)
+        }
+        _ => return None,
+    };
+    Some(json!({ "id": part.id, "role": role, "size": size, "onBoard": part.on_board }))
+}
+
+fn hidden(mut value: Value, secret: &Secret) -> Value {
+    fn hide(value: &mut Value, secret: &Secret) {
+        match value {
+            Value::String(text) => secret.hide(text),
+            Value::Array(items) => items.iter_mut().for_each(|item| hide(item, secret)),
+            Value::Object(map) => (map.iter_mut())
+                .filter(|(key, _)| !["kind", "role", "film"].contains(&key.as_str()))
+                .for_each(|(_, item)| hide(item, secret)),
+            _ => {}
+        }
+    }
+    hide(&mut value, secret);
+    value
+}

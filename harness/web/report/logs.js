@@ -1,0 +1,149 @@
+// Lists of what happened in turn: console lines, requests and the server's output.
+
+import { el, fill } from "../shared/dom.js";
+import { countBy } from "./cursor.js";
+import { recordsOf } from "./data.js";
+import { reveal } from "./steps.js";
+import { notice } from "./words.js";
+
+/** @import { Child } from "../shared/dom.js" */
+/** @import { Cursor } from "./cursor.js" */
+/** @import { Exchange, Line, Message, Recording, Stamp } from "./data.js" */
+/** @typedef {{ element: HTMLElement, update: () => void }} Pane */
+
+/** How many lines are on the page: up to the cursor, and beyond it. */
+const LINES_BEHIND = 200;
+const LINES_AHEAD = 30;
+
+/**
+ * @template {Stamp} Item
+ * @param {{ recording: Recording, cursor: Cursor, items: Item[], empty: string }} what
+ * @param {(item: Item) => string} textOf What the filter searches.
+ * @param {(item: Item) => Child} draw
+ * @returns {Pane}
+ */
+function logPane({ recording: { boards }, cursor, items, empty }, textOf, draw) {
+  if (items.length === 0) return { element: notice(empty), update() {} };
+  const names = items.some((item) => item.board !== items[0].board);
+  const nameOf = (/** @type {Item} */ { board }) => (board === null ? "step" : boards[board].name);
+  /** @type {Map<Item, HTMLElement>} */
+  const rows = new Map();
+  /** @param {Item} item */
+  const rowOf = (item) => {
+    const onclick = () => cursor.go(item);
+    const time = (item.at / 1e6).toFixed(3);
+    const row = el(
+      "div",
+      { class: "line" },
+      el("button", { class: "time", title: "Go there", tabindex: -1, onclick }, time),
+      names && el("span", { class: "badge" }, nameOf(item)),
+      draw(item),
+    );
+    rows.set(item, row);
+    return row;
+  };
+  const search = el("input", { type: "search", placeholder: "Filter", "aria-label": "Filter" });
+  const list = el("div", { class: "log", tabindex: 0 });
+  let [fitting, shown, behind, ahead] = [items, -1, LINES_BEHIND, LINES_AHEAD];
+  /** @param {string} text @param {() => unknown} widen */
+  const more = (text, widen) => el("button", { onclick: () => (widen(), render()) }, text);
+  const render = () => {
+    const start = Math.max(0, shown - behind);
+    const visible = fitting.slice(start, shown + ahead).map((it) => rows.get(it) ?? rowOf(it));
+    visible.forEach((row, at) => {
+      row.classList.toggle("ahead", start + at >= shown);
+      row.classList.toggle("latest", start + at === shown - 1);
+    });
+    const top = list.scrollTop;
+    fill(
+      list,
+      start > 0 && more("Show earlier", () => (behind *= 4)),
+      visible,
+      shown + ahead < fitting.length && more("Show later", () => (ahead += LINES_BEHIND)),
+      fitting.length === 0 && notice("Nothing fits the filter."),
+    ).scrollTop = top;
+  };
+  const update = () => {
+    const count = countBy(fitting, cursor);
+    if (count !== shown) {
+      shown = count;
+      render();
+    }
+    reveal(list, list.querySelector(".latest") ?? list.children[0]);
+  };
+  search.addEventListener("input", () => {
+    const wanted = search.value.toLowerCase();
+    fitting = items.filter((item) =>
+      `${names ? nameOf(item) : ""} ${textOf(item)}`.toLowerCase().includes(wanted),
+    );
+    shown = -1;
+    update();
+  });
+  return { element: el("div", { class: "listing" }, search, list), update };
+}
+
+/** @param {Line} line */
+export function lineText({ kind, text }) {
+  const isRemark = kind === "reset" || kind === "warning";
+  return el("pre", { class: isRemark && "warn" }, isRemark ? `${kind}: ${text}` : text);
+}
+
+/**
+ * @param {Recording} recording
+ * @param {Cursor} cursor
+ */
+export function consolePane(recording, cursor) {
+  const items = recordsOf(recording, "console", "reset", "warning");
+  const what = { recording, cursor, items, empty: "No board printed anything." };
+  return logPane(what, (line) => line.text, lineText);
+}
+
+/**
+ * @param {Recording} recording
+ * @param {Cursor} cursor
+ */
+export function serverPane(recording, cursor) {
+  const items = recordsOf(recording, "log");
+  const what = { recording, cursor, items, empty: "No server printed anything." };
+  return logPane(what, (line) => line.text, lineText);
+}
+
+/**
+ * @param {string} title
+ * @param {Message | null} message
+ */
+function messageView(title, message) {
+  if (!message) return null;
+  const parts = [el("pre", { class: "muted" }, message.head), el("pre", {}, message.body)];
+  return el("section", { "aria-label": title }, el("h3", {}, title), parts);
+}
+
+/** @param {Exchange} exchange */
+function exchangeView({ method, path, status, request, reply }) {
+  const tone = !status || status >= 500 ? "bad" : status >= 400 ? "warn" : "good";
+  const missing = "Only requests in lock-step with the scenario's server are kept in full.";
+  return el(
+    "details",
+    { class: "exchange" },
+    el(
+      "summary",
+      {},
+      el("code", {}, el("b", {}, method), " ", path),
+      el("span", { class: `badge ${tone}` }, status ?? "no reply"),
+    ),
+    messageView("Request", request) ?? el("p", { class: "muted" }, missing),
+    messageView("Reply", reply),
+  );
+}
+
+/**
+ * @param {Recording} recording
+ * @param {Cursor} cursor
+ */
+export function requestsPane(recording, cursor) {
+  const items = recordsOf(recording, "request");
+  const what = { recording, cursor, items, empty: "No HTTP request was made." };
+  const textOf = (/** @type {Exchange} */ { method, path, status, request, reply }) =>
+    [method, path, status, request?.body, reply?.body].join(" ");
+  return logPane(what, textOf, exchangeView);
+}

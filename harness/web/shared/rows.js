@@ -1,0 +1,169 @@
+// Rows against what they were, or should be.
+
+import { counted, el } from "./dom.js";
+
+/**
+ * @typedef {string[]} Row Each value as a snapshot writes it.
+ * @typedef {object} TableChange
+ * @property {string} name
+ * @property {string[]} columns
+ * @property {Row[]} same
+ * @property {Row[]} removed
+ * @property {Row[]} added
+ * @typedef {{ kind: "rows", expected: string | null, actual: string }} RowsMismatch
+ */
+
+const ROWS_AT_ONCE = 100;
+/** With more pairs of rows than this, none is searched for its earlier self. */
+const MAX_PAIRS = 250_000;
+const QUOTED = String.raw`"(?:[^"\\]|\\.)*"`;
+const FIELD = new RegExp(`(${QUOTED}|[^\\s:]+): (${QUOTED}|[^,]*)(?:, |$)`, "g");
+const VALUE = new RegExp(`${QUOTED}|[^,\\s][^,]*`, "g");
+
+/**
+ * The values of a row such as `["jan", 13]`.
+ * @param {string} text
+ * @returns {Row}
+ */
+export function valuesOf(text) {
+  return text.slice(1, -1).match(VALUE) ?? [];
+}
+
+/**
+ * Takes out of `rows` one row for each of `others`, and returns those.
+ * @param {Row[]} rows
+ * @param {Row[]} others
+ */
+export function takeOut(rows, others) {
+  /** @type {Map<string, number>} */
+  const counts = new Map();
+  for (const key of others.map((row) => row.join("\n")))
+    counts.set(key, (counts.get(key) ?? 0) + 1);
+  /** @type {Row[]} */
+  const taken = [];
+  for (const row of rows.splice(0)) {
+    const count = counts.get(row.join("\n"));
+    if (count) counts.set(row.join("\n"), count - 1);
+    (count ? taken : rows).push(row);
+  }
+  return taken;
+}
+
+/**
+ * Gives each added row the removed one that it most likely was: the one with the most cells in
+ * common, if those are at least half or include the first, which is usually the key.
+ * @param {Row[]} removed
+ * @param {Row[]} added
+ * @returns {(Row | undefined)[][]}
+ */
+function paired(removed, added) {
+  const left = new Set(removed);
+  const candidates = removed.length * added.length > MAX_PAIRS ? [] : left;
+  const pairs = added.map((row) => {
+    let [best, most] = [/** @type {Row | undefined} */ (undefined), 0];
+    for (const old of candidates) {
+      const common = row.filter((cell, at) => cell === old[at]).length;
+      const score = common + (row[0] === old[0] ? row.length : 0);
+      if (score > most && 2 * score >= row.length) [best, most] = [old, score];
+    }
+    if (best) left.delete(best);
+    return [best, row];
+  });
+  return [...pairs, ...[...left].map((old) => [old, undefined])];
+}
+
+/**
+ * @param {(Row | undefined)[]} pair
+ */
+function rowOf([before, after]) {
+  const kind = before === after ? "same" : !before ? "added" : !after ? "removed" : "changed";
+  const sign = { same: "", added: "+", removed: "−", changed: "≠" }[kind];
+  const cells = (after ?? before ?? []).map((cell, at) =>
+    before && before[at] !== cell
+      ? el("td", { class: "wrong" }, el("del", {}, before[at]), " ", el("ins", {}, cell))
+      : el("td", {}, cell),
+  );
+  return el("tr", { class: kind }, el("td", { class: "sign", title: kind }, sign), cells);
+}
+
+/**
+ * The rows that changed, and then the others.
+ * @param {TableChange} change
+ */
+export function changeTable({ name, columns, same, removed, added }) {
+  const pairs = [...paired(removed, added), ...same.map((row) => [row, row])];
+  const body = el("tbody");
+  const more = el("button", { onclick: () => addRows() }, "Show more rows");
+  const addRows = () => {
+    body.append(...pairs.splice(0, ROWS_AT_ONCE).map(rowOf));
+    more.hidden = pairs.length === 0;
+  };
+  addRows();
+  const head = ["", ...columns].map((column) => el("th", { scope: "col" }, column));
+  const size = el("span", { class: "muted" }, counted(same.length + added.length, "row"));
+  const table = el("table", { "aria-label": name }, el("thead", {}, el("tr", {}, head)), body);
+  return el(
+    "section",
+    { class: "rows" },
+    el("h3", {}, name, " ", size),
+    el("div", { class: "scroller", tabindex: 0 }, table),
+    more,
+  );
+}
+
+/**
+ * The tables of a `.snap` file. A line that is no row, as after an edit, becomes one of one cell.
+ * @param {string} text
+ */
+function readSnapshot(text) {
+  /** @type {Map<string, Map<string, string>[]>} */
+  const tables = new Map();
+  /** @type {Map<string, string>[]} */
+  let rows = [];
+  for (const line of text.split("\n").filter(Boolean)) {
+    const name = line.match(/^(\S.*):(?: \[\])?$/)?.[1];
+    if (name !== undefined || tables.size === 0) tables.set(name ?? "?", (rows = []));
+    if (name !== undefined) continue;
+    const fields = [...(line.match(/^ {2}- \{ (.*) \}$/s)?.[1] ?? "").matchAll(FIELD)];
+    const isWhole = line === `  - { ${fields.map(([whole]) => whole).join("")} }`;
+    rows.push(new Map(isWhole ? fields.map(([, key, value]) => [key, value]) : [["?", line]]));
+  }
+  return tables;
+}
+
+/** What the marks in a table mean, where it is held against what was expected. */
+export function rowsLegend() {
+  const [expected, actual] = [el("del", {}, "− expected"), el("ins", {}, "+ actual")];
+  return el("p", { class: "legend" }, expected, " ", actual);
+}
+
+/** @param {RowsMismatch} mismatch */
+export function compareRows({ expected, actual }) {
+  const sides = [readSnapshot(expected ?? ""), readSnapshot(actual)];
+  /** @type {string[]} */
+  const unchanged = [];
+  const tables = [...new Set(sides.flatMap((side) => [...side.keys()]))].map((name) => {
+    const both = sides.map((side) => side.get(name) ?? []);
+    const columns = [...new Set(both.flat().flatMap((row) => [...row.keys()]))];
+    const [removed, added] = both.map((rows) =>
+      rows.map((row) => columns.map((column) => row.get(column) ?? "")),
+    );
+    const same = takeOut(added, removed);
+    takeOut(removed, same);
+    if (removed.length || added.length || sides.some((side) => !side.has(name))) {
+      return changeTable({ name, columns, same, removed, added });
+    }
+    unchanged.push(name);
+    return null;
+  });
+  const note = tables.some(Boolean)
+    ? unchanged.length > 0 && `As expected: ${unchanged.join(", ")}`
+    : "The rows are the same, if not in the same order.";
+  return el(
+    "div",
+    { class: "compare" },
+    expected !== null && rowsLegend(),
+    tables,
+    note && el("p", { class: "muted" }, note),
+  );
+}
