@@ -105,6 +105,8 @@ impl Run<'_> {
             lock(&queue).next().filter(|_| go_on)
         };
         thread::scope(|scope| {
+            // While the first servers start and the first boards boot.
+            scope.spawn(|| self.project.fonts.prepare());
             for _ in 0..threads {
                 scope.spawn(|| {
                     let at_work = Working(&working, &crew);

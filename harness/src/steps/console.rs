@@ -41,6 +41,7 @@ fn search(
 ) -> Option<usize> {
     let (console, start) = (&monitor.console, monitor.matched);
     match wanted {
+        Wanted::Text(_) if *searched == Some(console.end()) => None,
         Wanted::Text(text) => console.find(
             text.as_bytes(),
             start,

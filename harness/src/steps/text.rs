@@ -27,6 +27,7 @@ fn look(node: &Node, context: &Context, should_show: bool) -> Result<Action> {
         ))
     };
     let texts: Vec<_> = node.some_items()?.iter().map(read).collect::<Result<_>>()?;
+    context.project.fonts.expect();
     action(move |session| {
         let wanted = texts
             .iter()

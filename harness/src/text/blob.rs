@@ -1,6 +1,8 @@
 //! Patches of touching pixels of one colour.
 
-use super::canvas::{Canvas, Point, Zoom};
+use super::canvas::{Canvas, Point, Zoom, packed};
+use super::shape::Bounds;
+use crate::picture::Rgb;
 
 const MAX_ZOOM: i32 = 10;
 const ONLY_ONE: u32 = 1 << 1;
@@ -34,84 +36,28 @@ impl Blob {
 
 /// A bit for each factor that divides a distance.
 fn factors_of(distance: i32) -> u32 {
-    let divides = (1..=MAX_ZOOM).filter(|factor| distance % factor == 0);
-    divides.map(|factor| 1 << factor).sum()
-}
-
-/// A set of points, known by a hash that does not depend on where it lies.
-pub struct Shape {
-    pub key: u64,
-    pub corner: Point,
-    pub width: i32,
-    pub height: i32,
-    pub is_rectangle: bool,
-}
-
-impl Shape {
-    pub fn of(points: impl Iterator<Item = Point> + Clone) -> Self {
-        let bounds = points.clone().fold(Bounds::EMPTY, Bounds::with);
-        let (mut key, mut count) = (0u64, 0);
-        for (x, y) in points {
-            key = key.wrapping_add(scramble((x - bounds.left, y - bounds.top)));
-            count += 1;
+    /// The least number that all the factors divide.
+    const PERIOD: usize = 2520;
+    static FACTORS: [u16; PERIOD] = {
+        let (mut table, mut factor) = ([0; PERIOD], 1);
+        while factor <= MAX_ZOOM as usize {
+            assert!(PERIOD.is_multiple_of(factor));
+            let mut multiple = 0;
+            while multiple < PERIOD {
+                table[multiple] |= 1 << factor;
+                multiple += factor;
+            }
+            factor += 1;
         }
-        Self {
-            key,
-            corner: (bounds.left, bounds.top),
-            width: bounds.width(),
-            height: bounds.height(),
-            is_rectangle: count == bounds.width() * bounds.height(),
-        }
-    }
-}
-
-/// Spreads a point over 64 bits, so that sums over different shapes differ.
-fn scramble((x, y): Point) -> u64 {
-    const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
-    let mixed = ((x as u64) << 16 | (y as u64 + 1)).wrapping_mul(GOLDEN_RATIO);
-    (mixed ^ mixed >> 31)
-        .wrapping_mul(GOLDEN_RATIO)
-        .rotate_left(29)
-}
-
-#[derive(Clone, Copy)]
-struct Bounds {
-    left: i32,
-    top: i32,
-    right: i32,
-    bottom: i32,
-}
-
-impl Bounds {
-    const FAR: i32 = i16::MAX as i32;
-    const EMPTY: Self = Self {
-        left: Self::FAR,
-        top: Self::FAR,
-        right: -Self::FAR,
-        bottom: -Self::FAR,
+        table
     };
-
-    fn with(self, (x, y): Point) -> Self {
-        Self {
-            left: self.left.min(x),
-            top: self.top.min(y),
-            right: self.right.max(x),
-            bottom: self.bottom.max(y),
-        }
-    }
-
-    fn width(self) -> i32 {
-        (self.right - self.left + 1).max(0)
-    }
-
-    fn height(self) -> i32 {
-        (self.bottom - self.top + 1).max(0)
-    }
+    FACTORS[distance.unsigned_abs() as usize % PERIOD].into()
 }
 
-/// Pixels of one colour side by side, from `start` up to `end`.
+/// Pixels of one colour side by side, from `start` up to `end`, in each of several equal rows.
 struct Stretch {
     y: i32,
+    rows: i32,
     start: i32,
     end: i32,
     color: u32,
@@ -127,12 +73,19 @@ pub fn find(canvas: &Canvas, max_size: i32) -> Vec<Blob> {
     let mut stretches = stretches(canvas);
     let mut extents = vec![(Bounds::EMPTY, 0, u32::MAX); stretches.len()];
     for index in 0..stretches.len() {
-        let first = root(&mut stretches, index);
-        let Stretch { y, start, end, .. } = stretches[index];
+        let Stretch {
+            y,
+            rows,
+            start,
+            end,
+            ..
+        } = stretches[index];
+        // Its parent came earlier, and so leads straight to the first.
+        let first = stretches[stretches[index].parent].parent;
         stretches[index].parent = first;
         let (bounds, area, factors) = &mut extents[first];
-        *bounds = bounds.with((start, y)).with((end - 1, y));
-        *area += end - start;
+        *bounds = bounds.with((start, y)).with((end - 1, y + rows - 1));
+        *area += (end - start) * rows;
         if *factors > ONLY_ONE {
             *factors &= factors_of(end - start) & factors_of(start - stretches[first].start);
         }
@@ -141,8 +94,8 @@ pub fn find(canvas: &Canvas, max_size: i32) -> Vec<Blob> {
     let mut blob_of = vec![None; stretches.len()];
     for (index, stretch) in stretches.iter().enumerate() {
         let (bounds, area, factors) = extents[index];
-        let max_size = max_size * factors.ilog2() as i32;
-        if stretch.parent == index && could_be_lettering(bounds, area, max_size) {
+        let max_size = || max_size * factors.ilog2() as i32;
+        if stretch.parent == index && could_be_lettering(bounds, area, max_size()) {
             blob_of[index] = Some(blobs.len());
             let (color, points) = (stretch.color, Vec::with_capacity(area as usize));
             blobs.push(Blob {
@@ -152,8 +105,10 @@ pub fn find(canvas: &Canvas, max_size: i32) -> Vec<Blob> {
             });
         }
         if let Some(blob) = blob_of[stretch.parent] {
-            let points = (stretch.start..stretch.end).map(|x| (x, stretch.y));
-            blobs[blob].points.extend(points);
+            for y in stretch.y..stretch.y + stretch.rows {
+                let points = (stretch.start..stretch.end).map(|x| (x, y));
+                blobs[blob].points.extend(points);
+            }
         }
     }
     blobs
@@ -169,14 +124,20 @@ fn could_be_lettering(bounds: Bounds, area: i32, max_size: i32) -> bool {
 fn stretches(canvas: &Canvas) -> Vec<Stretch> {
     let mut all = Vec::<Stretch>::new();
     let mut above = 0..0;
-    for (y, row) in (0..).zip(canvas.colors.chunks(canvas.width as usize)) {
+    let mut rows = (0..)
+        .zip(canvas.pixels.chunks(canvas.width as usize))
+        .peekable();
+    while let Some((y, row)) = rows.next() {
+        let repeats = std::iter::from_fn(|| rows.next_if(|(_, next)| *next == row));
+        let rows = 1 + repeats.count() as i32;
         let row_start = all.len();
         let mut end = 0;
-        for same in row.chunk_by(|a, b| a == b) {
-            let (start, color, parent) = (end, same[0], all.len());
-            end += same.len() as i32;
+        while let rest @ [first, ..] = &row[end as usize..] {
+            let (start, color, parent) = (end, packed(*first), all.len());
+            end += alike(rest) as i32;
             all.push(Stretch {
                 y,
+                rows,
                 start,
                 end,
                 color,
@@ -201,6 +162,25 @@ fn stretches(canvas: &Canvas) -> Vec<Stretch> {
     all
 }
 
+/// How many pixels at the start have one colour. So far, each byte equals that of the pixel before.
+fn alike(pixels: &[Rgb]) -> usize {
+    const PIXEL: usize = size_of::<Rgb>();
+    let (bytes, mut same) = (pixels.as_flattened(), 0);
+    while let Some(next) = bytes[same + PIXEL..].first_chunk()
+        && let Some(here) = bytes[same..].first_chunk()
+    {
+        let difference = u128::from_le_bytes(*here) ^ u128::from_le_bytes(*next);
+        if difference != 0 {
+            return (same + difference.trailing_zeros() as usize / 8) / PIXEL + 1;
+        }
+        same += here.len();
+    }
+    while same + PIXEL < bytes.len() && bytes[same] == bytes[same + PIXEL] {
+        same += 1;
+    }
+    same / PIXEL + 1
+}
+
 fn root(stretches: &mut [Stretch], mut index: usize) -> usize {
     while stretches[index].parent != index {
         let grandparent = stretches[stretches[index].parent].parent;
@@ -208,4 +188,22 @@ fn root(stretches: &mut [Stretch], mut index: usize) -> usize {
         index = grandparent;
     }
     index
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stretch_ends_at_any_place_where_any_part_of_the_colour_changes() {
+        for length in 1..40 {
+            let row = vec![[7; 3]; length];
+            assert_eq!(alike(&row), length);
+            for (at, part) in (1..length).flat_map(|at| [0, 1, 2].map(|part| (at, part))) {
+                let mut row = row.clone();
+                row[at][part] = 8;
+                assert_eq!(alike(&row), at);
+            }
+        }
+    }
 }

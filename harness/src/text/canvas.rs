@@ -1,23 +1,26 @@
 //! A picture as text of one colour and rotation sees it.
 
 use super::font::Row;
-use crate::picture::Picture;
+use crate::picture::{Picture, Rgb};
 
 pub type Point = (i32, i32);
 
-pub struct Canvas {
+pub struct Canvas<'a> {
     pub width: i32,
     height: i32,
-    pub colors: Vec<u32>,
+    pub pixels: &'a [Rgb],
 }
 
-impl Canvas {
-    pub fn new(picture: &Picture) -> Self {
-        let pack = |&[red, green, blue]: &[u8; 3]| u32::from_le_bytes([red, green, blue, 0]);
+pub fn packed([red, green, blue]: Rgb) -> u32 {
+    u32::from_le_bytes([red, green, blue, 0])
+}
+
+impl<'a> Canvas<'a> {
+    pub fn new(picture: &'a Picture) -> Self {
         Self {
             width: picture.width as i32,
             height: picture.height as i32,
-            colors: picture.pixels.iter().map(pack).collect(),
+            pixels: &picture.pixels,
         }
     }
 
@@ -25,9 +28,8 @@ impl Canvas {
         (y * self.width + x) as usize
     }
 
-    fn color(&self, (x, y): Point) -> Option<u32> {
-        let inside = 0 <= x && x < self.width && 0 <= y && y < self.height;
-        inside.then(|| self.colors[self.index((x, y))])
+    fn contains(&self, (x, y): Point) -> bool {
+        0 <= x && x < self.width && 0 <= y && y < self.height
     }
 }
 
@@ -89,7 +91,7 @@ impl Zoom {
 /// Its points are a font's dots.
 #[derive(Clone, Copy)]
 pub struct View<'a> {
-    canvas: &'a Canvas,
+    canvas: &'a Canvas<'a>,
     pub rotation: Rotation,
     pub zoom: Zoom,
     pub ink: u32,
@@ -105,11 +107,16 @@ impl<'a> View<'a> {
         }
     }
 
-    /// The index in the picture of each pixel of a dot.
-    pub fn indices(self, dot: Point) -> impl Iterator<Item = usize> {
-        let ((x, y), side) = (self.corner(dot), self.zoom.factor);
-        let pixels = (0..side * side).map(move |at| (x + at % side, y + at / side));
-        pixels.filter_map(move |pixel| self.canvas.color(pixel).map(|_| self.canvas.index(pixel)))
+    /// Adds the index in the picture of each pixel of a dot.
+    pub fn add_indices(&self, dot: Point, indices: &mut Vec<usize>) {
+        let ((left, top), side) = (self.corner(dot), self.zoom.factor);
+        for y in top..top + side {
+            for x in left..left + side {
+                if self.canvas.contains((x, y)) {
+                    indices.push(self.canvas.index((x, y)));
+                }
+            }
+        }
     }
 
     /// Where a dot is, in pixels of the picture as turned to make the text upright.
@@ -122,12 +129,22 @@ impl<'a> View<'a> {
     }
 
     pub fn row(&self, start: Point, width: i32) -> Row {
-        let (mut x, mut y) = self.corner(start);
+        let (canvas, (x, y)) = (self.canvas, self.corner(start));
         let (step_x, step_y) = self.rotation.to_picture((self.zoom.factor, 0));
+        let at = |bit: i32| (x + bit * step_x, y + bit * step_y);
+        let (mut first, mut end) = (0, width);
+        while first < end && !canvas.contains(at(first)) {
+            first += 1;
+        }
+        while first < end && !canvas.contains(at(end - 1)) {
+            end -= 1;
+        }
+        let (mut index, step) = (y * canvas.width + x, step_y * canvas.width + step_x);
         let mut row = 0;
-        for bit in 0..width {
-            row |= Row::from(self.canvas.color((x, y)) == Some(self.ink)) << bit;
-            (x, y) = (x + step_x, y + step_y);
+        index += first * step;
+        for bit in first..end {
+            row |= Row::from(packed(canvas.pixels[index as usize]) == self.ink) << bit;
+            index += step;
         }
         row
     }

@@ -69,9 +69,9 @@ fn without_overlap<'a, P: Ord>(
     });
     let mut taken = vec![false; pixels];
     runs.retain(|run| {
-        let free = run.pixels().all(|index| !taken[index]);
+        let free = run.pixels().iter().all(|&index| !taken[index]);
         if free {
-            run.pixels().for_each(|index| taken[index] = true);
+            run.pixels().iter().for_each(|&index| taken[index] = true);
         }
         free
     });

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::blob::Shape;
 use super::canvas::Point;
+use super::shape::{Bounds, Columns};
 
 /// One row of a cell; the lowest bit is the leftmost pixel.
 pub type Row = u64;
@@ -24,26 +24,25 @@ pub struct Glyph {
     bottom: usize,
     /// Nothing but dots and bars.
     pub(super) plain: bool,
-    largest_blob: Box<[Row]>,
+    /// The key and the corner of its largest blob, unless it is plain.
+    pub(super) anchor: Option<(u64, Point)>,
 }
 
 impl Glyph {
     fn new(c: char, advance: i32, rows: &[Row]) -> Self {
-        let largest_blob = largest_blob(rows);
+        let blob = largest_blob(rows);
+        let bounds = Bounds::around(points(&blob));
+        let shape = Columns::of(points(&blob), bounds).left_end(bounds.width());
         Self {
             chars: [c].into(),
             advance,
             ink: ink(rows),
             top: rows.iter().position(|&row| row != 0).unwrap_or(0),
             bottom: rows.iter().rposition(|&row| row != 0).unwrap_or(0),
-            plain: Shape::of(points(&largest_blob)).is_rectangle,
+            plain: shape.is_rectangle,
             rows: rows.into(),
-            largest_blob,
+            anchor: (!shape.is_rectangle).then_some((shape.key, shape.corner)),
         }
-    }
-
-    pub(super) fn anchor(&self) -> Option<Shape> {
-        (!self.plain).then(|| Shape::of(points(&self.largest_blob)))
     }
 
     /// A letter or a digit, which drawings resemble less often than they do punctuation.
@@ -63,6 +62,8 @@ pub struct Font {
     pub(super) advances: Vec<i32>,
     pub(super) glyphs: Vec<Glyph>,
     by_rows: FxHashMap<Box<[Row]>, Vec<usize>>,
+    /// The letters and digits, by their row on the baseline.
+    by_feet: FxHashMap<Row, Vec<usize>>,
 }
 
 impl Font {
@@ -74,6 +75,7 @@ impl Font {
             advances: Vec::new(),
             glyphs: Vec::new(),
             by_rows: FxHashMap::default(),
+            by_feet: FxHashMap::default(),
         }
     }
 
@@ -96,7 +98,17 @@ impl Font {
             .entry(rows.into())
             .or_default()
             .push(self.glyphs.len());
-        self.glyphs.push(Glyph::new(c, advance, rows));
+        let glyph = Glyph::new(c, advance, rows);
+        if let Some(&feet) = rows
+            .get(self.baseline as usize)
+            .filter(|_| glyph.is_telling())
+        {
+            self.by_feet
+                .entry(feet)
+                .or_default()
+                .push(self.glyphs.len());
+        }
+        self.glyphs.push(glyph);
     }
 
     fn position(&self, rows: &[Row], advance: i32) -> Option<usize> {
@@ -111,16 +123,11 @@ impl Font {
 
     /// The letter in a cell that also holds other ink: an underline, or a line set close by.
     pub(super) fn loosely(&self, cell: &[Row], advance: i32) -> Option<&Glyph> {
-        let baseline = self.baseline as usize;
-        let fits = |glyph: &&Glyph| {
-            glyph.rows[baseline] == cell[baseline]
-                && glyph.advance == advance
-                && self.stands_in(glyph, cell)
-                && glyph.is_telling()
-        };
-        self.glyphs
+        let alike = self.by_feet.get(cell.get(self.baseline as usize)?)?;
+        alike
             .iter()
-            .filter(fits)
+            .map(|&index| &self.glyphs[index])
+            .filter(|glyph| glyph.advance == advance && self.stands_in(glyph, cell))
             .max_by_key(|glyph| glyph.ink)
     }
 
@@ -141,7 +148,7 @@ fn ink(rows: &[Row]) -> u32 {
     rows.iter().map(|row| row.count_ones()).sum()
 }
 
-pub fn points(rows: &[Row]) -> impl Iterator<Item = Point> + Clone {
+fn points(rows: &[Row]) -> impl Iterator<Item = Point> + Clone {
     (0..).zip(rows).flat_map(|(y, &row)| {
         let without_lowest = |bits: &Row| Some(bits & bits.wrapping_sub(1));
         std::iter::successors(Some(row), without_lowest)

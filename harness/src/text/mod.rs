@@ -15,19 +15,22 @@ mod choose;
 mod font;
 mod layout;
 mod run;
+mod shape;
 #[cfg(test)]
 mod tests;
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use rustc_hash::FxHashMap;
 
 pub use bdf::parse_bdf;
-use blob::{Blob, Shape};
+use blob::Blob;
 use canvas::{Canvas, Point, Rotation, View, Zoom};
 pub use font::Font;
 pub use layout::Reading;
 use run::Run;
+use shape::{Bounds, Columns, Shape};
 
 use crate::picture::Picture;
 
@@ -53,18 +56,36 @@ impl Alphabet {
 pub struct Fonts {
     own: Vec<Font>,
     readers: [OnceLock<Reader>; 2],
+    are_expected: AtomicBool,
 }
 
 impl Fonts {
     pub fn new(own: Vec<Font>) -> Self {
-        let readers = Default::default();
-        Self { own, readers }
+        Self {
+            own,
+            ..Self::default()
+        }
+    }
+
+    /// Notes that some step will read text.
+    pub fn expect(&self) {
+        self.are_expected.store(true, Ordering::Relaxed);
+    }
+
+    /// Does now what the first reading would have to, if one is [expected](Self::expect).
+    pub fn prepare(&self) {
+        if self.are_expected.load(Ordering::Relaxed) {
+            self.reader(Alphabet::Latin1);
+        }
     }
 
     pub fn read(&self, picture: &Picture, alphabet: Alphabet) -> Reading {
-        let fonts = || [self.own.clone(), builtin::fonts(alphabet)].concat();
-        let reader = self.readers[alphabet as usize].get_or_init(|| Reader::new(fonts()));
-        reader.read(picture)
+        self.reader(alphabet).read(picture)
+    }
+
+    fn reader(&self, alphabet: Alphabet) -> &Reader {
+        let fonts = || self.own.iter().cloned().chain(builtin::fonts(alphabet));
+        self.readers[alphabet as usize].get_or_init(|| Reader::new(fonts().collect()))
     }
 }
 
@@ -88,7 +109,7 @@ impl Reader {
         for (font, glyphs) in fonts.iter().map(|font| &font.glyphs).enumerate() {
             for (glyph, drawing) in glyphs.iter().enumerate() {
                 // Dots and bars are everywhere; they are read only beside other glyphs.
-                if let Some(Shape { key, corner, .. }) = drawing.anchor() {
+                if let Some((key, corner)) = drawing.anchor {
                     let anchor = Anchor {
                         font,
                         glyph,
@@ -121,7 +142,9 @@ impl Reader {
             }
             let sure = runs.iter().filter(|run| run.is_sure());
             if let Some(best) = sure.max_by_key(|run| run.ink()) {
-                best.pixels().for_each(|index| explained[index] = true);
+                best.pixels()
+                    .iter()
+                    .for_each(|&index| explained[index] = true);
             }
             candidates.extend(runs);
         }
@@ -135,20 +158,22 @@ impl Reader {
         zoom: Zoom,
         dots: &[Point],
     ) -> Vec<Run<'a>> {
-        let mut runs = Vec::new();
+        let (mut runs, bounds) = (Vec::new(), Bounds::around(dots.iter().copied()));
         for rotation in Rotation::ALL {
-            let view = View::new(canvas, rotation, zoom, blob.color);
-            let points = dots.iter().map(|&point| rotation.to_text(point));
-            let whole = Shape::of(points.clone());
-            if whole.height > self.tallest {
+            let bounds = bounds.upright(rotation);
+            let (width, height) = (bounds.width(), bounds.height());
+            if height > self.tallest {
                 continue;
             }
-            runs.extend(self.runs_from(view, &whole, false));
+            let view = View::new(canvas, rotation, zoom, blob.color);
+            let columns = Columns::of(dots.iter().map(|&dot| rotation.to_text(dot)), bounds);
+            if width <= font::MAX_CELL as i32 {
+                runs.extend(self.runs_from(view, &columns.left_end(width), false));
+            }
             // In bold fonts a word can be one blob: try its left end as a glyph.
-            let widths = font::MIN_JOINED_WIDTH..whole.width.min(self.widest + 1);
-            for width in widths.filter(|_| whole.width > whole.height) {
-                let left_end = points.clone().filter(|(x, _)| x - whole.corner.0 < width);
-                runs.extend(self.runs_from(view, &Shape::of(left_end), true));
+            let ends = font::MIN_JOINED_WIDTH..width.min(self.widest + 1);
+            for end in ends.filter(|_| width > height) {
+                runs.extend(self.runs_from(view, &columns.left_end(end), true));
             }
         }
         runs

@@ -1,5 +1,7 @@
 //! Glyphs of one font and colour along one line.
 
+use std::cell::OnceCell;
+
 use super::canvas::{Point, View};
 use super::font::{self, Font, Glyph, MAX_CELL, Row};
 
@@ -21,6 +23,7 @@ pub struct Run<'a> {
     pub font: &'a Font,
     pub top: i32,
     pub glyphs: Vec<Placed<'a>>,
+    pixels: OnceCell<Vec<usize>>,
 }
 
 #[derive(Clone, Copy)]
@@ -47,12 +50,12 @@ impl<'a> Run<'a> {
         glyph: &'a Glyph,
         (x, top): Point,
     ) -> Option<Self> {
-        let glyphs = Vec::new();
         let mut run = Self {
             view,
             font,
             top,
-            glyphs,
+            glyphs: Vec::new(),
+            pixels: OnceCell::new(),
         };
         let cell = &run.cell(x, glyph.advance)[..font.height as usize];
         let clean = *cell == *glyph.rows;
@@ -130,8 +133,8 @@ impl<'a> Run<'a> {
     /// Whether a cell is a cursor: ink, around a glyph in another colour or around nothing.
     fn is_inverse(&self, x: i32) -> bool {
         let width = self.font.space;
-        let paper = self.cell(x, width).map(|row| row ^ font::full_row(width));
-        let paper = &paper[..self.font.height as usize];
+        let paper = &mut self.cell(x, width)[..self.font.height as usize];
+        (paper.iter_mut()).for_each(|row| *row ^= font::full_row(width));
         paper.iter().all(|&row| row == 0) || self.font.exactly(paper, width).is_some()
     }
 
@@ -147,23 +150,33 @@ impl<'a> Run<'a> {
     }
 
     /// The index in the picture of each pixel of ink.
-    pub fn pixels(&self) -> impl Iterator<Item = usize> {
-        let inked = self.glyphs.iter().flat_map(|placed| {
-            font::points(&placed.glyph.rows).map(|(x, y)| (placed.x + x, self.top + y))
-        });
-        inked.flat_map(|dot| self.view.indices(dot))
+    pub fn pixels(&self) -> &[usize] {
+        self.pixels.get_or_init(|| {
+            let mut indices = Vec::with_capacity(self.ink() as usize);
+            for placed in &self.glyphs {
+                for (y, mut row) in (self.top..).zip(placed.glyph.rows.iter().copied()) {
+                    while row != 0 {
+                        let x = placed.x + row.trailing_zeros() as i32;
+                        self.view.add_indices((x, y), &mut indices);
+                        row &= row - 1;
+                    }
+                }
+            }
+            indices
+        })
     }
 
     /// Whether it has too many different letters to be a drawing.
     pub fn is_sure(&self) -> bool {
         let needed = if self.font.height <= TINY { 3 } else { 2 };
-        let mut letters = Vec::new();
-        for Placed { glyph, .. } in &self.glyphs {
+        let (mut letters, mut found) = ([' '; 3], 0);
+        self.glyphs.iter().any(|Placed { glyph, .. }| {
             if glyph.is_telling() && !letters.contains(&glyph.chars[0]) {
-                letters.push(glyph.chars[0]);
+                letters[found] = glyph.chars[0];
+                found += 1;
             }
-        }
-        letters.len() >= needed
+            found == needed
+        })
     }
 }
 
