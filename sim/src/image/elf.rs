@@ -1,11 +1,10 @@
 //! Makes an ELF into flash contents, as `espflash flash` would.
 
 use espflash::flasher::{FlashData, FlashSettings, FlashSize};
-use espflash::image_format::Metadata;
 use espflash::image_format::idf::IdfBootloaderFormat;
 use espflash::target::{Chip, XtalFrequency};
 use object::read::elf::ElfFile32;
-use object::{Architecture, FileKind, LittleEndian, Object, ObjectSection};
+use object::{Architecture, FileKind, LittleEndian, Object, ObjectSection, ObjectSymbol};
 
 use super::esp::{self, OTHER_CHIP};
 use super::layout::{self, APP_OFFSET, DEFAULT_SIZE, MAX_SIZE, Piece};
@@ -13,6 +12,8 @@ use super::{Flaw, MIB, REBUILD, flaw, standalone};
 
 pub type Elf<'a> = ElfFile32<'a, LittleEndian>;
 
+const METADATA_SECTION: &str = ".espressif.metadata";
+const CHIP_NAME_SYMBOL: &str = "build_info.CHIP_NAME";
 const DESCRIPTION_SECTION: &str = ".flash.appdesc";
 const DESCRIPTION_SIZE: u64 = 256;
 /// Where an ESP32-C3 can start a program: in its SRAM, or in mapped flash.
@@ -80,8 +81,7 @@ fn parse(bytes: &[u8]) -> Result<Elf<'_>, Flaw> {
     for section in elf.sections() {
         section.data().map_err(damaged)?;
     }
-    let metadata = Metadata::from_bytes(Some(bytes));
-    let other_chip = match (metadata.chip_name(), elf.architecture()) {
+    let other_chip = match (chip_name(&elf), elf.architecture()) {
         (Some(name), _) if name != "esp32c3" => Some(format!("the {}", esp::chip_title(name))),
         (_, Architecture::Riscv32)
             if ENTRY_RANGES
@@ -97,6 +97,15 @@ fn parse(bytes: &[u8]) -> Result<Elf<'_>, Flaw> {
         Some(chip) => Err(flaw(format!("this ELF is built for {chip}"), OTHER_CHIP)),
         None => Ok(elf),
     }
+}
+
+/// As esp-hal records it. espflash can tell too, but looks up a section's name for every symbol.
+fn chip_name<'a>(elf: &Elf<'a>) -> Option<&'a str> {
+    let section = elf.section_by_name(METADATA_SECTION)?;
+    let symbol = elf.symbols().find(|symbol| {
+        symbol.section_index() == Some(section.index()) && symbol.name() == Ok(CHIP_NAME_SYMBOL)
+    })?;
+    str::from_utf8(section.data_range(symbol.address(), symbol.size()).ok()??).ok()
 }
 
 /// An application may lack a description, but espflash would panic on a broken one.
