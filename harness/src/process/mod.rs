@@ -52,8 +52,18 @@ pub struct Scratch {
 
 impl Scratch {
     pub fn new() -> io::Result<Self> {
+        Self::within(&std::env::temp_dir())
+    }
+
+    /// In memory if that can be, so that a database's commits wait for no disk.
+    pub fn quick() -> io::Result<Self> {
+        let in_memory = crate::system::memory_folder().and_then(|place| Self::within(place).ok());
+        in_memory.map_or_else(Self::new, Ok)
+    }
+
+    fn within(place: &Path) -> io::Result<Self> {
         let mut folders = lock(&FOLDERS);
-        let folder = tempfile::Builder::new().prefix("shakedown-").tempdir()?;
+        let folder = (tempfile::Builder::new().prefix("shakedown-")).tempdir_in(place)?;
         let path = folder.path().to_owned();
         folders.push(folder);
         drop(folders);

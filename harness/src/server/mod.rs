@@ -71,7 +71,7 @@ impl<'a> Server<'a> {
             process: None,
             store: None,
             setup: None,
-            temporary: Scratch::new().map_err(no_folder)?,
+            temporary: Scratch::quick().map_err(no_folder)?,
             port: Port::reserve()?,
             config,
             project_folder,

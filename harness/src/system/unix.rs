@@ -11,6 +11,7 @@ use espflash::connection::Port;
 use nix::fcntl::{FcntlArg, OFlag, fcntl};
 use nix::pty::openpty;
 use nix::sys::signal::{Signal, kill, killpg};
+use nix::sys::statvfs::statvfs;
 use nix::sys::termios::{SetArg, cfmakeraw, tcgetattr, tcsetattr};
 use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
 use nix::unistd::{Pid, ttyname};
@@ -18,6 +19,8 @@ use postgres::config::Host;
 
 /// A process of another user cannot be killed, and is given up after this long.
 const TIME_TO_DIE: Duration = Duration::from_secs(5);
+/// A container often has only 64 MB there.
+const LEAST_ROOM_IN_MEMORY: u128 = 1 << 30;
 
 /// A command that starts this very program under another name.
 pub fn this_program(name: &str) -> io::Result<Command> {
@@ -113,4 +116,16 @@ pub fn postgres_host(host: &Host) -> String {
         Host::Tcp(name) => name.clone(),
         Host::Unix(folder) => folder.display().to_string(),
     }
+}
+
+/// A place for temporary files that is in memory and has room, unless the user has chosen a place.
+pub fn memory_folder() -> Option<&'static Path> {
+    let folder = Path::new("/dev/shm");
+    let state = statvfs(folder).ok()?;
+    let room = u128::from(state.blocks_available()) * u128::from(state.fragment_size());
+    #[cfg(target_os = "linux")]
+    if (state.flags()).contains(nix::sys::statvfs::FsFlags::ST_NOEXEC) {
+        return None;
+    }
+    (room >= LEAST_ROOM_IN_MEMORY && env::var_os("TMPDIR").is_none()).then_some(folder)
 }

@@ -55,3 +55,7 @@ pub fn serial_ports() -> Vec<serialport::SerialPortInfo> {
 pub fn postgres_host(Host::Tcp(name): &Host) -> String {
     name.clone()
 }
+
+pub fn memory_folder() -> Option<&'static std::path::Path> {
+    None
+}

@@ -119,3 +119,14 @@ fn a_daemon_of_the_setup_lasts_as_long_as_the_scenario() {
     let daemon = Pid::from_raw(project.read("daemon").trim().parse().unwrap());
     eventually("the daemon's end", || kill(daemon, None).is_err());
 }
+
+#[test]
+fn a_servers_folder_is_removed_from_a_place_that_the_user_did_not_choose() {
+    let project = Project::bare("faults").with_server();
+    let setup = "setup = ['sh', '-c', 'ls -d $0 > place', '{dir}']\ncommand = [";
+    project.replace("wokwi.toml", "command = [", setup);
+    project.scenario("test", "- http: { path: /users, json: { name: jan } }");
+    Ran::of(project.command("run").env_remove("TMPDIR"), "").exits(PASSED);
+    let place = std::path::PathBuf::from(project.read("place").trim());
+    assert!(place.is_absolute() && !place.parent().unwrap().exists());
+}

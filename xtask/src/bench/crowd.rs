@@ -1,5 +1,5 @@
 //! Many handhelds in one scenario. They join in rooms of four, lay their fleets and play a round of
-//! Armada, all at once: so the virtual time is the same for any number of them.
+//! Armada, all at once: so each does the same work, however many there are.
 
 use std::process::Stdio;
 use std::time::{Duration, Instant};
