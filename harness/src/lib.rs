@@ -19,6 +19,7 @@ mod manual;
 mod network;
 mod password;
 mod picture;
+mod play;
 mod probe;
 mod process;
 mod project;
@@ -39,7 +40,6 @@ mod system;
 mod text;
 mod trace;
 mod video;
-#[allow(dead_code, unused_imports)]
 mod web;
 mod yaml;
 

@@ -10,6 +10,7 @@ mod flash;
 mod init;
 mod input;
 mod output;
+mod play;
 mod preview;
 mod report;
 mod review;
@@ -65,6 +66,8 @@ enum Command {
     Screenshot(screenshot::Arguments),
     /// Validate the project, its diagram and its scenarios without running anything
     Check(check::Arguments),
+    /// Play the boards live in a browser, and record a scenario
+    Play(play::Arguments),
     /// Accept or reject pending snapshots
     Review(review::Arguments),
     /// Work with the reports that `run --report` writes
@@ -105,6 +108,10 @@ pub fn main() -> ExitCode {
         Command::Boot(arguments) => {
             process::handle_interrupts();
             boot::boot(&arguments)
+        }
+        Command::Play(arguments) => {
+            process::handle_interrupts();
+            play::play(&arguments)
         }
         Command::Devices(arguments) => {
             process::handle_interrupts();

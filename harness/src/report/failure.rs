@@ -10,7 +10,7 @@ use crate::duration;
 use crate::error::{Detail, Problem, render_details};
 use crate::source::Span;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Failure {
     pub message: String,
     pub place: Option<Place>,
@@ -24,6 +24,7 @@ pub struct Failure {
     pub details: Vec<Detail>,
 }
 
+#[derive(Clone)]
 pub struct Place {
     pub span: Span,
     pub trail: Vec<Span>,

@@ -5,6 +5,7 @@ mod checkpoint;
 mod driven;
 mod explain;
 mod fingerprint;
+mod handover;
 mod jobs;
 mod order;
 mod perform;

@@ -13,7 +13,7 @@ impl Session<'_> {
         if variation.skips_snapshots || self.step.is_some_and(|it| self.scenario.inherits(it)) {
             return Ok(());
         }
-        let snapshot = Snapshot::of(&self.scenario.path, name, ending);
+        let snapshot = Snapshot::of(&self.scenario.snapshots_of, name, ending);
         if variation.is_rehearsal {
             return match snapshot.compare(taken)? {
                 Verdict::Same => Ok(()),

@@ -102,6 +102,10 @@ impl Header {
         })
     }
 
+    pub fn root(&self) -> &Node {
+        &self.root
+    }
+
     pub fn asks_to_be_explored(&self) -> bool {
         self.root.get("explore").is_some()
     }
@@ -144,6 +148,7 @@ impl Header {
         }
         let (path, name) = (self.path, self.name);
         Ok(Scenario {
+            snapshots_of: path.clone(),
             path,
             name,
             requires_sim: line.iter().any(|root| !items(root, "requires").is_empty())

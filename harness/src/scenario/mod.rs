@@ -32,6 +32,8 @@ pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub struct Scenario {
     pub path: PathBuf,
+    /// Whose snapshots it is compared with: its own, unless it is being tried before it is saved.
+    pub snapshots_of: PathBuf,
     pub name: String,
     pub requires_sim: bool,
     pub boards: Vec<Board>,

@@ -84,10 +84,20 @@ impl StandIn {
 
     /// Runs a world of one board a little way towards `deadline`, in step with the wall clock.
     pub fn step(&mut self, world: &mut World, deadline: Duration) -> Outcome {
+        self.pace(world.now());
+        self.step_unpaced(world, deadline, None)
+    }
+
+    /// The same for the first board of any world, whose caller keeps the pace.
+    pub fn step_unpaced(
+        &mut self,
+        world: &mut World,
+        deadline: Duration,
+        watch: Option<usize>,
+    ) -> Outcome {
         let now = world.now();
-        self.pace(now);
         self.pump(world.board_mut(0), now);
-        let ran = Bench::run_until(world, deadline.min(now + STEP), None);
+        let ran = Bench::run_until(world, deadline.min(now + STEP), watch);
         self.carry(world.board_mut(0).take_events());
         ran
     }

@@ -55,7 +55,7 @@ impl Rotation {
         }
     }
 
-    fn to_picture(self, (x, y): Point) -> Point {
+    pub fn to_picture(self, (x, y): Point) -> Point {
         match self {
             Self::Right => (x, y),
             Self::Down => (-y, x),

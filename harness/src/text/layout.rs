@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::canvas::Rotation;
 use super::choose::Chosen;
 use super::run::Run;
+use crate::picture::Rect;
 
 /// Texts in different fonts that are centred on each other have baselines this far apart.
 const BASELINE_SLACK: i32 = 3;
@@ -28,6 +29,14 @@ pub struct Reading {
     lines: Vec<Vec<Token>>,
     /// Wrapped blocks, and lone glyphs that are perhaps drawings.
     others: Vec<Vec<Token>>,
+    phrases: Vec<Phrase>,
+}
+
+/// Words that stand together on a line.
+#[derive(Debug)]
+pub struct Phrase {
+    pub text: String,
+    pub area: Rect,
 }
 
 impl Reading {
@@ -56,7 +65,36 @@ impl Reading {
         }
         block.pop();
         let others = vec![block];
-        Self { lines, others }
+        let phrases = Vec::new();
+        Self {
+            lines,
+            others,
+            phrases,
+        }
+    }
+
+    /// The same, with a phrase for each row of a picture of this size.
+    pub fn of_rows_on(rows: &[String], (width, height): (u32, u32)) -> Self {
+        let mut reading = Self::of_rows(rows);
+        let height = height / rows.len().max(1) as u32;
+        let filled = (0..).zip(rows).filter(|(_, row)| !row.trim().is_empty());
+        let phrase = |((row, _), text): ((u32, _), String)| {
+            let (x, y) = (0, row * height);
+            let area = Rect {
+                x,
+                y,
+                width,
+                height,
+            };
+            Phrase { text, area }
+        };
+        reading.phrases = filled.zip(reading.lines()).map(phrase).collect();
+        reading
+    }
+
+    /// From the top down. The reading [contains](Self::contains) each of them.
+    pub fn phrases(&self) -> &[Phrase] {
+        &self.phrases
     }
 
     pub fn lines(&self) -> impl Iterator<Item = String> {
@@ -120,6 +158,7 @@ fn spell(tokens: &[Token]) -> String {
 #[derive(Clone)]
 struct Strip {
     rotation: Rotation,
+    top: i32,
     baseline: i32,
     left: i32,
     right: i32,
@@ -137,6 +176,7 @@ impl Strip {
         let factor = run.view.zoom.factor;
         words.map(move |word| Self {
             rotation: run.view.rotation,
+            top: run.view.place((0, run.top)).1,
             baseline: place(0).1 + factor - 1,
             left: place(word[0].x).0,
             right: place(word[0].x + word.iter().map(|placed| placed.glyph.advance).sum::<i32>()).0,
@@ -158,6 +198,19 @@ impl Strip {
         self.colors.extend(next.colors);
         self.tokens.extend(next.tokens);
         self
+    }
+
+    fn phrase(self) -> Phrase {
+        let corners = [
+            (self.left, self.top),
+            (self.right - 1, self.top + self.height - 1),
+        ];
+        let [from, to] = corners.map(|corner| {
+            let (x, y) = self.rotation.to_picture(corner);
+            Rect::pixel(x.max(0) as u32, y.max(0) as u32)
+        });
+        let (text, area) = (spell(&self.tokens), from.union(to));
+        Phrase { text, area }
     }
 
     fn continues(&self, above: &Self) -> bool {
@@ -184,7 +237,18 @@ pub fn arrange(chosen: Chosen) -> Reading {
     let doubtful = doubtful.flat_map(|run| Strip::words(run).reduce(Strip::joined));
     others.extend(doubtful.map(|strip| strip.tokens));
     let lines = lines.map(|line| line.tokens).collect();
-    Reading { lines, others }
+    let phrases = all.iter().flat_map(|row| columns(row));
+    let phrases = phrases.map(Strip::phrase).collect();
+    Reading {
+        lines,
+        others,
+        phrases,
+    }
+}
+
+fn columns(row: &[Strip]) -> impl Iterator<Item = Strip> {
+    let columns = row.chunk_by(|a, b| b.left - a.right <= COLUMN_GAP * a.space);
+    columns.filter_map(join)
 }
 
 fn join(words: &[Strip]) -> Option<Strip> {
@@ -195,8 +259,7 @@ fn join(words: &[Strip]) -> Option<Strip> {
 fn blocks(rows: &[Vec<Strip>]) -> Vec<Vec<Token>> {
     let mut blocks = Vec::<Vec<Strip>>::new();
     for row in rows {
-        let columns = row.chunk_by(|a, b| b.left - a.right <= COLUMN_GAP * a.space);
-        for strip in columns.filter_map(join) {
+        for strip in columns(row) {
             let continued = |block: &&mut Vec<_>| strip.continues(&block[block.len() - 1]);
             match blocks.iter_mut().rev().find(continued) {
                 Some(block) => block.push(strip),

@@ -67,7 +67,8 @@ export async function serve(test, cwd, words) {
     }
     exited.then(() => reject(new Error(`it ended without a page:\n${output}`)), reject);
   });
-  return { url, exited, output: () => output };
+  const interrupt = () => (child.kill("SIGINT"), exited);
+  return { url, exited, interrupt, output: () => output };
 }
 
 function findChromium() {

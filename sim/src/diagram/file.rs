@@ -6,7 +6,7 @@ use std::ops::Range;
 use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::{DiagramIssue, lenient};
 use crate::limits;
@@ -31,6 +31,12 @@ pub struct PartEntry {
     pub kind: String,
     #[serde(default)]
     rotate: Value,
+    #[serde(default)]
+    top: Value,
+    #[serde(default)]
+    left: Value,
+    #[serde(default)]
+    hide: Value,
     #[serde(default, deserialize_with = "attributes")]
     pub attrs: Map<String, Value>,
     #[serde(skip)]
@@ -54,6 +60,19 @@ impl PartEntry {
             values: &self.attrs,
             degrees: self.rotate.as_f64().or_else(written).unwrap_or(0.0),
         }
+    }
+
+    pub fn drawing(&self) -> String {
+        let Self {
+            top,
+            left,
+            rotate,
+            hide,
+            attrs,
+            ..
+        } = self;
+        json!({ "top": top, "left": left, "rotate": rotate, "hide": hide, "attrs": attrs })
+            .to_string()
     }
 
     pub fn part_type(&self) -> Option<PartType> {

@@ -48,6 +48,8 @@ pub struct PartInfo {
     pub controls: Vec<String>,
     /// Soldered to the board, and not drawn in the diagram.
     pub on_board: bool,
+    /// Its `top`, `left`, `rotate`, `hide` and `attrs` in the diagram, as a JSON object.
+    pub drawing: String,
     limits: Vec<Control>,
 }
 
@@ -62,6 +64,11 @@ impl PartInfo {
     pub fn control_range(&self, name: &str) -> Option<std::ops::RangeInclusive<f64>> {
         let control = self.limits.iter().find(|control| control.name == name)?;
         Some(control.range.clone())
+    }
+
+    /// A control's first value, unless an attribute gives another.
+    pub fn control_default(&self, name: &str) -> Option<f64> {
+        Some(self.limits.iter().find(|it| it.name == name)?.usual)
     }
 }
 

@@ -185,6 +185,7 @@ impl Builder {
             pins,
             controls: Vec::new(),
             on_board: false,
+            drawing: entry.drawing(),
             limits: Vec::new(),
         });
         self.diagram.signals.push(signals);
@@ -218,6 +219,7 @@ impl Builder {
                 .map(|control| control.name)
                 .collect(),
             on_board,
+            drawing: entry.drawing(),
             limits: part.controls(),
         });
         self.diagram.netlist.parts.push(Mounted {

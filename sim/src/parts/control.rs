@@ -8,6 +8,8 @@ use super::Attributes;
 pub struct Control {
     pub name: String,
     pub range: RangeInclusive<f64>,
+    /// Its first value, unless an attribute gives another.
+    pub usual: f64,
     whole: bool,
 }
 
@@ -16,6 +18,7 @@ impl Control {
         Self {
             name: name.into(),
             range,
+            usual: 0.0,
             whole: false,
         }
     }
@@ -54,7 +57,10 @@ pub struct Quantity(pub &'static str, pub f64, pub RangeInclusive<f64>);
 
 impl Quantity {
     pub fn control(&self) -> Control {
-        Control::new(self.0, self.2.clone())
+        Control {
+            usual: self.1,
+            ..Control::new(self.0, self.2.clone())
+        }
     }
 }
 

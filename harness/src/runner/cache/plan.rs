@@ -69,6 +69,7 @@ fn all_same<T>(a: &[T], b: &[T], same: impl Fn(&T, &T) -> bool) -> bool {
 fn same_boot(a: &Scenario, b: &Scenario) -> bool {
     let Scenario {
         path: _,
+        snapshots_of: _,
         name: _,
         requires_sim: _,
         boards,

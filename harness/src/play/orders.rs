@@ -1,0 +1,130 @@
+//! What a page asks for.
+
+use std::time::Duration;
+
+use serde::Deserialize;
+
+use super::record;
+
+/// How long a contact stays closed at least, and then open, as under the step `press`.
+pub const PRESS: Duration = Duration::from_millis(50);
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Order {
+    Input {
+        board: usize,
+        input: Input,
+    },
+    Check {
+        board: usize,
+        check: Check,
+    },
+    /// Takes back the check of this moment.
+    Remove(usize),
+    Pause(bool),
+    /// Times real time; with none, as fast as the host can.
+    Speed(Option<f64>),
+    Save(record::Request),
+    Restart,
+    /// The page is gone, and its fingers with it.
+    Leave,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+pub struct Contact {
+    pub part: String,
+    pub control: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Input {
+    Close(Contact),
+    Open(Contact),
+    Set {
+        part: String,
+        control: String,
+        value: f64,
+    },
+    Touch {
+        part: String,
+        x: u16,
+        y: u16,
+    },
+    Slide {
+        part: String,
+        x: u16,
+        y: u16,
+    },
+    Lift {
+        part: String,
+    },
+    Type {
+        text: String,
+    },
+    Power {
+        on: bool,
+    },
+    Wifi {
+        on: bool,
+    },
+}
+
+/// A snapshot's name may be empty.
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Check {
+    Text { part: String, text: String },
+    Line { number: u64, text: String },
+    Output { part: String },
+    Screen { part: String, name: String },
+    Database { name: String },
+}
+
+impl Input {
+    /// The input that ends this one, if it lasts.
+    pub fn ending(&self) -> Option<Self> {
+        match self {
+            Self::Close(contact) => Some(Self::Open(contact.clone())),
+            Self::Touch { part, .. } | Self::Slide { part, .. } => {
+                Some(Self::Lift { part: part.clone() })
+            }
+            _ => None,
+        }
+    }
+
+    pub fn is_ending(&self) -> bool {
+        matches!(self, Self::Open(_) | Self::Lift { .. })
+    }
+
+    /// Takes in a later value of the same slider, or a further turn of the same knob.
+    pub fn absorb(&mut self, later: &Self) -> bool {
+        let (
+            Self::Set {
+                part,
+                control,
+                value,
+            },
+            Self::Set {
+                part: other_part,
+                control: other_control,
+                value: next,
+            },
+        ) = (self, later)
+        else {
+            return false;
+        };
+        let is_switch = control == "value" || control == "motion" || control.starts_with("switch-");
+        let turns_back = control == "rotate" && *value * next < 0.0;
+        if (&*part, &*control) != (other_part, other_control) || is_switch || turns_back {
+            return false;
+        }
+        *value = if control == "rotate" {
+            *value + next
+        } else {
+            *next
+        };
+        true
+    }
+}

@@ -1,0 +1,211 @@
+// The page of `shakedown play`: its bar, its keys, and where each message goes.
+
+import { byId, counted, el, fill, isTyping, tabs, themeButton } from "../shared/dom.js";
+import { Desk } from "./board.js";
+import { consolePanel } from "./console.js";
+import { holdWithKey } from "./contacts.js";
+import { databasePanel } from "./database.js";
+import { connect, send } from "./link.js";
+import { ask, recordingPanel } from "./recording.js";
+import { setAudible } from "./sound.js";
+
+const FEW_PARTS = 10;
+const NOTICE_MS = 10_000;
+/** A clock that is silent for this long is being held up. */
+const STALL_MS = 3000;
+
+const speed = /** @type {HTMLSelectElement} */ (byId("speed"));
+/** @type {ReturnType<typeof build> | undefined} */
+let game;
+/** @type {import("./link.js").Clock | undefined} */
+let clock;
+let [active, isMuted, isConnected, noticeTimer, stallTimer] = [0, false, false, 0, 0];
+
+/** @type {[key: string, meaning: string, act: () => void][]} */
+const SHORTCUTS = [
+  ["p", "Pause, or resume", () => send({ pause: !clock?.isPaused })],
+  ["]", "The next board", () => switchBoard(1)],
+  ["[", "The previous board", () => switchBoard(-1)],
+  ["s", "Snapshot the screen", () => game?.desks[active].snapshot()],
+  ["r", "Snapshot the database's rows", () => game?.recording.snapshotDatabase()],
+  ["m", "Sound on or off", toggleSound],
+  ["?", "This list", showHelp],
+];
+
+/** @param {import("./link.js").Layout} layout */
+function build(layout) {
+  document.title = `${layout.project} · shakedown play`;
+  byId("project").textContent = layout.project;
+  const recording = recordingPanel(layout);
+  /** @type {Desk[]} */
+  const desks = layout.boards.map((it, index) => new Desk(index, it, recording.takeSnapshotName));
+  const consoles = desks.map((desk) => consolePanel(desk, layout.boards[desk.index].name));
+  const database = databasePanel();
+  const panels = [...consoles, ...(layout.hasDatabase ? [database] : [])];
+  const choices = panels.map((_, index) => {
+    const name = desks.length > 1 ? layout.boards[index]?.name : "";
+    const title = index >= desks.length ? "Database" : name ? `Console: ${name}` : "Console";
+    return { id: String(index), title };
+  });
+  const bar = tabs("Consoles and database", choices, (id) => {
+    panels.forEach(({ element }, index) => (element.hidden = index !== Number(id)));
+    consoles[Number(id)]?.onShown();
+  });
+  fill(
+    byId("logs"),
+    bar.element,
+    panels.map((panel) => panel.element),
+  );
+  fill(
+    byId("boards"),
+    desks.map((desk) => desk.element),
+  ).dataset.count = String(desks.length);
+  for (const desk of desks) {
+    desk.draw();
+    desk.element.addEventListener("focusin", () => {
+      if (active !== desk.index && !consoles[active]?.element.hidden)
+        bar.select(String(desk.index));
+      active = desk.index;
+      desks.forEach((other) => other.element.classList.toggle("active", other === desk));
+    });
+  }
+  // With little to draw, the console is what there is to see.
+  const isBare =
+    desks.length === 1 && desks[0].screens.size === 0 && desks[0].parts.length < FEW_PARTS;
+  document.body.classList.toggle("bare", isBare);
+  active = 0;
+  desks[0].element.classList.add("active");
+  desks[0].focus();
+  return { desks, consoles, database, recording };
+}
+
+/** @param {number} step */
+function switchBoard(step) {
+  game?.desks.at((active + step) % game.desks.length)?.element.focus();
+}
+
+function toggleSound() {
+  isMuted = !isMuted;
+  byId("sound").ariaPressed = String(!isMuted);
+  updateSound();
+}
+
+function updateSound() {
+  setAudible(isConnected && !isMuted && !clock?.isPaused);
+}
+
+function showHelp() {
+  const rows = [
+    ...SHORTCUTS,
+    ["Tab", "Every button, slider and text in turn; Enter or Space presses or expects it"],
+    ["↑ ↓", "In a console, its lines"],
+    ["Esc", "Back to the board"],
+  ].map(([key, meaning]) =>
+    el("tr", {}, el("td", {}, el("kbd", {}, String(key))), el("td", {}, String(meaning))),
+  );
+  const own = "A button's key is shown under it, and a keypad takes its own. These come first.";
+  ask("Keys", [el("p", {}, own), el("table", {}, rows)], "Close");
+}
+
+/** @param {string} text */
+function notify(text) {
+  clearTimeout(noticeTimer);
+  fill(byId("notice"), el("div", { class: "panel" }, text));
+  noticeTimer = setTimeout(() => fill(byId("notice")), NOTICE_MS);
+}
+
+/**
+ * @param {string} text
+ * @param {string} [tone]
+ */
+function showPace(text, tone = "") {
+  Object.assign(byId("pace"), { textContent: text, hidden: !text, className: `badge ${tone}` });
+}
+
+/** @param {import("./link.js").Clock} next */
+function showClock(next) {
+  if (next.speed !== clock?.speed) speed.value = String(next.speed ?? "");
+  if (next.isPaused !== clock?.isPaused)
+    byId("pause").textContent = next.isPaused ? "Resume" : "Pause";
+  clock = next;
+  const { now, isPaused, isBehind, isPaced, measured, waiting } = next;
+  byId("clock").textContent = `${(now / 1000).toFixed(2)} s`;
+  const actual = `${Number(measured?.toPrecision(2))}× real time`;
+  const isHeldBack = isPaced && (next.speed ?? Infinity) > 1;
+  const reason = isHeldBack ? "The network keeps real time" : "This computer cannot keep up";
+  if (isPaused)
+    showPace(waiting ? `Paused, with ${counted(waiting, "input")} waiting` : "Paused", "warn");
+  else if (isBehind) showPace(`${reason}: ${actual}`, "warn");
+  else showPace(next.speed === null && measured !== null ? actual : "");
+  updateSound();
+  clearTimeout(stallTimer);
+  const stalled = () => showPace("Time stands still for the server or the debugger", "warn");
+  if (!isPaused) stallTimer = setTimeout(stalled, STALL_MS);
+}
+
+byId("topbar").append(themeButton());
+byId("pause").onclick = () => send({ pause: !clock?.isPaused });
+byId("sound").onclick = toggleSound;
+byId("help").onclick = showHelp;
+speed.onchange = () => send({ speed: speed.value ? Number(speed.value) : null });
+byId("restart").onclick = () => {
+  const text = "The boards and the server start afresh, and so does the recording.";
+  ask("Start over?", [el("p", {}, text)], "Go on playing", ["Start over", () => send("restart")]);
+};
+
+addEventListener("keydown", (event) => {
+  if (event.defaultPrevented || !game || byId("dialog").hasAttribute("open")) return;
+  const [desk, target] = [game.desks[active], /** @type {Element} */ (event.target)];
+  if (event.key === "Escape" && target !== desk.element) {
+    fill(byId("notice"));
+    return desk.focus();
+  }
+  // On some keyboards `#` and `[` take AltGr, which counts as Ctrl and Alt.
+  const isAltGr = event.getModifierState("AltGraph") && !target.matches("input");
+  const isItsOwn =
+    (target.matches("button, input") && [" ", "Enter"].includes(event.key)) ||
+    (target.matches("input") && event.key.startsWith("Arrow"));
+  if ((isTyping(event) && !isAltGr) || isItsOwn || event.key === "Tab") return;
+  const contact = desk.keys.get(event.key.toLowerCase());
+  if (contact) holdWithKey(event, contact);
+  else if (!event.repeat) SHORTCUTS.find(([key]) => key === event.key.toLowerCase())?.[2]();
+});
+
+// After a mouse's click, Enter and Space are still the board's, and not the clicked button's.
+addEventListener("click", ({ detail, target }) => {
+  const button = target instanceof Element && target.closest("button");
+  if (detail > 0 && button && button === document.activeElement && !button.closest("dialog")) {
+    game?.desks[active].focus();
+  }
+});
+
+connect({
+  layout(layout) {
+    game?.desks.forEach((desk) => desk.close());
+    game = build(layout);
+  },
+  board(state) {
+    game?.desks[state.board].update(state, clock?.speed ?? clock?.measured ?? 1);
+    game?.consoles[state.board].setPrompt(state.prompt);
+  },
+  picture(board, part, rgb) {
+    const desk = game?.desks[board];
+    desk?.screens.get(desk.parts[part].id)?.paint(rgb);
+  },
+  texts: ({ board, part, phrases }) => game?.desks[board].screens.get(part)?.read(phrases),
+  lines: (lines) =>
+    game?.consoles.forEach((panel, board) => panel.add(lines.filter((it) => it.board === board))),
+  clock: showClock,
+  database: (database) => game?.database.show(database),
+  script: (script) => game?.recording.show(script),
+  saving: (saving) => game?.recording.showSaving(saving),
+  notice: ({ text }) => notify(text),
+  refused: notify,
+  connection(isOpen) {
+    isConnected = isOpen;
+    clearTimeout(stallTimer);
+    document.body.classList.toggle("ended", !isOpen);
+    showPace(isOpen ? "" : "shakedown play has ended", "bad");
+    updateSound();
+  },
+});
