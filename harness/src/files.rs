@@ -8,6 +8,7 @@ use std::{fs, io, process};
 
 use crate::error::{Outcome, Problem, Stop};
 use crate::limits;
+use crate::process::Scratch;
 use crate::source::{self, cause, shown};
 
 /// Replaces a file in one step, so that a full disk or a kill leaves the old one whole.
@@ -63,6 +64,11 @@ fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         other => other.map(Some),
     }
+}
+
+/// A temporary folder.
+pub fn scratch() -> Outcome<Scratch> {
+    Scratch::new().map_err(|error| trouble("make a folder in", &std::env::temp_dir(), &error))
 }
 
 pub fn trouble(verb: &str, path: &Path, error: &io::Error) -> Stop {

@@ -32,6 +32,7 @@ mod schema;
 mod serial;
 mod server;
 mod snapshot;
+mod socket;
 mod source;
 mod stand_in;
 mod steps;

@@ -175,7 +175,10 @@ pub fn prepare(pool: &Arc<Pool>, images: &Images, scenarios: &[Scenario]) -> Out
     let Some(board) = boards.find(|board| board.on != Some(On::Sim)) else {
         return Ok(());
     };
-    let image = pool.layout(&board.hardware.firmware.path, &images.get(&board.hardware));
+    let image = pool.layout(
+        &board.hardware.firmware.path,
+        &images.board(&board.hardware).firmware,
+    );
     let bars = Bars::new();
     pool.with_each(|unit| {
         match bars.showing(unit, |unit, progress| pool.prepare(unit, &image, progress))? {

@@ -2,7 +2,7 @@
 //! the firmware, shows the console, and relays GDB.
 
 use std::io::{self, ErrorKind};
-use std::net::{TcpStream, ToSocketAddrs};
+use std::net::TcpStream;
 use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -16,8 +16,9 @@ use tungstenite::protocol::WebSocketConfig;
 use tungstenite::{Error, Message, WebSocket};
 
 use super::gdb::{BREAK, Heard, Line, PATIENCE};
-use crate::error::{Outcome, Problem, Stop};
+use crate::error::{Outcome, Problem, Stop, is_not_ready};
 use crate::process::{check_interrupt, lock};
+use crate::socket;
 use crate::source::cause;
 
 const DEFAULT_PORT: u16 = 9012;
@@ -108,15 +109,10 @@ impl WokwiServer {
         let mut socket = lock(&self.0);
         _ = socket.get_ref().set_read_timeout(Some(PATIENCE));
         _ = socket.get_ref().set_nonblocking(!waits);
-        let quiet = [
-            ErrorKind::WouldBlock,
-            ErrorKind::TimedOut,
-            ErrorKind::Interrupted,
-        ];
         match socket.read() {
             Ok(Message::Text(text)) => serde_json::from_str(&text)
                 .map_err(|error| format!("sent a message that makes no sense: {error}")),
-            Err(Error::Io(error)) if quiet.contains(&error.kind()) => Ok(None),
+            Err(Error::Io(error)) if is_not_ready(&error) => Ok(None),
             Ok(Message::Close(_)) | Err(_) => Err("closed the connection".into()),
             Ok(_) => Ok(None),
         }
@@ -132,12 +128,9 @@ impl WokwiServer {
 
 fn dial(url: &Uri) -> Outcome<io::Result<TcpStream>> {
     let host = url.host().unwrap_or_default().trim_matches(['[', ']']);
+    let port = url.port_u16().unwrap_or(DEFAULT_PORT);
     let attempt = || {
-        let mut outcome = Err(ErrorKind::AddrNotAvailable.into());
-        for address in (host, url.port_u16().unwrap_or(DEFAULT_PORT)).to_socket_addrs()? {
-            outcome = outcome.or_else(|_| TcpStream::connect_timeout(&address, CONNECT_TIMEOUT));
-        }
-        let stream = outcome?;
+        let stream = socket::connect((host, port), CONNECT_TIMEOUT)?;
         stream.set_nodelay(true)?;
         stream.set_read_timeout(Some(REPLY_TIMEOUT))?;
         stream.set_write_timeout(Some(REPLY_TIMEOUT))?;

@@ -32,8 +32,7 @@ use view::View;
 
 use crate::device::Entry;
 use crate::error::{Outcome, Stop};
-use crate::files;
-use crate::process::{Scratch, lock};
+use crate::process::lock;
 use crate::web::Site;
 
 const MAX_UNREAD_ORDERS: usize = 1000;
@@ -149,9 +148,4 @@ fn log_line(board: usize, at: Duration, entry: &Entry) -> Value {
         Entry::Fingerprint(text) => ("fingerprint", text),
     };
     json!({ "board": board, "at": show::millis(at), "kind": kind, "text": text })
-}
-
-fn scratch() -> Outcome<Scratch> {
-    Scratch::new()
-        .map_err(|error| files::trouble("make a folder in", &std::env::temp_dir(), &error))
 }

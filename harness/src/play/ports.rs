@@ -12,7 +12,6 @@ use crate::error::{Outcome, Stop};
 use crate::network;
 use crate::project::Ports;
 use crate::scenario::Scenario;
-use crate::source::cause;
 use crate::stand_in::StandIn;
 
 pub struct Ported {
@@ -36,10 +35,7 @@ impl Ported {
             let opened = Port::open(number);
             lines.push(match &opened {
                 Ok((_, address)) => format!("listening for GDB: target remote {address}"),
-                Err(why) => format!(
-                    "warning: cannot listen for GDB on port {number}: {}",
-                    cause(why)
-                ),
+                Err(why) => format!("warning: {why}"),
             });
             Some(Gdb::new(opened.ok()?.0.line(), false))
         });

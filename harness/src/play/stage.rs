@@ -5,7 +5,6 @@ use std::sync::Mutex;
 use std::time::Instant;
 
 use serde_json::json;
-use shakedown_sim::BoardSpec;
 
 use super::game::{Game, Seat};
 use super::journal::{Journal, Tape};
@@ -20,7 +19,7 @@ use crate::process::{check_interrupt, lock};
 use crate::project::{Diagrams, Images, Project};
 use crate::report::{Event, Failure, Happening, Identity, Reporter};
 use crate::runner::{Run, Team, Variation};
-use crate::scenario::{Body, Header};
+use crate::scenario::{Board, Body, Header};
 use crate::server::{self, Server};
 use crate::source::{Source, shown};
 use crate::{files, network, yaml};
@@ -100,28 +99,8 @@ impl Stage<'_> {
         }
         trial.clone_into(&mut scenario.snapshots_of);
         let reporter = Mutex::new(Verdict::default());
-        self.run(&reporter, Variation::default())
-            .all(&[scenario], 1);
+        Run::new((self.project, self.images, self.seed), &reporter).all(&[scenario], 1);
         check_interrupt().map(|()| lock(&reporter).0.take())
-    }
-
-    fn run<'a>(
-        &'a self,
-        reporter: &'a Mutex<dyn Reporter + Send>,
-        variation: Variation,
-    ) -> Run<'a> {
-        Run {
-            project: self.project,
-            images: self.images,
-            seed: self.seed,
-            update: false,
-            rerun_flags: Vec::new(),
-            reporter,
-            archive: None,
-            physical: Default::default(),
-            recorder: Default::default(),
-            team: Team::varied(Default::default(), variation),
-        }
     }
 
     /// Switches the boards on, plays the opening's steps as fast as the host can, and hands over.
@@ -134,10 +113,7 @@ impl Stage<'_> {
         let scenario = &self.opening.scenario;
         let server = Server::launch(self.project, self.seed)?;
         let network = server::network(server.as_ref(), &self.project.allow)?;
-        let spec = |board: &crate::scenario::Board| BoardSpec {
-            firmware: self.images.get(&board.hardware),
-            diagram: (*board.hardware.diagram).clone(),
-        };
+        let spec = |board: &Board| self.images.board(&board.hardware);
         let specs: Vec<_> = scenario.boards.iter().map(spec).collect();
         let world = network::world(self.seed, &specs, scenario, network)?;
         let (bench, ports) = Ported::open(world, scenario, &self.project.ports);
@@ -163,7 +139,10 @@ impl Stage<'_> {
             skips_snapshots: true,
             ..Variation::default()
         };
-        let run = self.run(&reporter, variation);
+        let run = Run {
+            team: Team::varied(Default::default(), variation),
+            ..Run::new((self.project, self.images, self.seed), &reporter)
+        };
         let identity = Identity {
             name: scenario.name.clone(),
             file: String::new(),

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use shakedown_sim::{Diagram, DiagramIssue, Firmware, ImageError};
+use shakedown_sim::{BoardSpec, Diagram, DiagramIssue, Firmware, ImageError};
 
 use crate::diagnostic::{Diagnostic, Findings, listed};
 use crate::files;
@@ -108,9 +108,12 @@ impl Images {
         }
     }
 
-    /// An image that was loaded before the run.
-    pub fn get(&self, hardware: &Hardware) -> Firmware {
-        self.0[&hardware.firmware.path].clone()
+    /// Its image must have been loaded.
+    pub fn board(&self, hardware: &Hardware) -> BoardSpec {
+        BoardSpec {
+            firmware: self.0[&hardware.firmware.path].clone(),
+            diagram: (*hardware.diagram).clone(),
+        }
     }
 }
 

@@ -65,6 +65,27 @@ pub struct Run<'a> {
     pub team: Team,
 }
 
+impl<'a> Run<'a> {
+    /// On simulated boards, with no snapshot accepted and nothing cached or recorded.
+    pub fn new(
+        (project, images, seed): (&'a Project, &'a Images, u64),
+        reporter: &'a Mutex<dyn Reporter + Send>,
+    ) -> Self {
+        Self {
+            project,
+            images,
+            seed,
+            update: false,
+            rerun_flags: Vec::new(),
+            reporter,
+            archive: None,
+            physical: Physical::default(),
+            recorder: Arc::default(),
+            team: Team::default(),
+        }
+    }
+}
+
 impl Run<'_> {
     fn emit(&self, event: &Event) {
         lock(self.reporter).report(event);

@@ -35,25 +35,15 @@ impl Reporter for Silent {
 
 /// Plays the steps, and then hands the boards to `finish`.
 pub fn refereed<T>(
-    (project, images, seed): (&Project, &Images, u64),
+    subject: (&Project, &Images, u64),
     scenario: &Scenario,
     rig: Rig,
     server: Option<Server>,
     referee: &RefCell<dyn Referee + '_>,
     finish: impl FnOnce(&mut Rig, Played) -> T,
 ) -> T {
-    let run = Run {
-        project,
-        images,
-        seed,
-        update: false,
-        physical: Default::default(),
-        rerun_flags: Vec::new(),
-        reporter: &Mutex::new(Silent),
-        archive: None,
-        recorder: Default::default(),
-        team: Default::default(),
-    };
+    let silent = Mutex::new(Silent);
+    let run = Run::new(subject, &silent);
     let identity = Identity {
         name: scenario.name.clone(),
         file: String::new(),

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use shakedown_sim::{BoardSpec, Network};
+use shakedown_sim::Network;
 
 use super::Run;
 use crate::device::Bench;
 use crate::diagnostic::counted;
 use crate::error::{Outcome, Problem, Stop};
-use crate::scenario::{Body, On, Scenario, Step};
+use crate::scenario::{Board, Body, On, Scenario, Step};
 use crate::serial::{Desk, Lease, Pool, Seat, beyond_a_unit};
 use crate::server::Server;
 
@@ -110,10 +110,7 @@ impl Seating {
         server: Option<&Server>,
         network: Network,
     ) -> Outcome<Box<dyn Bench>> {
-        let spec = |board: &crate::scenario::Board| BoardSpec {
-            firmware: run.images.get(&board.hardware),
-            diagram: (*board.hardware.diagram).clone(),
-        };
+        let spec = |board: &Board| run.images.board(&board.hardware);
         let specs: Vec<_> = scenario.boards.iter().map(spec).collect();
         let Some(pool) = run.physical.pool.as_ref().filter(|_| self.has_units()) else {
             let world = crate::network::world(run.seed, &specs, scenario, network)?;

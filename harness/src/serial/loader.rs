@@ -14,8 +14,9 @@ use super::layout::Region;
 use super::line::{BAUD, Line, Transport};
 use super::trouble;
 use crate::error::{Outcome, Stop, printable};
+use crate::files;
 use crate::probe::Conversation;
-use crate::process::{Scratch, check_interrupt};
+use crate::process::check_interrupt;
 use crate::source::cause;
 
 /// From the end of a visit to the ROM's first words.
@@ -209,14 +210,13 @@ impl Loader<'_> {
 
     /// espflash reads only into a file.
     fn read_sector(&mut self, offset: u32) -> Outcome<Vec<u8>> {
-        let temporary = |error| crate::files::trouble("use", &std::env::temp_dir(), &error);
-        let folder = Scratch::new().map_err(temporary)?;
+        let folder = files::scratch()?;
         let path = folder.path().join("sector");
         let read = self
             .flasher
             .read_flash(offset, SECTOR, SECTOR, 1, path.clone());
         read.map_err(failed(self.port))?;
-        std::fs::read(path).map_err(temporary)
+        std::fs::read(&path).map_err(|error| files::trouble("read", &path, &error))
     }
 
     /// espflash's own goes on to lock the watchdog again, and so races with the reset.

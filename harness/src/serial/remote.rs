@@ -1,10 +1,10 @@
 //! The client's end of RFC 2217: a port on another machine.
 
 use std::io;
-use std::net::{TcpStream, ToSocketAddrs};
 use std::time::{Duration, Instant};
 
 use crate::rfc2217::{Connection, Item, command, control};
+use crate::socket;
 
 pub const SCHEME: &str = "rfc2217://";
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -22,11 +22,7 @@ impl Remote {
         const NO_PARITY: u8 = 1;
         const ONE_STOP_BIT: u8 = 1;
         let address = address.split(['?', '/']).next().unwrap_or_default();
-        let mut socket = Err(io::Error::other("the host has no address"));
-        for address in address.to_socket_addrs()? {
-            socket = socket.or_else(|_| TcpStream::connect_timeout(&address, PATIENCE));
-        }
-        let socket = socket?;
+        let socket = socket::connect(address, PATIENCE)?;
         socket.set_read_timeout(Some(wait))?;
         socket.set_write_timeout(Some(wait))?;
         let mut connection = Connection::new(socket)?;

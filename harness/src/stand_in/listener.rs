@@ -1,11 +1,11 @@
 //! The server's end of RFC 2217, for one client at a time.
 
-use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+use std::net::{SocketAddr, TcpListener};
 
 use super::{Input, Port};
-use crate::error::{Outcome, Problem, Stop};
+use crate::error::Outcome;
 use crate::rfc2217::{Connection, Item, command, control};
-use crate::source::cause;
+use crate::socket;
 
 const MAX_BACKLOG: usize = 1 << 20;
 
@@ -17,19 +17,13 @@ pub struct Listener {
 
 impl Listener {
     pub fn open(port: u16) -> Outcome<Self> {
-        let listening = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).and_then(|socket| {
-            socket.set_nonblocking(true)?;
-            let (address, client) = (socket.local_addr()?, None);
-            Ok(Self {
-                socket,
-                address,
-                client,
-            })
-        });
-        listening.map_err(|error| {
-            let message = format!("cannot listen on port {port}: {}", cause(&error));
-            let help = "choose another port, or 0 for any free one";
-            Stop::Environment(Problem::new(message).with("help", help))
+        let cannot = |error| socket::cannot_listen(port, &error);
+        let (socket, address) = socket::listen(port).map_err(cannot)?;
+        socket.set_nonblocking(true).map_err(cannot)?;
+        Ok(Self {
+            socket,
+            address,
+            client: None,
         })
     }
 }

@@ -8,7 +8,7 @@ mod tests;
 
 use std::env;
 use std::io::{self, IsTerminal};
-use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream};
+use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -18,8 +18,8 @@ use std::time::Duration;
 pub use reply::{Reply, Socket};
 pub use request::Request;
 
-use crate::error::{Outcome, Problem, Stop};
-use crate::source::cause;
+use crate::error::Outcome;
+use crate::socket;
 
 const MAX_CONNECTIONS: usize = 64;
 /// How long a client may take over its request, or over each part of the reply.
@@ -41,15 +41,9 @@ pub struct Serving {
 impl Site {
     /// With 0, the system chooses.
     pub fn bind(port: u16) -> Outcome<Self> {
-        let bound = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).and_then(|listener| {
-            let address = listener.local_addr()?;
-            Ok(Self { listener, address })
-        });
-        bound.map_err(|error| {
-            let message = format!("cannot listen on port {port}: {}", cause(&error));
-            let help = "choose another port, or 0 for any free one";
-            Stop::Environment(Problem::new(message).with("help", help))
-        })
+        let listening = socket::listen(port);
+        let (listener, address) = listening.map_err(|error| socket::cannot_listen(port, &error))?;
+        Ok(Self { listener, address })
     }
 
     pub fn url(&self) -> String {

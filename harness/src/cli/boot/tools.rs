@@ -14,7 +14,7 @@ use crate::error::{Outcome, Problem, Stop};
 use crate::files;
 use crate::process::Scratch;
 use crate::project::image_error;
-use crate::source::{cause, shown};
+use crate::source::shown;
 
 #[derive(clap::Args)]
 #[group(id = "tools")]
@@ -55,8 +55,7 @@ impl Arguments {
         };
         let (server, upload) = WokwiServer::connect(url)?;
         let firmware = Firmware::from_pieces(Path::new("wokwi-server's firmware"), &upload.pieces);
-        let no_folder = |error| files::trouble("make a folder in", &std::env::temp_dir(), &error);
-        let folder = Scratch::new().map_err(no_folder)?;
+        let folder = files::scratch()?;
         let elf = folder.path().join("from-wokwi-server.elf");
         files::write(&elf, &upload.elf)?;
         Ok(Some(Uploaded {
@@ -93,10 +92,7 @@ impl Arguments {
         let Some(number) = self.gdb.or(project_port) else {
             return Ok(None);
         };
-        let opened = Port::open(number);
-        let opened = opened
-            .map_err(|error| format!("cannot listen for GDB on port {number}: {}", cause(&error)));
-        match (opened, self.gdb) {
+        match (Port::open(number), self.gdb) {
             (Ok((port, address)), asked) => {
                 let verb = asked.map_or("listening", |_| "waiting");
                 output::remark(&format!("{verb} for GDB: target remote {address}"));

@@ -30,6 +30,18 @@ impl<T: FromStr> FromStr for Given<T> {
     }
 }
 
+trait MayBeEmpty {
+    /// For a [`Given`], which is empty when it is left out.
+    fn may_be_empty(self) -> Self;
+}
+
+impl MayBeEmpty for clap::Arg {
+    fn may_be_empty(self) -> Self {
+        let optional = self.required(false);
+        optional.default_value("").hide_default_value(true)
+    }
+}
+
 #[derive(Clone)]
 pub struct Millis(pub Duration);
 
@@ -64,87 +76,55 @@ pub struct Flags {
     pub command: Option<Command>,
 
     /// The project's folder [default: .]
-    #[arg(default_value = "", hide_default_value = true)]
+    #[arg(may_be_empty())]
     pub path: Given<PathBuf>,
 
     /// End the run after this long; 0 is never [default: 30000]
-    #[arg(long, value_name = "MS", default_value = "", hide_default_value = true)]
+    #[arg(long, value_name = "MS", may_be_empty())]
     timeout: Given<Millis>,
 
     /// The exit code when the time runs out [default: 42]
-    #[arg(long, value_name = "N", default_value = "", hide_default_value = true)]
+    #[arg(long, value_name = "N", may_be_empty())]
     timeout_exit_code: Given<i32>,
 
     /// Pass at the end of a console line that has this text
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    #[arg(default_value = "", hide_default_value = true)]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, may_be_empty())]
     pub expect_text: Given<String>,
 
     /// Fail at the end of a console line that has this text
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    #[arg(default_value = "", hide_default_value = true)]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, may_be_empty())]
     pub fail_text: Given<String>,
 
     /// The scenario to play, relative to the project
-    #[arg(
-        long,
-        value_name = "FILE",
-        default_value = "",
-        hide_default_value = true
-    )]
+    #[arg(long, value_name = "FILE", may_be_empty())]
     pub scenario: Given<PathBuf>,
 
     /// The wiring, relative to the project [default: diagram.json]
-    #[arg(
-        long,
-        value_name = "FILE",
-        default_value = "",
-        hide_default_value = true
-    )]
+    #[arg(long, value_name = "FILE", may_be_empty())]
     pub diagram_file: Given<PathBuf>,
 
     /// Run this in place of the project's firmware; wokwi.toml is then optional
-    #[arg(
-        long,
-        value_name = "FILE",
-        default_value = "",
-        hide_default_value = true
-    )]
+    #[arg(long, value_name = "FILE", may_be_empty())]
     pub elf: Given<PathBuf>,
 
     /// Also write the console to this file
-    #[arg(
-        long,
-        value_name = "FILE",
-        default_value = "",
-        hide_default_value = true
-    )]
+    #[arg(long, value_name = "FILE", may_be_empty())]
     pub serial_log_file: Given<PathBuf>,
 
     /// Write what the logic analyzer recorded to this file
-    #[arg(
-        long,
-        value_name = "FILE",
-        default_value = "",
-        hide_default_value = true
-    )]
+    #[arg(long, value_name = "FILE", may_be_empty())]
     pub vcd_file: Given<PathBuf>,
 
     /// The part to take a screenshot of
-    #[arg(long, value_name = "ID", default_value = "", hide_default_value = true)]
+    #[arg(long, value_name = "ID", may_be_empty())]
     pub screenshot_part: Given<String>,
 
     /// When to take it
-    #[arg(long, value_name = "MS", default_value = "", hide_default_value = true)]
+    #[arg(long, value_name = "MS", may_be_empty())]
     pub screenshot_time: Given<Millis>,
 
     /// Where to save it [default: screenshot.png]
-    #[arg(
-        long,
-        value_name = "FILE",
-        default_value = "",
-        hide_default_value = true
-    )]
+    #[arg(long, value_name = "FILE", may_be_empty())]
     pub screenshot_file: Given<PathBuf>,
 
     /// Send standard input to the console, and run no faster than real time

@@ -12,7 +12,6 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Parser;
-use shakedown_sim::BoardSpec;
 
 use super::suite::Suite;
 use super::{DEFAULT_SEED, explain, output};
@@ -91,11 +90,7 @@ fn run(flags: &Flags) -> Outcome<u8> {
     let project = &suite.project;
     let server = Server::launch(project, DEFAULT_SEED)?;
     let network = server::network(server.as_ref(), &project.allow)?;
-    let board = |hardware: &Hardware| BoardSpec {
-        firmware: images.get(hardware),
-        diagram: (*hardware.diagram).clone(),
-    };
-    let boards: Vec<_> = hardware.iter().map(board).collect();
+    let boards: Vec<_> = hardware.iter().map(|it| images.board(it)).collect();
     let wires = scenario
         .as_ref()
         .map_or(&[][..], |scenario| &scenario.wires);

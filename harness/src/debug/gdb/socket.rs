@@ -1,13 +1,15 @@
 //! GDB on a TCP port of the loopback interface.
 
 use std::io::{self, Read, Write};
-use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream};
+use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
 use super::{Heard, Line, PATIENCE};
 use crate::error::is_not_ready;
+use crate::socket;
+use crate::source::cause;
 
 /// A client that takes nothing for this long is dropped.
 const WRITE_TIMEOUT: Duration = Duration::from_secs(10);
@@ -17,10 +19,10 @@ pub struct Port(Arc<TcpListener>);
 
 impl Port {
     /// With 0, the system chooses.
-    pub fn open(number: u16) -> io::Result<(Self, SocketAddr)> {
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, number))?;
-        listener.set_nonblocking(true)?;
-        let address = listener.local_addr()?;
+    pub fn open(number: u16) -> Result<(Self, SocketAddr), String> {
+        let cannot = |error| format!("cannot listen for GDB on port {number}: {}", cause(&error));
+        let (listener, address) = socket::listen(number).map_err(cannot)?;
+        listener.set_nonblocking(true).map_err(cannot)?;
         Ok((Self(Arc::new(listener)), address))
     }
 

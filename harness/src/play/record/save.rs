@@ -88,7 +88,7 @@ pub fn save(
     if let Some(exists) = obstacles() {
         return Ok(exists);
     }
-    let scratch = crate::play::scratch()?;
+    let scratch = files::scratch()?;
     let trial = scratch.path().join(&file);
     let on_replay = |number| tell(Progress::Replaying { number });
     let name = request.name.trim().trim_end_matches(".yaml");
