@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Expected, Row, show_row};
+use super::{Expected, Row, Value, show_row};
 
 /// A line for each row: `-` if it is only expected, `+` if it is only there, else a blank.
 pub fn compare(expected: &[Vec<Expected>], actual: Vec<Row>, ordered: bool) -> Vec<String> {
@@ -47,11 +47,18 @@ fn in_any_order(expected: &[Vec<Expected>], actual: Vec<Row>) -> Vec<String> {
         fits(wanted, &row) && take(&mut unmatched, &row)
     };
     let found: Vec<_> = expected.iter().map(exact).collect();
+    // Trying each of the rest against every other would take the square of their number.
+    let mut alike = BTreeMap::<Row, Vec<Row>>::new();
+    for row in unmatched.keys() {
+        let likeness = row.iter().map(Value::likeness).collect();
+        alike.entry(likeness).or_default().push(row.clone());
+    }
     let mut lines = Vec::new();
     for (wanted, found) in expected.iter().zip(found) {
         let found = found || {
-            let alike = unmatched.keys().find(|row| fits(wanted, row)).cloned();
-            alike.is_some_and(|row| take(&mut unmatched, &row))
+            let likeness: Row = wanted.iter().map(|it| it.value.likeness()).collect();
+            let mut rows = alike.get(&likeness).into_iter().flatten();
+            rows.any(|row| fits(wanted, row) && take(&mut unmatched, row))
         };
         lines.push(verdict(wanted, found));
     }
@@ -73,11 +80,11 @@ fn take(rows: &mut BTreeMap<Row, usize>, row: &Row) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::database::Value::{Integer, Text};
+    use crate::database::Value::{Blob, Integer, Real, Text};
     use crate::source::Source;
     use crate::yaml::{Saved, parse};
 
-    fn lines(yaml: &str, actual: &[crate::database::Value], ordered: bool) -> Vec<String> {
+    fn lines(yaml: &str, actual: &[Value], ordered: bool) -> Vec<String> {
         let list = parse(&Source::new("a.yaml".as_ref(), yaml)).unwrap();
         let row = |node| vec![Expected::new(node, &Saved::new())];
         let expected: Vec<_> = list.items().iter().map(row).collect();
@@ -92,6 +99,30 @@ mod tests {
             lines("[13, '13', 13, 2]", &actual, false),
             ["  [13]", "  [\"13\"]", "- [13]", "  [2]", "+ [2]"]
         );
+    }
+
+    #[test]
+    fn in_any_order_a_value_still_matches_whatever_it_would_in_its_place() {
+        let typed = [
+            "13", "1.50", "1E3", "True", "007", "x'00FF'", "X'00ff'", "é", "null",
+        ];
+        let others = [
+            Integer(13),
+            Integer(1),
+            Real(1.5),
+            Real(1e3),
+            Blob(vec![0, 255]),
+            Value::Null,
+        ];
+        let values = [&typed.map(|text| Text(text.into()))[..], &others].concat();
+        for yaml in typed
+            .iter()
+            .flat_map(|text| [format!("- {text}"), format!("- {text:?}")])
+        {
+            for value in values.chunks(1) {
+                assert_eq!(lines(&yaml, value, false), lines(&yaml, value, true));
+            }
+        }
     }
 
     #[test]

@@ -18,7 +18,11 @@ pub enum Value {
 
 impl Value {
     pub fn from_node(node: &Node, saved: &Saved) -> Self {
-        match node.to_json(saved) {
+        Self::from_json(node.to_json(saved))
+    }
+
+    fn from_json(json: Json) -> Self {
+        match json {
             Json::Null => Self::Null,
             Json::Bool(truth) => Self::Integer(truth.into()),
             Json::Number(number) => match number.as_i64() {
@@ -28,6 +32,16 @@ impl Value {
             Json::String(text) => Self::Text(text),
             other => Self::Text(other.to_string()),
         }
+    }
+
+    /// The same for all values that one [`Expected`] matches, and for that one's own.
+    pub(super) fn likeness(&self) -> Self {
+        let text = match self {
+            Self::Text(text) => text.to_ascii_lowercase(),
+            Self::Blob(_) => self.to_string(),
+            _ => return self.clone(),
+        };
+        text.parse().map_or(Self::Text(text), Self::from_json)
     }
 
     /// About what it takes in memory.
