@@ -11,6 +11,8 @@ use crate::time::Time;
 /// How soon a string must follow itself, and how long a part of one waits for its rest.
 const PATIENCE: Time = Time::millis(50);
 const LONGEST_STRING: usize = 8192;
+/// A flood that waits behind a very slow UART's byte is lost from here on.
+const MAX_UNDER_WAY: usize = 1 << 20;
 
 #[derive(Clone, Debug, Default)]
 pub struct Console {
@@ -91,7 +93,9 @@ impl Console {
         self.said.push_back(byte);
         self.speaker = Some(port);
         let not_before = self.under_way.back().map_or(Time::ZERO, |&(at, _)| at);
-        self.under_way.push_back((arrives.max(not_before), byte));
+        if self.under_way.len() < MAX_UNDER_WAY {
+            self.under_way.push_back((arrives.max(not_before), byte));
+        }
     }
 
     /// Adds bytes that came through neither port.
@@ -170,6 +174,14 @@ mod tests {
             ),
             b"boot"
         );
+    }
+
+    #[test]
+    fn a_flood_behind_a_slow_byte_needs_bounded_memory() {
+        let mut console = Console::default();
+        console.write(Uart0, b'a', Time::LAST);
+        (0..2 * MAX_UNDER_WAY).for_each(|_| console.write(Usb, b'b', Time::ZERO));
+        assert_eq!(console.under_way.len(), MAX_UNDER_WAY);
     }
 
     #[test]

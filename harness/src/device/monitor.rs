@@ -38,6 +38,7 @@ pub struct Monitor {
     pub last_output: Duration,
     /// The end of the last match of `wait-serial`.
     pub matched: usize,
+    pub resets: usize,
     /// Tones that began and that no step has claimed: the part, and hertz.
     pub tones: VecDeque<(String, f64)>,
     pub requests: VecDeque<String>,
@@ -64,6 +65,7 @@ impl Monitor {
             EventKind::Console(bytes) => self.print(at, &bytes, fail_on),
             EventKind::Reset { cause, backtrace } => {
                 self.log.push((at, Entry::Reset(cause.to_string())));
+                self.resets += 1;
                 let ends_a_crash = self.is_crashing();
                 let kind = if cause.is_watchdog() {
                     CrashKind::Watchdog

@@ -12,6 +12,8 @@ use crate::symbols;
 const SLICE: Duration = Duration::from_millis(100);
 const SLICE_WHILE_CRASHING: Duration = Duration::from_millis(10);
 const MAX_FRAMES_OF_A_HANG: usize = 6;
+/// So many resets may be the reason for a time-out.
+const MANY_RESETS: usize = 3;
 
 pub struct Rig<B: ?Sized = dyn Bench> {
     pub bench: Box<B>,
@@ -77,7 +79,10 @@ impl<B: Bench + ?Sized> Rig<B> {
     }
 
     /// Adds what a board's CPU is doing to the report of a time-out.
-    pub fn explain_hang(&mut self, board: usize, elf: &Path, problem: Problem) -> Problem {
+    pub fn explain_hang(&mut self, board: usize, elf: &Path, mut problem: Problem) -> Problem {
+        if let resets @ MANY_RESETS.. = self.monitors[board].resets {
+            problem = problem.with("the board", format!("has restarted {resets} times"));
+        }
         let (state, backtrace) = match self.bench.device(board).activity() {
             Some(Activity::Off) => return problem.with("the CPU", "has no power"),
             Some(Activity::Idle) => return problem.with("the CPU", "is waiting for an interrupt"),

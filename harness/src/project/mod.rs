@@ -34,14 +34,16 @@ pub const DIAGRAM: &str = "diagram.json";
 /// The host's loopback, as the firmware knows it.
 pub const HOST_NAME: &str = "host.wokwi.internal";
 pub const DEFAULT_REPLY_TIMEOUT: Duration = Duration::from_secs(10);
+const DEFAULT_STALL_TIMEOUT: Duration = Duration::from_secs(120);
 
-const KEYS: [&str; 7] = [
+const KEYS: [&str; 8] = [
     "build",
     "diagram",
     "scenarios",
     "fonts",
     "allow",
     "fail-on",
+    "stall-timeout",
     "server",
 ];
 
@@ -56,6 +58,8 @@ pub struct Project {
     pub fonts: Fonts,
     pub allow: Vec<Allowed>,
     pub fail_on: Vec<String>,
+    /// The most wall time for a second of one board's virtual time.
+    pub stall_timeout: Duration,
     pub server: Option<ServerConfig>,
     /// The files of custom chips, which Wokwi needs although nothing here simulates them.
     pub chip_files: Vec<Named>,
@@ -107,6 +111,9 @@ impl Project {
                 node.text()?.parse().map_err(|why: String| node.error(why))
             })?,
             fail_on: fail_on.unwrap_or(plain.fail_on),
+            stall_timeout: own
+                .optional("stall-timeout", some_time)?
+                .unwrap_or(plain.stall_timeout),
             server: own.optional("server", ServerConfig::read)?,
             chip_files: list(&file, "chip", |chip| chip_files(chip, findings))?.concat(),
             ..plain
@@ -126,6 +133,7 @@ impl Project {
             fonts: Fonts::default(),
             allow: Vec::new(),
             fail_on: DEFAULT_FAIL_ON.map(String::from).into(),
+            stall_timeout: DEFAULT_STALL_TIMEOUT,
             server: None,
             chip_files: Vec::new(),
             by_wokwis_rules: false,
@@ -218,6 +226,11 @@ fn list<T>(table: &Node, key: &str, read: impl FnMut(&Node) -> Result<T>) -> Res
 fn some_text(node: &Node) -> Result<String> {
     let text = Some(node.text()?).filter(|text| !text.is_empty());
     text.ok_or_else(|| node.error("this text is empty"))
+}
+
+fn some_time(node: &Node) -> Result<Duration> {
+    let time = Some(node.duration()?).filter(|time| !time.is_zero());
+    time.ok_or_else(|| node.error("nothing can be done in no time"))
 }
 
 fn words(node: &Node) -> Result<Vec<String>> {

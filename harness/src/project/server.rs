@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{DEFAULT_REPLY_TIMEOUT, Result, header_name, list, some_text, words};
+use super::{DEFAULT_REPLY_TIMEOUT, Result, header_name, list, some_text, some_time, words};
 use crate::database;
 use crate::yaml::{Entry, Node};
 
@@ -43,10 +43,7 @@ impl ServerConfig {
         table.allow(&KEYS)?;
         let command = table.require("command")?;
         let guest_port = table.optional("guest-port", |node| node.number("a port number"))?;
-        let reply_timeout = table.optional("reply-timeout", |node| match node.duration()? {
-            Duration::ZERO => Err(node.error("a server needs some time to answer")),
-            timeout => Ok(timeout),
-        })?;
+        let reply_timeout = table.optional("reply-timeout", some_time)?;
         let env = table.optional("env", |env| env.entries()?.iter().map(variable).collect())?;
         let config = Self {
             command: words(command)?,

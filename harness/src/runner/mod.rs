@@ -15,6 +15,7 @@ mod seating;
 mod session;
 mod settings;
 mod snapshots;
+mod stall;
 mod tracing;
 mod trials;
 mod variation;

@@ -4,11 +4,12 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::rc::Rc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::Run;
 use super::cache::{Share, Taping};
 use super::referee::{NO_TIMEOUT, Referee};
+use super::stall::Stall;
 use super::variation::Sweep;
 use crate::device::{Crash, CrashKind, Device, Entry, Monitor, Rig};
 use crate::error::{Outcome, Problem, Stop};
@@ -50,6 +51,7 @@ pub struct Session<'a> {
     pub(super) taping: Option<Taping>,
     pub(super) sweep: Sweep,
     pub(super) trace: Option<Trace>,
+    stall: Stall,
     readings: HashMap<(usize, String), (u64, Alphabet, Rc<Reading>)>,
 }
 
@@ -85,6 +87,7 @@ impl<'a> Session<'a> {
             share: None,
             taping: None,
             sweep: Sweep::Before,
+            stall: Stall::default(),
             readings: HashMap::new(),
         }
     }
@@ -161,6 +164,7 @@ impl<'a> Session<'a> {
         if let Some(referee) = self.referee {
             return referee.borrow_mut().advance(&mut self.rig, deadline, watch);
         }
+        let began = Instant::now();
         let crashes = self.rig.advance(deadline, watch);
         self.note_exchanges();
         self.report_logs();
@@ -173,6 +177,8 @@ impl<'a> Session<'a> {
                 self.refuse(board, &crash)?;
             }
         }
+        let limit = self.run.project.stall_timeout * self.scenario.boards.len() as u32;
+        (self.stall.check(self.now(), began.elapsed(), limit)).inspect_err(|_| self.note_hang())?;
         self.notice_cut()
     }
 

@@ -28,6 +28,7 @@ const SHAKEDOWN: Shape = Keys(&[
     Key("fonts", Several(&Text), "BDF files for the text steps."),
     Key("allow", Several(&Text), "Each HOST:PORT that the firmware may reach besides the server."),
     Key("fail-on", Several(&Text), "Console texts that fail a scenario at once."),
+    Key("stall-timeout", Duration, "How long a virtual second of one board may take by the wall clock. Default: 2min."),
     Key("server", SERVER, "The server, of which each scenario gets its own."),
 ]);
 

@@ -26,6 +26,7 @@ mod postgres;
 mod repeatability;
 mod reports;
 mod review;
+mod runaway;
 mod screenshot;
 mod server;
 mod settings;

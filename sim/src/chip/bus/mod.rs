@@ -139,6 +139,7 @@ impl Bus {
 
     pub fn next_event(&self) -> Time {
         let events = [
+            self.crypto.next_event(),
             self.io.next_event(),
             self.rtc.next_event(),
             self.systimer.next_event(),
@@ -151,6 +152,7 @@ impl Bus {
 
     /// Does what has come due.
     pub fn advance(&mut self, cx: &mut Context) {
+        self.crypto.advance(cx.now);
         self.rtc.advance(cx);
         self.systimer.advance(cx.now);
         self.timer_groups

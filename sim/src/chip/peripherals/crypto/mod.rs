@@ -1,4 +1,5 @@
-//! The cryptographic accelerators. Each is done as soon as it has its input.
+//! The cryptographic accelerators. Each is done as soon as it has its input, but for those that
+//! work on big numbers: a loop of their powers would keep the host busy while time stood still.
 
 mod aes;
 mod cipher;
@@ -15,6 +16,7 @@ use super::{Efuse, Gdma, Peripheral};
 use crate::bits::word_bytes;
 use crate::chip::map::Block;
 use crate::chip::memory::Memory;
+use crate::time::Time;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Crypto {
@@ -62,6 +64,16 @@ impl Crypto {
             Block::Signature => self.signature = Default::default(),
             _ => {}
         }
+    }
+
+    pub fn next_event(&self) -> Time {
+        let ends = [self.rsa.busy_until, self.signature.busy_until];
+        ends.into_iter().flatten().fold(Time::NEVER, Time::min)
+    }
+
+    pub fn advance(&mut self, now: Time) {
+        self.rsa.advance(now);
+        self.signature.busy_until.take_if(|until| *until <= now);
     }
 
     /// RSA, AES and SHA, in the order of their sources.

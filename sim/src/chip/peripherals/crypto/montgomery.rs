@@ -3,6 +3,30 @@
 //! Firmware hands the accelerator two constants that follow from the modulus. A big-number library
 //! would ignore them, and so would hide the mistake of a firmware that gets them wrong.
 
+use crate::time::Time;
+
+/// The accelerator is taken to multiply one pair of words in this time.
+const CYCLE: Time = Time::hertz(160_000_000);
+
+pub fn product_time(words: usize) -> Time {
+    CYCLE * (words * words) as u64
+}
+
+/// A squaring for each bit of the exponent that counts, and a product for each that is set.
+pub fn power_time(y: &[u32], bits: usize) -> Time {
+    let products: usize = exponent(y, bits)
+        .map(|is_set| 1 + usize::from(is_set))
+        .sum();
+    product_time(y.len()) * (1 + products as u64)
+}
+
+/// The lowest `bits` bits, from the highest among them that is set.
+fn exponent(y: &[u32], bits: usize) -> impl Iterator<Item = bool> {
+    let numbers = (0..bits.min(32 * y.len())).rev();
+    let bits = numbers.map(|number| y[number / 32] >> (number % 32) & 1 != 0);
+    bits.skip_while(|is_set| !is_set)
+}
+
 pub struct Modulus<'a> {
     /// M, of n words. R is 2 to the power of 32 n.
     pub words: &'a [u32],
@@ -44,9 +68,7 @@ impl Modulus<'_> {
     pub fn power(&self, x: &[u32], y: &[u32], bits: usize) -> Vec<u32> {
         let base = self.reduced_product(x, self.r_squared);
         let mut power = self.reduced_product(&[1], self.r_squared);
-        let bits = (0..bits.min(32 * y.len())).rev();
-        let bits = bits.map(|number| y[number / 32] >> (number % 32) & 1 != 0);
-        for is_set in bits.skip_while(|is_set| !is_set) {
+        for is_set in exponent(y, bits) {
             power = self.reduced_product(&power, &power);
             if is_set {
                 power = self.reduced_product(&power, &base);

@@ -1,7 +1,7 @@
 //! The RSA accelerator: products, modular products and modular powers of up to 3072 bits.
 
 use super::super::{Context, Peripheral, Unmodelled, word_index};
-use super::montgomery::{Modulus, multiply};
+use super::montgomery::{Modulus, multiply, power_time, product_time};
 use crate::bits::Field;
 use crate::time::Time;
 
@@ -35,6 +35,7 @@ pub struct Rsa {
     search_position: u32,
     interrupt_enable: u32,
     interrupt: bool,
+    pub busy_until: Option<Time>,
 }
 
 impl Default for Rsa {
@@ -48,6 +49,7 @@ impl Default for Rsa {
             search_position: 0,
             interrupt_enable: 0,
             interrupt: false,
+            busy_until: None,
         }
     }
 }
@@ -57,7 +59,11 @@ impl Rsa {
         u32::from(self.interrupt) & self.interrupt_enable
     }
 
-    fn start(&mut self, command: u32) {
+    pub fn advance(&mut self, now: Time) {
+        self.interrupt |= self.busy_until.take_if(|until| *until <= now).is_some();
+    }
+
+    fn start(&mut self, command: u32, now: Time) {
         let length = LENGTH.of(self.mode) as usize + 1;
         let [m, z, y, x] = self.memories.each_mut().map(|memory| &mut memory[..length]);
         let modulus = Modulus {
@@ -75,8 +81,12 @@ impl Rsa {
             // The second factor lies where the product's upper half will.
             _ => multiply(&x[..length / 2], &z[length / 2..]),
         };
+        let takes = match command {
+            SET_START_MODEXP => power_time(y, exponent_bits),
+            _ => product_time(length),
+        };
         z.copy_from_slice(&result);
-        self.interrupt = true;
+        self.busy_until = Some(now + takes);
     }
 
     fn register(&mut self, offset: u32) -> Result<&mut u32, Unmodelled> {
@@ -98,19 +108,51 @@ impl Rsa {
 impl Peripheral for Rsa {
     fn read(&mut self, offset: u32, _: Time) -> Result<u32, Unmodelled> {
         match offset {
-            QUERY_CLEAN | QUERY_IDLE => Ok(1),
+            QUERY_CLEAN => Ok(1),
+            QUERY_IDLE => Ok(self.busy_until.is_none().into()),
             SET_START_MODEXP..=SET_START_MULT | INT_CLR => Ok(0),
             _ => self.register(offset).copied(),
         }
     }
 
-    fn write(&mut self, offset: u32, value: u32, _: &mut Context) -> Result<(), Unmodelled> {
+    fn write(&mut self, offset: u32, value: u32, cx: &mut Context) -> Result<(), Unmodelled> {
         match offset {
-            SET_START_MODEXP..=SET_START_MULT if value & 1 != 0 => self.start(offset),
+            SET_START_MODEXP..=SET_START_MULT if value & 1 != 0 && self.busy_until.is_none() => {
+                self.start(offset, cx.now)
+            }
             INT_CLR if value & 1 != 0 => self.interrupt = false,
             QUERY_CLEAN..=INT_CLR => {}
             _ => *self.register(offset)? = value,
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::chip::peripherals::rig::Rig;
+
+    const Y_MEM: u32 = 0x400;
+
+    #[test]
+    fn a_power_takes_time_and_cannot_be_started_again_meanwhile() {
+        let mut rsa = Rig::new(Rsa::default());
+        for (offset, value) in [
+            (MODE, 39),
+            (Y_MEM, 65_537),
+            (INT_ENA, 1),
+            (SET_START_MODEXP, 1),
+        ] {
+            rsa.write(offset, value);
+        }
+        // 17 squarings, 2 products and the last reduction, each of 40 by 40 words.
+        let end = Time::micros(200);
+        rsa.now = end - Time(1);
+        rsa.write(SET_START_MODEXP, 1);
+        rsa.block.advance(rsa.now);
+        assert_eq!([rsa.read(QUERY_IDLE), rsa.block.interrupts()], [0, 0]);
+        rsa.block.advance(end);
+        assert_eq!([rsa.read(QUERY_IDLE), rsa.block.interrupts()], [1, 1]);
     }
 }

@@ -6,7 +6,7 @@ use super::super::{Context, Peripheral, Unmodelled, word_index};
 use super::bytes_of;
 use super::cipher::{Block, Cipher, Mode};
 use super::hmac::Hmac;
-use super::montgomery::Modulus;
+use super::montgomery::{Modulus, power_time};
 use crate::bits::{bit, fill_words, when, word_bytes};
 use crate::time::Time;
 
@@ -39,6 +39,7 @@ pub struct Signature {
     is_started: bool,
     key: Option<[u8; 32]>,
     check: u32,
+    pub busy_until: Option<Time>,
 }
 
 impl Default for Signature {
@@ -48,6 +49,7 @@ impl Default for Signature {
             is_started: false,
             key: None,
             check: 0,
+            busy_until: None,
         }
     }
 }
@@ -64,7 +66,7 @@ impl Signature {
         &self.memories[word_index(offset, Y_MEM)..][..words]
     }
 
-    fn sign(&mut self, key: [u8; 32]) {
+    fn sign(&mut self, key: [u8; 32], now: Time) {
         let operands = [Y_MEM, M_MEM, RB_MEM].map(|offset| self.memory(offset, OPERAND_WORDS));
         let mut words = [&operands.concat(), self.memory(BOX_MEM, BOX_WORDS)].concat();
         let mut text: Vec<u8> = word_bytes(&words).collect();
@@ -89,6 +91,7 @@ impl Signature {
         };
         let signature = modulus.power(self.memory(X_MEM, length), y, 32 * length);
         self.memories[word_index(Z_MEM, Y_MEM)..][..length].copy_from_slice(&signature);
+        self.busy_until = Some(now + power_time(y, 32 * length));
     }
 }
 
@@ -96,19 +99,21 @@ impl Peripheral for Signature {
     fn read(&mut self, offset: u32, _: Time) -> Result<u32, Unmodelled> {
         Ok(match offset {
             Y_MEM..MEMORIES_END => self.memories[word_index(offset, Y_MEM)],
-            QUERY_BUSY => (self.is_started && self.key.is_none()).into(),
+            QUERY_BUSY => {
+                (self.is_started && self.key.is_none() || self.busy_until.is_some()).into()
+            }
             QUERY_CHECK => self.check,
             SET_START..=SET_FINISH | QUERY_KEY_WRONG => 0,
             _ => return Err(Unmodelled),
         })
     }
 
-    fn write(&mut self, offset: u32, value: u32, _: &mut Context) -> Result<(), Unmodelled> {
+    fn write(&mut self, offset: u32, value: u32, cx: &mut Context) -> Result<(), Unmodelled> {
         match (offset, self.key) {
             (Y_MEM..MEMORIES_END, _) => self.memories[word_index(offset, Y_MEM)] = value,
             (SET_START, _) => self.is_started = true,
-            (SET_CONTINUE, Some(key)) => self.sign(key),
-            (SET_CONTINUE, None) => {}
+            (SET_CONTINUE, Some(key)) if self.busy_until.is_none() => self.sign(key, cx.now),
+            (SET_CONTINUE, _) => {}
             (SET_FINISH, _) => *self = Self::default(),
             _ => return Err(Unmodelled),
         }

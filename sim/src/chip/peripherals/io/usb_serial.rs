@@ -1,4 +1,5 @@
-//! The serial half of USB-Serial-JTAG. What is written reaches the console at once.
+//! The serial half of USB-Serial-JTAG. What is written reaches the console at once, but a flood is
+//! held to the bus's speed, since each byte costs the host far more than the store costs the chip.
 //!
 //! Firmware finds out whether a host is plugged in from its start-of-frame packets.
 
@@ -28,6 +29,10 @@ const SOF_FRAME_INDEX: Field = Field(10, 0);
 
 const FRAME: Time = Time::millis(1);
 const PACKET_SIZE: usize = 64;
+/// About what a host takes from a full-speed device.
+const BYTE: Time = Time::micros(1);
+/// So much may be written faster than that.
+const BURST: u64 = 64 * 1024;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct UsbSerial {
@@ -36,6 +41,10 @@ pub struct UsbSerial {
     next_frame: Time,
     /// Bytes written since the last packet went out.
     unsent: usize,
+    /// When the bus would have carried all that has been written.
+    drained_at: Time,
+    /// The endpoint is full until then, and loses what is written.
+    busy_until: Option<Time>,
     typed: VecDeque<u8>,
     /// The firmware has just read a byte.
     pub has_given: bool,
@@ -52,7 +61,7 @@ impl UsbSerial {
     pub fn reset(&mut self, now: Time) {
         self.flags = Flags::default();
         self.clear_flags(0, now);
-        self.send_packet();
+        self.send_packet(now);
     }
 
     pub fn type_in(&mut self, bytes: &[u8]) {
@@ -71,23 +80,35 @@ impl UsbSerial {
         self.type_in(&[]);
     }
 
-    fn send_packet(&mut self) {
-        self.unsent = 0;
-        self.flags.raw |= SERIAL_IN_EMPTY_INT;
+    fn send_packet(&mut self, now: Time) {
+        let length = std::mem::take(&mut self.unsent) as u64;
+        self.drained_at = self.drained_at.max(now) + BYTE * length;
+        self.busy_until = Some(self.drained_at - BYTE * BURST);
+        self.free_endpoint(now);
+    }
+
+    fn free_endpoint(&mut self, now: Time) {
+        let freed = self.busy_until.take_if(|until| *until <= now);
+        self.flags.raw |= when(freed.is_some(), SERIAL_IN_EMPTY_INT);
+    }
+
+    /// A frame that finds its flag still set changes nothing, and so is no event.
+    fn next_noticed_frame(&self) -> Time {
+        match self.has_host && self.flags.raw & SOF_INT == 0 {
+            true => self.next_frame,
+            false => Time::NEVER,
+        }
     }
 }
 
 impl Device for UsbSerial {
     fn update(&mut self, wires: &mut Wires) {
-        self.flags.raw |= when(self.next_event() <= wires.now, SOF_INT);
+        self.flags.raw |= when(self.next_noticed_frame() <= wires.now, SOF_INT);
+        self.free_endpoint(wires.now);
     }
 
-    /// A frame that finds its flag still set changes nothing, and so is no event.
     fn next_event(&self) -> Time {
-        match self.has_host && self.flags.raw & SOF_INT == 0 {
-            true => self.next_frame,
-            false => Time::NEVER,
-        }
+        (self.busy_until.unwrap_or(Time::NEVER)).min(self.next_noticed_frame())
     }
 
     fn interrupts(&self) -> u32 {
@@ -103,7 +124,8 @@ impl Peripheral for UsbSerial {
                 self.typed.pop_front().unwrap_or_default().into()
             }
             EP1_CONF => {
-                SERIAL_IN_EP_DATA_FREE | when(!self.typed.is_empty(), SERIAL_OUT_EP_DATA_AVAIL)
+                when(self.busy_until.is_none(), SERIAL_IN_EP_DATA_FREE)
+                    | when(!self.typed.is_empty(), SERIAL_OUT_EP_DATA_AVAIL)
             }
             INT_RAW => self.flags.raw,
             INT_ST => self.flags.status(),
@@ -116,14 +138,15 @@ impl Peripheral for UsbSerial {
 
     fn write(&mut self, offset: u32, value: u32, cx: &mut Context) -> Result<(), Unmodelled> {
         match offset {
+            EP1 if self.busy_until.is_some() => {}
             EP1 => {
                 cx.outside.print(Port::Usb, value as u8, cx.now);
                 self.unsent += 1;
                 if self.unsent == PACKET_SIZE {
-                    self.send_packet();
+                    self.send_packet(cx.now);
                 }
             }
-            EP1_CONF if value & WR_DONE != 0 => self.send_packet(),
+            EP1_CONF if value & WR_DONE != 0 => self.send_packet(cx.now),
             EP1_CONF => {}
             INT_ENA => self.flags.enabled = value,
             INT_CLR => self.clear_flags(value, cx.now),
@@ -134,5 +157,27 @@ impl Peripheral for UsbSerial {
 
     fn is_volatile(&self, offset: u32) -> bool {
         matches!(offset, EP1 | FRAM_NUM)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::rig::Bench;
+    use super::*;
+    use crate::chip::map::Block;
+
+    #[test]
+    fn a_burst_takes_no_time_and_the_rest_of_a_flood_waits_for_the_bus() {
+        let mut usb = Bench::new(Block::Usb);
+        for _ in 0..2 * BURST {
+            usb.write(EP1, 0);
+        }
+        assert_eq!(usb.rig.outside.printed.len(), BURST as usize + PACKET_SIZE);
+        usb.write(INT_CLR, SERIAL_IN_EMPTY_INT);
+        usb.wait(BYTE * (PACKET_SIZE as u64 - 1));
+        assert_eq!([usb.read(EP1_CONF), usb.read(INT_RAW)], [0, 0]);
+        usb.wait(BYTE);
+        assert_eq!(usb.read(EP1_CONF), SERIAL_IN_EP_DATA_FREE);
+        assert_eq!(usb.read(INT_RAW), SERIAL_IN_EMPTY_INT);
     }
 }
