@@ -1,12 +1,9 @@
 //! Many handhelds in one scenario. They join in rooms of four, lay their fleets and play a round of
 //! Armada, all at once: so each does the same work, however many there are.
 
-use std::process::Stdio;
-use std::time::{Duration, Instant};
-use std::{fs, thread};
+use anyhow::{Result, ensure};
 
-use anyhow::{Context, Result, ensure};
-
+use super::cost::Cost;
 use super::program::{Shakedown, median, scratch};
 
 const FEW: usize = 4;
@@ -14,7 +11,6 @@ const MANY: usize = 64;
 const MOST_GROWTH: f64 = 20.0;
 const MOST_MB_A_BOARD: f64 = 8.0;
 const RUNS: usize = 3;
-const MEMORY_POLL: Duration = Duration::from_millis(5);
 
 struct Crowd {
     boards: usize,
@@ -67,39 +63,17 @@ impl Crowd {
     }
 }
 
-/// The most that a process has had in memory so far, in megabytes.
-fn peak_memory(process: u32) -> Option<f64> {
-    let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-    let line = status.lines().find_map(|it| it.strip_prefix("VmHWM:"))?;
-    let kibibytes: f64 = line.trim().strip_suffix(" kB")?.parse().ok()?;
-    Some(kibibytes * 1024.0 / 1e6)
-}
-
-/// The whole command's seconds and megabytes.
-fn cost(shakedown: &Shakedown, scenario: &str) -> Result<(f64, f64)> {
-    let (began, mut memory) = (Instant::now(), None);
-    let mut child = shakedown.run(&[scenario]).stdout(Stdio::null()).spawn()?;
-    while child.try_wait()?.is_none() {
-        memory = peak_memory(child.id()).or(memory);
-        thread::sleep(MEMORY_POLL);
-    }
-    ensure!(child.wait()?.success(), "{scenario} does not pass");
-    let memory = memory.context("memory can be measured only on Linux")?;
-    Ok((began.elapsed().as_secs_f64(), memory))
-}
-
 pub fn boards() -> Result<()> {
     let shakedown = Shakedown::find()?;
     println!("handhelds that all play a round at once, median of {RUNS} runs");
     let measure = |boards| {
         let scenario = scratch(&format!("crowd-{boards}.yaml"), &Crowd::scenario(boards))?;
-        let (time, memory) = median(RUNS, || cost(&shakedown, &scenario), |cost| cost.0)?;
-        println!("  {boards} boards: {time:.2} s and {memory:.0} MB");
-        anyhow::Ok((time, memory))
+        let run = || Cost::of(&mut shakedown.run(&[&scenario]), 0);
+        median(RUNS, run, |cost| cost.seconds).inspect(|cost| println!("  {boards} boards: {cost}"))
     };
     let (few, many) = (measure(FEW)?, measure(MANY)?);
-    let (time, memory) = (many.0 / few.0, many.1 / few.1);
-    let each = (many.1 - few.1) / (MANY - FEW) as f64;
+    let (time, memory) = many.growth(&few);
+    let each = (many.megabytes - few.megabytes) / (MANY - FEW) as f64;
     println!(
         "  {time:.1} times the time and {memory:.1} times the memory  (at most {MOST_GROWTH})"
     );

@@ -1,9 +1,11 @@
 //! The benchmarks, all in the release profile. Each fails if it misses its target.
 
+mod cost;
 mod crowd;
 mod probe;
 mod program;
 mod report;
+mod scale;
 mod scenarios;
 
 use anyhow::{Result, bail, ensure};
@@ -25,6 +27,7 @@ const ALL: &[Benchmark] = &[
     ("boards", crowd::boards),
     ("recording", report::cost),
     ("report-size", report::size),
+    ("scale", scale::ten_times),
     ("probe", probe::screens),
     ("classic", || cargo_bench("classic")),
     ("load", || cargo_bench("load")),
