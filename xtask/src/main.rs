@@ -6,6 +6,7 @@ mod bench;
 mod checks;
 mod chip_tests;
 mod firmware;
+mod fuzz;
 mod licences;
 mod package;
 mod rules;
@@ -28,6 +29,7 @@ usage: cargo xtask <chore>
   aarch64            test the translator for AArch64, under qemu-user
   agree [FILE]...    check that scenarios give the same without the cache, and interpreted
   bench [NAME]...    measure speed and strength (default: all benchmarks)
+  fuzz MINUTES       run the fuzzers with ever new seeds
   licences [FILE]    check the dependencies' licences; or write their notices
   package            make the packages for a registry, and check that they are whole
   package install [FLAG...]
@@ -48,6 +50,7 @@ fn main() -> Result<()> {
         ["build"] => firmware::build(&[firmware::HANDHELD]).and_then(|()| build_server()),
         ["bench", ref names @ ..] => bench::bench(names),
         ["agree", ref selection @ ..] => agree::check(selection),
+        ["fuzz", minutes] => fuzz::fuzz(minutes),
         ["test"] => checks::test(),
         ["chip-tests", ref words @ ..] => chip_tests::test(words),
         ["aarch64"] => aarch64::test(),

@@ -2,6 +2,8 @@
 
 mod boot_log;
 mod conversation;
+#[cfg(test)]
+mod fuzz;
 mod overheard;
 mod replica;
 mod simulated;

@@ -8,14 +8,12 @@ use object::{Architecture, FileKind, LittleEndian, Object, ObjectSection, Object
 
 use super::esp::{self, OTHER_CHIP};
 use super::layout::{self, APP_OFFSET, DEFAULT_SIZE, MAX_SIZE, Piece};
-use super::{Flaw, MIB, REBUILD, flaw, standalone};
+use super::{Flaw, MIB, REBUILD, flaw, sections, standalone};
 
 pub type Elf<'a> = ElfFile32<'a, LittleEndian>;
 
 const METADATA_SECTION: &str = ".espressif.metadata";
 const CHIP_NAME_SYMBOL: &str = "build_info.CHIP_NAME";
-const DESCRIPTION_SECTION: &str = ".flash.appdesc";
-const DESCRIPTION_SIZE: u64 = 256;
 /// Where an ESP32-C3 can start a program: in its SRAM, or in mapped flash.
 const ENTRY_RANGES: [std::ops::Range<u64>; 2] =
     [0x4037_c000..0x403e_0000, 0x4200_0000..0x4280_0000];
@@ -26,7 +24,7 @@ pub fn merged(bytes: &[u8]) -> Result<Vec<u8>, Flaw> {
     if let Some(merged) = standalone::merged(&elf)? {
         return Ok(merged);
     }
-    check_description(&elf)?;
+    sections::check(&elf)?;
     let mut size = DEFAULT_SIZE;
     let pieces = loop {
         match convert(bytes, size) {
@@ -106,21 +104,6 @@ fn chip_name<'a>(elf: &Elf<'a>) -> Option<&'a str> {
         symbol.section_index() == Some(section.index()) && symbol.name() == Ok(CHIP_NAME_SYMBOL)
     })?;
     str::from_utf8(section.data_range(symbol.address(), symbol.size()).ok()??).ok()
-}
-
-/// An application may lack a description, but espflash would panic on a broken one.
-fn check_description(elf: &Elf) -> Result<(), Flaw> {
-    let Some(section) = elf.section_by_name(DESCRIPTION_SECTION) else {
-        return Ok(());
-    };
-    let length = section.data().map_or(0, <[u8]>::len) as u64;
-    match length >= DESCRIPTION_SIZE && esp::FLASH_DATA.contains(&(section.address() as u32)) {
-        true => Ok(()),
-        false => Err(flaw(
-            "the ELF's application description is incomplete, or not in flash",
-            "add `esp_bootloader_esp_idf::esp_app_desc!();` to the firmware",
-        )),
-    }
 }
 
 /// An ELF header, with no sections or segments after it.

@@ -7,6 +7,7 @@ mod esp;
 mod flasher_args;
 mod layout;
 mod partitions;
+mod sections;
 mod standalone;
 #[cfg(test)]
 mod tests;

@@ -8,6 +8,8 @@
 mod addresses;
 pub mod air;
 mod capture;
+#[cfg(test)]
+mod fuzz;
 mod gateway;
 mod link;
 mod mischief;

@@ -110,8 +110,9 @@ impl Attributes<'_> {
     }
 
     pub fn flag(&self, name: &str, default: bool) -> bool {
-        self.given(name)
-            .map_or(default, |text| !matches!(&*text, "0" | "false"))
+        self.given(name).map_or(default, |text| {
+            !matches!(&*text.to_lowercase(), "0" | "false")
+        })
     }
 
     fn checked(&self, control: &Control, default: f64) -> Result<f64, String> {

@@ -10,29 +10,13 @@ use crate::time::Time;
 
 pub const ELEMENT_RSN: u8 = 48;
 /// CCMP for groups and pairs, and a pre-shared key.
+#[rustfmt::skip]
 pub const RSN: &[u8] = &[
-    ELEMENT_RSN,
-    20,
-    1,
-    0,
-    0,
-    0x0f,
-    0xac,
-    4,
-    1,
-    0,
-    0,
-    0x0f,
-    0xac,
-    4,
-    1,
-    0,
-    0,
-    0x0f,
-    0xac,
-    2,
-    0,
-    0,
+    ELEMENT_RSN, 20, 1, 0,
+    0, 0x0f, 0xac, 4,
+    1, 0, 0, 0x0f, 0xac, 4,
+    1, 0, 0, 0x0f, 0xac, 2,
+    0, 0,
 ];
 pub const GROUP_KEY_ID: u8 = 1;
 /// The group key follows.

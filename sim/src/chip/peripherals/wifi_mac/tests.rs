@@ -91,3 +91,61 @@ fn a_beacon_carries_the_time_since_its_timer_was_loaded() {
         TX_TIME.as_micros().to_le_bytes()
     );
 }
+
+mod fuzz {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+    use proptest::sample::select;
+
+    use super::*;
+
+    fn any_frame() -> impl Strategy<Value = Vec<u8>> {
+        let kind = prop_oneof![
+            any::<u8>(),
+            select(&[DATA, ACTION, BEACON, PROBE_RESPONSE][..])
+        ];
+        let address = || select(&[OWN, PEER, frame::BROADCAST, [0; 6]][..]);
+        let framed = (
+            kind,
+            any::<u8>(),
+            [address(), address(), address()],
+            vec(any::<u8>(), 0..40),
+        );
+        let framed = framed.prop_map(|(kind, flags, addresses, body)| {
+            frame::build(kind, flags, addresses, 0, &body)
+        });
+        prop_oneof![1 => vec(any::<u8>(), 0..40), 5 => framed]
+    }
+
+    fn setting() -> impl Strategy<Value = (u32, u32)> {
+        let offset = prop_oneof![
+            filter::ADDRESSES..filter::ADDRESSES_END,
+            filter::POLICY..filter::POLICY_END,
+            keys::TABLE..keys::TABLE_END,
+            select(vec![keys::VALID, TX_SETTINGS.0 - 2 * TX_SETTINGS.1]),
+        ];
+        let value = prop_oneof![any::<u32>(), select(&[0, u32::MAX, 0x0202_0202][..])];
+        (offset.prop_map(|offset| offset & !3), value)
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(200))]
+
+        #[test]
+        fn any_frame_goes_out_and_comes_in_under_any_keys_and_filters(
+            settings in vec(setting(), 0..100),
+            frames in vec(any_frame(), 1..20),
+        ) {
+            let mut rig = listening(100);
+            settings.into_iter().for_each(|(offset, value)| rig.write(offset, value));
+            for frame in frames {
+                send(&mut rig, &frame);
+                prop_assert_eq!(rig.block.next_event(), Time::NEVER);
+                let on_air = rig.outside.frames.pop().unwrap();
+                rig.poke(RAM, &[100, BUFFER, RAM]);
+                rig.write(receiver::BASE, RAM);
+                rig.with(|mac, cx| [frame, on_air].map(|bytes| mac.receive(6, &bytes, cx)));
+            }
+        }
+    }
+}
