@@ -75,7 +75,7 @@ export function consolePanel(desk, name) {
     return el("button", { class: "line", tabindex: -1, title, onclick }, time, shown);
   };
   return {
-    element: el("div", { class: "console" }, log, form),
+    element: el("div", { class: "terminal" }, log, form),
     /** @param {Line[]} added */
     add: (added) =>
       following(log, () => {

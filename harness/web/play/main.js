@@ -103,7 +103,8 @@ function showHelp() {
   ].map(([key, meaning]) =>
     el("tr", {}, el("td", {}, el("kbd", {}, String(key))), el("td", {}, String(meaning))),
   );
-  const own = "A button's key is shown under it, and a keypad takes its own. These come first.";
+  const own =
+    "A button's key is shown under it, and a keypad takes its own. Those come before these:";
   ask("Keys", [el("p", {}, own), el("table", {}, rows)], "Close");
 }
 

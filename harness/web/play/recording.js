@@ -33,6 +33,11 @@ function highlighted(text) {
     .map((piece, at) => (at % 2 ? el("b", {}, piece) : piece));
 }
 
+/** @param {string} text With code between backticks. */
+function withCode(text) {
+  return text.split("`").map((piece, at) => (at % 2 ? el("code", {}, piece) : piece));
+}
+
 /** @param {Step} step */
 function drawStep({ text, isCue, check }) {
   const onclick = () => send({ remove: check });
@@ -152,8 +157,8 @@ function tell(saving, insist) {
     const badge = el("span", { class: `badge ${saving.passes ? "good" : "bad"}` }, verdict);
     const content = [
       el("p", {}, badge, " ", el("code", {}, saving.command)),
-      ...saving.remarks.map((remark) => el("p", { class: "remark" }, remark)),
-      el("pre", { tabindex: 0 }, highlighted(saving.text)),
+      ...saving.remarks.map((remark) => el("p", { class: "remark" }, withCode(remark))),
+      el("pre", { class: "scenario", tabindex: 0 }, highlighted(saving.text)),
     ];
     ask(`Saved ${saving.file}`, content, "Go on playing");
   }

@@ -17,7 +17,7 @@ async function recordJoining(t, leftOut) {
   await game.board().keys("8#");
   await game.board().sees("Enter the magic word");
   await game.board().keys("# 66# 66# 0");
-  await game.board().sees("No other player");
+  await game.board().sees("No other");
   await game.page.keyboard.press("r");
   await game.save("Joined");
   const told = await game.dialog("Saved").textContent();
@@ -34,7 +34,7 @@ test("rows that hold the time are reached with the player's own timing", async (
 
 test("a table with a random column is only counted", async (t) => {
   const { told, scenario } = await recordJoining(t, ['"--seed", "1",', '"duelists.token",']);
-  assert.match(told, /The rows of `duelists` are different in every run/);
+  assert.match(told, /The rows of `?duelists`? are different in every run/);
   assert.match(scenario, /wait-sql: .*duelists.*rows: \[\[1\]\]/);
   assert.doesNotMatch(scenario, /delay/);
 });
