@@ -27,7 +27,7 @@ fn scenarios_in(project: &Project, report: &str) -> Vec<Json> {
     index["scenarios"].as_array().unwrap().clone()
 }
 
-fn recording(project: &Project, report: &str, scenario: usize) -> Json {
+pub fn recording(project: &Project, report: &str, scenario: usize) -> Json {
     let id = scenarios_in(project, report)[scenario]["trace"].take();
     let script = project.read(&format!("{report}/data/{}.js", id.as_str().unwrap()));
     let packed = BASE64_STANDARD.decode(script.split('"').nth(3).unwrap());
@@ -35,7 +35,7 @@ fn recording(project: &Project, report: &str, scenario: usize) -> Json {
     serde_json::from_slice(bytes.split(|&byte| byte == 0).next().unwrap()).unwrap()
 }
 
-fn records(recording: &Json, kind: &str) -> Vec<Json> {
+pub fn records(recording: &Json, kind: &str) -> Vec<Json> {
     let all = recording["records"].as_array().unwrap().iter();
     all.filter(|it| it["kind"] == kind).cloned().collect()
 }
@@ -88,6 +88,14 @@ fn rows_are_recorded_as_they_change_and_are_redacted() {
         Vec::from_iter(changes.iter().map(change)),
         [json!([1, [], row("10")]), json!([3, row("10"), row("7")])]
     );
+}
+
+#[test]
+fn a_scenario_that_is_tried_with_several_seeds_is_listed_once() {
+    let project = three_scenarios();
+    let ran = project.shakedown("run --filter Alpha --seeds 3 --report out");
+    ran.exits(PASSED);
+    assert_eq!(scenarios_in(&project, "out").len(), 1);
 }
 
 #[test]

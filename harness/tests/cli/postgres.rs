@@ -15,6 +15,7 @@ use postgres::{Client, NoTls};
 use serde_json::json;
 use tempfile::TempDir;
 
+use crate::archive::{recording, records};
 use crate::support::{BAD_INPUT, ENVIRONMENT, FAILED, PASSED, Project, Ran, eventually};
 
 const PASSWORD: &str = "sesame-42";
@@ -121,6 +122,24 @@ fn execute(sql: &str) -> String {
 fn hides_password(ran: Ran) -> Ran {
     assert!(!ran.text().contains(PASSWORD), "{}", ran.text());
     ran
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_report_has_the_rows_that_each_step_changed() {
+    let cluster = Cluster::start();
+    let project = cluster.project();
+    let steps = [JOIN, "update users set money = 7, token = 'secret'"].map(execute);
+    project.scenario("test", &steps.concat());
+    project.shakedown("run --report out").exits(PASSED);
+    let changes = records(&recording(&project, "out", 0), "rows");
+    assert_eq!(
+        Vec::from_iter(changes.iter().map(|it| json!([it["step"], it["added"]]))),
+        [
+            json!([1, [["\"jan\"", "10", "null"]]]),
+            json!([2, [["\"jan\"", "7", "\"[redacted]\""]]])
+        ]
+    );
 }
 
 #[test]

@@ -50,26 +50,28 @@ export function takeOut(rows, others) {
 }
 
 /**
- * Gives each added row the removed one that it most likely was: the one with the most cells in
- * common, if those are at least half or include the first, which is usually the key.
+ * Gives each added row the removed one that it most likely was, the closest pairs first. A pair has
+ * half its cells in common, or its first, which is usually the key.
  * @param {Row[]} removed
  * @param {Row[]} added
  * @returns {(Row | undefined)[][]}
  */
 function paired(removed, added) {
-  const left = new Set(removed);
-  const candidates = removed.length * added.length > MAX_PAIRS ? [] : left;
-  const pairs = added.map((row) => {
-    let [best, most] = [/** @type {Row | undefined} */ (undefined), 0];
-    for (const old of candidates) {
+  const candidates = (removed.length * added.length > MAX_PAIRS ? [] : removed).flatMap((old) =>
+    added.flatMap((row) => {
       const common = row.filter((cell, at) => cell === old[at]).length;
       const score = common + (row[0] === old[0] ? row.length : 0);
-      if (score > most && 2 * score >= row.length) [best, most] = [old, score];
-    }
-    if (best) left.delete(best);
-    return [best, row];
-  });
-  return [...pairs, ...[...left].map((old) => [old, undefined])];
+      return 2 * score >= row.length ? { old, row, score } : [];
+    }),
+  );
+  const [left, earlier] = [new Set(removed), new Map()];
+  for (const { old, row } of candidates.sort((a, b) => b.score - a.score)) {
+    if (!earlier.has(row) && left.delete(old)) earlier.set(row, old);
+  }
+  return [
+    ...added.map((row) => [earlier.get(row), row]),
+    ...[...left].map((old) => [old, undefined]),
+  ];
 }
 
 /**

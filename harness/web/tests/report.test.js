@@ -99,6 +99,9 @@ test("scrubbing shows screens, consoles, requests and rows as they were", async 
   const atTheEnd = await screen();
   await tab(page, "Database");
   assert.equal((await players()).length, 2);
+  const seats = page.getByRole("table", { name: "seats" });
+  assert.deepEqual(await texts(seats.locator(".changed td:nth-child(3)")), ['"jan"']);
+  assert.deepEqual(await texts(seats.locator(".added td:nth-child(3)")), ['"ada"']);
   await shots(page, "report-database");
 
   await tab(page, "Requests");
@@ -131,6 +134,9 @@ test("scrubbing shows screens, consoles, requests and rows as they were", async 
   await page.mouse.click(x + width / 2, y + 20);
   const share = (await scrubber.inputValue()) / (await scrubber.getAttribute("max"));
   assert.ok(Math.abs(share - 0.5) < 0.005, `${share}`);
+  await page.setViewportSize({ width: 1280, height: 720 });
+  assert.ok(await page.locator(".boards").evaluate((it) => it.scrollWidth <= it.clientWidth));
+  await shots(page, "report-laptop");
   await page.setViewportSize({ width: 420, height: 900 });
   assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
   await shots(page, "report-narrow");

@@ -4,6 +4,7 @@ use std::net::TcpListener;
 
 use super::stand_in::StandIn;
 use super::{SWITCH_ON, lamp};
+use crate::archive::{recording, records};
 use crate::support::{FAILED, PASSED, Project, Ran, repository};
 
 fn statuses(ran: &Ran) -> Vec<String> {
@@ -42,6 +43,19 @@ fn units_match_the_simulators_snapshots_and_share_the_work() {
     project.scenario("a", "- wait-text: The lamp is off\n- snapshot-screen: lit");
     let ran = project.shakedown(&format!("{run} --filter a.yaml"));
     ran.exits(FAILED).says("the snapshot `lit` does not match");
+}
+
+#[test]
+fn a_report_has_a_units_screens_presses_and_leds() {
+    let project = lamp();
+    project.scenario("test", SWITCH_ON);
+    let board = StandIn::start(&project, "lamp", "");
+    let run = format!("run --report out --port {}", board.remote);
+    project.shakedown(&run).exits(PASSED);
+    let of = |kind| records(&recording(&project, "out", 0), kind);
+    assert!(of("frame").len() >= 2);
+    assert_eq!(of("control").len(), 2);
+    assert_eq!(of("output").last().unwrap()["value"], 1.0);
 }
 
 #[test]
