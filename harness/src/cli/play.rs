@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use super::suite::{Location, Suite};
 use super::{DEFAULT_SEED, output};
+use crate::diagnostic::Diagnostic;
 use crate::error::{Exit, Outcome};
 use crate::play::{self, Opening, Stage};
 use crate::source::shown;
@@ -85,6 +86,13 @@ pub fn play(arguments: &Arguments) -> Outcome<Exit> {
     let (project, findings) = (&suite.project, &mut suite.findings);
     let mut opening = match (&arguments.scenario, arguments.boards.clone()) {
         (Some(path), _) if !path.is_dir() => Opening::read(project, path, findings)?,
+        (Some(folder), _) if arguments.until.is_some() => {
+            let message = format!(
+                "--until needs a scenario, and {} is a folder",
+                shown(folder)
+            );
+            return Err(Diagnostic::new(message).into());
+        }
         (_, boards) => Opening::blank(project, &boards.unwrap_or_default().0, findings)?,
     };
     suite.settle()?;

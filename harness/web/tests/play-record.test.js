@@ -120,6 +120,7 @@ test("a step that the scenario lacks is refused", () => {
   assert.match(refusal("5"), /count.yaml has 4 steps/);
   assert.match(refusal(":9"), /has no step there/);
   assert.match(refusal("mroe"), /`more`/);
+  assert.match(shakedown(folder, ["play", "scenarios", "--until", "1"], 2), /is a folder/);
 });
 
 test("a crash is explained, and recorded as one that is meant", async (t) => {
