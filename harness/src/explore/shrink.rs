@@ -77,7 +77,7 @@ pub fn shrink(
         progress,
     };
     let Some(whole) = shrinker.play((0..moves).collect())? else {
-        return Ok((found.clone(), false));
+        return Ok((found.clone(), moves == 0));
     };
     shrinker.best = whole;
     shrinker.run()?;

@@ -14,6 +14,7 @@ mod cleanup;
 mod crashes;
 mod debugger;
 mod displays;
+mod explore;
 mod faults;
 mod flows;
 mod init;
@@ -33,6 +34,7 @@ mod settings;
 mod snapshots;
 mod steps;
 mod support;
+mod trials;
 #[cfg(unix)]
 mod units;
 mod validators;

@@ -1,0 +1,95 @@
+//! `run --sweep power` and `run --seeds`.
+
+use crate::support::{BAD_INPUT, FAILED, PASSED, Project, after_boot};
+
+fn sweep_mute(recovers_with: &str) -> Project {
+    let project = Project::wired("handheld", "diagram.json");
+    let steps = format!(
+        r##"
+        - wait-text: Battleship
+        - keys: "2 #"
+        - sweep:
+            steps: [keys: "#", wait-text: Mute on]
+            recovery:
+              - wait-text: Battleship
+              - keys: "2 #"
+              - expect-text: {{ regex: Mute {recovers_with} }}
+        - name: no cut gets here
+          expect-text: Mute on"##
+    );
+    project.scenario("test", &steps);
+    project
+}
+
+#[test]
+fn a_sweep_fails_at_just_the_cuts_that_the_recovery_does_not_allow() {
+    let ran = sweep_mute("(on|off)").shakedown("run --sweep power --format json");
+    let trials = &ran.exits(PASSED).events("scenario-finished")[0]["trials"];
+    let cuts = trials["count"].as_u64().unwrap() - 1;
+    assert!(
+        cuts >= 3,
+        "an erase, a write, and the cut after them: {trials}"
+    );
+
+    let project = sweep_mute("off");
+    project.shakedown("run").exits(PASSED);
+    let ran = project.shakedown("run --sweep power --format json");
+    let finished = &ran.exits(FAILED).events("scenario-finished")[0];
+    let failed = finished["trials"]["failed"].as_array().unwrap();
+    // A tear in the last write may leave the record whole, but none before it can.
+    assert!((1..=2).contains(&failed.len()), "{failed:?}");
+    assert_eq!(failed[failed.len() - 1], format!("--seed 1 --cut 1:{cuts}"));
+    let first = failed[0].as_str().unwrap();
+    assert_eq!(
+        finished["rerun"],
+        format!("shakedown run scenarios/test.yaml {first}")
+    );
+    let ran = project.shakedown(&format!("run {first}"));
+    ran.exits(FAILED).says("Mute on");
+    project
+        .shakedown("run --cut 2:1")
+        .exits(FAILED)
+        .says("never came");
+}
+
+#[test]
+fn a_sweep_of_nothing_does_not_pass() {
+    let project = Project::tally();
+    project.scenario("test", &after_boot("- press: button"));
+    let ran = project.shakedown("run --sweep power");
+    ran.exits(BAD_INPUT).says("none has a `sweep` step");
+    let marked = "- sweep: { steps: [press: button], recovery: [wait-text: Count] }";
+    project.scenario("test", &after_boot(marked));
+    let ran = project.shakedown("run --sweep power");
+    ran.exits(FAILED).says("wrote nothing to flash");
+}
+
+#[test]
+fn seeds_tell_a_scenario_that_depends_on_timing_from_one_that_does_not() {
+    let project = Project::tally();
+    let sound = "- press: button\n- press: button\n- wait-text: 'Count: 2'";
+    project.scenario("sound", &after_boot(sound));
+    let lucky = "
+        - name: the count is printed after a beep of 20 ms, so this passes only if it is quick
+          hold: button
+        - delay: 12ms
+        - wait-tone: 880
+        - release: button
+        - expect-no-serial: 'Count: 1'";
+    project.scenario("lucky", &after_boot(lucky));
+    let ran = project.shakedown("run --seeds 5 --format json --jobs 1");
+    let finished = ran.exits(FAILED).events("scenario-finished");
+    let (lucky, sound) = (&finished[0], &finished[1]);
+    assert_eq!(
+        (&sound["status"], &sound["trials"]["count"]),
+        (&"passed".into(), &5.into())
+    );
+    assert_eq!(lucky["trials"]["depends_on_luck"], true, "{lucky}");
+    let rerun = lucky["rerun"]
+        .as_str()
+        .unwrap()
+        .strip_prefix("shakedown ")
+        .unwrap();
+    project.shakedown(rerun).exits(FAILED);
+    project.shakedown("run").exits(PASSED);
+}
