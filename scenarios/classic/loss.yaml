@@ -30,7 +30,14 @@ steps:
       - { row: 2, column: 7, answer: Your Carrier is sunk }
       - { row: 2, column: 8, answer: "Row 8, column 7: hit" }
       - { row: 2, column: 9, answer: "Row 7, column 7: hit" }
-      - { row: 4, column: 0, answer: Your Submarine is sunk }
+  - use: flows/shoot.yaml
+    with: { row: 4, column: 0, result: "Row 4, column 0: miss" }
+  - name: the end of a game is saved too
+    sweep:
+      steps: [wait-text: [Your grid, Your Submarine is sunk]]
+      recovery:
+        - use: flows/open.yaml
+        - wait-text: { regex: "Admiral: 1 ship against 5|BATTLESHIP" }
   - wait-text: [The computer wins, You fired 21 shots]
   - snapshot-screen: lost
   - keys: "#"

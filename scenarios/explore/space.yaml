@@ -1,0 +1,17 @@
+name: Space, where explorations start
+tags: [explore]
+settings: { seed: 7 }
+steps:
+  - use: ../space/flows/open.yaml
+  - wait-text: Pick a side
+explore:
+  within:
+    - name: neither in the settings nor in another game
+      expect-no-text: [Silences the music, "What is your name?", Enter the magic word, BATTLESHIP, Find the five ships]
+  moves:
+    - { use: flows/reopen.yaml, with: { row: 3 } }
+    - { use: flows/restart.yaml, with: { row: 3 } }
+  always:
+    - use: flows/sound.yaml
+  finally:
+    - use: flows/recovered.yaml
