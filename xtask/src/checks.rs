@@ -17,6 +17,12 @@ const PROJECTS: [(&str, bool); 3] = [
     (".", true),
 ];
 
+/// A taste of `cargo xtask soak`, with the default seed.
+const SHORT_SEARCHES: [&str; 2] = [
+    "run --no-build --sweep power scenarios/saves/settings.yaml scenarios/saves/duel.yaml",
+    "explore --no-build --runs 3",
+];
+
 pub fn test() -> Result<()> {
     firmware::build(&[])?;
     run(cargo(&root()).args(["test", "--workspace"]))?;
@@ -27,10 +33,14 @@ pub fn test() -> Result<()> {
         shakedown.args(["run", "--", "run", "--project", project]);
         run(shakedown.args(has_probe.then_some("--check-probe")))?;
     }
+    for words in SHORT_SEARCHES {
+        run(cargo(&root()).args(["run", "--"]).args(words.split(' ')))?;
+    }
     Ok(())
 }
 
 pub fn lint() -> Result<()> {
+    crate::planted::check()?;
     for workspace in [root(), firmware::dir()] {
         run(cargo(&workspace).args(["fmt", "--all", "--check"]))?;
     }

@@ -5,13 +5,16 @@ mod agree;
 mod bench;
 mod checks;
 mod chip_tests;
+mod coverage;
 mod firmware;
 mod fuzz;
 mod licences;
 mod package;
+mod planted;
 mod rules;
 mod shell;
 mod size;
+mod soak;
 mod target;
 
 use anyhow::{Result, bail};
@@ -30,6 +33,11 @@ usage: cargo xtask <chore>
   agree [FILE]...    check that scenarios give the same without the cache, and interpreted
   bench [NAME]...    measure speed and strength (default: all benchmarks)
   fuzz MINUTES       run the fuzzers with ever new seeds
+  coverage           measure how much of the handheld's code its scenarios run
+  planted [BUG]... [--no-suite] [-- FLAG...]
+                     plant bugs one at a time, and see what finds them, and how fast
+  soak [GAME|saves]... [-- FLAG...]
+                     explore each game for 24 virtual hours, and sweep every save
   licences [FILE]    check the dependencies' licences; or write their notices
   package            make the packages for a registry, and check that they are whole
   package install [FLAG...]
@@ -51,6 +59,9 @@ fn main() -> Result<()> {
         ["bench", ref names @ ..] => bench::bench(names),
         ["agree", ref selection @ ..] => agree::check(selection),
         ["fuzz", minutes] => fuzz::fuzz(minutes),
+        ["coverage"] => coverage::measure(),
+        ["planted", ref words @ ..] => planted::measure(words),
+        ["soak", ref words @ ..] => soak::soak(words),
         ["test"] => checks::test(),
         ["chip-tests", ref words @ ..] => chip_tests::test(words),
         ["aarch64"] => aarch64::test(),

@@ -10,7 +10,7 @@ mod scenarios;
 
 use anyhow::{Result, bail, ensure};
 
-pub use self::program::given;
+pub use self::program::{Shakedown, given};
 use crate::firmware;
 use crate::shell::{cargo, root, run};
 
