@@ -11,7 +11,7 @@ steps:
       - { row: 3, before: Pick a side, after: 1 of 10 placed, steps: [keys: "#", wait-text: 1 of 10] }
   - keys: "* 0"
   - use: flows/save.yaml
-    with: { row: 3, before: 10 of 10 placed, after: 10 ships against 10, steps: [keys: "#", wait-text: Pick a ship] }
+    with: { row: 3, before: 10 of 10 placed, after: 10 ships against 11, steps: [keys: "#", wait-text: Pick a ship] }
   - name: the player's shot and the computer's
     sweep:
       steps:
