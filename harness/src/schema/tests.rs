@@ -63,7 +63,11 @@ fn examples() -> Vec<Example> {
                     ("steps", json!([{ "delay": "1s" }])),
                     ("boards", json!(["jan", "ada"])),
                 ];
+                let has_others_boards = value.get("after").is_some();
                 for (key, default) in defaults {
+                    if key == "boards" && has_others_boards {
+                        continue;
+                    }
                     value.as_object_mut().unwrap().entry(key).or_insert(default);
                 }
                 add(scenario::FILE, false, value);
