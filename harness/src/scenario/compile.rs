@@ -24,7 +24,8 @@ pub(super) struct Frame {
     pub board: usize,
     timeout: Option<Duration>,
     depth: usize,
-    flows: Vec<PathBuf>,
+    /// The numbers of those that it is inside.
+    flows: Vec<usize>,
 }
 
 pub(super) struct Compiler<'a> {
@@ -35,7 +36,8 @@ pub(super) struct Compiler<'a> {
     pub(super) saved: BTreeSet<String>,
     /// The names of the files that steps compare with.
     pub snapshots: BTreeSet<String>,
-    flows: HashMap<PathBuf, Result<Node>>,
+    /// Each with a number, which is far cheaper to copy and to compare than its path.
+    flows: HashMap<PathBuf, (usize, Result<Node>)>,
     pub(super) budget: Budget,
     work: usize,
 }
@@ -206,15 +208,16 @@ impl<'a> Compiler<'a> {
 
     fn flow(&mut self, node: &Node, file: &Node, frame: &Frame) -> Result<Vec<Step>> {
         let named = self.expand(file, frame)?.path()?;
-        let path = absolute(&named.path);
-        if frame.flows.contains(&path) {
+        let next = self.flows.len();
+        let (number, root) = (self.flows.entry(absolute(&named.path)))
+            .or_insert_with_key(|path| (next, header::read_file(path, self.findings)))
+            .clone();
+        if frame.flows.contains(&number) {
             return Err(file
                 .error("this flow uses itself")
                 .help("loop with `repeat`"));
         }
-        let read = self.flows.entry(path.clone());
-        let read = read.or_insert_with(|| header::read_file(&path, self.findings));
-        let root = read.clone().map_err(|error| named.blame(error))?;
+        let root = root.map_err(|error| named.blame(error))?;
         let with = node
             .get("with")
             .map(|with| self.expand(with, frame))
@@ -225,7 +228,7 @@ impl<'a> Compiler<'a> {
         };
         let mut steps = Vec::new();
         let mut inner = frame.clone();
-        inner.flows.push(path);
+        inner.flows.push(number);
         for given in &calls {
             let place = given.filter(|_| calls.len() > 1).unwrap_or(node);
             inner.scope = arguments(root.get("params"), *given, file, &self.budget)?;
