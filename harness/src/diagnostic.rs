@@ -14,6 +14,9 @@ const LONGEST_SLIP: usize = 100;
 /// A message that quotes a huge text is cut here.
 const LONGEST_MESSAGE: usize = 2000;
 
+/// What comes of checking something that a user wrote.
+pub type Result<T> = std::result::Result<T, Diagnostic>;
+
 #[derive(Clone, Debug)]
 pub struct Diagnostic(Box<Parts>);
 
@@ -136,7 +139,7 @@ impl Findings {
         }
     }
 
-    pub fn keep<T>(&mut self, result: Result<T, Diagnostic>) -> Option<T> {
+    pub fn keep<T>(&mut self, result: Result<T>) -> Option<T> {
         result.map_err(|diagnostic| self.add(diagnostic)).ok()
     }
 

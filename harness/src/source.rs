@@ -8,6 +8,9 @@ use std::{env, fmt, fs, io};
 use crate::diagnostic::Diagnostic;
 use crate::limits::{self, Limit};
 
+pub const BACKSLASH_HELP: &str =
+    "`\\` is special between double quotes; use single ones, or write paths with `/`";
+
 /// What a backslash and a letter become between double quotes, in YAML or TOML.
 const ESCAPES: [(char, char); 12] = [
     ('\0', '0'),

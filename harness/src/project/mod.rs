@@ -20,14 +20,12 @@ pub use server::ServerConfig;
 pub use table::parse as parse_toml;
 
 use crate::device::DEFAULT_FAIL_ON;
-use crate::diagnostic::{Diagnostic, Findings};
+use crate::diagnostic::{Diagnostic, Findings, Result};
 use crate::error::{Outcome, Problem, Stop};
 use crate::process::{Launch, Program, command_line};
 use crate::source::{Named, Source, absolute, shown};
 use crate::text::{Fonts, parse_bdf};
 use crate::yaml::Node;
-
-type Result<T> = std::result::Result<T, Diagnostic>;
 
 pub const FILE_NAME: &str = "wokwi.toml";
 pub const DIAGRAM: &str = "diagram.json";

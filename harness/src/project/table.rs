@@ -7,7 +7,7 @@ use toml::de::{DeTable, DeValue};
 
 use crate::diagnostic::Diagnostic;
 use crate::limits;
-use crate::source::{Source, Span};
+use crate::source::{BACKSLASH_HELP, Source, Span};
 use crate::yaml::{Entry, Node, Value};
 
 pub fn parse(source: &Arc<Source>) -> Result<Node, Diagnostic> {
@@ -23,7 +23,7 @@ pub fn parse(source: &Arc<Source>) -> Result<Node, Diagnostic> {
             }
             let error = span.syntax_error("TOML", error.message());
             if span.line_text().contains('\\') {
-                return Err(error.help("`\\` is special between double quotes; use single ones, or write paths with `/`"));
+                return Err(error.help(BACKSLASH_HELP));
             }
             Err(error)
         }

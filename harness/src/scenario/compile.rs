@@ -6,14 +6,12 @@ use std::time::Duration;
 
 use super::shape::{command_of, explain_misplaced_key, wokwis_choice};
 use super::{Board, Body, DEFAULT_TIMEOUT, Step, header};
-use crate::diagnostic::{Diagnostic, Findings};
+use crate::diagnostic::{Findings, Result};
 use crate::limits;
 use crate::project::Project;
 use crate::source::{Span, absolute};
 use crate::steps::{self, Command, Context, Kind};
 use crate::yaml::{Budget, Entry, Node, Saved, Scope, VALUE_BYTES, Value};
-
-type Result<T> = std::result::Result<T, Diagnostic>;
 
 /// What steps inherit from the `use` or `repeat` around them.
 #[derive(Clone, Default)]

@@ -2,11 +2,9 @@
 
 use super::compile::{Compiler, Frame};
 use super::{Board, Body, Step};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::Result;
 use crate::steps::Kind;
 use crate::yaml::Node;
-
-type Result<T> = std::result::Result<T, Diagnostic>;
 
 const KEYS: [&str; 6] = [
     "always",

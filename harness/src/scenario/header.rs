@@ -5,14 +5,12 @@ use std::path::{Path, PathBuf};
 
 use super::compile::Compiler;
 use super::{Board, On, Scenario, Settings};
-use crate::diagnostic::{Diagnostic, Findings, closest};
+use crate::diagnostic::{Diagnostic, Findings, Result, closest};
 use crate::limits;
 use crate::project::{Diagrams, Hardware, Project, require_version_1};
 use crate::snapshot;
 use crate::source::{Source, shown};
 use crate::yaml::{self, Node};
-
-type Result<T> = std::result::Result<T, Diagnostic>;
 
 pub const KEYS: [&str; 13] = [
     "name",

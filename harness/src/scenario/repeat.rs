@@ -2,12 +2,10 @@
 
 use super::compile::{Compiler, Frame};
 use super::{Body, Loop, Step};
-use crate::diagnostic::{Diagnostic, counted};
+use crate::diagnostic::{Result, counted};
 use crate::limits;
 use crate::steps::Kind;
 use crate::yaml::Node;
-
-type Result<T> = std::result::Result<T, Diagnostic>;
 
 const KEYS: [&str; 6] = ["times", "for", "in", "until", "max", "steps"];
 

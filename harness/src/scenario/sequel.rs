@@ -3,13 +3,11 @@
 use super::compile::{Compiler, Frame};
 use super::header::read_file;
 use super::{Scenario, Step};
-use crate::diagnostic::{Diagnostic, Findings};
+use crate::diagnostic::{Findings, Result};
 use crate::limits;
 use crate::project::Project;
 use crate::source::absolute;
 use crate::yaml::Node;
-
-type Result<T> = std::result::Result<T, Diagnostic>;
 
 /// What only the first scenario of a line can say.
 const FIRST_ONLY: [&str; 3] = ["boards", "wires", "settings"];

@@ -4,10 +4,8 @@ use shakedown_sim::WireEnd;
 
 use super::Board;
 use crate::device::Role;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::Result;
 use crate::yaml::Node;
-
-type Result<T> = std::result::Result<T, Diagnostic>;
 
 pub fn read(wire: &Node, boards: &[Board]) -> Result<[WireEnd; 2]> {
     let [from, to] = wire.items() else {

@@ -6,12 +6,10 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use super::Secret;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::project::{parse_toml, require_version_1};
 use crate::source::{Source, shown};
 use crate::yaml::Node;
-
-type Result<T> = std::result::Result<T, Diagnostic>;
 
 const FILE_NAME: &str = "bench.toml";
 const KEYS: [&str; 6] = ["version", "host", "flash-baud", "search", "wifi", "units"];

@@ -24,13 +24,11 @@ pub use faults::POWER_CYCLE;
 pub use input::Contact;
 
 use crate::device::PartInfo;
-use crate::diagnostic::{Diagnostic, Findings};
+use crate::diagnostic::{Findings, Result};
 use crate::error::Outcome;
 use crate::project::{Project, ServerConfig};
 use crate::runner::Session;
 use crate::yaml::Node;
-
-type Result<T> = std::result::Result<T, Diagnostic>;
 
 pub type Action = Box<dyn Fn(&mut Session) -> Outcome + Send + Sync>;
 

@@ -16,10 +16,8 @@ pub use expand::{Budget, VALUE_BYTES};
 pub use parse::parse;
 pub use template::{Saved, Template};
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::source::{Named, Span};
-
-type Result<T> = std::result::Result<T, Diagnostic>;
 
 /// More unknown keys of one map than this are not reported.
 const MAX_STRANGERS: usize = 20;

@@ -8,7 +8,7 @@ use saphyr_parser::{Event, Marker, Parser, ScalarStyle, StrInput};
 use super::{Entry, Node, Result, Template, Value};
 use crate::diagnostic::Diagnostic;
 use crate::limits;
-use crate::source::{Source, Span};
+use crate::source::{BACKSLASH_HELP, Source, Span};
 
 const MERGE_KEY: &str = "<<";
 
@@ -179,8 +179,7 @@ fn syntax_error(span: &Span, info: &str) -> Diagnostic {
     if indent.contains('\t') {
         error.help("indent with spaces, not tabs")
     } else if info.contains("escape") || line.contains('\\') && line.contains('"') {
-        error
-            .help("`\\` is special between double quotes; use single ones, or write paths with `/`")
+        error.help(BACKSLASH_HELP)
     } else if line.contains("${") {
         error.help("inside { } or [ ], put quotes around \"${name}\"")
     } else if line.contains('*') {
