@@ -37,7 +37,7 @@ const CASES: &[Case] = &[
     ("uses of a flow", 5000, PASSED, |project, count| {
         project.write("scenarios/flows/a.yaml", "steps:\n- delay: ${time}")?;
         project.steps(count, |n| {
-            format!("- {{ use: flows/a.yaml, with: {{ time: {n}ms }} }}")
+            format!("- {{ use: flows/a.yaml, with: {{ time: {n}ns }} }}")
         })
     }),
     ("mistakes", 1000, BAD_INPUT, |project, count| {
@@ -47,7 +47,7 @@ const CASES: &[Case] = &[
         let one = |n| {
             project.write(
                 &format!("scenarios/{n}.yaml"),
-                format!("{START}- delay: {n}ms"),
+                format!("{START}- delay: {n}ns"),
             )
         };
         (0..count).try_for_each(one)
