@@ -1,7 +1,7 @@
 # What holds on every screen and for every request, whatever has been pressed and whatever has failed.
 steps:
   - name: H4, no cursor leaves its grid
-    expect-no-text: { regex: '\b(At|Aim) (\d\d+,\d|\d,\d\d)|\b(Row|column) \d\d|\b[I-Z]\d+ layer|\b[A-H](9|\d\d) layer|layer (9|\d\d)\b' }
+    expect-no-text: { regex: '\b(At|Aim) (\d\d+,\d|\d,\d\d)|\b(Row|column) \d\d|\b[I-Z]\d+ layer|\b[A-H](9|\d\d) layer|layer (9|\d\d)\b|\b([A-J]1[1-9]|[K-Z]\d+)(:| was| sank)' }
   - name: H4, no name or word outgrows its ten letters
     expect-no-text: { regex: '\b(1[1-9]|[2-9]\d)/10\b' }
   - name: H5, flash takes every save
