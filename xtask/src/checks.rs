@@ -83,18 +83,6 @@ pub fn lint_systems(names: &[&str]) -> Result<()> {
     Ok(())
 }
 
-/// The libraries' documentation has no broken link.
-pub fn lint_docs() -> Result<()> {
-    let mut doc = cargo(&root());
-    doc.args([
-        "doc",
-        "--no-deps",
-        "--package=shakedown-sim",
-        "--package=shakedown-probe",
-    ]);
-    run(doc.env("RUSTDOCFLAGS", "--deny warnings"))
-}
-
 /// Those named, or all.
 pub fn lint_chip_tests(names: &[&str]) -> Result<()> {
     let mut clippy = firmware::for_chip_tests("clippy")?;

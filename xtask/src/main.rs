@@ -43,7 +43,6 @@ usage: cargo xtask <chore>
   package install [FLAG...]
                      install shakedown from those packages
   lint               run rustfmt and clippy on all code
-  lint docs          build the libraries' documentation, with warnings denied
   lint systems [macos|windows]...
                      run clippy on the command as for those systems
   lint chip-tests [NAME]...
@@ -68,7 +67,6 @@ fn main() -> Result<()> {
         ["nextest", name] => chip_tests::nextest(name),
         ["lint", "chip-tests", ref names @ ..] => checks::lint_chip_tests(names),
         ["lint", "systems", ref names @ ..] => checks::lint_systems(names),
-        ["lint", "docs"] => checks::lint_docs(),
         ["licences"] => licences::check(),
         ["licences", file] => licences::write_notices(file),
         ["package"] => package::check(),

@@ -29,7 +29,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::error::{Exit, Stop};
+use crate::error::{Exit, Outcome, Stop};
 use crate::process;
 
 const DEFAULT_SEED: u64 = 1;
@@ -97,38 +97,14 @@ pub fn main() -> ExitCode {
         return wokwi::main(arguments);
     }
     let outcome = match Arguments::parse().command {
-        Command::Run(arguments) => {
-            process::handle_interrupts();
-            run::run(&arguments)
-        }
-        Command::Explore(arguments) => {
-            process::handle_interrupts();
-            explore::explore(&arguments)
-        }
-        Command::Boot(arguments) => {
-            process::handle_interrupts();
-            boot::boot(&arguments)
-        }
-        Command::Play(arguments) => {
-            process::handle_interrupts();
-            play::play(&arguments)
-        }
-        Command::Devices(arguments) => {
-            process::handle_interrupts();
-            devices::devices(&arguments)
-        }
-        Command::Flash(arguments) => {
-            process::handle_interrupts();
-            flash::flash(&arguments)
-        }
-        Command::Init(arguments) => {
-            process::handle_interrupts();
-            init::init(&arguments)
-        }
-        Command::Screenshot(arguments) => {
-            process::handle_interrupts();
-            screenshot::screenshot(&arguments)
-        }
+        Command::Run(arguments) => interruptible(run::run, &arguments),
+        Command::Explore(arguments) => interruptible(explore::explore, &arguments),
+        Command::Boot(arguments) => interruptible(boot::boot, &arguments),
+        Command::Play(arguments) => interruptible(play::play, &arguments),
+        Command::Devices(arguments) => interruptible(devices::devices, &arguments),
+        Command::Flash(arguments) => interruptible(flash::flash, &arguments),
+        Command::Init(arguments) => interruptible(init::init, &arguments),
+        Command::Screenshot(arguments) => interruptible(screenshot::screenshot, &arguments),
         Command::Schema(arguments) => Ok(schema::schema(&arguments)),
         Command::Completions(arguments) => Ok(completions::completions(&arguments)),
         Command::Check(arguments) => check::check(&arguments),
@@ -137,6 +113,12 @@ pub fn main() -> ExitCode {
         Command::Wokwi { arguments } => return wokwi::main(arguments),
     };
     ExitCode::from(outcome.unwrap_or_else(explain) as u8)
+}
+
+/// For a command that looks out for Ctrl-C, and tidies up before it ends.
+fn interruptible<A>(command: fn(&A) -> Outcome<Exit>, arguments: &A) -> Outcome<Exit> {
+    process::handle_interrupts();
+    command(arguments)
 }
 
 fn explain(stop: Stop) -> Exit {

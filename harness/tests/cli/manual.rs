@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use regex::Regex;
 use shakedown_sim::Firmware;
 
 use crate::init::init;
@@ -18,6 +19,11 @@ fn blocks(page: &str) -> Vec<(Vec<&str>, String)> {
 
 fn page(name: &str) -> String {
     fs::read_to_string(repository().join("docs").join(name)).unwrap()
+}
+
+/// The pages that define steps.
+fn reference() -> String {
+    page("scenarios.md") + &page("faults.md")
 }
 
 fn setting<'a>(head: &[&'a str], name: &str) -> Option<&'a str> {
@@ -60,7 +66,7 @@ fn the_tutorial_leads_from_an_empty_folder_to_the_example() {
 #[test]
 #[ignore = "needs the handheld's server in build/"]
 fn the_references_examples_pass_on_the_projects_that_they_name() {
-    let pages = page("scenarios.md") + &page("faults.md");
+    let pages = reference();
     let (project, mut folders) = (Project::empty(), Vec::new());
     for (number, (head, text)) in blocks(&pages).iter().enumerate() {
         let Some(folder) = setting(head, "project=") else {
@@ -104,6 +110,7 @@ fn prepared(name: &str) -> (Project, String) {
             ),
             told('p', "[200, 0, 15]"),
         ),
+        "sensor" => (desk("imu=mpu6050", ""), String::new()),
         "touch" => {
             let project = desk("lcd=ili9341", "");
             project.replace("diagram.json", "wokwi-ili9341", "board-ili9341-cap-touch");
@@ -120,7 +127,7 @@ fn prepared(name: &str) -> (Project, String) {
 /// A block marked `desk=NAME` needs parts or firmware that no project has.
 #[test]
 fn the_references_other_examples_pass_on_their_desks_and_none_is_left_out() {
-    for (head, text) in blocks(&page("scenarios.md")) {
+    for (head, text) in blocks(&reference()) {
         if head[0] == "yaml" && setting(&head, "project=").is_none() {
             let name = setting(&head, "desk=");
             let (project, opening) =
@@ -134,7 +141,12 @@ fn the_references_other_examples_pass_on_their_desks_and_none_is_left_out() {
 #[test]
 #[ignore = "boots a board some twenty times"]
 fn the_references_commands_pass() {
-    let endless = ["shakedown play", "shakedown boot build/app.elf", "--watch"];
+    let endless = [
+        "shakedown play",
+        "--browser",
+        "shakedown boot build/app.elf",
+        "--watch",
+    ];
     let pages = page("command-line.md") + &page("ci.md");
     let mut count = 0;
     for (_, text) in blocks(&pages).iter().filter(|(head, _)| head == &["sh"]) {
@@ -156,4 +168,33 @@ fn the_references_commands_pass() {
         }
     }
     assert!(count > 15, "only {count} commands were found");
+}
+
+#[test]
+fn every_link_leads_to_a_file_and_a_heading() {
+    let link = Regex::new(r"\]\(([^):#]*)(?:#([^)]+))?\)").unwrap();
+    let anchor = |heading: &str| {
+        let words = heading.trim_start_matches('#').trim().to_lowercase();
+        let is_dropped = |c: char| !c.is_alphanumeric() && !" -_".contains(c);
+        words.replace(is_dropped, "").replace(' ', "-")
+    };
+    let folders = [".", "docs", "docs/games"].map(|it| fs::read_dir(repository().join(it)));
+    let files = folders.into_iter().flat_map(Result::unwrap);
+    let files = files.map(|entry| entry.unwrap().path());
+    let mut broken = Vec::new();
+    for page in files.filter(|file| file.extension().is_some_and(|it| it == "md")) {
+        for found in link.captures_iter(&fs::read_to_string(&page).unwrap()) {
+            let target = match &found[1] {
+                "" => page.clone(),
+                path => page.with_file_name("").join(path),
+            };
+            let text = fs::read_to_string(&target).unwrap_or_default();
+            let mut headings = text.lines().filter(|line| line.starts_with('#'));
+            let is_there = |name: regex::Match| headings.any(|it| anchor(it) == name.as_str());
+            if !target.exists() || !found.get(2).is_none_or(is_there) {
+                broken.push(format!("{}: {}", page.display(), &found[0]));
+            }
+        }
+    }
+    assert!(broken.is_empty(), "{broken:#?}");
 }
