@@ -125,9 +125,12 @@ impl Places {
     fn unknown(&mut self, values: &[turn::Value; PLACES], written: u64) -> Option<u64> {
         let (mut unknown, mut has_learnt) = (0_u64, false);
         for place in ones(written) {
-            let (value, step) = (values[place], &mut self.steps[place]);
-            let moved = value.range.first.wrapping_sub(self.starts[place]);
-            let counts = value.symbol == place as u32;
+            let way = |place: usize| values[place].range.first.wrapping_sub(self.starts[place]);
+            let (value, moved) = (values[place], way(place));
+            // It comes from itself, or from another place with which it keeps in step.
+            let origin = value.symbol as usize;
+            let counts = (1..PLACES).contains(&origin) && way(origin) == moved;
+            let step = &mut self.steps[place];
             let stays = *step == 0 && value.range.exact().is_some();
             if counts && moved != *step {
                 (*step, has_learnt) = (moved, true);

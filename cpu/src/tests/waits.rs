@@ -178,7 +178,14 @@ fn the_usual_waits_are_skipped_almost_whole_and_end_on_time() {
     let latch = s_type(0, 0, AT_DEVICE, 2);
     let count = |rd| i_type(COUNT, AT_DEVICE, 2, rd, LOAD);
     let below_limit = |back| b_type(back, LIMIT, A0, 6);
-    let waits: [&[u32]; 4] = [
+    let waits: [&[u32]; 5] = [
+        // A count that goes round through a second register.
+        &[
+            i_type(1, A0 + 2, 0, A0, OP_IMM),
+            s_type(0, A0 + 2, IN_RAM, 2),
+            i_type(0, A0, 0, A0 + 2, OP_IMM),
+            below_limit(-12),
+        ],
         &[read_csr(CYCLES, A0), below_limit(-4)],
         &[i_type(-1, LIMIT, 0, LIMIT, OP_IMM), b_type(-4, 0, LIMIT, 1)],
         // A counter on the stack, as without optimisation.
@@ -206,7 +213,7 @@ fn the_usual_waits_are_skipped_almost_whole_and_end_on_time() {
         expected.machine.cpu.x[LIMIT as usize] = 100_000;
         let mut actual = expected.clone();
         expected.run(500_000, u64::MAX);
-        actual.run(500_000, 37);
+        actual.run(500_000, 39);
         assert_eq!(actual.state(), expected.state());
         assert!(actual.machine.cpu.x[A0 as usize + 5] >= 100_000);
         assert!(actual.skipped > 499_000, "{wait:x?}: {}", actual.skipped);

@@ -19,7 +19,8 @@ const LEAST_REST: u32 = 8;
 const MOST_REST: u32 = 1 << 10;
 /// For tries at no access: the instructions between them, and the longest loop that they find.
 const LEAST_GAP: u64 = 1 << 10;
-const MOST_GAP: u64 = 1 << 19;
+/// A prime, so that tries do not all fall on one place in a loop.
+const MOST_GAP: u64 = (1 << 19) - 1;
 const PLAIN_PERIOD: u64 = 200;
 /// After this many cycles of polling, the firmware is said to be waiting for the register.
 const PATIENCE: u64 = 10_000;
