@@ -77,7 +77,8 @@ mod tests {
     fn the_manual_has_the_same_table() {
         let manual = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/limits.md");
         let manual = std::fs::read_to_string(manual).unwrap();
-        let rows = manual.lines().skip_while(|line| !line.starts_with("|--"));
+        let (_, section) = manual.split_once("## Limits").unwrap();
+        let rows = section.lines().skip_while(|line| !line.starts_with("|--"));
         let rows = rows.skip(1).map_while(|line| line.strip_prefix("| "));
         let stated: Vec<_> = rows
             .map(|row| row.split(" | ").take(2).collect::<Vec<_>>().join(" "))

@@ -13,9 +13,4 @@ impl Board {
     pub fn take_new_code(&mut self) -> Vec<u32> {
         self.chip.unseen_hart().take_new_code()
     }
-
-    /// How many of the [instructions](Self::instructions) have run as the host's own code.
-    pub fn translated_instructions(&self) -> u64 {
-        self.chip.hart().translated()
-    }
 }
