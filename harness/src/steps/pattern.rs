@@ -1,10 +1,17 @@
 //! What the text steps look for.
 
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+
 use regex::bytes::{Regex, RegexBuilder};
 
 use super::Result;
 use crate::error::{Outcome, Problem, Stop};
+use crate::process::lock;
 use crate::yaml::{Node, Saved, Template};
+
+/// Beyond this, all are forgotten.
+const MAX_COMPILED: usize = 64;
 
 /// As written; saved values are put in when the step runs.
 pub struct Pattern {
@@ -14,7 +21,7 @@ pub struct Pattern {
 
 pub enum Wanted {
     Text(String),
-    Regex(Regex),
+    Regex(Arc<Regex>),
 }
 
 impl Pattern {
@@ -50,11 +57,7 @@ impl Pattern {
         let source = self
             .text
             .render_escaped(saved, |_, value| regex::escape(value));
-        let regex = RegexBuilder::new(&source)
-            .multi_line(true)
-            .crlf(true)
-            .build();
-        regex.map(Wanted::Regex).map_err(|error| {
+        compile(source).map(Wanted::Regex).map_err(|error| {
             let error = error.to_string();
             let cause = error.rsplit("error: ").next().unwrap_or_default();
             format!("invalid regular expression: {cause}")
@@ -65,6 +68,22 @@ impl Pattern {
         self.build(saved)
             .map_err(|why| Stop::Failed(Problem::new(why)))
     }
+}
+
+/// Remembers the latest, since an exploration checks the same few after every move.
+fn compile(source: String) -> std::result::Result<Arc<Regex>, regex::Error> {
+    static COMPILED: Mutex<BTreeMap<String, Arc<Regex>>> = Mutex::new(BTreeMap::new());
+    if let Some(regex) = lock(&COMPILED).get(&source) {
+        return Ok(Arc::clone(regex));
+    }
+    let mut builder = RegexBuilder::new(&source);
+    let regex = Arc::new(builder.multi_line(true).crlf(true).build()?);
+    let compiled = &mut *lock(&COMPILED);
+    if compiled.len() >= MAX_COMPILED {
+        compiled.clear();
+    }
+    compiled.insert(source, Arc::clone(&regex));
+    Ok(regex)
 }
 
 impl Wanted {
