@@ -1,8 +1,6 @@
-//! What a scenario can set on a part, and the attributes that give the first values.
+//! What a scenario can set on a part.
 
 use std::ops::RangeInclusive;
-
-use super::Attributes;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Control {
@@ -42,7 +40,7 @@ impl Control {
         Err(self.refusal(value))
     }
 
-    fn refusal(&self, wrong: impl std::fmt::Display) -> String {
+    pub(super) fn refusal(&self, wrong: impl std::fmt::Display) -> String {
         let (name, min, max) = (&self.name, self.range.start(), self.range.end());
         match self.whole {
             true if max - min == 1.0 => format!("`{name}` is {min} or {max}, not {wrong}"),
@@ -61,66 +59,5 @@ impl Quantity {
             usual: self.1,
             ..Control::new(self.0, self.2.clone())
         }
-    }
-}
-
-/// Wokwi's editor writes an empty text for a default.
-impl Attributes<'_> {
-    pub fn given(&self, name: &str) -> Option<String> {
-        let text = self.text(name)?.trim().to_owned();
-        (!text.is_empty()).then_some(text)
-    }
-
-    pub fn number(
-        &self,
-        name: &str,
-        default: f64,
-        range: RangeInclusive<f64>,
-    ) -> Result<f64, String> {
-        self.checked(&Control::new(name, range), default)
-    }
-
-    /// From 1 to `max`.
-    pub fn count(&self, name: &str, default: u32, max: u32) -> Result<usize, String> {
-        let control = Control::whole(name, 1.0..=max.into());
-        Ok(self.checked(&control, default.into())? as usize)
-    }
-
-    pub fn quantities<const N: usize>(&self, all: &[Quantity; N]) -> Result<[f64; N], String> {
-        let mut values = [0.0; N];
-        for (value, quantity) in values.iter_mut().zip(all) {
-            *value = self.checked(&quantity.control(), quantity.1)?;
-        }
-        Ok(values)
-    }
-
-    /// The first choice is the default.
-    pub fn choice<T: Copy>(&self, name: &str, choices: &[(&str, T)]) -> Result<T, String> {
-        let text = self.given(name).unwrap_or(choices[0].0.to_owned());
-        let chosen = choices
-            .iter()
-            .find(|(word, _)| word.eq_ignore_ascii_case(&text));
-        chosen.map(|&(_, value)| value).ok_or_else(|| {
-            let words: Vec<_> = choices
-                .iter()
-                .map(|(word, _)| format!("\"{word}\""))
-                .collect();
-            format!("`{name}` is {}, not \"{text}\"", words.join(" or "))
-        })
-    }
-
-    pub fn flag(&self, name: &str, default: bool) -> bool {
-        self.given(name).map_or(default, |text| {
-            !matches!(&*text.to_lowercase(), "0" | "false")
-        })
-    }
-
-    fn checked(&self, control: &Control, default: f64) -> Result<f64, String> {
-        self.given(&control.name).map_or(Ok(default), |text| {
-            let value = text
-                .parse()
-                .map_err(|_| control.refusal(format!("\"{text}\"")))?;
-            control.check(value)
-        })
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! A new part is a file here, and a line in [`TYPES`].
 
+mod attributes;
 mod bar_graph;
 mod bmp180;
 mod button;
@@ -54,10 +55,9 @@ mod timing;
 mod tm1637;
 mod ultrasonic;
 
-use serde_json::{Map, Value};
-
 use crate::circuit::{Link, Pins};
 use crate::time::Time;
+pub use attributes::Attributes;
 pub use control::Control;
 use control::Quantity;
 pub use dots::{Dots, Rgb};
@@ -244,49 +244,3 @@ pub trait Part: dyn_clone::DynClone + Send + Sync {
 }
 
 dyn_clone::clone_trait_object!(Part);
-
-pub struct Attributes<'a> {
-    pub values: &'a Map<String, Value>,
-    /// Clockwise.
-    pub degrees: f64,
-}
-
-impl Attributes<'_> {
-    /// Wokwi writes strings, and people write numbers too.
-    pub fn text(&self, name: &str) -> Option<String> {
-        self.values.get(name).map(text_of)
-    }
-
-    fn list(&self, name: &str) -> Option<Vec<String>> {
-        Some(
-            self.values
-                .get(name)?
-                .as_array()?
-                .iter()
-                .map(text_of)
-                .collect(),
-        )
-    }
-
-    fn i2c_address(&self, default: u8) -> Result<u8, String> {
-        let Some(text) = self.given("i2cAddress").or(self.given("i2c-address")) else {
-            return Ok(default);
-        };
-        let address = match text.to_lowercase().strip_prefix("0x") {
-            Some(digits) => u8::from_str_radix(digits, 16),
-            None => text.parse(),
-        };
-        let address = address.ok().filter(|&address| address < 0x80);
-        address.ok_or(format!("`i2cAddress` is 0x00 to 0x7f, not \"{text}\""))
-    }
-
-    fn bounces(&self) -> bool {
-        self.flag("bounce", true)
-    }
-}
-
-fn text_of(value: &Value) -> String {
-    value
-        .as_str()
-        .map_or_else(|| value.to_string(), str::to_owned)
-}
