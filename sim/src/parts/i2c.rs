@@ -17,9 +17,6 @@ pub trait I2cDevice {
     fn read(&mut self, _pins: &mut Pins) -> u8 {
         u8::MAX
     }
-
-    /// A stop has ended a transfer that this device acknowledged.
-    fn stop(&mut self, _pins: &mut Pins) {}
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,8 +25,6 @@ enum Phase {
     Address,
     Receiving,
     Sending,
-    /// The transfer was ours, and one side has declined more bytes.
-    Done,
 }
 
 /// Pulls both lines up, as modules do.
@@ -72,13 +67,8 @@ impl I2cTarget {
         match (std::mem::replace(&mut self.lines, lines), lines) {
             _ if pins.ailment.i2c.is_some() => (self.phase, self.holds_sda) = (Phase::Idle, false),
             ([true, true], [true, false]) => (self.phase, self.clocks) = (Phase::Address, 0),
-            ([true, false], [true, true]) => {
-                let ended = std::mem::replace(&mut self.phase, Phase::Idle);
-                if !matches!(ended, Phase::Idle | Phase::Address) {
-                    device.stop(pins);
-                }
-            }
-            _ if matches!(self.phase, Phase::Idle | Phase::Done) => {}
+            ([true, false], [true, true]) => self.phase = Phase::Idle,
+            _ if self.phase == Phase::Idle => {}
             ([false, _], [true, data]) => self.clock_rose(data),
             ([true, _], [false, _]) => self.clock_fell(device, pins),
             _ => {}
@@ -111,8 +101,7 @@ impl I2cTarget {
         if self.clocks == ACKNOWLEDGE_CLOCK {
             self.clocks = 0;
             self.phase = match (self.phase, self.acknowledged) {
-                (Phase::Address, false) => Phase::Idle,
-                (_, false) => Phase::Done,
+                (_, false) => Phase::Idle,
                 (Phase::Address, true) if reads => Phase::Sending,
                 (Phase::Address, true) => Phase::Receiving,
                 (same, true) => same,

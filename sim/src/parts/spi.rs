@@ -5,11 +5,9 @@ use crate::circuit::{Drive, Pins};
 
 /// What is behind an [`SpiTarget`].
 pub trait SpiDevice {
-    fn select(&mut self) {}
-
     /// Takes a byte, and returns the one to send during the next, even if that is in a later
     /// selection.
-    fn exchange(&mut self, byte: u8, pins: &mut Pins) -> u8;
+    fn exchange(&mut self, byte: u8) -> u8;
 }
 
 #[derive(Clone, Debug)]
@@ -46,13 +44,11 @@ impl SpiTarget {
             self.bits = 0;
             return pins.drive(self.miso, Drive::Open);
         }
-        if !was_selected {
-            device.select();
-        } else if rose {
+        if was_selected && rose {
             self.incoming = self.incoming << 1 | u8::from(pins.is_high(self.mosi));
             self.bits = (self.bits + 1) % u8::BITS;
             if self.bits == 0 {
-                self.outgoing = device.exchange(self.incoming, pins);
+                self.outgoing = device.exchange(self.incoming);
             }
         }
         if !clock || !was_selected {

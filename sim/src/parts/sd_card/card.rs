@@ -6,7 +6,6 @@ use std::collections::VecDeque;
 use crc::{CRC_7_MMC, CRC_16_XMODEM, Crc};
 
 use super::volume::{BLOCK, BLOCKS, Blocks};
-use crate::circuit::Pins;
 use crate::parts::spi::SpiDevice;
 
 const COMMAND_CRC: Crc<u8> = Crc::<u8>::new(&CRC_7_MMC);
@@ -262,7 +261,7 @@ impl Card {
 }
 
 impl SpiDevice for Card {
-    fn exchange(&mut self, byte: u8, _: &mut Pins) -> u8 {
+    fn exchange(&mut self, byte: u8) -> u8 {
         self.take(byte);
         match self.transfer {
             Transfer::Reading { .. } if !self.outgoing.is_empty() => {}
