@@ -1,9 +1,8 @@
 //! The ICM-42670-P on Espressif's Rust board: acceleration, rotation and temperature. It has no
 //! FIFO, interrupts or motion detection here, and a new sample is always ready.
 
-use super::control::Quantity;
 use super::i2c::{I2cTarget, Pointed, Registers};
-use super::{Control, Part, PartType};
+use super::{Control, Part, PartType, Quantity};
 use crate::circuit::Pins;
 use crate::time::Time;
 
@@ -13,7 +12,10 @@ pub const TYPE: PartType = PartType {
     power_pins: &["VCC", "GND"],
     build: |attributes| {
         let chip = Chip::new(attributes.quantities(&QUANTITIES)?);
-        Ok(Box::new(Imu(I2cTarget::new(SCL, SDA), Pointed::new(chip))))
+        Ok(Box::new(Imu {
+            bus: I2cTarget::new(SCL, SDA),
+            chip: Pointed::new(chip),
+        }))
     },
 };
 
@@ -54,7 +56,10 @@ const ID: u8 = 0x67;
 const NO_SAMPLE: i16 = i16::MIN;
 
 #[derive(Clone)]
-struct Imu(I2cTarget, Pointed<Chip>);
+struct Imu {
+    bus: I2cTarget,
+    chip: Pointed<Chip>,
+}
 
 #[derive(Clone)]
 struct Chip {
@@ -125,14 +130,14 @@ impl Part for Imu {
     }
 
     fn set_control(&mut self, control: usize, value: f64, _: &mut Pins) {
-        self.1.registers.values[control] = value;
+        self.chip.registers.values[control] = value;
     }
 
     fn update(&mut self, pins: &mut Pins) {
         let powered = pins.has_power(VCC, GND);
         if !powered {
-            self.1.registers = Chip::new(self.1.registers.values);
+            self.chip.registers = Chip::new(self.chip.registers.values);
         }
-        self.0.update(powered, &mut self.1, pins);
+        self.bus.update(powered, &mut self.chip, pins);
     }
 }

@@ -2,9 +2,10 @@
 
 use std::collections::VecDeque;
 
-use super::control::Quantity;
+use crc::{CRC_8_NRSC_5, Crc};
+
 use super::i2c::{I2cDevice, I2cTarget};
-use super::{Control, Part, PartType};
+use super::{Control, Part, PartType, Quantity};
 use crate::circuit::Pins;
 
 pub const TYPE: PartType = PartType {
@@ -16,7 +17,10 @@ pub const TYPE: PartType = PartType {
             values: attributes.quantities(&QUANTITIES)?,
             ..Chip::default()
         };
-        Ok(Box::new(Shtc3(I2cTarget::new(SCL, SDA), chip)))
+        Ok(Box::new(Shtc3 {
+            bus: I2cTarget::new(SCL, SDA),
+            chip,
+        }))
     },
 };
 
@@ -39,10 +43,14 @@ const READ_ID: u16 = 0xefc8;
 const TEMPERATURE_FIRST: [u16; 4] = [0x7ca2, 0x7866, 0x6458, 0x609c];
 const HUMIDITY_FIRST: [u16; 4] = [0x5c24, 0x58e0, 0x44de, 0x401a];
 const ID: u16 = 0x0887;
-const CRC_POLYNOMIAL: u8 = 0x31;
+/// The catalogue's name for Sensirion's check sum: polynomial 0x31, from 0xff.
+const CRC: Crc<u8> = Crc::<u8>::new(&CRC_8_NRSC_5);
 
 #[derive(Clone)]
-struct Shtc3(I2cTarget, Chip);
+struct Shtc3 {
+    bus: I2cTarget,
+    chip: Chip,
+}
 
 #[derive(Clone, Default)]
 struct Chip {
@@ -54,9 +62,7 @@ struct Chip {
 
 fn with_checksum(word: u16) -> [u8; 3] {
     let bytes = word.to_be_bytes();
-    let shift = |crc: u8, _| (crc << 1) ^ ((crc >> 7) * CRC_POLYNOMIAL);
-    let crc = (bytes.iter()).fold(u8::MAX, |crc, byte| (0..8).fold(crc ^ byte, shift));
-    [bytes[0], bytes[1], crc]
+    [bytes[0], bytes[1], CRC.checksum(&bytes)]
 }
 
 impl I2cDevice for Chip {
@@ -98,12 +104,20 @@ impl Part for Shtc3 {
     }
 
     fn set_control(&mut self, control: usize, value: f64, _: &mut Pins) {
-        self.1.values[control] = value;
+        self.chip.values[control] = value;
     }
 
     fn update(&mut self, pins: &mut Pins) {
         let powered = pins.has_power(VCC, GND);
-        self.1.asleep &= powered;
-        self.0.update(powered, &mut self.1, pins);
+        self.chip.asleep &= powered;
+        self.bus.update(powered, &mut self.chip, pins);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_check_sum_is_that_of_the_data_sheets_example() {
+        assert_eq!(super::with_checksum(0xbeef), [0xbe, 0xef, 0x92]);
     }
 }
