@@ -13,10 +13,7 @@ pub const TYPE: PartType = PartType {
     pins: &["VCC", "GND", "SCL", "SDA"],
     power_pins: &["VCC", "GND"],
     build: |attributes| {
-        let chip = Chip {
-            values: attributes.quantities(&QUANTITIES)?,
-            ..Chip::default()
-        };
+        let chip = Chip::new(attributes.quantities(&QUANTITIES)?);
         Ok(Box::new(Shtc3 {
             bus: I2cTarget::new(SCL, SDA),
             chip,
@@ -58,6 +55,15 @@ struct Chip {
     asleep: bool,
     first_byte: Option<u8>,
     answer: VecDeque<u8>,
+}
+
+impl Chip {
+    fn new(values: [f64; 2]) -> Self {
+        Self {
+            values,
+            ..Self::default()
+        }
+    }
 }
 
 fn with_checksum(word: u16) -> [u8; 3] {
@@ -109,7 +115,9 @@ impl Part for Shtc3 {
 
     fn update(&mut self, pins: &mut Pins) {
         let powered = pins.has_power(VCC, GND);
-        self.chip.asleep &= powered;
+        if !powered {
+            self.chip = Chip::new(self.chip.values);
+        }
         self.bus.update(powered, &mut self.chip, pins);
     }
 }

@@ -86,6 +86,23 @@ fn an_i2c_target_answers_its_own_address_on_the_right_wires() {
     assert!(!i2c_start(&mut swapped, 0x77, false));
 }
 
+#[test]
+fn an_shtc3_forgets_an_unread_answer_in_a_power_cut() {
+    const READ_ID: [u8; 2] = [0xef, 0xc8];
+    for is_cut in [false, true] {
+        let mut desk = powered("chip-shtc3", I2C);
+        assert!(i2c_start(&mut desk, 0x70, false));
+        for byte in READ_ID {
+            assert!(i2c_byte(&mut desk, byte).1);
+        }
+        if is_cut {
+            desk.circuit.set_supply(desk.now, false);
+            desk.circuit.set_supply(desk.now, true);
+        }
+        assert_eq!(i2c_start(&mut desk, 0x70, true), !is_cut);
+    }
+}
+
 proptest! {
     #![proptest_config(crate::testing::seeded(16))]
 
