@@ -1,4 +1,4 @@
-//! Bits, words and bytes, as peripherals need them.
+//! Bits, words and bytes.
 
 pub use shakedown_cpu::bits::{Field, bit, ones, when};
 
@@ -19,4 +19,13 @@ pub fn fill_words(words: &mut [u32], bytes: &[u8]) {
         merged[..new.len()].copy_from_slice(new);
         *word = u32::from_le_bytes(merged);
     }
+}
+
+/// Exactly `N` bytes, of two hexadecimal digits each.
+pub fn parse_hex<const N: usize>(text: &str) -> Option<[u8; N]> {
+    let digits: Option<Vec<_>> = text.chars().map(|digit| digit.to_digit(16)).collect();
+    let digits = digits.filter(|digits| digits.len() == 2 * N)?;
+    Some(std::array::from_fn(|at| {
+        (digits[2 * at] << 4 | digits[2 * at + 1]) as u8
+    }))
 }

@@ -2,6 +2,7 @@
 
 use super::one_wire::{CRC, OneWireDevice, OneWireTarget};
 use super::{Attributes, Control, Part, PartType, Quantity};
+use crate::bits::parse_hex;
 use crate::circuit::Pins;
 use crate::time::Time;
 
@@ -170,13 +171,8 @@ fn hex<const N: usize>(
     default: &str,
 ) -> Result<[u8; N], String> {
     let text = attributes.given(name).unwrap_or(default.to_owned());
-    let digits: Option<Vec<_>> = text.chars().map(|digit| digit.to_digit(16)).collect();
-    let digits = digits
-        .filter(|digits| digits.len() == 2 * N)
-        .ok_or_else(|| format!("`{name}` is {} hexadecimal digits, not \"{text}\"", 2 * N))?;
-    Ok(std::array::from_fn(|byte| {
-        (digits[2 * byte] << 4 | digits[2 * byte + 1]) as u8
-    }))
+    parse_hex(&text)
+        .ok_or_else(|| format!("`{name}` is {} hexadecimal digits, not \"{text}\"", 2 * N))
 }
 
 fn build(attributes: &Attributes) -> Result<Box<dyn Part>, String> {

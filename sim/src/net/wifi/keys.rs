@@ -6,6 +6,7 @@ use sha1::Sha1;
 
 use super::ccmp::Key;
 use super::frame::Mac;
+use crate::bits::parse_hex;
 
 pub type MasterKey = [u8; 32];
 pub type Nonce = [u8; 32];
@@ -16,15 +17,9 @@ const WRAP_PADDING: u8 = 0xdd;
 
 /// A password of 64 hexadecimal digits is the key itself.
 pub fn master_key(password: &str, ssid: &str) -> MasterKey {
-    let digits: Option<Vec<_>> = password.chars().map(|digit| digit.to_digit(16)).collect();
-    match digits.filter(|digits| digits.len() == 2 * size_of::<MasterKey>()) {
-        Some(digits) => std::array::from_fn(|at| (digits[2 * at] << 4 | digits[2 * at + 1]) as u8),
-        None => pbkdf2::pbkdf2_hmac_array::<Sha1, 32>(
-            password.as_bytes(),
-            ssid.as_bytes(),
-            PASSWORD_ROUNDS,
-        ),
-    }
+    parse_hex(password).unwrap_or_else(|| {
+        pbkdf2::pbkdf2_hmac_array::<Sha1, 32>(password.as_bytes(), ssid.as_bytes(), PASSWORD_ROUNDS)
+    })
 }
 
 /// What one station and its access point share.
