@@ -49,11 +49,11 @@ impl Circuit {
             let index = self.owners[terminal]?;
             let first = self.parts[index].terminals.start;
             let port = self.parts[index].part.serial_port()?;
-            let unwired =
-                |pin: usize| self.nets.terminals(self.nets.net_of(first + pin)).len() == 1;
             let wired_plainly = terminal == first + port.clock
                 && self.nets.net_of(first + port.data) == self.nets.net_of(data)
-                && port.output.is_none_or(unwired);
+                && port
+                    .output
+                    .is_none_or(|pin| !self.nets.is_wired(first + pin));
             wired_plainly.then_some(index)
         };
         let listeners: Vec<usize> = others(clock).map(listener).collect::<Option<_>>()?;

@@ -8,6 +8,7 @@ mod company;
 pub mod desk;
 mod jacks;
 mod nets;
+mod pins;
 mod signal;
 #[cfg(test)]
 mod tests;
@@ -25,6 +26,7 @@ use jacks::Jacks;
 pub use jacks::Offer;
 use nets::Nets;
 pub use nets::{Link, group};
+pub use pins::Pins;
 pub use signal::{Drive, Level, Wave};
 
 /// GPIO0 to GPIO21.
@@ -72,77 +74,6 @@ pub struct Circuit {
     reported_shorts: usize,
     random: Random,
     pub events: Vec<Event>,
-}
-
-/// A part's view of the circuit. Pins and links are numbered as the part lists them.
-pub struct Pins<'a> {
-    pub now: Time,
-    pub random: &'a mut Random,
-    pub ailment: &'a Ailment,
-    id: &'a str,
-    first_terminal: usize,
-    first_link: usize,
-    nets: &'a mut Nets,
-    events: &'a mut Vec<Event>,
-}
-
-impl Pins<'_> {
-    pub fn level(&self, pin: usize) -> Level {
-        self.nets.signal(self.first_terminal + pin).level
-    }
-
-    /// The level, unless only a pin's own pull is behind it.
-    pub fn powered_level(&self, pin: usize) -> Level {
-        self.nets.signal(self.first_terminal + pin).powered()
-    }
-
-    pub fn is_high(&self, pin: usize) -> bool {
-        self.level(pin).at(self.now) == Some(true)
-    }
-
-    pub fn is_low(&self, pin: usize) -> bool {
-        self.level(pin).at(self.now) == Some(false)
-    }
-
-    pub fn has_power(&self, supply: usize, ground: usize) -> bool {
-        (self.powered_level(supply), self.powered_level(ground)) == (Level::High, Level::Low)
-    }
-
-    /// Whether anything else is on the pin's net, so that its edges are worth making.
-    pub fn is_wired(&self, pin: usize) -> bool {
-        self.nets
-            .terminals(self.nets.net_of(self.first_terminal + pin))
-            .len()
-            > 1
-    }
-
-    #[inline]
-    pub fn drive(&mut self, pin: usize, drive: Drive) {
-        self.nets.set_drive(self.first_terminal + pin, drive);
-    }
-
-    pub fn set_link(&mut self, link: usize, closed: bool) {
-        self.nets.set_link(self.first_link + link, closed);
-    }
-
-    pub fn set_ohms(&mut self, link: usize, ohms: u32) {
-        self.nets.set_ohms(self.first_link + link, ohms);
-    }
-
-    pub fn warn(&mut self, text: &str) {
-        self.events.push(Event {
-            at: self.now.into(),
-            kind: EventKind::Warning(format!("`{}`: {text}", self.id)),
-        });
-    }
-
-    pub fn report_tone(&mut self, hertz: Option<f64>) {
-        let part = self.id.to_owned();
-        self.events.push(Event {
-            at: self.now.into(),
-            kind: EventKind::Tone { part, hertz },
-        });
-    }
 }
 
 impl Circuit {

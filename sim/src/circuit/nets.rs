@@ -115,6 +115,11 @@ impl Nets {
         &self.terminals[net]
     }
 
+    /// Whether anything else is on a terminal's net.
+    pub fn is_wired(&self, terminal: usize) -> bool {
+        self.terminals[self.net_of[terminal]].len() > 1
+    }
+
     pub fn signal(&self, terminal: usize) -> Signal {
         self.signals[self.net_of[terminal]]
     }

@@ -1,0 +1,76 @@
+//! All that a part can sense and do.
+
+use super::ailments::Ailment;
+use super::nets::Nets;
+use super::{Drive, Level};
+use crate::event::{Event, EventKind};
+use crate::random::Random;
+use crate::time::Time;
+
+/// A part's view of the circuit. Pins and links are numbered as the part lists them.
+pub struct Pins<'a> {
+    pub now: Time,
+    pub random: &'a mut Random,
+    pub ailment: &'a Ailment,
+    pub(super) id: &'a str,
+    pub(super) first_terminal: usize,
+    pub(super) first_link: usize,
+    pub(super) nets: &'a mut Nets,
+    pub(super) events: &'a mut Vec<Event>,
+}
+
+impl Pins<'_> {
+    pub fn level(&self, pin: usize) -> Level {
+        self.nets.signal(self.first_terminal + pin).level
+    }
+
+    /// The level, unless only a pin's own pull is behind it.
+    pub fn powered_level(&self, pin: usize) -> Level {
+        self.nets.signal(self.first_terminal + pin).powered()
+    }
+
+    pub fn is_high(&self, pin: usize) -> bool {
+        self.level(pin).at(self.now) == Some(true)
+    }
+
+    pub fn is_low(&self, pin: usize) -> bool {
+        self.level(pin).at(self.now) == Some(false)
+    }
+
+    pub fn has_power(&self, supply: usize, ground: usize) -> bool {
+        (self.powered_level(supply), self.powered_level(ground)) == (Level::High, Level::Low)
+    }
+
+    /// Whether anything else is on the pin's net, so that its edges are worth making.
+    pub fn is_wired(&self, pin: usize) -> bool {
+        self.nets.is_wired(self.first_terminal + pin)
+    }
+
+    #[inline]
+    pub fn drive(&mut self, pin: usize, drive: Drive) {
+        self.nets.set_drive(self.first_terminal + pin, drive);
+    }
+
+    pub fn set_link(&mut self, link: usize, closed: bool) {
+        self.nets.set_link(self.first_link + link, closed);
+    }
+
+    pub fn set_ohms(&mut self, link: usize, ohms: u32) {
+        self.nets.set_ohms(self.first_link + link, ohms);
+    }
+
+    pub fn warn(&mut self, text: &str) {
+        self.events.push(Event {
+            at: self.now.into(),
+            kind: EventKind::Warning(format!("`{}`: {text}", self.id)),
+        });
+    }
+
+    pub fn report_tone(&mut self, hertz: Option<f64>) {
+        let part = self.id.to_owned();
+        self.events.push(Event {
+            at: self.now.into(),
+            kind: EventKind::Tone { part, hertz },
+        });
+    }
+}
