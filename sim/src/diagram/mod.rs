@@ -6,6 +6,7 @@ mod file;
 mod finish;
 mod lenient;
 mod settings;
+mod spelling;
 #[cfg(test)]
 mod tests;
 mod wiring;
