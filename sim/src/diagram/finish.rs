@@ -4,8 +4,7 @@ use super::DiagramIssue;
 use super::boards::{BoardType, RUST_BOARD_I2C};
 use super::file::PartEntry;
 use super::wiring::Builder;
-use crate::chip::PADS;
-use crate::circuit::{GROUND, SUPPLY};
+use crate::circuit::{GROUND, PADS, SUPPLY};
 
 /// The serial monitor's pins, each with the pad of UART0's that has the same name.
 const MONITOR_PINS: [(&str, usize); 2] = [("RX", 20), ("TX", 21)];

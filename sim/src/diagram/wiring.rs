@@ -8,8 +8,7 @@ use super::file::{End, File, PartEntry};
 use super::settings::Settings;
 use super::spelling::advice;
 use super::{Diagram, DiagramIssue, PartInfo, access_points, signal_name};
-use crate::chip::PADS;
-use crate::circuit::{GROUND, Mounted, SUPPLY, group};
+use crate::circuit::{GROUND, Mounted, PADS, SUPPLY, group};
 use crate::parts::{PartType, Role, TYPES};
 
 const SERIAL_MONITOR: &str = "$serialMonitor";
