@@ -1,11 +1,12 @@
 //! The host's side of one connection.
 
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, Read, Write};
 use std::net::{Shutdown, SocketAddr, TcpStream};
 use std::time::UNIX_EPOCH;
 
 use super::http::{self, Parsed, Request};
 use super::lock_step::{self, Answer, MAX_MESSAGE};
+use super::sockets::{self, READ_SIZE, is_quiet, is_timeout, without_waiting};
 use super::{Exchange, GatewayError, Turn};
 use crate::event::EventKind;
 use crate::net::{EPOCH, ToBoard};
@@ -13,7 +14,6 @@ use crate::time::Time;
 
 /// A board that is silent for this long may be waiting for the server.
 const FIRST_WORD: Time = Time::millis(200);
-pub const READ_SIZE: usize = 16 * 1024;
 /// A long poll's reply that grows beyond this is taken for a stream without end.
 const MAX_POLLED: usize = 256 * 1024;
 
@@ -42,10 +42,6 @@ pub struct Connection {
     unsent: Vec<u8>,
 }
 
-pub fn is_timeout(error: &io::Error) -> bool {
-    matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut)
-}
-
 impl Connection {
     pub(super) fn open(to: SocketAddr, turn: &Turn) -> Option<Self> {
         let mut connection = Self {
@@ -65,7 +61,7 @@ impl Connection {
             to: from,
             mode: Mode::Streaming,
             has_streamed: true,
-            socket: Some(prepare(socket, turn)?),
+            socket: Some(sockets::prepare(socket, turn.network.reply_timeout)?),
             unsent: Vec::new(),
         })
     }
@@ -219,10 +215,7 @@ impl Connection {
     fn socket(&mut self, turn: &Turn) -> io::Result<&mut TcpStream> {
         let socket = match self.socket.take() {
             Some(socket) => socket,
-            None => prepare(
-                TcpStream::connect_timeout(&self.to, turn.network.reply_timeout)?,
-                turn,
-            )?,
+            None => sockets::connect(self.to, turn.network.reply_timeout)?,
         };
         Ok(self.socket.insert(socket))
     }
@@ -290,26 +283,4 @@ fn report(request: &Request, status: Option<u16>, turn: &mut Turn) {
         path,
         status,
     });
-}
-
-fn prepare(socket: TcpStream, turn: &Turn) -> io::Result<TcpStream> {
-    socket.set_nonblocking(false)?;
-    socket.set_nodelay(true)?;
-    socket.set_write_timeout(Some(turn.network.reply_timeout))?;
-    Ok(socket)
-}
-
-fn without_waiting<T>(
-    socket: &TcpStream,
-    act: impl FnOnce(&TcpStream) -> io::Result<T>,
-) -> io::Result<T> {
-    socket.set_nonblocking(true)?;
-    let result = act(socket);
-    socket.set_nonblocking(false)?;
-    result
-}
-
-/// Open, and with nothing to read.
-fn is_quiet(socket: &TcpStream) -> bool {
-    without_waiting(socket, |socket| socket.peek(&mut [0])).is_err_and(|error| is_timeout(&error))
 }

@@ -5,8 +5,8 @@ use std::net::TcpStream;
 use std::time::{Duration, Instant};
 
 use super::GatewayError;
-use super::connection::{READ_SIZE, is_timeout};
 use super::http::{self, Parsed, Request, Response};
+use super::sockets::{READ_SIZE, is_timeout};
 
 pub const MAX_MESSAGE: usize = 32 << 20;
 

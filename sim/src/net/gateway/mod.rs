@@ -9,6 +9,7 @@ mod datagrams;
 pub mod http;
 mod lock_step;
 mod replay;
+mod sockets;
 #[cfg(test)]
 mod tests;
 

@@ -1,10 +1,11 @@
 //! A server's state cannot be saved, but a new one can be told what the old one was.
 
-use std::net::{SocketAddr, TcpStream};
+use std::net::SocketAddr;
 use std::time::Duration;
 
 use super::http::{self, Parsed};
 use super::lock_step::{self, Answer};
+use super::sockets;
 
 /// A request in lock-step, as the server got it, and its reply.
 #[derive(Clone, Debug, PartialEq)]
@@ -75,9 +76,7 @@ impl Exchange {
             return Err("a request".to_owned());
         };
         let ask = || {
-            let mut socket = TcpStream::connect_timeout(&server, timeout).ok()?;
-            socket.set_nodelay(true).ok()?;
-            socket.set_write_timeout(Some(timeout)).ok()?;
+            let mut socket = sockets::connect(server, timeout).ok()?;
             lock_step::exchange(&mut socket, &self.request, &request, timeout).ok()
         };
         match ask() {
