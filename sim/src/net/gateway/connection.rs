@@ -254,12 +254,8 @@ impl Connection {
             Answer::Whole(reply, response) => {
                 // The wall clock must not reach the firmware.
                 let date = httpdate::fmt_http_date(UNIX_EPOCH + EPOCH + turn.now.into());
-                turn.answer(ToBoard::Data(http::set_header(
-                    &reply[..response.length],
-                    "Date",
-                    &date,
-                    false,
-                )));
+                let reply = http::set_date(&reply[..response.length], &date);
+                turn.answer(ToBoard::Data(reply));
                 status = Some(response.status);
                 if request.closes || response.closes {
                     self.end(ToBoard::Close, turn);

@@ -1,8 +1,12 @@
 //! Finds where HTTP/1 messages end, so that the gateway knows when a server has answered.
 
+use std::ops::Range;
+
 use httparse::{EMPTY_HEADER, Header, Status};
 
 const MAX_HEADERS: usize = 128;
+/// The statuses of replies that another follows.
+const INTERIM: Range<u16> = 100..200;
 const END_OF_LINE: &[u8] = b"\r\n";
 
 #[derive(Debug, PartialEq)]
@@ -89,7 +93,7 @@ pub fn response(bytes: &[u8], method: &str, ended: bool) -> Parsed<Response> {
         let status = head.code.unwrap_or_default();
         let mut closes = closes(head.headers, head.version);
         let end = match body(head.headers) {
-            _ if (100..200).contains(&status) => continue,
+            _ if INTERIM.contains(&status) => continue,
             _ if method == "HEAD" || matches!(status, 204 | 304) => Parsed::Whole(start),
             Some(Body::Sized(size)) => sized(bytes, start, size),
             Some(Body::Chunked) => chunked(bytes, start),
@@ -138,6 +142,26 @@ pub fn set_header(message: &[u8], name: &str, value: &str, add: bool) -> Vec<u8>
     }
     lines.for_each(|rest| result.extend_from_slice(rest));
     result
+}
+
+/// Replaces a reply's `Date`, and that of each interim reply before it.
+pub(super) fn set_date(mut reply: &[u8], date: &str) -> Vec<u8> {
+    let mut dated = Vec::new();
+    while !reply.is_empty() {
+        let (first, rest) = reply.split_at(interim_length(reply).unwrap_or(reply.len()));
+        dated.extend(set_header(first, "Date", date, false));
+        reply = rest;
+    }
+    dated
+}
+
+fn interim_length(bytes: &[u8]) -> Option<usize> {
+    let mut headers = [EMPTY_HEADER; MAX_HEADERS];
+    let mut head = httparse::Response::new(&mut headers);
+    match head.parse(bytes) {
+        Ok(Status::Complete(length)) if INTERIM.contains(&head.code?) => Some(length),
+        _ => None,
+    }
 }
 
 fn value(headers: &[Header], name: &str) -> Option<String> {

@@ -19,9 +19,7 @@ pub struct Exchange {
 /// Without the server's date, which no board sees.
 fn timeless(answer: &Answer) -> Vec<u8> {
     match answer {
-        Answer::Whole(reply, response) => {
-            http::set_header(&reply[..response.length], "Date", "", false)
-        }
+        Answer::Whole(reply, response) => http::set_date(&reply[..response.length], ""),
         Answer::Broken(reply) => reply.clone(),
     }
 }

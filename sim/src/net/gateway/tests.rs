@@ -121,6 +121,14 @@ fn a_whole_request_goes_out_with_the_virtual_time_and_comes_back_with_the_virtua
 }
 
 #[test]
+fn the_date_is_virtual_after_an_interim_reply_too() {
+    let reply = "HTTP/1.1 103 Early Hints\r\n\r\nHTTP/1.1 204 OK\r\nDate: today\r\n\r\n";
+    let mut gateway = connected(serve(reply).0);
+    let dated = reply.replace("today", "Thu, 01 Jan 2026 00:01:01 GMT");
+    assert_eq!(send(&mut gateway, GET), [ToBoard::Data(dated.into())]);
+}
+
+#[test]
 fn a_port_without_a_route_is_refused_by_name() {
     let mut gateway = Gateway::new(serve("").0);
     let outcome = tell(&mut gateway, to_host(22)).unwrap();
