@@ -45,6 +45,7 @@ struct Ssd1306 {
     bus: I2cTarget,
     spi: Option<Spi>,
     mounting: Mounting,
+    powered: bool,
     running: bool,
 }
 
@@ -73,6 +74,7 @@ fn build(attributes: &Attributes, spi: Option<Spi>) -> Result<Box<dyn Part>, Str
         bus: I2cTarget::new(CLOCK, DATA),
         spi,
         mounting: Mounting::of(attributes),
+        powered: false,
         running: false,
     }))
 }
@@ -108,9 +110,10 @@ impl Part for Ssd1306 {
         let powered = pins.has_power(VCC, GND);
         let running = powered && !(self.spi.is_some() && pins.is_low(RST));
         let controller = &mut self.chip.controller;
-        if std::mem::replace(&mut self.running, running) && !running {
+        if self.running && !running || self.powered && !powered {
             controller.reset(powered);
         }
+        (self.powered, self.running) = (powered, running);
         controller.advance(pins.now);
         if let Some(spi) = &mut self.spi {
             let selected = running && pins.is_low(CS);

@@ -1,6 +1,8 @@
 use proptest::prelude::*;
 
 use super::controller::{Controller, WIDTH};
+use crate::circuit::Drive::Push;
+use crate::circuit::desk::Desk;
 use crate::time::Time;
 
 const UPRIGHT_AND_ON: [u8; 3] = [0xa1, 0xc8, 0xaf];
@@ -60,6 +62,26 @@ fn a_diagonal_scroll_takes_a_step_every_two_frames() {
     assert_eq!(oled.next_scroll.as_millis(), 18);
     oled.advance(oled.next_scroll);
     assert_eq!(lit(&oled), [(127, 1)]);
+}
+
+#[test]
+fn the_memory_outlasts_a_reset_but_not_a_power_cut_during_one() {
+    let (dc, rst, cs) = (3, 4, 5);
+    let wires = "o:VIN-esp:3V3.1 o:GND-esp:GND.1 o:CLK-esp:6 o:DATA-esp:7 \
+                 o:DC-esp:3 o:RST-esp:4 o:CS-esp:5";
+    for (stays_powered, expected) in [(true, 1), (false, 0)] {
+        let mut desk = Desk::new("o=ssd1306", wires);
+        desk.set(rst, Push(true)).pulse(cs);
+        desk.set(dc, Push(true)).send(&[1], true);
+        desk.set(rst, Push(false));
+        desk.circuit.set_supply(desk.now, stays_powered);
+        desk.circuit.set_supply(desk.now, true);
+        desk.set(rst, Push(true)).set(dc, Push(false));
+        desk.send(&UPRIGHT_AND_ON, true);
+        let pixels = desk.part("o").framebuffer().unwrap().pixels;
+        let lit = pixels.iter().filter(|pixel| **pixel == [255; 3]);
+        assert_eq!(lit.count(), expected);
+    }
 }
 
 proptest! {
