@@ -96,6 +96,17 @@ pub fn render_details(details: &[Detail]) -> String {
     out
 }
 
+/// An I/O error without the system's number for it.
+pub fn cause(error: &io::Error) -> String {
+    let text = error.to_string();
+    let words = text.split(" (os error").next().unwrap_or_default();
+    match error.kind() {
+        // These are our own words.
+        io::ErrorKind::Other => words.to_owned(),
+        _ => words.to_lowercase(),
+    }
+}
+
 /// Whether a read or a write has only to be tried again.
 pub fn is_not_ready(error: &io::Error) -> bool {
     use io::ErrorKind::{Interrupted, TimedOut, WouldBlock};

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::{fs, io, process};
 
-use crate::error::{Outcome, Problem, Stop};
+use crate::error::{Outcome, Problem, Stop, cause};
 use crate::limits;
 use crate::process::Scratch;
-use crate::source::{self, cause, shown};
+use crate::source::{self, shown};
 
 /// Replaces a file in one step, so that a full disk or a kill leaves the old one whole.
 pub fn write(path: &Path, bytes: &[u8]) -> Outcome {

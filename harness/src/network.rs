@@ -7,11 +7,11 @@ use std::path::{Component, Path, PathBuf};
 
 use shakedown_sim::{BoardSpec, Network, World};
 
-use crate::error::{Outcome, Problem, Stop};
+use crate::error::{Outcome, Problem, Stop, cause};
 use crate::files::trouble;
 use crate::project::Forward;
 use crate::scenario::Scenario;
-use crate::source::{cause, shown};
+use crate::source::shown;
 
 pub fn world(
     seed: u64,

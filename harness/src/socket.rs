@@ -4,8 +4,7 @@ use std::io;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream, ToSocketAddrs};
 use std::time::Duration;
 
-use crate::error::{Problem, Stop};
-use crate::source::cause;
+use crate::error::{Problem, Stop, cause};
 
 /// On loopback. With 0, the system chooses the port.
 pub fn listen(port: u16) -> io::Result<(TcpListener, SocketAddr)> {

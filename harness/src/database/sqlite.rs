@@ -8,8 +8,8 @@ use rusqlite::types::{ToSql, ToSqlOutput, ValueRef};
 use rusqlite::{Connection, ErrorCode, OpenFlags, ffi, params_from_iter};
 
 use super::{Error, Filling, ONLY_READS, Reader, Relation, TOO_SLOW, Table, Value};
+use crate::error::cause;
 use crate::process::{Scratch, check_interrupt};
-use crate::source::cause;
 
 const INSTRUCTIONS_BETWEEN_CHECKS: i32 = 10_000;
 /// The first read is what fixes the instant.

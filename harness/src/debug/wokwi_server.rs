@@ -16,10 +16,9 @@ use tungstenite::protocol::WebSocketConfig;
 use tungstenite::{Error, Message, WebSocket};
 
 use super::gdb::{BREAK, Heard, Line, PATIENCE};
-use crate::error::{Outcome, Problem, Stop, is_not_ready};
+use crate::error::{Outcome, Problem, Stop, cause, is_not_ready};
 use crate::process::{check_interrupt, lock};
 use crate::socket;
-use crate::source::cause;
 
 const DEFAULT_PORT: u16 = 9012;
 /// The two programs are often started together.

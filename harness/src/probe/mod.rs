@@ -61,7 +61,7 @@ impl Trouble {
         match self {
             Self::Wire(error) => Stop::Environment(Problem::new(format!(
                 "the line to {device} broke: {}",
-                crate::source::cause(&error)
+                crate::error::cause(&error)
             ))),
             Self::Silent => Stop::Environment(problem(
                 format!(

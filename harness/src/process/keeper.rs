@@ -10,7 +10,8 @@ use std::{env, fs, thread};
 
 use serde::{Deserialize, Serialize};
 
-use crate::source::{absolute, cause, slashed};
+use crate::error::cause;
+use crate::source::{absolute, slashed};
 use crate::system;
 
 const NAME: &str = "keeper";

@@ -9,8 +9,7 @@ use std::thread;
 
 use super::keeper::{self, Order, Report};
 use super::{check_interrupt, lock};
-use crate::error::{Outcome, Problem, Stop};
-use crate::source::cause;
+use crate::error::{Outcome, Problem, Stop, cause};
 use crate::system;
 
 /// The input of each keeper, by its process's number. Closing one ends its program.

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use std::{env, mem};
 
 use super::{Entry, Event, Failure, Identity, Reporter, Status, Summary};
-use crate::error::render_details;
-use crate::source::{absolute, cause, shown};
+use crate::error::{cause, render_details};
+use crate::source::{absolute, shown};
 
 /// GitHub refuses a step's summary of more than 1 MiB.
 const MAX_SUMMARY_BYTES: usize = 500_000;

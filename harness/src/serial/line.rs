@@ -10,9 +10,8 @@ use serialport::{ErrorKind, SerialPort};
 use super::lock::Lock;
 use super::remote::{Remote, SCHEME};
 use super::{Candidate, trouble};
-use crate::error::{Outcome, Stop, is_not_ready};
+use crate::error::{Outcome, Stop, cause, is_not_ready};
 use crate::probe::Wire;
-use crate::source::cause;
 use crate::system;
 
 /// What the ROM prints at.

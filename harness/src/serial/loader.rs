@@ -13,11 +13,10 @@ use shakedown_sim::formats;
 use super::layout::Region;
 use super::line::{BAUD, Line, Transport};
 use super::trouble;
-use crate::error::{Outcome, Stop, printable};
+use crate::error::{Outcome, Stop, cause, printable};
 use crate::files;
 use crate::probe::Conversation;
 use crate::process::check_interrupt;
-use crate::source::cause;
 
 /// From the end of a visit to the ROM's first words.
 const RESTART: Duration = Duration::from_secs(5);

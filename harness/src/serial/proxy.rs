@@ -11,9 +11,8 @@ use shakedown_sim::EventKind;
 use shakedown_sim::http::{self, Parsed};
 
 use super::trouble;
-use crate::error::Outcome;
+use crate::error::{Outcome, cause};
 use crate::process::lock;
-use crate::source::cause;
 
 /// A request that is longer goes through as it comes, without the clock.
 const MAX_REQUEST: usize = 16 << 20;

@@ -50,7 +50,7 @@ impl NoReply {
 impl fmt::Display for NoReply {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
-            ureq::Error::Io(error) => f.write_str(&crate::source::cause(error)),
+            ureq::Error::Io(error) => f.write_str(&crate::error::cause(error)),
             ureq::Error::Timeout(_) => f.write_str("no reply within `reply-timeout`"),
             other => other.fmt(f),
         }

@@ -4,9 +4,8 @@ use std::collections::BTreeSet;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::sync::Mutex;
 
-use crate::error::{Outcome, Problem, Stop};
+use crate::error::{Outcome, Problem, Stop, cause};
 use crate::process::lock;
-use crate::source::cause;
 
 /// The system thinks a port free until its server binds it, and again while that is killed.
 static RESERVED: Mutex<BTreeSet<u16>> = Mutex::new(BTreeSet::new());

@@ -10,8 +10,8 @@ use postgres::{Client, NoTls};
 
 use super::url;
 use crate::database::{Error, ONLY_READS, TOO_SLOW};
+use crate::error::cause;
 use crate::process::lock;
-use crate::source::cause;
 
 /// The server's own time-out should come first, as it leaves the connection usable.
 const GRACE: Duration = Duration::from_secs(2);

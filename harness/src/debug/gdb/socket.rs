@@ -7,9 +7,8 @@ use std::thread;
 use std::time::Duration;
 
 use super::{Heard, Line, PATIENCE};
-use crate::error::is_not_ready;
+use crate::error::{cause, is_not_ready};
 use crate::socket;
-use crate::source::cause;
 
 /// A client that takes nothing for this long is dropped.
 const WRITE_TIMEOUT: Duration = Duration::from_secs(10);

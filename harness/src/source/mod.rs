@@ -1,31 +1,20 @@
 //! The files that users write, and places in them.
 
+mod paths;
+
 use std::ops::Range;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::{env, fmt, fs, io};
+use std::{fmt, fs, io};
+
+pub use paths::{Named, absolute, shown, slashed};
 
 use crate::diagnostic::Diagnostic;
+use crate::error::cause;
 use crate::limits::{self, Limit};
 
 pub const BACKSLASH_HELP: &str =
     "`\\` is special between double quotes; use single ones, or write paths with `/`";
-
-/// What a backslash and a letter become between double quotes, in YAML or TOML.
-const ESCAPES: [(char, char); 12] = [
-    ('\0', '0'),
-    ('\x07', 'a'),
-    ('\x08', 'b'),
-    ('\t', 't'),
-    ('\n', 'n'),
-    ('\x0b', 'v'),
-    ('\x0c', 'f'),
-    ('\r', 'r'),
-    ('\x1b', 'e'),
-    ('\u{85}', 'N'),
-    ('\u{2028}', 'L'),
-    ('\u{2029}', 'P'),
-];
 
 #[derive(Debug)]
 pub struct Source {
@@ -70,18 +59,6 @@ impl Source {
         let folder = self.path.parent().unwrap_or(Path::new(""));
         folder.join(slashed(written))
     }
-}
-
-/// A path with `/` for `\`, also where `"build\firmware.bin"` was taken for an escape.
-pub fn slashed(written: &str) -> String {
-    let mut path = String::new();
-    for c in written.trim_end_matches('\n').chars() {
-        match ESCAPES.iter().find(|(escape, _)| *escape == c) {
-            Some(&(_, letter)) => path.extend(['/', letter]),
-            None => path.push(if c == '\\' { '/' } else { c }),
-        }
-    }
-    path
 }
 
 /// A device or a pipe, which may have no end, is refused.
@@ -165,72 +142,6 @@ impl fmt::Display for Span {
 impl fmt::Debug for Span {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)
-    }
-}
-
-/// A path, and the place that named it.
-#[derive(Clone, Debug)]
-pub struct Named {
-    pub path: PathBuf,
-    pub span: Option<Span>,
-}
-
-impl Named {
-    pub fn at(span: &Span, written: &str) -> Self {
-        Self {
-            path: span.source.resolve(written),
-            span: Some(span.clone()),
-        }
-    }
-
-    pub fn unplaced(path: impl Into<PathBuf>) -> Self {
-        Self {
-            path: path.into(),
-            span: None,
-        }
-    }
-
-    /// Points a diagnostic that has no place of its own at the place that named this path.
-    pub fn blame(&self, diagnostic: Diagnostic) -> Diagnostic {
-        match &self.span {
-            Some(span) if diagnostic.span().is_none() => diagnostic.at(span),
-            _ => diagnostic,
-        }
-    }
-}
-
-/// An absolute path without `.` and `..`, worked out from the text alone.
-pub fn absolute(path: &Path) -> PathBuf {
-    let mut tidy = PathBuf::new();
-    let whole = env::current_dir().unwrap_or_default().join(path);
-    for component in whole.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir => drop(tidy.pop()),
-            other => tidy.push(other),
-        }
-    }
-    tidy
-}
-
-/// A path for a message: relative to the working folder, where it lies inside that.
-pub fn shown(path: &Path) -> String {
-    let whole = absolute(path);
-    match whole.strip_prefix(absolute(Path::new(""))) {
-        Ok(inside) if inside.as_os_str().is_empty() => ".".into(),
-        Ok(inside) => inside.display().to_string(),
-        Err(_) => whole.display().to_string(),
-    }
-}
-
-/// An I/O error without the system's number for it.
-pub fn cause(error: &io::Error) -> String {
-    let text = error.to_string();
-    let words = text.split(" (os error").next().unwrap_or_default();
-    match error.kind() {
-        // These are our own words.
-        io::ErrorKind::Other => words.to_owned(),
-        _ => words.to_lowercase(),
     }
 }
 
