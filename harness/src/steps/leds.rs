@@ -1,6 +1,6 @@
 //! LEDs: whether they are lit, and in which colour.
 
-use super::outputs::POLL;
+use super::outputs::{POLL, STATES};
 use super::parts::LED;
 use super::pixels::read_color;
 use super::{Action, Context, Result, action};
@@ -9,14 +9,6 @@ use crate::error::{Outcome, Problem};
 use crate::picture::{BLACK, Rgb, hex};
 use crate::yaml::Node;
 
-pub const STATES: [(&str, bool); 6] = [
-    ("on", true),
-    ("off", false),
-    ("true", true),
-    ("false", false),
-    ("1", true),
-    ("0", false),
-];
 const SHOWN_FAULTS: usize = 8;
 
 #[derive(Clone, Copy)]

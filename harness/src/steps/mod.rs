@@ -14,6 +14,7 @@ mod pattern;
 mod pixels;
 mod responsive;
 mod screenshot;
+mod sound;
 mod text;
 mod touch;
 mod wear;
@@ -84,8 +85,8 @@ const COMMANDS: &[Command] = &[
     ours("snapshot-screen", Kind::Other, pixels::snapshot),
     ours("expect-led", Kind::Expect, leds::expect),
     ours("expect-state", Kind::Expect, outputs::state),
-    ours("wait-tone", Kind::Wait, outputs::tone),
-    ours("expect-silence", Kind::Wait, outputs::silence),
+    ours("wait-tone", Kind::Wait, sound::tone),
+    ours("expect-silence", Kind::Wait, sound::silence),
     ours("expect-sql", Kind::Expect, database::rows),
     ours("wait-sql", Kind::Wait, database::rows),
     ours("snapshot-db", Kind::Other, database::snapshot),
