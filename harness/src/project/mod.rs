@@ -249,3 +249,8 @@ pub fn header_name(node: &Node) -> Result<String> {
         .filter(valid)
         .ok_or_else(|| node.mismatch("an HTTP header's name"))
 }
+
+pub fn request_path(node: &Node) -> Result<String> {
+    let path = Some(node.text()?).filter(|path| path.starts_with('/'));
+    path.ok_or_else(|| node.mismatch("a path that starts with `/`"))
+}

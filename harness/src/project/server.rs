@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use super::{DEFAULT_REPLY_TIMEOUT, Result, header_name, list, some_text, some_time, words};
+use super::{
+    DEFAULT_REPLY_TIMEOUT, Result, header_name, list, request_path, some_text, some_time, words,
+};
 use crate::database;
 use crate::yaml::{Entry, Node};
 
@@ -111,11 +113,6 @@ fn variable(Entry { key, value }: &Entry) -> Result<(String, String)> {
     let name = Some(some_text(key)?).filter(|name| !name.contains('='));
     let name = name.ok_or_else(|| key.mismatch("a variable's name"))?;
     Ok((name, value.text()?))
-}
-
-fn request_path(node: &Node) -> Result<String> {
-    let path = Some(node.text()?).filter(|path| path.starts_with('/'));
-    path.ok_or_else(|| node.mismatch("a path that starts with `/`"))
 }
 
 fn column(node: &Node) -> Result<(String, String)> {

@@ -30,7 +30,10 @@ pub fn inject(faults: Vec<Fault>) -> Result<Action> {
     })
 }
 
-pub fn heal(faults: Faults) -> Result<Action> {
+/// A fault's step that is no map, and so can only be `restore`.
+pub fn restore(node: &Node, faults: Faults, help: &str) -> Result<Action> {
+    let word = node.choice(&[("restore", ())]);
+    word.map_err(|error| error.help(help))?;
     action(move |session| board(session).map(|board| board.heal(faults)))
 }
 

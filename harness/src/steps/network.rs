@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use shakedown_sim::{Fault, Faults, Mishap, Often};
 
-use super::faults::{heal, inject};
+use super::faults::{inject, restore};
 use super::{Action, Context, Result};
+use crate::project::request_path;
 use crate::yaml::Node;
 
 const KEYS: [&str; 12] = [
@@ -28,9 +29,7 @@ const DEFAULT_DELAY: Duration = Duration::from_secs(3);
 pub fn network(node: &Node, _: &mut Context) -> Result<Action> {
     if !node.is_map() {
         let help = "write `restore`, or faults such as { loss: 20%, lost-replies: 1 }";
-        let word = node.choice(&[("restore", ())]);
-        word.map_err(|error| error.help(help))?;
-        return heal(Faults::Network);
+        return restore(node, Faults::Network, help);
     }
     node.allow(&KEYS)?;
     let of_packets = [
@@ -62,10 +61,7 @@ pub fn network(node: &Node, _: &mut Context) -> Result<Action> {
 }
 
 fn of_requests(node: &Node) -> Result<Vec<Fault>> {
-    let path = node.optional("path", |path| {
-        let text = Some(path.text()?).filter(|text| text.starts_with('/'));
-        text.ok_or_else(|| path.mismatch("a path that starts with `/`"))
-    })?;
+    let path = node.optional("path", request_path)?;
     let status = node.optional("status", |status| {
         let wanted = "an HTTP status from 400 to 599";
         let number = Some(status.number(wanted)?).filter(|number| (400..600).contains(number));

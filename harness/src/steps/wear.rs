@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use shakedown_sim::{Fault, Faults, I2cFault};
 
-use super::faults::{heal, inject};
+use super::faults::{inject, restore};
 use super::input::Contact;
 use super::parts::{ANY, KEYPAD};
 use super::{Action, Context, Result};
@@ -16,9 +16,7 @@ const MAX_BOUNCE: Duration = Duration::from_secs(10);
 pub fn contact(node: &Node, context: &mut Context) -> Result<Action> {
     if !node.is_map() {
         let help = "write `restore`, { part: ok, bounce: 20ms } or { part: ok, stuck: closed }";
-        let word = node.choice(&[("restore", ())]);
-        word.map_err(|error| error.help(help))?;
-        return heal(Faults::Contacts);
+        return restore(node, Faults::Contacts, help);
     }
     node.allow(&["part", "key", "bounce", "stuck"])?;
     let mut faults = Vec::new();
@@ -49,9 +47,8 @@ pub fn contact(node: &Node, context: &mut Context) -> Result<Action> {
 
 pub fn i2c(node: &Node, context: &mut Context) -> Result<Action> {
     if !node.is_map() {
-        let word = node.choice(&[("restore", ())]);
-        word.map_err(|error| error.help("write `restore`, or { part: imu, fault: silent }"))?;
-        return heal(Faults::I2c);
+        let help = "write `restore`, or { part: imu, fault: silent }";
+        return restore(node, Faults::I2c, help);
     }
     node.allow(&["part", "fault"])?;
     let id = node.require("part")?;
