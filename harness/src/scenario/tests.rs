@@ -63,6 +63,13 @@ fn a_flow_that_uses_itself_is_refused() {
     assert_eq!(refusal("- use: flow.yaml", flow), "this flow uses itself");
 }
 
+#[test]
+fn the_keys_of_a_request_are_offered_once_each() {
+    let errors = check("- http: { path: /a, zzzzzz: 1 }", "").err().unwrap();
+    let message = errors[0].render(false);
+    assert_eq!(message.matches("`path`").count(), 1, "{message}");
+}
+
 fn word_of(words: &'static str) -> impl Strategy<Value = String> {
     select(words.split_whitespace().collect::<Vec<_>>()).prop_map(String::from)
 }

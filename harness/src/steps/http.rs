@@ -12,9 +12,7 @@ use crate::runner::{Cadence, Session};
 use crate::server::{Reply, Request};
 use crate::yaml::{Entry, Node, Saved, Template};
 
-const KEYS: [&str; 7] = [
-    "method", "path", "headers", "json", "status", "expect", "save",
-];
+const OTHER_KEYS: [&str; 6] = ["method", "headers", "json", "status", "expect", "save"];
 const POLL: Cadence = Cadence::Every(Duration::from_millis(100));
 const ESCAPED_IN_VALUE: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')
@@ -49,7 +47,7 @@ pub fn request(node: &Node, context: &mut Context) -> Result<Action> {
         .saved
         .extend(save.iter().map(|(name, _)| name.clone()));
     context.server(node)?;
-    let path = node.main("path", &KEYS)?;
+    let path = node.main("path", &OTHER_KEYS)?;
     if !path.template()?.to_string().starts_with(['/', '$']) {
         return Err(path.mismatch("a path that starts with `/`"));
     }
