@@ -1,15 +1,15 @@
 //! Turns a list of steps into checked commands, putting flows in as it goes.
 
-use std::collections::{BTreeSet, HashMap};
-use std::path::PathBuf;
+use std::collections::BTreeSet;
 use std::time::Duration;
 
+use super::flow::Flows;
 use super::shape::{command_of, explain_misplaced_key, wokwis_choice};
-use super::{Board, Body, DEFAULT_TIMEOUT, Step, header};
+use super::{Board, Body, DEFAULT_TIMEOUT, Step};
 use crate::diagnostic::{Findings, Result};
 use crate::limits;
 use crate::project::Project;
-use crate::source::{Span, absolute};
+use crate::source::Span;
 use crate::steps::{self, Command, Context, Kind};
 use crate::yaml::{Budget, Entry, Node, Saved, Scope, VALUE_BYTES, Value};
 
@@ -23,19 +23,18 @@ pub(super) struct Frame {
     timeout: Option<Duration>,
     depth: usize,
     /// The numbers of those that it is inside.
-    flows: Vec<usize>,
+    pub flows: Vec<usize>,
 }
 
 pub(super) struct Compiler<'a> {
     project: &'a Project,
     boards: &'a [Board],
-    findings: &'a mut Findings,
+    pub(super) findings: &'a mut Findings,
     /// The names that steps so far will have saved.
     pub(super) saved: BTreeSet<String>,
     /// The names of the files that steps compare with.
     pub snapshots: BTreeSet<String>,
-    /// Each with a number, which is far cheaper to copy and to compare than its path.
-    flows: HashMap<PathBuf, (usize, Result<Node>)>,
+    pub(super) flows: Flows,
     pub(super) budget: Budget,
     work: usize,
 }
@@ -48,7 +47,7 @@ impl<'a> Compiler<'a> {
             findings,
             saved: BTreeSet::new(),
             snapshots: BTreeSet::new(),
-            flows: HashMap::new(),
+            flows: Flows::default(),
             budget: Budget::default(),
             work: 0,
         }
@@ -58,6 +57,7 @@ impl<'a> Compiler<'a> {
         if list.list()?.is_empty() && !self.project.by_wokwis_rules {
             return Err(list.error("a scenario without steps checks nothing"));
         }
+        (self.flows.fewest_steps(list, 0)).ok_or_else(|| list.error(limits::STEPS.refusal()))?;
         let steps = self.steps(list, &Frame::default())?;
         (limits::STEPS.check(self.work))
             .and(limits::PERFORMED.check(performed(&steps)))
@@ -203,38 +203,6 @@ impl<'a> Compiler<'a> {
         }
         Ok(step)
     }
-
-    fn flow(&mut self, node: &Node, file: &Node, frame: &Frame) -> Result<Vec<Step>> {
-        let named = self.expand(file, frame)?.path()?;
-        let next = self.flows.len();
-        let (number, root) = (self.flows.entry(absolute(&named.path)))
-            .or_insert_with_key(|path| (next, header::read_file(path, self.findings)))
-            .clone();
-        if frame.flows.contains(&number) {
-            return Err(file
-                .error("this flow uses itself")
-                .help("loop with `repeat`"));
-        }
-        let root = root.map_err(|error| named.blame(error))?;
-        let with = node
-            .get("with")
-            .map(|with| self.expand(with, frame))
-            .transpose()?;
-        let calls = match &with {
-            Some(with) => with.items().iter().map(Some).collect(),
-            None => vec![None],
-        };
-        let mut steps = Vec::new();
-        let mut inner = frame.clone();
-        inner.flows.push(number);
-        for given in &calls {
-            let place = given.filter(|_| calls.len() > 1).unwrap_or(node);
-            inner.scope = arguments(root.get("params"), *given, file, &self.budget)?;
-            inner.trail = [&frame.trail[..], std::slice::from_ref(&place.span)].concat();
-            steps.extend(self.steps(root.require("steps")?, &inner)?);
-        }
-        Ok(steps)
-    }
 }
 
 impl Frame {
@@ -265,47 +233,4 @@ fn performed(steps: &[Step]) -> usize {
         _ => 1,
     };
     steps.iter().map(of).fold(0, usize::saturating_add)
-}
-
-/// A flow's scope. With `params` it takes just those names; without, any.
-fn arguments(
-    params: Option<&Node>,
-    given: Option<&Node>,
-    file: &Node,
-    budget: &Budget,
-) -> Result<Scope> {
-    let mut scope = Scope::new();
-    for Entry { key, value } in given.map_or(Ok(&[][..]), Node::entries)? {
-        scope.insert(key.variable_name()?, value.clone());
-    }
-    let Some(params) = params.filter(|params| !params.is_blank()) else {
-        return Ok(scope);
-    };
-    let declared: Vec<(&Node, Option<&Node>)> = match params.entries() {
-        Ok(entries) => entries
-            .iter()
-            .map(|entry| (&entry.key, Some(&entry.value)))
-            .collect(),
-        Err(_) => params.items().iter().map(|name| (name, None)).collect(),
-    };
-    let names: Vec<_> = declared
-        .iter()
-        .map(|(key, _)| key.variable_name())
-        .collect::<Result<_>>()?;
-    if let Some(given) = given {
-        given.allow(&names.iter().map(String::as_str).collect::<Vec<_>>())?;
-    }
-    for (name, (_, default)) in names.into_iter().zip(declared) {
-        if !scope.contains_key(&name) {
-            let missing = || {
-                let error = file.error(format!("this flow needs `{name}`"));
-                error.help(format!("add `with: {{ {name}: ... }}`"))
-            };
-            let default = default
-                .filter(|value| !value.is_blank())
-                .ok_or_else(missing)?;
-            scope.insert(name, default.expand(&scope, budget)?);
-        }
-    }
-    Ok(scope)
 }

@@ -3,6 +3,7 @@
 mod compile;
 mod discover;
 mod exploration;
+mod flow;
 mod header;
 mod repeat;
 mod sequel;

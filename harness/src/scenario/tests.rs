@@ -5,6 +5,7 @@ use proptest::sample::select;
 
 use super::*;
 use crate::diagnostic::{Diagnostic, Findings};
+use crate::limits::STEPS;
 use crate::project::{Diagrams, Project};
 
 const PROJECT: &str = "wokwi = { version = 1, firmware = 'a.elf' }
@@ -68,6 +69,20 @@ fn the_keys_of_a_request_are_offered_once_each() {
     let errors = check("- http: { path: /a, zzzzzz: 1 }", "").err().unwrap();
     let message = errors[0].render(false);
     assert_eq!(message.matches("`path`").count(), 1, "{message}");
+}
+
+#[test]
+fn flows_that_multiply_are_refused_before_any_step_is_checked() {
+    let flow = format!("steps: [{}]", "no-such-step, ".repeat(500));
+    let steps = "- use: flow.yaml\n".repeat(500);
+    assert_eq!(refusal(&steps, &flow), STEPS.refusal());
+}
+
+#[test]
+fn a_flow_that_is_used_no_times_adds_no_steps() {
+    let flow = format!("steps: [{}]", "delay: 1s, ".repeat(500));
+    let steps = "- { use: flow.yaml, with: [] }\n".repeat(500);
+    assert!(check(&steps, &flow).is_ok());
 }
 
 fn word_of(words: &'static str) -> impl Strategy<Value = String> {
