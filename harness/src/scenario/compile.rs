@@ -57,11 +57,20 @@ impl<'a> Compiler<'a> {
         if list.list()?.is_empty() && !self.project.by_wokwis_rules {
             return Err(list.error("a scenario without steps checks nothing"));
         }
-        (self.flows.fewest_steps(list, 0)).ok_or_else(|| list.error(limits::STEPS.refusal()))?;
-        let steps = self.steps(list, &Frame::default())?;
+        self.within_limits(list, |this| this.steps(list, &Frame::default()))
+    }
+
+    /// For a file's outermost steps. Past the limit, [`Self::steps`] itself only stops short.
+    pub(super) fn within_limits(
+        &mut self,
+        node: &Node,
+        compile: impl FnOnce(&mut Self) -> Result<Vec<Step>>,
+    ) -> Result<Vec<Step>> {
+        (self.flows.fewest_steps(node, 0)).ok_or_else(|| node.error(limits::STEPS.refusal()))?;
+        let steps = compile(self)?;
         (limits::STEPS.check(self.work))
             .and(limits::PERFORMED.check(performed(&steps)))
-            .map_err(|why| list.error(why))?;
+            .map_err(|why| node.error(why))?;
         Ok(steps)
     }
 

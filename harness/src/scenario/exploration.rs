@@ -143,7 +143,7 @@ impl Compiler<'_> {
         frame.board = board.unwrap_or(0);
         // What one move saves is not there for another, which may come first.
         let saved = self.saved.clone();
-        let steps = self.step(node, &frame);
+        let steps = self.within_limits(node, |this| this.step(node, &frame));
         self.saved = saved;
         let steps = steps?;
         let has_file = |step: &&Step| {

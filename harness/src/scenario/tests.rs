@@ -5,7 +5,7 @@ use proptest::sample::select;
 
 use super::*;
 use crate::diagnostic::{Diagnostic, Findings};
-use crate::limits::STEPS;
+use crate::limits::{PERFORMED, STEPS};
 use crate::project::{Diagrams, Project};
 
 const PROJECT: &str = "wokwi = { version = 1, firmware = 'a.elf' }
@@ -83,6 +83,16 @@ fn a_flow_that_is_used_no_times_adds_no_steps() {
     let flow = format!("steps: [{}]", "delay: 1s, ".repeat(500));
     let steps = "- { use: flow.yaml, with: [] }\n".repeat(500);
     assert!(check(&steps, &flow).is_ok());
+}
+
+#[test]
+fn an_explorations_steps_have_the_same_limits() {
+    let flow = format!("steps: [{}]", "delay: 1s, ".repeat(500));
+    let exploring = |step: &str| format!("- delay: 1s\nexplore: {{ moves: [{step}] }}");
+    let calls = format!("{{ use: flow.yaml, with: [{}] }}", "{}, ".repeat(500));
+    assert_eq!(refusal(&exploring(&calls), &flow), STEPS.refusal());
+    let rounds = "repeat: { times: 1000000, steps: [use: flow.yaml] }";
+    assert_eq!(refusal(&exploring(rounds), &flow), PERFORMED.refusal());
 }
 
 fn word_of(words: &'static str) -> impl Strategy<Value = String> {
