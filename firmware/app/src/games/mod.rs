@@ -6,6 +6,7 @@ mod duel;
 mod riddleship;
 mod solo;
 mod space;
+mod words;
 
 use alloc::boxed::Box;
 

@@ -8,7 +8,8 @@ use battleship_rules::waters::{BOARD, Outcome, Shot};
 use battleship_rules::{Cell, Direction};
 
 use super::solo::sea::{self, GRID};
-use super::solo::{Overlay, Solo, count};
+use super::solo::{Overlay, Solo};
+use super::words::count;
 use crate::theme::Color;
 use crate::widgets::{Hints, Labels, page, steer};
 use crate::{Canvas, Context, Key, tunes};
@@ -96,7 +97,7 @@ impl Solo for RiddleShip {
     }
 
     fn summary(&self) -> String {
-        let ships = count(self.game.waters().afloat(), "ship");
+        let ships = count(self.game.waters().afloat(), "ship", "ships");
         format!("{ships} afloat, misses left: {}", self.game.misses_left())
     }
 }

@@ -11,17 +11,13 @@ use battleship_rules::armada::{BOARD, Move, Ship};
 use super::marks::{
     PITCH, draw_badge, draw_buoys, draw_heading, draw_order, draw_path, draw_sight,
 };
-use super::plan::count;
+use super::names::ship_name;
 use crate::canvas::{Canvas, Font};
+use crate::games::words::count;
 use crate::theme::{BODY, CENTER, Color, MARGIN};
 use crate::widgets::{Grid, Labels, Paint};
 
 pub(super) const GRID: Grid = Grid::new(24, BODY.y + 32, PITCH, BOARD);
-
-pub(super) fn ship_name(number: usize) -> &'static str {
-    const NAMES: [&str; 5] = ["Carrier", "Battleship", "Cruiser", "Submarine", "Destroyer"];
-    NAMES.get(number).unwrap_or(&"Ship")
-}
 
 /// The line above the board.
 pub(super) fn caption(canvas: &mut Canvas, left: &str, right: &str) {
@@ -156,12 +152,12 @@ pub(super) fn draw_opponent(canvas: &mut Canvas, opponent: &Opponent, moves: &[M
 
 /// What the player has on an opponent's board.
 pub(super) fn tally(opponent: &Opponent) -> String {
-    let marks = |mark| opponent.shots.iter().filter(|&(_, m)| m == mark).count() as u32;
+    let marks = |mark| opponent.shots.iter().filter(|&(_, m)| m == mark).count();
     let spies = opponent.seen.iter().filter(|&(_, seen)| seen == Sight::Spy);
     let tally = [
         count(marks(Mark::Hit), "hit", "hits"),
         count(marks(Mark::Miss), "miss", "misses"),
-        count(spies.count() as u32, "spy", "spies"),
+        count(spies.count(), "spy", "spies"),
     ];
     tally.join(", ")
 }

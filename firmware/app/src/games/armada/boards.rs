@@ -6,7 +6,7 @@ use battleship_rules::Name;
 use battleship_rules::armada::Move;
 use battleship_rules::armada::wire::{Standing, Status, View};
 
-use super::plan::janbucks;
+use super::names::janbucks;
 use super::{Wish, board};
 use crate::widgets::{Hints, Menu, Outcome, page};
 use crate::{Canvas, Key};

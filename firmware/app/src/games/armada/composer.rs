@@ -8,8 +8,10 @@ use battleship_rules::armada::wire::{Opponent, View};
 use battleship_rules::armada::{BOARD, Kind, Move, Refusal};
 use battleship_rules::{Cell, Name};
 
-use super::plan::{Market, count, janbucks};
+use super::names::janbucks;
+use super::plan::Market;
 use super::{Boards, Wish, board, notices};
+use crate::games::words::count;
 use crate::widgets::{Hints, Item, Menu, Outcome, page, steer};
 use crate::{Canvas, Context, Key, tunes};
 
@@ -174,7 +176,7 @@ fn move_items(market: Market, moves: &[Move]) -> Vec<Item> {
     let extras = EXTRAS.map(|extra| match extra {
         Extra::Boards => Item::new("Boards").note("Look at your fleet and at the others' seas."),
         Extra::Orders => Item::new("Orders")
-            .value(count(moves.len() as u32, "move", "moves"))
+            .value(count(moves.len(), "move", "moves"))
             .note("Review this turn, or take a move back."),
         Extra::Send => Item::new("Send turn")
             .value(janbucks(market.cost(moves)))

@@ -6,6 +6,7 @@ mod composer;
 mod home;
 mod leaderboard;
 mod marks;
+mod names;
 mod notices;
 mod online;
 mod placing;

@@ -10,8 +10,8 @@ use battleship_rules::armada::{MAX_PASSES, Refusal};
 use battleship_rules::wire::{Code, Problem};
 
 use super::Question;
-use super::board::ship_name;
-use super::plan::{count, janbucks};
+use super::names::{janbucks, ship_name};
+use crate::games::words::count;
 use crate::theme::Color;
 use crate::tunes::{self, Tune};
 use crate::widgets::Popup;

@@ -8,6 +8,7 @@ use battleship_rules::fleet::{self, Spacing};
 use battleship_rules::{Cell, Direction, Placement};
 
 use super::board::{self, GRID};
+use super::names::ship_name;
 use super::{Wish, marks, notices};
 use crate::theme::Color;
 use crate::widgets::{Hints, Outcome, Paint, Popup, page, steer_ship, turn_ship};
@@ -181,11 +182,7 @@ impl Placing {
             _ => (self.ship, "It overlaps another ship."),
         };
         let Cell { x, y } = cursor.origin;
-        board::caption(
-            canvas,
-            board::ship_name(placed.len()),
-            &format!("At {x},{y}"),
-        );
+        board::caption(canvas, ship_name(placed.len()), &format!("At {x},{y}"));
         board::footnote(canvas, advice);
         if cursor != self.ship {
             GRID.ship(canvas, cursor, Paint::new(Color::Sea, Color::Mist));

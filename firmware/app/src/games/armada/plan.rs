@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use battleship_rules::armada::wire::{MoveList, Offer, View};
 use battleship_rules::armada::{Kind, Move, Refusal};
 
-use super::board::ship_name;
+use super::names::ship_name;
 
 /// The player's room, and the server's prices.
 #[derive(Clone, Copy)]
@@ -80,13 +80,4 @@ impl<'a> Market<'a> {
             Move::Heal { ship, points } => format!("{name} {} +{points}", ship_name(ship.into())),
         }
     }
-}
-
-pub(super) fn janbucks(money: u32) -> String {
-    count(money, "JanBuck", "JanBucks")
-}
-
-/// A number with its noun.
-pub(super) fn count(number: u32, one: &str, many: &str) -> String {
-    format!("{number} {}", if number == 1 { one } else { many })
 }

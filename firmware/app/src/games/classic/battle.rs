@@ -9,9 +9,10 @@ use battleship_rules::waters::{BOARD, Outcome, Shot};
 use battleship_rules::{Cell, Direction, Player};
 
 use super::{Saved, VERSION};
+use crate::games::solo::Overlay;
 use crate::games::solo::flight::{FLIGHT_MS, Flight};
 use crate::games::solo::sea::{self, GRID};
-use crate::games::solo::{Overlay, count};
+use crate::games::words::count;
 use crate::theme::{BODY, Color};
 use crate::widgets::{Hints, Labels, page, steer};
 use crate::{Canvas, Context, Key, tunes};
@@ -134,7 +135,7 @@ impl Battle {
         let afloat = |owner| self.game.waters(owner).afloat();
         let (level, own) = (self.game.level().name(), afloat(Player::Human));
         let enemy = afloat(Player::Computer);
-        format!("{level}: {} against {enemy}", count(own, "ship"))
+        format!("{level}: {} against {enemy}", count(own, "ship", "ships"))
     }
 
     fn aim(&mut self, aim: Aim, digit: u8, ctx: &mut Context) {

@@ -4,7 +4,6 @@ pub mod flight;
 pub mod sea;
 
 use alloc::boxed::Box;
-use alloc::format;
 use alloc::string::String;
 
 use super::Game;
@@ -83,11 +82,6 @@ const ACTIONS: [(Action, &str, &str); 4] = [
     (Action::Directions, "Directions", "How to play."),
     (Action::Leave, "Leave", "Choose another game. An unfinished one is kept for later."),
 ];
-
-/// A number with its noun, such as "1 ship" or "3 ships".
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
 
 /// Opens a solo game: at its start, or at its menu if a saved game is waiting.
 pub fn open<S: Solo>(ctx: &mut Context) -> Box<dyn Game> {

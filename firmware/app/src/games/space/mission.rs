@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::scope::point_name;
 use super::{Saved, VERSION};
 use crate::Context;
-use crate::games::solo::count;
+use crate::games::words::count;
 use crate::tunes::{self, Tune};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -87,7 +87,7 @@ impl Mission {
         match (self, owner) {
             (Self::Battle(battle), _) => {
                 let field = battle.field(owner);
-                let ships = count(field.survivors().count(), "ship");
+                let ships = count(field.survivors().count(), "ship", "ships");
                 (field.side().name(), format!("{ships} left"))
             }
             (Self::DeathStar(hunt), Player::Computer) => {
@@ -95,7 +95,7 @@ impl Mission {
             }
             (Self::DeathStar(hunt), Player::Human) => (
                 "Rebels",
-                format!("{} left", count(hunt.x_wings(), "X-wing")),
+                format!("{} left", count(hunt.x_wings(), "X-wing", "X-wings")),
             ),
         }
     }
@@ -106,10 +106,13 @@ impl Mission {
                 let ships = |owner| battle.field(owner).survivors().count();
                 let (side, own) = (self.own().side().name(), ships(Player::Human));
                 let enemy = ships(Player::Computer);
-                format!("{side}: {} against {enemy}", count(own, "ship"))
+                format!("{side}: {} against {enemy}", count(own, "ship", "ships"))
             }
             Self::DeathStar(hunt) => {
-                format!("Death Star: {} left", count(hunt.x_wings(), "X-wing"))
+                format!(
+                    "Death Star: {} left",
+                    count(hunt.x_wings(), "X-wing", "X-wings")
+                )
             }
         }
     }
@@ -129,7 +132,7 @@ impl Mission {
 pub fn describe(report: &Report) -> String {
     let result = match (report.hits, report.destroyed.as_slice()) {
         (0, _) => "No new hit".into(),
-        (hits, []) => count(hits.into(), "hit"),
+        (hits, []) => count(hits, "hit", "hits"),
         (_, &[ship]) => destroyed(ship),
         (_, ships) => format!("{} ships destroyed", ships.len()),
     };

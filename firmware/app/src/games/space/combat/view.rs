@@ -9,8 +9,8 @@ use battleship_rules::space::{Blast, LAYER, Point};
 use super::{Combat, News, Step};
 use crate::Canvas;
 use crate::canvas::{Font, Rect};
-use crate::games::solo::count;
 use crate::games::space::scope::{Scope, point_name};
+use crate::games::words::count;
 use crate::theme::{BODY, Color};
 use crate::widgets::{Grid, Hints, Labels, page};
 
@@ -193,7 +193,7 @@ impl Combat {
             0 => format!("{edge}x{edge}x{edge}"),
             // Against the Death Star, a turn goes on after a ship has fired in it.
             turns if turns > ship.class.cool_down() => "has fired".into(),
-            turns => format!("rests {}", count(turns.into(), "turn")),
+            turns => format!("rests {}", count(turns, "turn", "turns")),
         }
     }
 }
