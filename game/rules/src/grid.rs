@@ -1,5 +1,7 @@
 //! Cells, boards and the rectangles that ships occupy.
 
+use core::fmt;
+
 use serde::{Deserialize, Serialize};
 
 /// A place on a board: column `x` and row `y`, counted from 0 at the top left. `[x, y]` in JSON.
@@ -43,6 +45,17 @@ impl From<(u8, u8)> for Cell {
 impl From<Cell> for (u8, u8) {
     fn from(cell: Cell) -> Self {
         (cell.x, cell.y)
+    }
+}
+
+/// Writes a cell as its row's letter and its column's number, such as `G8`.
+#[derive(Clone, Copy, Debug)]
+pub struct CellName(pub Cell);
+
+impl fmt::Display for CellName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let row = char::from(b'A'.saturating_add(self.0.y));
+        write!(f, "{row}{}", u16::from(self.0.x) + 1)
     }
 }
 

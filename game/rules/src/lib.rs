@@ -21,7 +21,7 @@ pub mod waters;
 pub mod wire;
 
 pub use chart::{Chart, Symbol};
-pub use grid::{Cell, CellSet, Direction, Placement, Size};
+pub use grid::{Cell, CellName, CellSet, Direction, Placement, Size};
 pub use name::{BadName, Name};
 pub use player::Player;
 pub use rng::Rng;

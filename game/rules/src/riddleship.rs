@@ -1,11 +1,11 @@
 //! RiddleShip: find a hidden fleet before the misses run out.
 
-use core::fmt;
-
 use serde::{Deserialize, Serialize};
 
 use crate::waters::{Class, Refusal, Shot, Waters};
 use crate::{Cell, Rng};
+
+pub use crate::CellName;
 
 pub const FLEET: [Class; 5] = [
     Class::new("Aircraft Carrier", 'A', 5),
@@ -17,17 +17,6 @@ pub const FLEET: [Class; 5] = [
 
 /// The miss that loses the game.
 pub const MISS_LIMIT: usize = 30;
-
-/// Writes a cell as its row's letter and its column's number, such as `G8`.
-#[derive(Clone, Copy, Debug)]
-pub struct CellName(pub Cell);
-
-impl fmt::Display for CellName {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let row = char::from(b'A'.saturating_add(self.0.y));
-        write!(f, "{row}{}", u16::from(self.0.x) + 1)
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {

@@ -2,15 +2,14 @@
 //! was refused (D5).
 
 use alloc::format;
-use alloc::string::String;
+use alloc::string::{String, ToString};
 
-use battleship_rules::Cell;
 use battleship_rules::duel::wire::{Phase, State};
+use battleship_rules::{Cell, CellName};
 
 use super::boards::{COLUMN, COLUMN_WIDTH};
 use crate::canvas::{Canvas, Font, Rect};
 use crate::theme::Color;
-use crate::widgets::Labels;
 
 const CARD: Rect = Rect::new(COLUMN, 100, COLUMN_WIDTH, 108);
 const HEAD: Rect = Rect { height: 20, ..CARD };
@@ -51,12 +50,13 @@ pub fn draw_aim(canvas: &mut Canvas, cursor: Cell) {
         Color::Slate,
     );
     canvas.text(TEXT.x, FOOTNOTE_TOP, "Aim", Font::Small, Color::Mist);
-    canvas.text_right(right, FOOTNOTE_TOP, &name(cursor), Font::Small, Color::Gold);
+    let name = CellName(cursor).to_string();
+    canvas.text_right(right, FOOTNOTE_TOP, &name, Font::Small, Color::Gold);
 }
 
 fn news(state: &State, errand: Option<Errand>) -> String {
     match (errand, state.last) {
-        (Some(Errand::Shot(at)), _) => format!("Your shot at {} is on its way.", name(at)),
+        (Some(Errand::Shot(at)), _) => format!("Your shot at {} is on its way.", CellName(at)),
         (Some(Errand::Deal), _) => "New fleets are on their way.".into(),
         (None, Some(last)) => {
             let who = if last.yours { "You" } else { "They" };
@@ -65,14 +65,10 @@ fn news(state: &State, errand: Option<Errand>) -> String {
                 (_, true) => "hit a ship",
                 _ => "missed",
             };
-            format!("{who} {what} at {}.", name(last.at))
+            format!("{who} {what} at {}.", CellName(last.at))
         }
         _ if state.phase == Phase::Waiting => "No other player has joined yet.".into(),
         _ if state.game == 1 => "Both players have joined.".into(),
         _ => format!("Game {} has begun.", state.game),
     }
-}
-
-fn name(cell: Cell) -> String {
-    Labels::Letters.name(cell.y) + &Labels::FromOne.name(cell.x)
 }

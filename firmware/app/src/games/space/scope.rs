@@ -4,7 +4,7 @@ use alloc::format;
 use alloc::string::String;
 
 use battleship_rules::space::{Blast, Chart, Class, LAYER, LAYERS, Point, Ship};
-use battleship_rules::{Cell, Placement};
+use battleship_rules::{Cell, CellName, Placement};
 
 use super::craft::{self, WRECK};
 use crate::Canvas;
@@ -16,8 +16,7 @@ const SELECTOR_WIDTH: i32 = 22;
 
 /// A point's row, column and layer, such as "C4 layer 2".
 pub fn point_name(Point { cell, layer }: Point) -> String {
-    let (row, column) = (Labels::Letters.name(cell.y), Labels::FromOne.name(cell.x));
-    format!("{row}{column} layer {}", Labels::FromOne.name(layer))
+    format!("{} layer {}", CellName(cell), Labels::FromOne.name(layer))
 }
 
 /// Goes on to the next layer, or back to the one before, round and round.
