@@ -16,7 +16,6 @@ use crate::widgets::Menu;
 use crate::{Canvas, Effect, Event, HttpError, Key, Response};
 pub use context::Context;
 pub use settings::SettingError;
-pub(crate) use settings_screen::open as open_settings;
 
 /// The handheld's user interface.
 ///

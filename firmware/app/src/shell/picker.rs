@@ -3,7 +3,7 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 
-use super::open_settings;
+use super::settings_screen;
 use crate::games::{GAMES, Game};
 use crate::theme::BODY;
 use crate::widgets::{Hints, Item, Menu, Outcome, page, seascape};
@@ -21,7 +21,7 @@ pub(super) fn key(menu: &mut Menu, key: Key, ctx: &mut Context) -> Option<Box<dy
         return None;
     };
     let Some(game) = GAMES.get(index) else {
-        return Some(open_settings(ctx));
+        return Some(settings_screen::open(ctx));
     };
     ctx.game = game.id;
     Some((game.open)(ctx))

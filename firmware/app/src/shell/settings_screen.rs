@@ -67,7 +67,7 @@ struct SettingsScreen {
     refusal: Option<Popup>,
 }
 
-pub(crate) fn open(ctx: &mut Context) -> Box<dyn Game> {
+pub(super) fn open(ctx: &mut Context) -> Box<dyn Game> {
     Box::new(SettingsScreen {
         settings: ctx.settings().clone(),
         menu: Menu::new(),

@@ -22,3 +22,13 @@ pub enum Outcome<T> {
     Chosen(T),
     Back,
 }
+
+impl<T> Outcome<T> {
+    pub(crate) fn map<U>(self, convert: impl FnOnce(T) -> U) -> Outcome<U> {
+        match self {
+            Self::Pending => Outcome::Pending,
+            Self::Chosen(choice) => Outcome::Chosen(convert(choice)),
+            Self::Back => Outcome::Back,
+        }
+    }
+}

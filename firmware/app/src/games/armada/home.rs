@@ -40,11 +40,7 @@ const ROWS: [(Choice, &str, &str); 5] = [
 ];
 
 pub(super) fn key(menu: &mut Menu, key: Key) -> Outcome<Choice> {
-    match menu.key(key, ROWS.len()) {
-        Outcome::Pending => Outcome::Pending,
-        Outcome::Chosen(row) => Outcome::Chosen(ROWS[row].0),
-        Outcome::Back => Outcome::Back,
-    }
+    menu.key(key, ROWS.len()).map(|row| ROWS[row].0)
 }
 
 pub(super) fn draw(canvas: &mut Canvas, menu: &Menu, profile: &Profile) {

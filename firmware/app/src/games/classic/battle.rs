@@ -9,9 +9,9 @@ use battleship_rules::waters::{BOARD, Outcome, Shot};
 use battleship_rules::{Cell, Direction, Player};
 
 use super::{Saved, VERSION};
-use crate::games::solo::Overlay;
 use crate::games::solo::flight::{FLIGHT_MS, Flight};
 use crate::games::solo::sea::{self, GRID};
+use crate::games::solo::{Overlay, WATCHING};
 use crate::games::words::count;
 use crate::theme::{BODY, Color};
 use crate::widgets::{Hints, Labels, page, steer};
@@ -32,12 +32,6 @@ const ROW_TYPED: Hints = Hints {
     keys: &[("0-9", "column"), ("*", "another row")],
     next: ("right", "down"),
     ok: ("", "another row"),
-};
-
-const WATCHING: Hints = Hints {
-    keys: &[("*", "menu")],
-    next: ("", ""),
-    ok: ("", "menu"),
 };
 
 /// What the player last did towards a shot.

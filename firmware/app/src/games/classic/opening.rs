@@ -41,11 +41,7 @@ pub fn choose_level(menu: &mut Menu, key: Key) -> Outcome<Level> {
     {
         return Outcome::Chosen(level);
     }
-    match menu.key(key, Level::ALL.len()) {
-        Outcome::Pending => Outcome::Pending,
-        Outcome::Chosen(index) => Outcome::Chosen(Level::ALL[index]),
-        Outcome::Back => Outcome::Back,
-    }
+    menu.key(key, Level::ALL.len()).map(|row| Level::ALL[row])
 }
 
 pub fn draw_levels(canvas: &mut Canvas, menu: &Menu) {

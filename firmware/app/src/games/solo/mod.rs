@@ -15,6 +15,13 @@ use crate::{Canvas, Context, Key, tunes};
 /// A moment to look at the game again, before whatever the menu held up goes on.
 const RESUME_MS: u64 = 400;
 
+/// While a shot is under way, or the computer moves.
+pub const WATCHING: Hints = Hints {
+    keys: &[("*", "menu")],
+    next: ("", ""),
+    ok: ("", "menu"),
+};
+
 /// The screens of one solo game.
 pub trait Solo: Sized + 'static {
     const NAME: &str;

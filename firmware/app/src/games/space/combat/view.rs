@@ -9,6 +9,7 @@ use battleship_rules::space::{Blast, LAYER, Point};
 use super::{Combat, News, Step};
 use crate::Canvas;
 use crate::canvas::{Font, Rect};
+use crate::games::solo::WATCHING;
 use crate::games::space::scope::{Scope, point_name};
 use crate::games::words::count;
 use crate::theme::{BODY, Color};
@@ -62,12 +63,6 @@ const OVER: Hints = Hints {
     keys: &[("1379", "layers"), ("#", "play again"), ("*", "menu")],
     ok: ("play again", "menu"),
     ..LAYERS
-};
-
-const WATCHING: Hints = Hints {
-    keys: &[("*", "menu")],
-    next: ("", ""),
-    ok: ("", "menu"),
 };
 
 /// Where the field of `owner` lies.
