@@ -16,7 +16,7 @@ use esp_println::{Printer, println};
 use handheld_drivers::terminal::{Command, Terminal};
 use shakedown_probe::{MAX_FRAME, Probe, Request};
 
-use crate::player::{MAIL, Mail, VERDICT};
+use crate::mail::{MAIL, Mail, VERDICT};
 use crate::screen::PICTURE;
 use crate::{NAME, VERSION, memory, probed, timing};
 

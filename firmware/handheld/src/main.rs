@@ -14,6 +14,7 @@ mod console;
 mod flash;
 mod front;
 mod http;
+mod mail;
 #[cfg(feature = "probe")]
 mod memory;
 mod player;
@@ -21,6 +22,7 @@ mod player;
 mod probed;
 mod screen;
 mod timing;
+mod watchdog;
 mod wifi;
 
 use embassy_executor::Spawner;
@@ -37,7 +39,8 @@ use static_cell::StaticCell;
 
 use crate::buzzer::Buzzer;
 use crate::flash::Flash;
-use crate::player::{Devices, Watchdog};
+use crate::player::Devices;
+use crate::watchdog::Watchdog;
 
 esp_bootloader_esp_idf::esp_app_desc!();
 

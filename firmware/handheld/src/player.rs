@@ -2,38 +2,20 @@
 
 use alloc::format;
 use alloc::string::String;
-use alloc::vec::Vec;
 
 use embassy_futures::select::{Either3, select3};
-use embassy_sync::blocking_mutex::raw::CriticalSectionRawMutex;
-use embassy_sync::channel::Channel;
-use embassy_sync::signal::Signal;
 use embassy_time::{Duration, Instant, Timer};
-use esp_hal::peripherals::TIMG1;
-use esp_hal::timer::timg::{MwdtStage, TimerGroup, Wdt};
 use handheld_app::{App, Contact, Effect, Event};
 use handheld_drivers::debounce::{Edge, SETTLE_MS};
 use handheld_drivers::keys;
 
 use crate::buzzer::Buzzer;
 use crate::flash::Flash;
+use crate::mail::{MAIL, Mail, VERDICT};
 use crate::screen::Screen;
 use crate::timing::Cause;
+use crate::watchdog::Watchdog;
 use crate::{front, http, wifi};
-
-/// What the other tasks of the main thread have for the app.
-pub enum Mail {
-    Event(Event),
-    /// Keys and values, answered in [`VERDICT`].
-    #[cfg_attr(not(feature = "probe"), expect(dead_code))]
-    Settings(Vec<(String, String)>),
-    /// Start over as a handheld fresh from the factory.
-    #[cfg_attr(not(feature = "probe"), expect(dead_code))]
-    Wipe,
-}
-
-pub static MAIL: Channel<CriticalSectionRawMutex, Mail, 4> = Channel::new();
-pub static VERDICT: Signal<CriticalSectionRawMutex, Result<(), String>> = Signal::new();
 
 pub struct Devices {
     pub screen: Screen,
@@ -139,26 +121,5 @@ fn press(contact: keys::Contact, edge: Edge) -> Event {
     match edge {
         Edge::Down => Event::Down(contact),
         Edge::Up => Event::Up(contact),
-    }
-}
-
-/// Restarts the chip if the app, or the panel that it waits for, stops answering.
-pub struct Watchdog(Wdt<TIMG1<'static>>);
-
-impl Watchdog {
-    const BITE_SECONDS: u64 = 8;
-
-    pub fn start(timers: TIMG1<'static>) -> Self {
-        let mut watchdog = TimerGroup::new(timers).wdt;
-        let timeout = esp_hal::time::Duration::from_secs(Self::BITE_SECONDS);
-        watchdog.set_timeout(MwdtStage::Stage0, timeout);
-        watchdog.enable();
-        Self(watchdog)
-    }
-
-    /// Gives the time by which to feed it again.
-    fn feed(&mut self) -> Instant {
-        self.0.feed();
-        Instant::now() + Duration::from_secs(Self::BITE_SECONDS / 2)
     }
 }

@@ -20,7 +20,7 @@ use esp_radio::wifi::{
 use handheld_app::{Event, Network, Wifi};
 use static_cell::StaticCell;
 
-use crate::player::{MAIL, Mail};
+use crate::mail::{MAIL, Mail};
 use crate::{SPAWNED_ONCE, http};
 
 pub static NETWORK: Watch<CriticalSectionRawMutex, Network, 1> = Watch::new();
