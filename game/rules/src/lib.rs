@@ -7,6 +7,7 @@
 extern crate alloc;
 
 pub mod armada;
+mod cell_set;
 mod chart;
 pub mod classic;
 pub mod duel;
@@ -20,8 +21,9 @@ pub mod space;
 pub mod waters;
 pub mod wire;
 
+pub use cell_set::CellSet;
 pub use chart::{Chart, Symbol};
-pub use grid::{Cell, CellName, CellSet, Direction, Placement, Size};
+pub use grid::{Cell, CellName, Direction, Placement, Size};
 pub use name::{BadName, Name};
 pub use player::Player;
 pub use rng::Rng;

@@ -8,6 +8,7 @@ mod clock;
 mod error;
 mod games;
 mod http;
+mod stop;
 mod store;
 mod worker;
 
@@ -60,7 +61,7 @@ async fn main() -> ExitCode {
 }
 
 async fn run(options: Options) -> anyhow::Result<()> {
-    let stop = http::stop_signal().context("cannot watch for signals")?;
+    let stop = stop::signal().context("cannot watch for signals")?;
     let address = SocketAddr::new(options.bind, options.port);
     let listener = http::listen(address).with_context(|| format!("cannot listen on {address}"))?;
 

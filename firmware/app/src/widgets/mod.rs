@@ -4,6 +4,7 @@ mod chrome;
 mod grid;
 mod menu;
 mod popup;
+mod seascape;
 mod ship;
 mod text_entry;
 
@@ -11,7 +12,8 @@ pub use chrome::{Hints, page};
 pub use grid::{Grid, Labels, steer, steer_ship, turn_ship};
 pub use menu::{Item, Menu};
 pub use popup::Popup;
-pub use ship::{Paint, draw_ship, seascape};
+pub use seascape::seascape;
+pub use ship::{Paint, draw_ship};
 pub use text_entry::{Alphabet, TextEntry};
 
 /// What a key did to a widget.

@@ -19,7 +19,7 @@ use battleship_rules::{armada::wire as armada_wire, duel::wire as duel_wire};
 use serde::{Serialize, de::DeserializeOwned};
 use tokio::net::TcpListener;
 
-pub use connections::{listen, stop_signal};
+pub use connections::listen;
 
 use self::crowd::Crowd;
 use self::rate::RateLimit;
