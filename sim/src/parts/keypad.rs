@@ -26,7 +26,7 @@ struct Keypad {
 }
 
 fn build(attributes: &Attributes) -> Result<Box<dyn Part>, String> {
-    let columns = match attributes.text("columns").as_deref() {
+    let columns = match attributes.given("columns").as_deref() {
         None | Some("4") => 4,
         Some("3") => 3,
         Some(other) => return Err(format!("`columns` is \"3\" or \"4\", not \"{other}\"")),

@@ -43,7 +43,7 @@ struct Analyzer {
 
 fn build(attributes: &Attributes) -> Result<Box<dyn Part>, String> {
     let channels = &TYPE.pins[..CHANNELS];
-    let given = attributes.text("channelNames").unwrap_or_default();
+    let given = attributes.given("channelNames").unwrap_or_default();
     let mut given = given.split(',');
     // A blank would end the name, and a `$` begin a keyword.
     let plain = |c: char| {

@@ -18,8 +18,8 @@ struct Resistor {
 }
 
 fn build(attributes: &Attributes) -> Result<Box<dyn Part>, String> {
-    let text = attributes.text("value").unwrap_or(DEFAULT_OHMS.to_owned());
-    let ohms = parse_ohms(text.trim())
+    let text = attributes.given("value").unwrap_or(DEFAULT_OHMS.to_owned());
+    let ohms = parse_ohms(&text)
         .ok_or_else(|| format!("`value` is in ohms, like \"220\" or \"4.7k\", not \"{text}\""))?;
     Ok(Box::new(Resistor { ohms }))
 }

@@ -6,7 +6,7 @@ mod outputs;
 
 use proptest::collection::vec;
 use proptest::prelude::*;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::TYPES;
 use crate::Diagram;
@@ -44,6 +44,19 @@ fn a_wrong_attribute_is_named_with_what_it_can_be() {
         let text = json!({ "parts": [{ "id": "esp", "type": "board-xiao-esp32-c3" }, part] });
         let error = Diagram::parse(&text.to_string()).err().unwrap().message;
         assert!(error.starts_with(&format!("`p`: {message}")), "{error}");
+    }
+}
+
+#[test]
+fn an_empty_attribute_is_its_default() {
+    let names = "beta bufferSize chain channelNames colon columns digits gamma humidity i2cAddress
+        initTime layout pins pixels position threshold triggerMode triggerPin value variant";
+    for known in TYPES {
+        let attrs: Value = names.split_whitespace().map(|name| (name, "")).collect();
+        let part = json!({ "id": "p", "type": known.names[0], "attrs": attrs });
+        let text = json!({ "parts": [{ "id": "esp", "type": "board-xiao-esp32-c3" }, part] });
+        let error = Diagram::parse(&text.to_string()).err();
+        assert_eq!(error.map(|it| it.message), None, "{}", known.names[0]);
     }
 }
 
