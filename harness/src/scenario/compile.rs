@@ -233,13 +233,22 @@ impl Frame {
 /// How many steps will be performed, unless a loop with `until` needs more than one round.
 fn performed(steps: &[Step]) -> usize {
     let of = |step: &Step| match &step.body {
-        Body::Loop(repeat) if let ([round], []) = (&repeat.rounds[..], &repeat.until[..]) => {
-            performed(round).max(1).saturating_mul(repeat.count)
-        }
         Body::Loop(repeat) => {
-            (repeat.rounds.iter().map(|round| performed(round))).fold(0, usize::saturating_add)
+            let rounds = match (&repeat.rounds[..], &repeat.until[..]) {
+                ([round], []) => performed(round).max(1).saturating_mul(repeat.count),
+                (rounds, _) => total(rounds.iter().map(|round| performed(round))),
+            };
+            total([
+                rounds,
+                performed(&repeat.until),
+                performed(&repeat.recovery),
+            ])
         }
-        _ => 1,
+        Body::Command(..) => 1,
     };
-    steps.iter().map(of).fold(0, usize::saturating_add)
+    total(steps.iter().map(of))
+}
+
+fn total(counts: impl IntoIterator<Item = usize>) -> usize {
+    counts.into_iter().fold(0, usize::saturating_add)
 }

@@ -95,6 +95,14 @@ fn an_explorations_steps_have_the_same_limits() {
     assert_eq!(refusal(&exploring(rounds), &flow), PERFORMED.refusal());
 }
 
+#[test]
+fn a_sweeps_recovery_has_the_same_limits() {
+    let flow = format!("steps: [{}]", "delay: 1s, ".repeat(500));
+    let rounds = "repeat: { times: 1000000, steps: [use: flow.yaml] }";
+    let sweep = format!("- sweep: {{ steps: [delay: 1s], recovery: [{rounds}] }}");
+    assert_eq!(refusal(&sweep, &flow), PERFORMED.refusal());
+}
+
 fn word_of(words: &'static str) -> impl Strategy<Value = String> {
     select(words.split_whitespace().collect::<Vec<_>>()).prop_map(String::from)
 }
