@@ -29,7 +29,12 @@ fn with(mut part: Value, wires: &[&str]) -> Project {
     project
 }
 
-fn asking_for(lines: &str) -> String {
+pub fn touch_screen() -> Project {
+    let panel = json!({ "type": "board-ili9341-cap-touch" });
+    with(panel, &[POWER, ILI9341, I2C])
+}
+
+pub fn asking_for(lines: &str) -> String {
     format!(
         "- wait-serial: which?\n- write-serial: {}\n",
         json!(format!("{lines}\n"))
@@ -157,10 +162,7 @@ fn an_ili9341_is_seen_as_mounted_and_matches_wokwis_upright_picture_either_way()
 
 #[test]
 fn touches_reach_the_firmware_for_as_long_as_they_last() {
-    let project = with(
-        json!({ "type": "board-ili9341-cap-touch" }),
-        &[POWER, ILI9341, I2C],
-    );
+    let project = touch_screen();
     let steps = "- wait-serial: 'touch: ready'\n\
                  - touch: { part-id: it, x: 50, y: 300 }\n\
                  - { wait-serial: at 50 300, timeout: 10ms }\n\

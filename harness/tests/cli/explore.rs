@@ -2,6 +2,8 @@
 
 use serde_json::{Value as Json, json};
 
+use crate::displays::{asking_for, touch_screen};
+use crate::parts::{choose, desk};
 use crate::support::{BAD_INPUT, FAILED, PASSED, Project, Ran, TALLY_READY};
 
 const AT_THE_NAME: &str = "- wait-text: Wi-Fi ready\n- press: ok\n- wait-text: 0/10\n";
@@ -94,6 +96,42 @@ fn crashes_need_no_invariant_and_each_is_reported_once() {
             (&2.into(), &true.into())
         );
     }
+}
+
+#[test]
+fn a_stack_overflow_is_found() {
+    let project = Project::bare("faults");
+    let explore = r#"{ moves: [write-serial: "overflow\n"], faults: [] }"#;
+    start(&project, "- wait-serial: ready\n- delay: 10ms\n", explore);
+    project.shakedown("explore --runs 4").exits(FAILED);
+    finding(&project, "a write to the main stack's guard");
+}
+
+#[test]
+fn a_sensor_is_moved_to_the_end_of_its_range() {
+    let project = desk("h=hx711", "h:VCC-3V3.1 h:GND-GND.1 h:SCK-0 h:DT-1");
+    let explore = "{ always: [expect-no-serial: { text: 'load: -' }], faults: [] }";
+    start(&project, &choose('h'), explore);
+    project.shakedown("explore --runs 4").exits(FAILED);
+    let text = finding(&project, "the console printed");
+    assert!(text.contains("control: load, value: -"), "{text}");
+}
+
+#[test]
+fn a_touch_screen_is_tapped_and_its_controller_made_to_fail() {
+    let steps = asking_for("touch") + "- wait-serial: 'touch: ready'\n";
+    let found = |explore, saying| {
+        let project = touch_screen();
+        start(&project, &steps, explore);
+        project.shakedown("explore --runs 20").exits(FAILED);
+        finding(&project, saying)
+    };
+    let explore = "{ always: [expect-no-serial: { text: at 220 }], faults: [] }";
+    let text = found(explore, "the console printed");
+    assert!(text.contains("- touch: { part-id: it, x: 220,"), "{text}");
+    // The firmware takes it for granted that the controller answers.
+    let text = found("{ faults: [i2c] }", "the firmware panicked");
+    assert!(text.contains("- i2c: { part: it, fault: "), "{text}");
 }
 
 #[test]
