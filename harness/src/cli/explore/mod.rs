@@ -1,6 +1,7 @@
 //! `shakedown explore`.
 
 mod account;
+mod allowance;
 
 use std::num::NonZero;
 use std::path::PathBuf;
@@ -9,6 +10,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use account::{Account, Shrunk};
+use allowance::Allowance;
 
 use super::DEFAULT_SEED;
 use super::run::{Format, Shard, jobs};
@@ -25,8 +27,6 @@ use crate::{duration, files, yaml};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(60);
 const DEFAULT_FOLDER: &str = "findings";
-/// The share of `--for` in which runs start. The rest is kept for shrinking a late finding.
-const SEARCHING: f64 = 0.9;
 /// What stands for a scenario where there is none, and the name of its imagined file.
 const BOOT: &str = "delay: 1s";
 const POWER_ON: &str = "power-on";
@@ -178,7 +178,7 @@ impl Arguments {
         (project.chain(self.no_build.then(|| "--no-build".to_owned()))).collect()
     }
 
-    fn budget(&self, wall_time: Option<Duration>) -> Budget {
+    fn budget(&self, deadline: Option<Instant>) -> Budget {
         let Shard { number, count } = self.shard.unwrap_or(Shard {
             number: 1,
             count: 1,
@@ -187,37 +187,38 @@ impl Arguments {
         Budget {
             runs: self.runs.map(|runs| share(runs.get())),
             virtual_time: self.virtual_time.map(|time| time.div_f64(count as f64)),
-            deadline: wall_time
-                .and_then(|time| Instant::now().checked_add(time.mul_f64(SEARCHING))),
+            deadline,
         }
     }
 }
 
 impl Explorer<'_> {
-    /// Each scenario gets an equal share of the wall time that is left.
     fn all(&mut self, scenarios: &[Scenario]) -> Outcome<Exit> {
         let is_bounded = self.arguments.runs.is_some() || self.arguments.virtual_time.is_some();
         let wall_time = (self.arguments.wall_time).or((!is_bounded).then_some(DEFAULT_TIME));
+        let keep_going = self.arguments.keep_going;
         let (began, mut exit) = (Instant::now(), Exit::Passed);
         for (done, scenario) in scenarios.iter().enumerate() {
             let left = wall_time.map(|time| time.saturating_sub(began.elapsed()));
-            let share = left.map(|left| left / (scenarios.len() - done) as u32);
+            let share = left.map(|left| Allowance::of(left, scenarios.len() - done, keep_going));
             exit = exit.max(self.one(scenario, share)?);
             check_interrupt()?;
-            if exit != Exit::Passed && !self.arguments.keep_going {
+            if exit != Exit::Passed && !keep_going {
                 break;
             }
         }
         Ok(exit)
     }
 
-    fn one(&mut self, scenario: &Scenario, wall_time: Option<Duration>) -> Outcome<Exit> {
+    fn one(&mut self, scenario: &Scenario, share: Option<Allowance>) -> Outcome<Exit> {
         let Arguments { seed, shard, .. } = *self.arguments;
-        let deadline = wall_time.and_then(|time| Instant::now().checked_add(time));
+        let from_now = |time| Instant::now().checked_add(time);
+        let deadline = share.and_then(|share| from_now(share.shrinking));
+        let budget = (self.arguments).budget(share.and_then(|share| from_now(share.searching)));
         let ground = Ground::new(&self.run, scenario, Moves::of(scenario, self.run.project)?);
         self.account.start(scenario, seed, self.jobs);
         let seed = (seed, shard.map_or(1, |shard| shard.number));
-        let mut search = match Search::new(&ground, seed, self.arguments.budget(wall_time)) {
+        let mut search = match Search::new(&ground, seed, budget) {
             Err(Stop::Failed(problem)) => return self.explain_start(scenario, problem),
             search => search?,
         };
