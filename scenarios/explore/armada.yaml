@@ -17,8 +17,9 @@ steps:
     board: ada
 explore:
   within:
-    - name: neither in the settings nor in another game
-      expect-no-text: [Silences the music, Enter the magic word, BATTLESHIP, Pick a side, Find the five ships]
+    - use: flows/outside-settings.yaml
+    - name: not in another game
+      expect-no-text: [Enter the magic word, BATTLESHIP, Pick a side, Find the five ships]
   moves:
     - { use: flows/reopen.yaml, with: { row: 0 } }
     - { use: flows/restart.yaml, with: { row: 0 } }

@@ -6,8 +6,9 @@ steps:
   - use: ../duel/flows/pair.yaml
 explore:
   within:
-    - name: neither in the settings nor in another game
-      expect-no-text: [Silences the music, "What is your name?", BATTLESHIP, Pick a side, Find the five ships]
+    - use: flows/outside-settings.yaml
+    - name: not in another game
+      expect-no-text: ["What is your name?", BATTLESHIP, Pick a side, Find the five ships]
   moves:
     - { use: flows/reopen.yaml, with: { row: 1 } }
     - { use: flows/restart.yaml, with: { row: 1 } }

@@ -6,8 +6,9 @@ steps:
   - wait-text: Find the five ships
 explore:
   within:
-    - name: neither in the settings nor in another game
-      expect-no-text: [Silences the music, "What is your name?", Enter the magic word, BATTLESHIP, Pick a side]
+    - use: flows/outside-settings.yaml
+    - name: not in another game
+      expect-no-text: ["What is your name?", Enter the magic word, BATTLESHIP, Pick a side]
   moves:
     - { use: flows/reopen.yaml, with: { row: 4 } }
     - { use: flows/restart.yaml, with: { row: 4 } }

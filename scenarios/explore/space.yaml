@@ -6,8 +6,9 @@ steps:
   - wait-text: Pick a side
 explore:
   within:
-    - name: neither in the settings nor in another game
-      expect-no-text: [Silences the music, "What is your name?", Enter the magic word, BATTLESHIP, Find the five ships]
+    - use: flows/outside-settings.yaml
+    - name: not in another game
+      expect-no-text: ["What is your name?", Enter the magic word, BATTLESHIP, Find the five ships]
   moves:
     - { use: flows/reopen.yaml, with: { row: 3 } }
     - { use: flows/restart.yaml, with: { row: 3 } }
