@@ -81,6 +81,7 @@ mod radio;
 mod random;
 mod reset;
 mod soc;
+mod strictness;
 #[cfg(test)]
 mod testing;
 mod time;
@@ -100,4 +101,5 @@ pub use random::Random;
 pub use reset::ResetCause;
 pub use shakedown_cpu::{AccessKind, Engine, Exception, Halt, Watch};
 pub use soc::{Architecture, DebugProbe, DefmtDecoder, Function};
+pub use strictness::Strictness;
 pub use world::{SavedWorld, WireEnd, WorkerPool, World};

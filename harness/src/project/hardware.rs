@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use shakedown_sim::{BoardSpec, Diagram, DiagramIssue, Firmware, ImageError};
+use shakedown_sim::{BoardSpec, Diagram, DiagramIssue, Firmware, ImageError, Strictness};
 
 use super::espflash::FlashSettings;
 use crate::devices::Symbols;
@@ -41,6 +41,7 @@ impl Hardware {
 pub struct Diagrams {
     read: HashMap<PathBuf, Arc<Diagram>>,
     surveying: bool,
+    strictness: Strictness,
 }
 
 impl Diagrams {
@@ -48,6 +49,13 @@ impl Diagrams {
     pub fn surveying() -> Self {
         Self {
             surveying: true,
+            ..Self::default()
+        }
+    }
+
+    pub fn with_strictness(strictness: Strictness) -> Self {
+        Self {
+            strictness,
             ..Self::default()
         }
     }
@@ -75,7 +83,7 @@ impl Diagrams {
             findings.add(placed(&issue));
             Ok::<_, Diagnostic>(rest)
         });
-        let diagram = Arc::new(diagram?);
+        let diagram = Arc::new(diagram?.with_strictness(self.strictness));
         for warning in diagram.warnings() {
             findings.add(placed(warning).warning());
         }

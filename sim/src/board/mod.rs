@@ -97,6 +97,7 @@ impl Board {
             has_usb_host: diagram.hosts.contains(&Port::Usb),
             psram: diagram.psram,
             random: random.fork(),
+            strictness: diagram.strictness,
         };
         let flash = spec.firmware.flash_of(diagram.flash_size);
         let soc = AnySoc::new(diagram.chip(), flash, &instance);

@@ -19,6 +19,7 @@ use crate::circuit::{Control, Netlist, Role};
 use crate::interconnect::{Port, PsramSpec};
 use crate::mac::MacAddress;
 use crate::radio::wifi::AccessPointSpec;
+use crate::strictness::Strictness;
 
 pub(crate) use boards::ENABLE;
 
@@ -40,6 +41,7 @@ pub struct Diagram {
     /// In bytes.
     pub(crate) flash_size: usize,
     pub(crate) psram: Option<PsramSpec>,
+    pub(crate) strictness: Strictness,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -152,6 +154,10 @@ impl Diagram {
     /// The same, with a chip that has this address.
     pub fn with_mac(self, MacAddress(mac): MacAddress) -> Self {
         Self { mac, ..self }
+    }
+
+    pub fn with_strictness(self, strictness: Strictness) -> Self {
+        Self { strictness, ..self }
     }
 
     /// The chip on its board.

@@ -81,6 +81,7 @@ impl Builder {
             },
             hosts: settings.hosts,
             only_port: None,
+            strictness: Default::default(),
             monitor_pads: [None; 2],
             mac: settings.mac,
             flash_size: settings.flash_size,

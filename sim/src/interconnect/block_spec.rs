@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::{Block, PsramSpec};
 use crate::random::Random;
+use crate::strictness::Strictness;
 
 const USUAL_SIZE: u32 = 0x1000;
 
@@ -14,6 +15,7 @@ pub struct Instance {
     pub has_usb_host: bool,
     pub psram: Option<PsramSpec>,
     pub random: Random,
+    pub strictness: Strictness,
 }
 
 type Constructor = fn(&Instance) -> Box<dyn Block>;

@@ -136,7 +136,7 @@ fn open(options: &Options) -> Outcome<Suite> {
     Ok(Suite {
         project,
         findings,
-        diagrams: Diagrams::default(),
+        diagrams: Diagrams::with_strictness(shakedown_sim::Strictness::Wokwi),
     })
 }
 
