@@ -18,12 +18,13 @@ pub enum ResetCause {
     RtcWatchdogAll = 16,
     Timer1WatchdogCpu = 17,
     SuperWatchdog = 18,
+    Usb = 21,
 }
 
 impl ResetCause {
     pub fn is_watchdog(self) -> bool {
         use ResetCause::*;
-        !matches!(self, PowerOn | Software | SoftwareCpu | DeepSleep)
+        !matches!(self, PowerOn | Software | SoftwareCpu | DeepSleep | Usb)
     }
 
     pub(crate) fn clears_rtc(self) -> bool {
@@ -49,6 +50,7 @@ impl fmt::Display for ResetCause {
             Self::PowerOn => "power-on",
             Self::Software | Self::SoftwareCpu => "software reset",
             Self::DeepSleep => "wake-up from deep sleep",
+            Self::Usb => "reset through the USB port",
             Self::SuperWatchdog => "super watchdog",
             Self::Timer0Watchdog | Self::Timer0WatchdogCpu => "TIMG0 watchdog",
             Self::Timer1Watchdog | Self::Timer1WatchdogCpu => "TIMG1 watchdog",

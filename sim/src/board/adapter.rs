@@ -2,7 +2,23 @@
 
 use super::Board;
 
+/// The reset that the chip's own USB port makes.
+#[derive(Clone, Copy, Default)]
+pub(super) struct UsbReset {
+    pub is_held: bool,
+    pub into_loader: bool,
+    /// The chip has had its supply and its EN ever since it last started.
+    pub has_kept_power: bool,
+}
+
 impl Board {
+    /// Stops the chip as its own USB port does, or lets it start. Unlike EN, this spares the RAM and
+    /// the RTC domain, and the strapping pins are not sampled again.
+    pub fn hold_usb_reset(&mut self, held: bool, into_loader: bool) {
+        (self.usb_reset.is_held, self.usb_reset.into_loader) = (held, into_loader);
+        self.follow_power();
+    }
+
     /// Pulls EN low, or lets it go. The chip stands still meanwhile, and then starts as after a
     /// power cut; its parts keep their power.
     pub fn hold_reset(&mut self, held: bool) {

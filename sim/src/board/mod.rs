@@ -70,6 +70,7 @@ pub struct Board {
     diagram: Diagram,
     powered: bool,
     held_in_reset: bool,
+    usb_reset: adapter::UsbReset,
     /// The time, while the chip is off and its clock with it.
     off_at: Option<Time>,
 }
@@ -113,6 +114,7 @@ impl Board {
             diagram,
             powered: false,
             held_in_reset: false,
+            usb_reset: adapter::UsbReset::default(),
             off_at: Some(Time::ZERO),
         };
         board.set_power(true);
@@ -165,10 +167,9 @@ impl Board {
 
     /// Starts or stops the chip, as its supply and its EN pin say.
     fn follow_power(&mut self) {
-        let (now, on) = (
-            self.now(),
-            self.powered && !self.held_in_reset && !self.is_disabled(),
-        );
+        let has_power = self.powered && !self.held_in_reset && !self.is_disabled();
+        let (now, on) = (self.now(), has_power && !self.usb_reset.is_held);
+        self.usb_reset.has_kept_power &= has_power;
         if on == self.off_at.is_none() {
             return;
         }
@@ -176,7 +177,10 @@ impl Board {
         if now > Time::ZERO {
             self.outside.note(now, EventKind::Power { on });
         }
-        if on {
+        if on && std::mem::replace(&mut self.usb_reset.has_kept_power, true) {
+            let into_loader = self.usb_reset.into_loader;
+            with_soc!(&mut self.soc, soc => soc.reset_by_usb(now, into_loader, &mut self.outside));
+        } else if on {
             with_soc!(&mut self.soc, soc => soc.power_on(now, &mut self.outside));
         } else {
             self.outside.circuit.release_pads(now);

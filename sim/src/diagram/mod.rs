@@ -178,6 +178,16 @@ impl Diagram {
         self.terminal(part, pin).is_some()
     }
 
+    /// A number that all pins which are wired together have in common.
+    pub fn net(&self, part: &str, pin: &str) -> Option<usize> {
+        Some(self.netlist.net_of[self.terminal(part, pin)?])
+    }
+
+    /// The [nets](Self::net) of the chip's boot pin and of its EN.
+    pub fn boot_and_enable_nets(&self) -> [usize; 2] {
+        [self.chip.spec().pads.straps.boot_pad, ENABLE].map(|it| self.netlist.net_of[it])
+    }
+
     pub(crate) fn terminal(&self, part: &str, pin: &str) -> Option<usize> {
         let index = self.parts.iter().position(|info| info.id == part)?;
         self.signal(index, pin)?

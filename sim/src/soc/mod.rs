@@ -79,6 +79,14 @@ impl<C: Core, const N: usize> Soc<C, N> {
         self.reset(ResetCause::PowerOn, outside);
     }
 
+    pub fn reset_by_usb(&mut self, now: Time, into_loader: bool, outside: &mut dyn Outside) {
+        self.now = now;
+        self.reset(ResetCause::Usb, outside);
+        if into_loader {
+            self.bus.force_download();
+        }
+    }
+
     /// Runs for a while, and never past the first instruction that ends at or after `until`.
     /// It returns whenever the outside may have been touched, so that the caller can look.
     pub fn step(&mut self, until: Time, outside: &mut dyn Outside) {

@@ -20,12 +20,17 @@ impl Bus {
         if cause.clears_rtc() {
             self.straps = self.interconnect.pads.straps;
         }
-        let straps = &self.spec.pads.straps;
         let forces_download = self.with_power_controller(env, |power, _| power.forces_download());
-        self.interconnect.pads.straps = match forces_download {
-            Some(true) => self.straps & !straps.boot_mode_mask | straps.download_mode,
-            _ => self.straps,
-        };
+        self.interconnect.pads.straps = self.straps;
+        if forces_download == Some(true) {
+            self.force_download();
+        }
+    }
+
+    /// Until the next reset, the ROM finds the straps set for a download.
+    pub fn force_download(&mut self) {
+        let straps = &self.spec.pads.straps;
+        self.interconnect.pads.straps = self.straps & !straps.boot_mode_mask | straps.download_mode;
     }
 
     pub fn has_running_watchdog(&self) -> bool {
