@@ -1,5 +1,5 @@
 //! A lamp: a button switches an LED, and a display says so. The lines marked `probe` let the
-//! harness test it on a real board, through the chip's own USB port.
+//! harness test it on a real board, whether its socket leads to UART0 or to the chip's own USB port.
 #![no_std]
 #![no_main]
 
@@ -13,6 +13,7 @@ use esp_hal::delay::Delay;
 use esp_hal::gpio::{Input, InputConfig, Level, Output, OutputConfig, Pull};
 use esp_hal::spi::master::{Config, Spi};
 use esp_hal::time::{Instant, Rate};
+use esp_hal::uart::{self, UartRx};
 use esp_hal::usb::usb_serial_jtag::UsbSerialJtag;
 use esp_println::{Printer, println};
 use mipidsi::interface::SpiInterface;
@@ -23,7 +24,7 @@ use shakedown_probe::{Contact, Led, Mirror, Parts, Probe, Request};
 esp_bootloader_esp_idf::esp_app_desc!();
 
 /// Outlasts the button's bounce.
-const SCAN_MS: u32 = 10;
+const SCAN_MS: u64 = 10;
 
 static BUTTON: Contact = Contact::new("button"); // probe
 static LED: Led = Led::new("led"); // probe
@@ -56,23 +57,36 @@ fn main() -> ! {
         display: Some("lcd"),
         ..Parts::NONE
     };
-    let mut port = UsbSerialJtag::new(chip.USB_DEVICE);
+    let uart = UartRx::new(chip.UART0, uart::Config::default()).unwrap();
+    let mut uart = uart.with_rx(chip.GPIO20);
+    let mut usb = UsbSerialJtag::new(chip.USB_DEVICE);
+    let mut receive = || {
+        let mut byte = [0];
+        match uart.read_buffered(&mut byte) {
+            Ok(1) => Some(byte[0]),
+            _ => usb.read_byte().ok(),
+        }
+    };
     let mut probe = Probe::new(&[("firmware", "lamp")], parts, Printer::write_bytes);
 
-    let (mut is_on, mut was_pressed) = (false, false);
+    let (mut is_on, mut was_pressed, mut next_scan) = (false, false, 0);
     draw(&mut display, is_on);
     probe.announce(); // probe
     loop {
-        delay.delay_millis(SCAN_MS);
+        delay.delay_millis(1);
         let now_ms = Instant::now().duration_since_epoch().as_millis();
         // probe: it stores nothing and has no settings.
-        while let Ok(byte) = port.read_byte() {
+        while let Some(byte) = receive() {
             match probe.receive(byte, now_ms) {
                 Some(Request::Screen) => probe.show(&display),
                 Some(_) => probe.answer(Err("a lamp cannot do that")),
                 None => {}
             }
         }
+        if now_ms < next_scan {
+            continue;
+        }
+        next_scan = now_ms + SCAN_MS;
         let is_pressed = button.is_low() || BUTTON.is_closed(now_ms); // probe
         if is_pressed && !was_pressed {
             is_on = !is_on;

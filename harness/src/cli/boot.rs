@@ -14,9 +14,9 @@ use super::shared::{EngineFlag, RecorderFlags, diagram_from_environment};
 use super::values::{some_text, timeout, value_enum};
 use crate::devices::debug::wokwi_server;
 use crate::devices::serial::parse_mac;
-use crate::devices::stand_in::Lock;
+use crate::devices::stand_in::{Lock, UsbReset};
 use crate::project::{Allowed, FlashSettings, Forward, parse_offset};
-use crate::tools::boot::{DebugOptions, NetworkOptions, Options, StandInOptions};
+use crate::tools::boot::{DebugOptions, NetworkOptions, Options, StandInOptions, Wire};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -81,7 +81,7 @@ pub struct Arguments {
     flash: FlashFlags,
 
     #[command(flatten)]
-    serve: StandInFlags,
+    serve: Box<StandInFlags>,
 
     #[command(flatten)]
     tools: DebugFlags,
@@ -111,7 +111,7 @@ impl From<Arguments> for Options {
             simulator: flags.engine.simulator(flags.seed),
             network: flags.outlets.into(),
             flash: flags.flash.into(),
-            stand_in: flags.serve.into(),
+            stand_in: (*flags.serve).into(),
             debug: flags.tools.into(),
             tests: flags.tests.into(),
         }
@@ -194,6 +194,26 @@ struct StandInFlags {
     /// Burn the eFuse of this security feature; may be repeated
     #[arg(long, value_enum, value_name = "FEATURE")]
     lock: Vec<Lock>,
+
+    /// How long a reset through the chip's own USB port lasts [default: held]
+    #[arg(long, value_enum, value_name = "KIND")]
+    usb_reset: Option<UsbReset>,
+
+    /// Start in the ROM's loader, as after BOOT and RESET
+    #[arg(long)]
+    in_loader: bool,
+
+    /// Have power only while this file exists
+    #[arg(long, value_name = "FILE")]
+    power_file: Option<PathBuf>,
+
+    /// Also serve a fixture, which runs this image
+    #[arg(long, value_name = "FILE")]
+    fixture: Option<PathBuf>,
+
+    /// Wire the fixture's GPIO to the board's pin, or to `cut-low` or `cut-high`; may be repeated
+    #[arg(long, value_name = "GPIO=PIN", requires = "fixture")]
+    wire: Vec<Wire>,
 }
 
 impl From<StandInFlags> for StandInOptions {
@@ -204,9 +224,19 @@ impl From<StandInFlags> for StandInOptions {
             blank: flags.blank,
             mac: flags.mac,
             lock: flags.lock,
+            usb_reset: flags.usb_reset,
+            in_loader: flags.in_loader,
+            power_file: flags.power_file,
+            fixture: flags.fixture,
+            wires: flags.wire,
         }
     }
 }
+
+value_enum!(UsbReset {
+    Held = "held",
+    Pulse = "pulse",
+});
 
 value_enum!(Lock {
     FlashEncryption = "flash-encryption",

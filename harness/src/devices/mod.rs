@@ -83,6 +83,11 @@ pub trait Device {
 
     fn led(&mut self, part: &str) -> Outcome<bool>;
 
+    /// The level on a part's pin; `None` if it is known to float.
+    fn pin(&mut self, part: &str, pin: &str) -> Outcome<Option<bool>>;
+
+    fn set_power(&mut self, on: bool) -> Outcome;
+
     /// In hertz.
     fn tone(&mut self, part: &str) -> Outcome<Option<f64>>;
 
@@ -109,7 +114,7 @@ pub trait Device {
         self.led(part).ok()
     }
 
-    /// For all else: pins, power, faults and debugging.
+    /// For all else: faults and debugging.
     fn simulated(&mut self) -> Option<&mut shakedown_sim::Board> {
         None
     }

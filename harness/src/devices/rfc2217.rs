@@ -26,6 +26,7 @@ pub mod command {
     pub const SET_PARITY: u8 = 3;
     pub const SET_STOPSIZE: u8 = 4;
     pub const SET_CONTROL: u8 = 5;
+    pub const NOTIFY_MODEMSTATE: u8 = 7;
     pub const REPLY: u8 = 100;
 }
 

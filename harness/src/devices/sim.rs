@@ -96,6 +96,15 @@ impl Device for Board {
         Board::led(self, part).map_err(Stop::from)
     }
 
+    fn pin(&mut self, part: &str, pin: &str) -> Outcome<Option<bool>> {
+        Board::pin(self, part, pin).map_err(Stop::from)
+    }
+
+    fn set_power(&mut self, on: bool) -> Outcome {
+        Board::set_power(self, on);
+        Ok(())
+    }
+
     fn tone(&mut self, part: &str) -> Outcome<Option<f64>> {
         Board::tone(self, part).map_err(Stop::from)
     }

@@ -207,7 +207,7 @@ impl<'a> Session<'a> {
     }
 
     fn board(&mut self, index: usize) -> Outcome<&mut shakedown_sim::Board> {
-        let skip = || Stop::Skipped(Problem::new(crate::testbed::NO_POWER_ON_UNITS));
+        let skip = || Stop::Skipped(Problem::new(crate::testbed::NO_FLASH_CUTS_ON_UNITS));
         self.testbed.rig.simulated(index).ok_or_else(skip)
     }
 

@@ -24,7 +24,7 @@ pub use exploration::{Exploration, FaultKind, Given};
 pub use flow::used_flow;
 pub use header::Header;
 use shakedown_sim::WireEnd;
-pub use steps::{Action, Detail, StepType};
+pub use steps::{Action, Detail, Need, StepType};
 
 use crate::diagnostics::Span;
 use crate::input::yaml::Node;

@@ -9,7 +9,7 @@ use shakedown_sim::Engine;
 use super::snapshot::{self, Mode};
 use super::{BoardConfig, Error, Kind, On, Operation, Result, Settings, Setup, Testbed, Topology};
 use crate::devices::Simulator;
-use crate::devices::serial::{Allocation, BenchFile, Pool, Unit, Usage};
+use crate::devices::serial::{Allocation, BenchFile, Equipment, Pool, Requirement, Unit, Usage};
 use crate::diagnostics::{Diagnostic, Findings, Named, Outcome, Stop, absolute};
 use crate::host::Cancel;
 use crate::input::limits;
@@ -277,7 +277,28 @@ impl Builder {
         });
         project.wipe_rules.check_labels(&Vec::from_iter(images))?;
         setup.pool = Some(Arc::clone(&pool));
-        let chip = |board: &BoardConfig| is_physical(board).then(|| board.hardware.diagram.chip());
-        pool.allocate(&Vec::from_iter(topology.boards.iter().map(chip)))
+        // What a test will do is not known, so it gets the best units that there are enough of.
+        let with = |(power_switch, fixture)| {
+            let equipment = Equipment {
+                power_switch,
+                fixture,
+                buttons_and_leds: false,
+            };
+            let require = |board: &BoardConfig| {
+                is_physical(board).then(|| Requirement {
+                    chip: board.hardware.diagram.chip(),
+                    equipment,
+                })
+            };
+            Vec::from_iter(topology.boards.iter().map(require))
+        };
+        let mut better = [(true, true), (false, true), (true, false)]
+            .into_iter()
+            .map(with);
+        pool.allocate(
+            &better
+                .find(|it| pool.can_serve(it))
+                .unwrap_or_else(|| with((false, false))),
+        )
     }
 }

@@ -128,8 +128,8 @@ impl Testbed {
                 board.clear_faults(faults);
             }
             board.set_wifi(true);
-            board.set_power(true);
         });
+        (0..self.boards.len()).try_for_each(|board| self.rig.device(board).set_power(true))?;
         let now = self.now();
         let stopped = self.server.as_mut().filter(|server| !server.is_started());
         stopped.map_or(Ok(()), |server| server.start(now))

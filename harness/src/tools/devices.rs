@@ -4,7 +4,9 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use crate::devices::serial::{Backups, BenchFile, Candidate, Unit, Wanted, candidates, parse_mac};
+use crate::devices::serial::{
+    Backups, BenchFile, Candidate, Unit, UnitEntry, Wanted, candidates, parse_mac,
+};
 use crate::diagnostics::{Exit, Outcome, Stop};
 use crate::host::threads::map_in_parallel;
 use crate::host::{Cancel, terminal};
@@ -47,12 +49,12 @@ pub fn devices(options: &Options, cancel: &Cancel) -> Outcome<Exit> {
         true => bench.select(&options.ports.port)?,
         false => attached(&bench),
     };
-    let rows = map_in_parallel(ports, |(name, wanted)| {
+    let rows = map_in_parallel(ports, |entry| {
         let mut row = Row {
-            port: name.clone(),
+            port: entry.name.clone(),
             ..Row::default()
         };
-        match row.fill_in(&name, &wanted, &bench, cancel) {
+        match row.fill_in(&entry, &bench, cancel) {
             Err(Stop::Environment(problem)) => {
                 terminal::problem(&problem);
                 row.error = Some(problem.message);
@@ -80,32 +82,23 @@ pub fn devices(options: &Options, cancel: &Cancel) -> Outcome<Exit> {
 }
 
 /// The ports that may have a unit, and those that the bench file names.
-fn attached(bench: &BenchFile) -> Vec<(String, Wanted)> {
+fn attached(bench: &BenchFile) -> Vec<UnitEntry> {
     let found = candidates(&bench.search)
         .into_iter()
         .filter(Candidate::may_be_a_unit);
     let mut ports: Vec<_> = found.map(|at| at.port).collect();
-    for (_, wanted) in &bench.units {
-        match wanted {
+    for unit in &bench.units {
+        match &unit.wanted {
             Wanted::Port(port) if !ports.contains(port) => ports.push(port.clone()),
             _ => {}
         }
     }
-    ports
-        .into_iter()
-        .map(|port| (port.clone(), Wanted::Port(port)))
-        .collect()
+    ports.iter().map(|port| UnitEntry::at_port(port)).collect()
 }
 
 impl Row {
-    fn fill_in(
-        &mut self,
-        name: &str,
-        wanted: &Wanted,
-        bench: &BenchFile,
-        cancel: &Cancel,
-    ) -> Outcome {
-        let mut unit = Unit::require(name, wanted, bench, cancel)?;
+    fn fill_in(&mut self, entry: &UnitEntry, bench: &BenchFile, cancel: &Cancel) -> Outcome {
+        let mut unit = Unit::require(entry, bench, cancel)?;
         if let Some(at) = unit.port() {
             (self.port, self.usb_serial) = (at.port.clone(), at.usb_serial().map(str::to_owned));
         }
@@ -123,8 +116,8 @@ impl Row {
                 "note: {title} has yet to get its flash back; `shakedown flash --restore` writes {backup}"
             ));
         }
-        let named = bench.units.iter().find(|(_, wanted)| self.is(wanted));
-        self.name = named.map(|(name, _)| name.clone());
+        let named = bench.units.iter().find(|it| self.is(&it.wanted));
+        self.name = named.map(|it| it.name.clone());
         unit.meet_firmware(None)?;
         self.probe = Some(unit.hello().is_some());
         // Of several applications, only the probe knows which one runs.

@@ -11,7 +11,7 @@ const ROM_GREETINGS: [&str; 3] = ["ESP-ROM:", "ets Jun  8 2016", "ets Jul 29 201
 const MAX_LINE: usize = 200;
 
 static RESET_LINE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^rst:0x([0-9a-f]{1,2}) \(([0-9A-Z_]+)\),boot:0x").expect("a valid pattern")
+    Regex::new(r"^rst:0x([0-9a-f]{1,2}) \(([0-9A-Z_]+)\),boot:0x(.*)").expect("a valid pattern")
 });
 
 /// Where the last greeting of a ROM begins.
@@ -25,6 +25,8 @@ pub struct Boot {
     code: u8,
     /// The ROM's name for the cause.
     pub cause: String,
+    /// The ROM waits for a flasher, and starts no firmware.
+    pub is_download: bool,
 }
 
 impl Boot {
@@ -62,10 +64,11 @@ impl BootLog {
             return None;
         }
         let line = std::mem::take(&mut self.line);
-        let (_, [code, cause]) = RESET_LINE.captures(&line)?.extract();
+        let (_, [code, cause, mode]) = RESET_LINE.captures(&line)?.extract();
         Some(Boot {
             code: u8::from_str_radix(str::from_utf8(code).ok()?, 16).ok()?,
             cause: String::from_utf8_lossy(cause).into_owned(),
+            is_download: memchr::memmem::find(mode, b"DOWNLOAD").is_some(),
         })
     }
 }

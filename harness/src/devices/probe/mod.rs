@@ -13,7 +13,7 @@ mod tests;
 use std::io;
 use std::time::Duration;
 
-pub use boot_log::last_rom_greeting;
+pub use boot_log::{Boot, last_rom_greeting};
 pub use conversation::{Conversation, Heard, Hello, PATIENCE};
 pub use passive::{PassiveProbe, settings_frame, settings_message};
 pub use replica::Replica;

@@ -19,9 +19,11 @@ pub const BAUD: u32 = 115_200;
 const READ_WAIT: Duration = Duration::from_millis(2);
 const WRITE_WAIT: Duration = Duration::from_secs(2);
 /// As long as esptool and espflash hold EN low.
-const RESET_PULSE: Duration = Duration::from_millis(100);
+pub const RESET_PULSE: Duration = Duration::from_millis(100);
 /// A device that never stops talking is not waited for.
 const LONGEST_DRAIN: Duration = Duration::from_millis(200);
+/// How serialport describes `ENOTTY`.
+const NOT_A_TERMINAL: &str = "Not a typewriter";
 
 pub enum Transport {
     Native(Port),
@@ -33,6 +35,10 @@ pub struct Line {
     pub at: Candidate,
     /// Whether it has DTR and RTS, which a pseudo-terminal has not.
     pub has_reset_lines: bool,
+    /// What the firmware prints at.
+    pub console_baud: u32,
+    /// The reset sequence that last led into the loader.
+    pub way_into_loader: usize,
     pub cancel: Cancel,
     opened: Instant,
     _lock: Lock,
@@ -40,15 +46,15 @@ pub struct Line {
 
 impl Line {
     /// `None` if the port is in use.
-    pub fn open(at: &Candidate, cancel: &Cancel) -> Outcome<Option<Self>> {
+    pub fn open(at: &Candidate, console_baud: u32, cancel: &Cancel) -> Outcome<Option<Self>> {
         let Some(lock) = Lock::take(&at.port)? else {
             return Ok(None);
         };
         let transport = match at.port.strip_prefix(SCHEME) {
-            Some(address) => Remote::connect(address, BAUD, READ_WAIT)
+            Some(address) => Remote::connect(address, console_baud, READ_WAIT, cancel)
                 .map(Transport::Remote)
-                .map_err(|error| unreachable(&at.port, &error))?,
-            None => match serialport::new(&at.port, BAUD).open_native() {
+                .or_else(|error| cancel.check().and(Err(unreachable(&at.port, &error))))?,
+            None => match open_native(&at.port, console_baud) {
                 Ok(port) => Transport::Native(port),
                 Err(error) if system::is_port_busy(&error) => return Ok(None),
                 Err(error) => return Err(cannot_open(&at.port, &error)),
@@ -58,20 +64,30 @@ impl Line {
             transport,
             at: at.clone(),
             has_reset_lines: true,
+            console_baud,
+            way_into_loader: 0,
             cancel: cancel.clone(),
             opened: Instant::now(),
             _lock: lock,
         };
-        // Opening has switched both on. DTR must go last, or RTS alone would reset the chip.
-        let released = line
-            .set_lines(true, false)
-            .and_then(|()| line.set_lines(false, false));
-        line.has_reset_lines = released.is_ok();
+        if let Transport::Native(_) = line.transport {
+            // Opening has switched both on. DTR must go last, or RTS alone would reset the chip.
+            let released = line.set_lines(true, false);
+            line.has_reset_lines = released.and_then(|()| line.set_lines(false, false)).is_ok();
+        }
         // On a pseudo-terminal the mark would outlast us, and lock all but root out.
         if let (Transport::Native(port), false) = (&mut line.transport, line.has_reset_lines) {
             system::share_port(port);
         }
         Ok(Some(line))
+    }
+
+    /// Whether DTR alone reaches the board, and starts no reset on the way.
+    pub fn has_plain_lines(&self) -> bool {
+        match &self.transport {
+            Transport::Native(_) => self.has_reset_lines,
+            Transport::Remote(remote) => remote.passes_lines_on,
+        }
     }
 
     pub fn set_lines(&mut self, dtr: bool, rts: bool) -> io::Result<()> {
@@ -88,21 +104,22 @@ impl Line {
 
     pub fn set_baud(&mut self, baud: u32) -> io::Result<()> {
         match &mut self.transport {
-            Transport::Native(port) => Ok(port.set_baud_rate(baud)?),
+            Transport::Native(port) => match port.set_baud_rate(baud) {
+                // On macOS, a pseudo-terminal has no rate.
+                Err(_) if !self.has_reset_lines => Ok(()),
+                other => Ok(other?),
+            },
             Transport::Remote(remote) => remote.set_baud(baud),
         }
     }
 
-    /// Pulses EN. All that is heard afterwards is from the new start.
-    pub fn reset(&mut self, into_loader: bool) -> io::Result<()> {
-        self.set_lines(false, true)?;
-        thread::sleep(RESET_PULSE);
+    /// Resets the chip. The input is drained first, because the chip's own USB port may start it
+    /// again at once, and not only when RTS goes off.
+    pub fn reset(&mut self) -> io::Result<()> {
         self.set_baud(BAUD)?;
         self.drain()?;
-        self.set_lines(into_loader, false)?;
-        if into_loader {
-            thread::sleep(RESET_PULSE);
-        }
+        self.set_lines(false, true)?;
+        thread::sleep(RESET_PULSE);
         self.set_lines(false, false)
     }
 
@@ -150,6 +167,14 @@ impl Wire for Line {
     }
 }
 
+fn open_native(port: &str, baud: u32) -> serialport::Result<Port> {
+    match serialport::new(port, baud).open_native() {
+        // On macOS a pseudo-terminal refuses any rate, and with 0 serialport sets none.
+        Err(error) if error.description == NOT_A_TERMINAL => serialport::new(port, 0).open_native(),
+        other => other,
+    }
+}
+
 pub fn busy(port: &str) -> Stop {
     trouble(
         format!("{port} is busy"),
@@ -169,7 +194,7 @@ fn cannot_open(port: &str, error: &serialport::Error) -> Stop {
         ),
         _ => trouble(
             match error.description.as_str() {
-                "Not a typewriter" => format!("{port} is not a serial port"),
+                NOT_A_TERMINAL => format!("{port} is not a serial port"),
                 why => format!("cannot open {port}: {why}"),
             },
             "a port is a device such as /dev/ttyACM0 or COM3, or rfc2217://HOST:PORT",

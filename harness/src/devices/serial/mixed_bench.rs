@@ -56,7 +56,7 @@ impl MixedBench {
                 simulated.push(spec);
             }
         }
-        let physical = (physical.iter()).map(|(image, diagram)| (image, diagram.parts()));
+        let physical = (physical.iter()).map(|(image, diagram)| (image, diagram));
         let start = |(lease, board)| Live::start(lease, board, shared.clone().or_else(upstream));
         let mut bench = Self {
             now: Duration::ZERO,

@@ -9,6 +9,7 @@ use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use shakedown_sim::{Chip, Firmware};
 
 use super::loader::Progress;
+use super::matching::{Offer, Requirement, assign};
 use super::proxy::Proxy;
 use super::{BenchFile, Bind, Layout, Preparation, Unit, WipeRules, trouble};
 use crate::diagnostics::{Diagnostic, Outcome, Problem, counted};
@@ -34,33 +35,20 @@ pub(super) struct PooledUnit {
 struct Inventory {
     free: Vec<PooledUnit>,
     unplugged: Vec<PooledUnit>,
-    /// The chip of each unit that is lent.
-    lent: Vec<Option<Chip>>,
+    lent: Vec<Offer>,
 }
 
-/// A unit that has not been asked yet may have any chip.
-fn may_be(unit: Option<Chip>, chip: Chip) -> bool {
-    unit.is_none_or(|own| own == chip)
-}
-
-fn count(units: &[PooledUnit], chip: Chip) -> usize {
-    units.iter().filter(|it| may_be(it.unit.chip, chip)).count()
+fn offers(units: &[PooledUnit]) -> Vec<Offer> {
+    units.iter().map(|it| it.unit.offer()).collect()
 }
 
 impl Inventory {
-    fn present(&self, chip: Chip) -> usize {
-        count(&self.free, chip) + self.lent.iter().filter(|&&it| may_be(it, chip)).count()
+    fn present(&self) -> Vec<Offer> {
+        [offers(&self.free), self.lent.clone()].concat()
     }
 
-    /// For each of these boards, a free unit's place among those that are left by then.
-    fn choose(&self, boards: &[Chip]) -> Option<Vec<usize>> {
-        let mut left = Vec::from_iter(self.free.iter().map(|it| it.unit.chip));
-        let take = |&chip: &Chip| {
-            let place = left.iter().position(|&unit| may_be(unit, chip))?;
-            left.remove(place);
-            Some(place)
-        };
-        boards.iter().map(take).collect()
+    fn all(&self) -> Vec<Offer> {
+        [self.present(), offers(&self.unplugged)].concat()
     }
 }
 
@@ -154,8 +142,15 @@ impl Pool {
 
     /// How many of the run's units can be a board with this chip.
     pub fn count(&self, chip: Chip) -> usize {
-        let inventory = lock(&self.inventory);
-        inventory.present(chip) + count(&inventory.unplugged, chip)
+        let all = lock(&self.inventory).all().into_iter();
+        all.filter(|it| it.chip.is_none_or(|own| own == chip))
+            .count()
+    }
+
+    /// Whether the run has a unit for each physical board.
+    pub fn can_serve(&self, boards: &[Option<Requirement>]) -> bool {
+        let boards = Vec::from_iter(boards.iter().flatten().copied());
+        assign(&boards, &lock(&self.inventory).all()).is_some()
     }
 
     pub fn prepare(
@@ -193,47 +188,44 @@ impl Pool {
             .collect()
     }
 
-    /// Waits until there is a free unit for each physical board. Those are given by their chips.
-    pub fn allocate(self: &Arc<Self>, boards: &[Option<Chip>]) -> Outcome<Allocation> {
+    /// Waits until there is a free unit for each physical board.
+    pub fn allocate(self: &Arc<Self>, boards: &[Option<Requirement>]) -> Outcome<Allocation> {
         let wanted = Vec::from_iter(boards.iter().flatten().copied());
-        let needed = |chip| wanted.iter().filter(|&&it| it == chip).count();
-        let scarce = |it: &Inventory| {
-            wanted
-                .iter()
-                .copied()
-                .find(|&chip| it.present(chip) < needed(chip))
-        };
-        let may_come = |it: &mut Inventory| {
-            it.choose(&wanted).is_none() && scarce(it).is_none() && !it.lent.is_empty()
-        };
+        let choose = |it: &Inventory| assign(&wanted, &offers(&it.free));
+        let may_come =
+            |it: &mut Inventory| choose(it).is_none() && assign(&wanted, &it.present()).is_some();
         let inventory = self.returned.wait_while(lock(&self.inventory), may_come);
         let mut inventory = inventory.unwrap_or_else(PoisonError::into_inner);
-        let Some(places) = inventory.choose(&wanted) else {
-            let (needed, left) = match scarce(&inventory) {
-                Some(chip) => (needed(chip), inventory.present(chip)),
-                None => (wanted.len(), inventory.free.len()),
-            };
+        let Some(places) = choose(&inventory) else {
+            let present = inventory.present();
+            let left = present
+                .iter()
+                .filter(|&&unit| wanted.iter().any(|&it| unit.meets(it)));
             return Err(trouble(
                 format!(
-                    "the scenario needs {}, and the bench is down to {left}",
-                    counted(needed, "unit")
+                    "the scenario needs {}, and the bench is down to {}",
+                    counted(wanted.len(), "unit"),
+                    left.count()
                 ),
                 "plug in what was unplugged, and run again",
             ));
         };
-        let lend = |place| {
-            let pooled = inventory.free.remove(place);
-            let chip = pooled.unit.chip;
-            inventory.lent.push(chip);
+        let mut free = Vec::from_iter(inventory.free.drain(..).map(Some));
+        let lend = |place: usize| {
+            let pooled = free[place].take().expect("each board has its own");
+            let offer = pooled.unit.offer();
+            inventory.lent.push(offer);
             Lease {
                 pooled: Some(pooled),
-                chip,
+                offer,
                 pool: Arc::clone(self),
             }
         };
+        let leases = places.into_iter().map(lend).collect();
+        inventory.free = free.into_iter().flatten().collect();
         Ok(Allocation {
             is_physical: boards.iter().map(Option::is_some).collect(),
-            leases: places.into_iter().map(lend).collect(),
+            leases,
         })
     }
 }
@@ -264,7 +256,7 @@ impl Allocation {
 pub struct Lease {
     pooled: Option<PooledUnit>,
     /// As the inventory has it.
-    chip: Option<Chip>,
+    offer: Offer,
     pub(super) pool: Arc<Pool>,
 }
 
@@ -281,7 +273,7 @@ impl Drop for Lease {
             Some(pooled) if pooled.unit.port().is_some() => inventory.free.push(pooled),
             gone => inventory.unplugged.extend(gone),
         }
-        if let Some(place) = inventory.lent.iter().position(|&chip| chip == self.chip) {
+        if let Some(place) = inventory.lent.iter().position(|&offer| offer == self.offer) {
             inventory.lent.remove(place);
         }
         self.pool.returned.notify_all();

@@ -7,6 +7,9 @@ use serialport::{SerialPortType, UsbPortInfo};
 /// Espressif, and the makers of the adapters on its boards: Silicon Labs, WCH and FTDI.
 const USUAL_VENDORS: [u16; 4] = [0x303a, 0x10c4, 0x1a86, 0x0403];
 
+/// The product id of the chips' own USB port.
+pub const USB_SERIAL_JTAG: u16 = 0x1001;
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Candidate {
     pub port: String,

@@ -1,28 +1,37 @@
 //! The client's end of RFC 2217: a port on another machine.
 
 use std::io;
+use std::net::TcpStream;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use crate::devices::rfc2217::{Connection, Item, command, control};
-use crate::host::socket;
+use crate::host::{Cancel, socket};
 
 pub const SCHEME: &str = "rfc2217://";
-const PATIENCE: Duration = Duration::from_secs(5);
+/// esptool's server takes up to 4 s to be done with its last client.
+const PATIENCE: Duration = Duration::from_secs(10);
+const CANCEL_POLL: Duration = Duration::from_millis(20);
 const MAX_BACKLOG: usize = 1 << 20;
 
 pub struct Remote {
     connection: Connection,
     received: Vec<u8>,
+    /// DTR and RTS, once they have been set.
+    lines: Option<(bool, bool)>,
+    /// It has confirmed a change of RTS, which esptool's server never does.
+    pub passes_lines_on: bool,
 }
 
 impl Remote {
     /// `address` is a host and a port, perhaps followed by pyserial's options.
-    pub fn connect(address: &str, baud: u32, wait: Duration) -> io::Result<Self> {
+    pub fn connect(address: &str, baud: u32, wait: Duration, cancel: &Cancel) -> io::Result<Self> {
         const EIGHT_BITS: u8 = 8;
         const NO_PARITY: u8 = 1;
         const ONE_STOP_BIT: u8 = 1;
         let address = address.split(['?', '/']).next().unwrap_or_default();
-        let socket = socket::connect(address, PATIENCE)?;
+        let socket = connect(address, cancel)?;
         socket.set_read_timeout(Some(wait))?;
         socket.set_write_timeout(Some(wait))?;
         let mut connection = Connection::new(socket)?;
@@ -35,13 +44,19 @@ impl Remote {
         let mut remote = Self {
             connection,
             received,
+            lines: None,
+            passes_lines_on: false,
         };
-        remote.set_baud(baud)?;
+        remote.set_baud_unless(baud, cancel)?;
         Ok(remote)
     }
 
     /// Returns once the server has confirmed it, and with it all that was sent before.
     pub fn set_baud(&mut self, baud: u32) -> io::Result<()> {
+        self.set_baud_unless(baud, &Cancel::default())
+    }
+
+    fn set_baud_unless(&mut self, baud: u32, cancel: &Cancel) -> io::Result<()> {
         let (value, began) = (baud.to_be_bytes(), Instant::now());
         self.connection
             .send_command(command::SET_BAUDRATE, &value)?;
@@ -49,27 +64,32 @@ impl Remote {
             .listen()?
             .contains(&(command::SET_BAUDRATE + command::REPLY))
         {
-            if began.elapsed() > PATIENCE {
+            if began.elapsed() > PATIENCE || cancel.is_cancelled() {
                 return Err(io::Error::other("the other end does not speak RFC 2217"));
             }
         }
         Ok(())
     }
 
-    /// RTS changes last, and the two go out together, so EN has no time to rise between them.
+    /// Sends only what changes: esptool's server starts a reset of its own at each DTR that goes on,
+    /// and at each RTS that goes off. RTS is last, so EN has no time to rise between the two.
     pub fn set_lines(&mut self, dtr: bool, rts: bool) -> io::Result<()> {
-        let dtr = if dtr {
-            control::DTR_ON
-        } else {
-            control::DTR_OFF
-        };
-        let rts = if rts {
-            control::RTS_ON
-        } else {
-            control::RTS_OFF
-        };
-        let mut send = |value| self.connection.send_command(command::SET_CONTROL, &[value]);
-        send(dtr).and_then(|()| send(rts))
+        // A server starts with both on or both off, and RTS is never switched off first.
+        let (old_dtr, old_rts) = self.lines.replace((dtr, rts)).unwrap_or((!dtr, false));
+        let changes = [
+            (dtr != old_dtr).then_some(if dtr {
+                control::DTR_ON
+            } else {
+                control::DTR_OFF
+            }),
+            (rts != old_rts).then_some(if rts {
+                control::RTS_ON
+            } else {
+                control::RTS_OFF
+            }),
+        ];
+        let send = |value| self.connection.send_command(command::SET_CONTROL, &[value]);
+        changes.into_iter().flatten().try_for_each(send)
     }
 
     pub fn send(&mut self, bytes: &[u8]) -> io::Result<()> {
@@ -90,9 +110,25 @@ impl Remote {
         for item in self.connection.receive()? {
             match item {
                 Item::Data(bytes) => self.received.extend(bytes),
-                Item::Command(number, _) => replies.push(number),
+                Item::Command(number, value) => {
+                    self.passes_lines_on |= number == command::SET_CONTROL + command::REPLY
+                        && value == [control::RTS_ON];
+                    replies.push(number);
+                }
             }
         }
         Ok(replies)
+    }
+}
+
+/// The system's own wait cannot be interrupted, so it is left to a thread.
+fn connect(address: &str, cancel: &Cancel) -> io::Result<TcpStream> {
+    let (address, (sender, receiver)) = (address.to_owned(), mpsc::channel());
+    thread::spawn(move || sender.send(socket::connect(address, PATIENCE)));
+    loop {
+        match receiver.recv_timeout(CANCEL_POLL) {
+            Err(RecvTimeoutError::Timeout) if !cancel.is_cancelled() => {}
+            result => return result.map_err(io::Error::other)?,
+        }
     }
 }

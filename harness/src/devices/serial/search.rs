@@ -14,20 +14,23 @@ use crate::host::Cancel;
 const QUICK_HELLO: Duration = Duration::from_millis(500);
 
 pub struct Search {
-    name: String,
+    /// What messages call the board.
+    title: String,
     wanted: Wanted,
     folders: Vec<PathBuf>,
     pub flash_baud: u32,
+    pub console_baud: u32,
     pub cancel: Cancel,
 }
 
 impl Search {
-    pub fn new(name: &str, wanted: &Wanted, bench: &BenchFile, cancel: &Cancel) -> Self {
+    pub fn new(title: String, wanted: &Wanted, bench: &BenchFile, cancel: &Cancel) -> Self {
         Self {
-            name: name.to_owned(),
+            title,
             wanted: wanted.clone(),
             folders: bench.search.clone(),
             flash_baud: bench.flash_baud,
+            console_baud: bench.console_baud,
             cancel: cancel.clone(),
         }
     }
@@ -44,28 +47,28 @@ impl Search {
     /// `None` if its port is busy.
     pub fn find(&self) -> Outcome<Option<Line>> {
         let missing = |what: String| {
-            let message = format!("cannot find `{}`: no port has {what}", self.name);
+            let message = format!("cannot find {}: no port has {what}", self.title);
             trouble(
                 message,
                 "plug it in; `shakedown devices` shows what is attached",
             )
         };
         match &self.wanted {
-            Wanted::Port(port) => Line::open(&Candidate::at(port), &self.cancel),
+            Wanted::Port(port) => self.open(&Candidate::at(port)),
             Wanted::UsbSerial(serial) => {
                 match with_serial(&candidates(&self.folders), serial)[..] {
                     [] => Err(missing(format!("the USB serial number {serial}"))),
-                    [only] => Line::open(only, &self.cancel),
+                    [only] => self.open(only),
                     _ => Err(trouble(
                         format!("several ports have the USB serial number {serial}"),
-                        format!("name `{}` by its `mac` instead", self.name),
+                        format!("name {} by its `mac` instead", self.title),
                     )),
                 }
             }
             Wanted::Mac(mac) => {
                 let mut is_any_busy = false;
                 for at in by_likelihood(candidates(&self.folders), *mac) {
-                    match Line::open(&at, &self.cancel) {
+                    match self.open(&at) {
                         Ok(None) => is_any_busy = true,
                         Ok(Some(line)) => match self.check_mac(line, *mac) {
                             Some(line) => return Ok(Some(line)),
@@ -80,6 +83,10 @@ impl Search {
                     .ok_or_else(|| missing(format!("a chip with the address {mac}")))
             }
         }
+    }
+
+    fn open(&self, at: &Candidate) -> Outcome<Option<Line>> {
+        Line::open(at, self.console_baud, &self.cancel)
     }
 
     /// Asks in the ways that disturb least first.

@@ -13,6 +13,7 @@ pub struct Listener {
     socket: TcpListener,
     address: SocketAddr,
     client: Option<Connection>,
+    is_plugged_in: bool,
 }
 
 impl Listener {
@@ -24,6 +25,7 @@ impl Listener {
             socket,
             address,
             client: None,
+            is_plugged_in: true,
         })
     }
 }
@@ -46,11 +48,26 @@ impl Port for Listener {
             }
         }
         // A second client is turned away by closing its connection.
-        if let (Ok((socket, _)), None) = (self.socket.accept(), &self.client) {
+        if let (Ok((socket, _)), None, true) =
+            (self.socket.accept(), &self.client, self.is_plugged_in)
+        {
             let client = socket.set_nonblocking(true).and(Connection::new(socket));
             self.client = client.ok();
+            // pyserial cannot tell the modem's lines until it has been told of them.
+            for client in self.client.iter_mut() {
+                _ = client.send_command(command::NOTIFY_MODEMSTATE + command::REPLY, &[0]);
+            }
         }
         inputs
+    }
+
+    /// It stands for an adapter on the board, which has the board's supply.
+    fn follow_supply(&mut self, is_up: bool) -> Vec<Input> {
+        self.is_plugged_in = is_up;
+        match self.client.take_if(|_| !is_up) {
+            Some(_) => vec![Input::Rts(false), Input::Dtr(false)],
+            None => Vec::new(),
+        }
     }
 
     fn write(&mut self, bytes: &[u8]) {

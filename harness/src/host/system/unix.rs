@@ -101,6 +101,16 @@ pub fn port_pair() -> io::Result<(Port, Port)> {
     Ok(Port::pair()?)
 }
 
+/// Lets `work` have a copy of a port. Closing the copy clears `TIOCEXCL`, which is then set again.
+pub fn lend_port<T>(port: &mut Port, work: impl FnOnce(Port) -> T) -> io::Result<T> {
+    let result = work(port.try_clone_native()?);
+    if port.exclusive() {
+        // A port that has gone is noticed by whoever uses it next.
+        _ = port.set_exclusive(true);
+    }
+    Ok(result)
+}
+
 /// Lets others open a port too.
 pub fn share_port(port: &mut Port) {
     _ = port.set_exclusive(false);
@@ -174,6 +184,21 @@ mod tests {
     use std::net::{SocketAddr, TcpListener, TcpStream};
 
     use super::*;
+
+    /// Root can open a port in spite of the mark, so only the system can say that it is there.
+    #[test]
+    #[expect(unsafe_code)]
+    fn a_port_that_was_lent_is_still_exclusive() {
+        use std::os::fd::AsRawFd;
+
+        let (_master, mut port) = port_pair().unwrap();
+        port.set_exclusive(true).unwrap();
+        lend_port(&mut port, drop).unwrap();
+        let mut is_exclusive: nix::libc::c_int = 0;
+        // SAFETY: the request stores one int.
+        unsafe { nix::libc::ioctl(port.as_raw_fd(), nix::libc::TIOCGEXCL, &mut is_exclusive) };
+        assert_eq!(is_exclusive, 1);
+    }
 
     #[test]
     fn the_user_who_opened_a_connection_is_told_from_others() {

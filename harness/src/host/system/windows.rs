@@ -46,6 +46,10 @@ pub fn port_pair() -> io::Result<(Port, Port)> {
     Err(io::Error::other("flashing over RFC 2217 needs a PTY"))
 }
 
+pub fn lend_port<T>(port: &mut Port, work: impl FnOnce(Port) -> T) -> io::Result<T> {
+    Ok(work(port.try_clone_native()?))
+}
+
 pub fn share_port(_: &mut Port) {}
 
 /// One kind of error stands for a port that is busy and for one that is missing.

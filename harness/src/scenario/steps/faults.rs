@@ -3,7 +3,7 @@
 use shakedown_sim::{Fault, FaultGroup, I2cFault};
 
 use super::context::PART;
-use super::{Action, Context, Detail, StepType, action, input};
+use super::{Action, Context, Detail, Need, StepType, action, input};
 use crate::devices::Switch;
 use crate::diagnostics::Result;
 use crate::input::schema::Shape::{Count, Either, Keys, Text, Words};
@@ -11,7 +11,7 @@ use crate::input::schema::{Key, Shape};
 use crate::input::yaml::Node;
 use crate::testbed;
 use crate::testbed::parts::{ANY, KEYPAD};
-use crate::testbed::{Kind, NO_FAULTS_ON_UNITS, NO_POWER_ON_UNITS, NO_WIFI_ON_UNITS, POWER_CYCLE};
+use crate::testbed::{Kind, NO_FAULTS_ON_UNITS, NO_WIFI_ON_UNITS, POWER_CYCLE};
 
 pub const POWER: StepType = StepType::new(
     Key(
@@ -22,7 +22,7 @@ pub const POWER: StepType = StepType::new(
     Kind::Input,
     power,
 )
-.needs_simulator(NO_POWER_ON_UNITS);
+.needs(Need::PowerSwitch);
 pub const WIFI: StepType = StepType::new(
     Key(
         "wifi",
@@ -113,8 +113,9 @@ fn power_at_flash(node: &Node) -> Result<Action> {
     }])
 }
 
-fn power(node: &Node, _: &mut Context) -> Result<Action> {
+fn power(node: &Node, context: &mut Context) -> Result<Action> {
     if node.is_map() {
+        context.detail = Detail::CutAtFlash;
         return power_at_flash(node);
     }
     match node.choice(&[

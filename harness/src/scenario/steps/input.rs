@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::context::{PART, PART_ID, member};
-use super::{Action, Context, Detail, StepType, action};
+use super::{Action, Context, Detail, Need, StepType, action};
 use crate::devices::Switch;
 use crate::diagnostics::Result;
 use crate::input::duration;
@@ -25,6 +25,7 @@ pub const PRESS: StepType = StepType::new(
     Kind::Input,
     press,
 )
+.needs(Need::ButtonsAndLeds)
 .by_hand();
 pub const KEYS: StepType = StepType::new(
     Key(
@@ -40,7 +41,8 @@ pub const HOLD: StepType = StepType::new(
     Key("hold", CONTACTS, "Closes a contact, until `release`."),
     Kind::Input,
     |node, context| set_contacts(node, context, true),
-);
+)
+.needs(Need::ButtonsAndLeds);
 pub const RELEASE: StepType = StepType::new(
     Key("release", CONTACTS, "Opens a contact."),
     Kind::Input,

@@ -3,7 +3,7 @@
 use super::context::PART;
 use super::outputs::{STATES, SWITCH};
 use super::pixels::{COLOR, read_color};
-use super::{Action, Context, StepType, action};
+use super::{Action, Context, Need, StepType, action};
 use crate::devices::PartInfo;
 use crate::diagnostics::Result;
 use crate::input::schema::Key;
@@ -20,7 +20,8 @@ pub const EXPECT_LED: StepType = StepType::new(
     ),
     Kind::Expect,
     expect,
-);
+)
+.needs(Need::ButtonsAndLeds);
 
 #[rustfmt::skip]
 const LED_KEYS: &[Key] = &[

@@ -87,8 +87,19 @@ pub struct StepType {
     pub is_in_wokwi: bool,
     /// Whether a person would hesitate after it, as `--jitter` does.
     pub is_by_hand: bool,
-    /// Why a physical unit can never do it.
-    pub needs_simulator: Option<&'static str>,
+    pub need: Need,
+}
+
+/// What a step needs of a physical unit.
+#[derive(Clone, Copy)]
+pub enum Need {
+    Nothing,
+    /// A probe or a fixture.
+    ButtonsAndLeds,
+    Fixture,
+    PowerSwitch,
+    /// No unit can do it, for this reason.
+    Simulator(&'static str),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -112,6 +123,7 @@ pub enum Detail {
         is_get: bool,
     },
     Wifi(bool),
+    CutAtFlash,
     /// The part, the control and its value.
     Control(String, String, f64),
 }
@@ -125,7 +137,7 @@ impl StepType {
             target: Target::Board,
             is_in_wokwi: false,
             is_by_hand: false,
-            needs_simulator: None,
+            need: Need::Nothing,
         }
     }
 
@@ -143,9 +155,12 @@ impl StepType {
         self
     }
 
-    const fn needs_simulator(mut self, why: &'static str) -> Self {
-        self.needs_simulator = Some(why);
-        self
+    const fn needs(self, need: Need) -> Self {
+        Self { need, ..self }
+    }
+
+    const fn needs_simulator(self, why: &'static str) -> Self {
+        self.needs(Need::Simulator(why))
     }
 
     /// Whether its whole effect is in a checkpoint, and not in one scenario's files or database.

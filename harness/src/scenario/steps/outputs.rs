@@ -1,15 +1,15 @@
 //! Pins, and things that move.
 
 use super::context::{PART, PART_ID, member};
-use super::{Action, Context, StepType, action};
+use super::{Action, Context, Need, StepType, action};
 use crate::devices::Role;
 use crate::diagnostics::{Result, listed};
 use crate::input::schema::Shape::{Either, Number, Open, Text, Words};
 use crate::input::schema::{Key, Shape};
 use crate::input::yaml::Node;
 use crate::testbed;
+use crate::testbed::Kind;
 use crate::testbed::parts::{ACTUATOR, ANY};
-use crate::testbed::{Kind, NO_PINS_ON_UNITS};
 
 pub const EXPECT_STATE: StepType = StepType::new(
     Key(
@@ -26,7 +26,7 @@ pub const EXPECT_PIN: StepType = StepType::new(
     pin,
 )
 .also_in_wokwi()
-.needs_simulator(NO_PINS_ON_UNITS);
+.needs(Need::Fixture);
 
 pub(super) const SWITCH: Shape = Words(&["on", "off", "true", "false", "1", "0"]);
 const POSITION: Shape = Either(&[Number, SWITCH]);

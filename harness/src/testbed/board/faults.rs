@@ -18,7 +18,8 @@ const MAX_BOUNCE: Duration = Duration::from_secs(10);
 pub const SHARES: RangeInclusive<f64> = 0.0..=1.0;
 pub const ERROR_STATUSES: RangeInclusive<u16> = 400..=599;
 
-pub const NO_POWER_ON_UNITS: &str = "the power of a physical unit cannot be switched";
+pub const NO_FLASH_CUTS_ON_UNITS: &str =
+    "the power of a physical unit cannot be cut at a flash operation";
 pub const NO_WIFI_ON_UNITS: &str = "the Wi-Fi of a physical unit cannot be taken away";
 pub const NO_FAULTS_ON_UNITS: &str = "faults cannot be injected into a physical unit";
 
@@ -28,24 +29,22 @@ impl Board<'_> {
     #[track_caller]
     pub fn set_power(&mut self, on: bool) -> Result {
         self.operation.call(Kind::Input, |operation| {
-            let board = operation.simulated(NO_POWER_ON_UNITS)?;
-            if on && board.awaits_power_cut() {
+            let board = operation.device().simulated();
+            if on && board.is_some_and(|board| board.awaits_power_cut()) {
                 let why = "the power was never cut: the flash has not had that many operations";
                 return Err(Stop::Failed(Problem::new(why)));
             }
-            board.set_power(on);
-            Ok(())
+            operation.device().set_power(on)
         })
     }
 
-    /// Cuts the supply for 100 ms.
+    /// Cuts the supply for 100 ms, or that of a physical unit for a second.
     #[track_caller]
     pub fn power_cycle(&mut self) -> Result {
         self.operation.call(Kind::Input, |operation| {
-            operation.simulated(NO_POWER_ON_UNITS)?.set_power(false);
+            operation.device().set_power(false)?;
             operation.pass(POWER_CYCLE)?;
-            operation.simulated(NO_POWER_ON_UNITS)?.set_power(true);
-            Ok(())
+            operation.device().set_power(true)
         })
     }
 
@@ -83,7 +82,9 @@ impl Board<'_> {
     #[track_caller]
     pub fn flash_operations(&mut self) -> Result<u64> {
         self.operation.call(Kind::Other, |operation| {
-            Ok(operation.simulated(NO_POWER_ON_UNITS)?.flash_operations())
+            Ok(operation
+                .simulated(NO_FLASH_CUTS_ON_UNITS)?
+                .flash_operations())
         })
     }
 }

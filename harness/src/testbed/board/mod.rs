@@ -14,11 +14,11 @@ mod touch;
 use std::time::Duration;
 
 pub use faults::{
-    ERROR_STATUSES, NO_FAULTS_ON_UNITS, NO_POWER_ON_UNITS, NO_WIFI_ON_UNITS, POWER_CYCLE, SHARES,
-    check_bounce, check_on_i2c,
+    ERROR_STATUSES, NO_FAULTS_ON_UNITS, NO_FLASH_CUTS_ON_UNITS, NO_WIFI_ON_UNITS, POWER_CYCLE,
+    SHARES, check_bounce, check_on_i2c,
 };
 pub use input::{Contact, DEFAULT_HOLD};
-pub use outputs::{LedCheck, LedState, NO_PINS_ON_UNITS, check_state};
+pub use outputs::{LedCheck, LedState, check_state};
 pub use pixels::{DEFAULT_SETTLE, check_mask, check_rect};
 pub use responsive::displays_and_contacts;
 pub use sound::Sound;

@@ -10,7 +10,6 @@ use crate::testbed::operation::Poll;
 use crate::testbed::parts::{self, ACTUATOR, ANY, LED};
 use crate::testbed::{Kind, Operation, Result};
 
-pub const NO_PINS_ON_UNITS: &str = "the pins of a physical unit cannot be measured";
 const POLL: Poll = Poll::Every(Duration::from_millis(1));
 const SHOWN_FAULTS: usize = 8;
 /// The states that go from 0 to a greatest value.
@@ -167,7 +166,7 @@ impl Board<'_> {
             let info = parts::find(operation.parts(), part, ANY)?;
             parts::check_member(info, "pin", pin, &info.pins)?;
             operation.wait(POLL, |operation| {
-                let actual = match operation.simulated(NO_PINS_ON_UNITS)?.pin(part, pin)? {
+                let actual = match operation.device().pin(part, pin)? {
                     // A pin that floats reads as 0, to Wokwi as to the chip.
                     level if level.unwrap_or(false) == is_high => return Ok(()),
                     Some(level) => u8::from(level).to_string(),

@@ -1,6 +1,6 @@
 //! Switches the board on, as often as needed.
 
-use shakedown_sim::{BoardSpec, Network};
+use shakedown_sim::{BoardSpec, Network, WireEnd};
 
 use super::debug_tools::DebugTools;
 use crate::devices::debug::{Semihosting, Target};
@@ -12,6 +12,8 @@ pub struct Launcher {
     pub simulator: Simulator,
     pub cancel: Cancel,
     pub board: BoardSpec,
+    /// A second board, and the wires between the two.
+    pub fixture: Option<(BoardSpec, Vec<[WireEnd; 2]>)>,
     pub network: Network,
     pub symbols: Symbols,
     pub tools: DebugTools,
@@ -19,8 +21,11 @@ pub struct Launcher {
 
 impl Launcher {
     pub fn start(&self, host: Semihosting, fail_on: &[String]) -> Outcome<Rig<Target>> {
-        let boards = std::slice::from_ref(&self.board);
-        let world = self.simulator.world(boards, &[], self.network.clone())?;
+        let (fixture, wires) = self.fixture.clone().unzip();
+        let boards = Vec::from_iter([self.board.clone()].into_iter().chain(fixture));
+        let world =
+            self.simulator
+                .world(&boards, &wires.unwrap_or_default(), self.network.clone())?;
         let target = Box::new(self.tools.attach(world, host, &self.cancel));
         Ok(Rig::new(
             target,

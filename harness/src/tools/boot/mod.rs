@@ -16,7 +16,7 @@ use launcher::Launcher;
 pub use libtest::{TestFormat, TestOptions};
 pub use network::NetworkOptions;
 use shakedown_sim::{BoardSpec, Chip, Diagram};
-pub use stand_in::StandInOptions;
+pub use stand_in::{StandInOptions, Wire};
 
 use crate::devices::debug::embedded_test;
 use crate::devices::{Simulator, Symbols};
@@ -96,7 +96,7 @@ pub fn boot(options: &Options, cancel: &Cancel) -> Outcome<Exit> {
         return Err(blame("there are no tests in this".into()).help(help).into());
     }
     if listing.is_some() && (options.network.are_asked_for() || options.stand_in.is_asked_for()) {
-        let flags = "--pcap, --forward, --pty, --rfc2217, --mac and --lock";
+        let flags = "--pcap, --forward and the flags of a stand-in";
         return Err(blame(format!("{flags} are for one run, not for tests")).into());
     }
     // Tests run side by side, and would fight over a port.
@@ -112,6 +112,7 @@ pub fn boot(options: &Options, cancel: &Cancel) -> Outcome<Exit> {
         simulator: options.simulator,
         cancel: cancel.clone(),
         board,
+        fixture: None,
         network,
         tools: options
             .debug
@@ -121,7 +122,7 @@ pub fn boot(options: &Options, cancel: &Cancel) -> Outcome<Exit> {
     let outcome = match listing {
         Some(listing) => test_run::run(&launcher, listing, &options.tests, options.timeout),
         None => {
-            let stand_in = options.stand_in.open(&mut launcher.board, project)?;
+            let stand_in = options.stand_in.open(&mut launcher, project)?;
             let secrets = server.as_ref().map(|server| server.secrets.clone());
             stream::run(&launcher, project, secrets, stand_in, options)
         }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use shakedown_sim::World;
 
 use crate::devices::debug::gdb::{Debuggee, Gdb, Port};
-use crate::devices::stand_in::StandIn;
+use crate::devices::stand_in::{Cable, Socket, StandIn, UsbReset};
 use crate::devices::{Bench, Device, Event};
 use crate::diagnostics::{Outcome, Stop};
 use crate::scenario::Scenario;
@@ -36,12 +36,12 @@ impl BoardsWithPorts {
             });
             Some(Gdb::new(opened.ok()?.0.line(), false, &setup.cancel))
         });
-        let is_on_usb = scenario.boards[0].hardware.diagram.has_usb_console();
+        let socket = Socket::of(&scenario.boards[0].hardware.diagram, UsbReset::default());
         let serial = ports.rfc2217.and_then(|number| {
-            let opened = StandIn::open(false, Some(number), is_on_usb);
+            let opened = Cable::open(false, Some(number), socket);
             let opened = opened.map_err(|stop| lines.push(warning(stop))).ok()?;
             lines.push(format!("the console is at {}", opened.addresses().concat()));
-            Some(opened)
+            Some(StandIn::new(opened))
         });
         let recording = setup.recorder.follow(world, &scenario.topology().symbols());
         let boards = Debuggee::new(recording);

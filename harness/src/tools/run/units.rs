@@ -137,7 +137,9 @@ impl UnitOptions {
 /// come up.
 pub fn prepare(pool: &Arc<Pool>, images: &Images, scenarios: &[Scenario]) -> Outcome {
     let boards = (scenarios.iter()).flat_map(|scenario| physical_boards(pool, scenario));
+    let boards = Vec::from_iter(boards);
     let layouts: Vec<_> = boards
+        .iter()
         .map(|it| {
             pool.layout(
                 &it.hardware.firmware.path,
@@ -168,7 +170,7 @@ pub fn prepare(pool: &Arc<Pool>, images: &Images, scenarios: &[Scenario]) -> Out
                 unit.title()
             )),
         }
-        Ok(())
+        (boards.iter()).try_for_each(|it| unit.check_wires(&it.hardware.diagram))
     });
     prepared.inspect_err(|_| restore_pool(pool).iter().for_each(terminal::problem))?;
     let (names, mut refusals): (Vec<_>, Vec<_>) =

@@ -1,11 +1,13 @@
 //! `flash`, `devices`, and esptool.
 
+use std::net::TcpListener;
+use std::process::{Command, Stdio};
 use std::sync::mpsc;
 
 use serde_json::json;
 
-use super::lamp;
-use super::stand_in::StandIn;
+use super::stand_in::{Running, StandIn};
+use super::{SWITCH_ON, lamp, lamp_on_uart};
 use crate::support::{ENVIRONMENT, PASSED, Project, firmware};
 
 #[test]
@@ -38,24 +40,88 @@ fn a_blank_board_is_identified_flashed_and_then_boots() {
     assert_eq!(column("probe"), json!([false, false]));
 }
 
-#[test]
-fn a_remote_port_follows_the_flashers_baud_rate_and_goes_back() {
-    const BAUD_RATE_IS: &[u8] = b"\xff\xfa\x2c\x65";
+/// What a stand-in confirms of one RFC 2217 command, while `flash` uses it with this bench file.
+fn confirmed_while_flashing(command: u8, bench: &str) -> Vec<Vec<u8>> {
     let project = Project::bare("faults");
-    project.write("bench.toml", "flash-baud = 921600");
-    let (board, (sender, rates)) = (StandIn::start(&project, "faults", ""), mpsc::channel());
-    let port = board.relayed(move |piece| {
-        for at in memchr::memmem::find_iter(piece, BAUD_RATE_IS) {
-            let rate = piece[at + BAUD_RATE_IS.len()..].first_chunk().unwrap();
-            sender.send(u32::from_be_bytes(*rate)).unwrap();
-        }
-    });
+    project.write("bench.toml", bench);
+    let (board, (sender, pieces)) = (StandIn::start(&project, "faults", ""), mpsc::channel());
+    let port = board.relayed(move |piece| _ = sender.send(piece.clone()));
     project
         .shakedown(&format!("flash --port {port}"))
         .exits(PASSED);
-    let mut rates: Vec<_> = rates.try_iter().collect();
+    let pattern = format!(r"(?s-u)\xff\xfa\x2c\x{:02x}(.*?)\xff\xf0", command + 100);
+    let heard = Vec::from_iter(pieces.try_iter().flatten());
+    let replies = regex::bytes::Regex::new(&pattern).unwrap();
+    (replies.captures_iter(&heard).map(|it| it[1].to_vec())).collect()
+}
+
+#[test]
+fn a_remote_port_has_the_baud_rates_of_the_rom_the_flasher_and_the_console_in_turn() {
+    const SET_BAUDRATE: u8 = 1;
+    let rates = confirmed_while_flashing(SET_BAUDRATE, "flash-baud = 921600\nconsole-baud = 9600");
+    let mut rates = Vec::from_iter(
+        rates
+            .iter()
+            .map(|it| u32::from_be_bytes(it[..].try_into().unwrap())),
+    );
     rates.dedup();
-    assert_eq!(rates, [115_200, 921_600, 115_200]);
+    assert_eq!(rates, [9600, 115_200, 921_600, 115_200, 9600]);
+}
+
+/// esptool's server starts a reset at each DTR that goes on, and at each RTS that goes off while
+/// DTR is off.
+#[test]
+fn a_remote_port_is_sent_only_the_lines_that_change() {
+    const SET_CONTROL: u8 = 5;
+    let letter = |value: Vec<u8>| "DdxRr".chars().nth(usize::from(value[0]).checked_sub(8)?);
+    let moves = String::from_iter(
+        confirmed_while_flashing(SET_CONTROL, "")
+            .into_iter()
+            .filter_map(letter),
+    );
+    assert!(
+        moves.starts_with("dRDr") && moves.ends_with("dRr"),
+        "{moves}"
+    );
+    for line in ["Dd", "Rr"] {
+        let moves = Vec::from_iter(moves.chars().filter(|&it| line.contains(it)));
+        assert!(moves.windows(2).all(|it| it[0] != it[1]), "{moves:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs esptool"]
+fn a_unit_is_flashed_and_run_through_esptools_server() {
+    let project = lamp_on_uart();
+    project.scenario(
+        "a",
+        &format!("{SWITCH_ON}- press: esp.reset\n- wait-text: The lamp is off"),
+    );
+    let mut board = StandIn::start(&project, "", "");
+    // Its usual sequence needs a local port.
+    project.write(
+        "esptool.cfg",
+        "[esptool]\ncustom_reset_sequence = D0|R1|W0.1|D1|R0|W0.05|D0\n",
+    );
+    let number = TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap()
+        .port();
+    let mut server = Command::new("esp_rfc2217_server");
+    server.args(["--localport", &number.to_string(), &board.remote]);
+    server
+        .current_dir(project.path(""))
+        .env("PYTHONUNBUFFERED", "1");
+    let mut server = Running::spawn(server.stdout(Stdio::piped()).stderr(Stdio::piped()));
+    server.line_with("Waiting for connection");
+    let port = format!("--port rfc2217://127.0.0.1:{number}");
+    for _ in 0..4 {
+        project.shakedown(&format!("flash {port}")).exits(PASSED);
+    }
+    board.console.line_with("The lamp is off");
+    let ran = project.shakedown(&format!("run --deny-skips {port}"));
+    ran.exits(PASSED).says("1 passed");
 }
 
 #[test]

@@ -2,7 +2,10 @@
 
 mod chips;
 mod data;
+mod fixture;
 mod flashing;
+mod power;
+mod resets;
 mod running;
 mod stand_in;
 mod tables;
@@ -33,7 +36,58 @@ const SWITCH_ON: &str = "
 
 /// Firmware with the probe, on the chip's own USB port.
 fn lamp() -> Project {
+    on_usb(lamp_on_uart())
+}
+
+fn lamp_on_uart() -> Project {
     Project::wired("lamp", "examples/lamp/diagram.json")
+}
+
+/// Firmware with no probe: a button on GPIO4 switches an LED on GPIO5.
+fn hello() -> Project {
+    Project::wired("hello", "examples/hello/diagram.json")
+}
+
+/// The same, on a board whose socket leads to the chip's own USB port.
+fn on_usb(project: Project) -> Project {
+    let mut diagram: serde_json::Value =
+        serde_json::from_str(&project.read("diagram.json")).unwrap();
+    diagram["parts"][0]["attrs"]["serialInterface"] = "USB_SERIAL_JTAG".into();
+    if let Some(wires) = diagram
+        .get_mut("connections")
+        .and_then(|it| it.as_array_mut())
+    {
+        wires.retain(|wire| !wire.to_string().contains("$serialMonitor"));
+    }
+    project.write("diagram.json", diagram.to_string());
+    project
+}
+
+/// Each scenario's status, with the reason for a skip or the message of a failure.
+fn statuses(ran: &Ran) -> Vec<String> {
+    let mut finished = ran.events("scenario-finished");
+    finished.sort_by_key(|event| event["file"].to_string());
+    let status = |event: &serde_json::Value| {
+        let why = event["reason"]
+            .as_str()
+            .or(event["failures"][0]["message"].as_str());
+        Vec::from_iter(event["status"].as_str().into_iter().chain(why)).join(": ")
+    };
+    finished.iter().map(status).collect()
+}
+
+/// Each status begins with the first text of its pair, and has the second.
+#[track_caller]
+fn assert_statuses(ran: &Ran, expected: &[(&str, &str)]) {
+    let found = statuses(ran);
+    let fits = |(status, (start, text)): (&String, &(&str, &str))| {
+        status.starts_with(start) && status.contains(text)
+    };
+    assert!(
+        found.len() == expected.len() && found.iter().zip(expected).all(fits),
+        "{found:#?}\n{}",
+        ran.stderr
+    );
 }
 
 /// A whole flash, with this firmware and this partition table.

@@ -3,23 +3,9 @@
 use std::net::TcpListener;
 
 use super::stand_in::StandIn;
-use super::{SWITCH_ON, lamp};
+use super::{SWITCH_ON, lamp, lamp_on_uart, statuses};
 use crate::archive::{recording, records};
 use crate::support::{FAILED, PASSED, Project, Ran, repository};
-
-fn statuses(ran: &Ran) -> Vec<String> {
-    let mut finished = ran.events("scenario-finished");
-    finished.sort_by_key(|event| event["file"].to_string());
-    let status = |event: &serde_json::Value| {
-        let (status, reason) = (event["status"].as_str(), event["reason"].as_str());
-        status
-            .into_iter()
-            .chain(reason)
-            .collect::<Vec<_>>()
-            .join(": ")
-    };
-    finished.iter().map(status).collect()
-}
 
 #[test]
 fn units_match_the_simulators_snapshots_and_share_the_work() {
@@ -61,6 +47,18 @@ fn a_report_has_a_units_screens_presses_and_leds() {
 }
 
 #[test]
+fn the_lamp_example_passes_through_the_adapter_that_its_board_has() {
+    let project = lamp_on_uart();
+    let board = StandIn::start(&project, "lamp", "");
+    let mut run = project.command(&format!(
+        "run --no-build --deny-skips --port {}",
+        board.remote
+    ));
+    let ran = Ran::of(run.arg(repository().join("examples/lamp")), "");
+    ran.exits(PASSED).says("1 passed");
+}
+
+#[test]
 fn damaged_frames_are_asked_for_again() {
     let project = lamp();
     project.scenario("test", SWITCH_ON);
@@ -87,7 +85,7 @@ fn what_a_unit_cannot_do_is_skipped_or_simulated() {
     let run = |flags| project.shakedown(&format!("run --port {} {flags}", board.pty));
     let expected = [
         "skipped: it requires the simulator",
-        "skipped: the power of a physical unit cannot be switched (scenarios/b.yaml:2)",
+        "skipped: the bench file has no `power` for such a unit (scenarios/b.yaml:2)",
         "skipped: it needs 2 physical units, and the run has 1; add units, or simulate the other boards with --on mixed",
     ];
     assert_eq!(
@@ -124,7 +122,7 @@ fn firmware_without_a_probe_runs_console_steps_and_its_password_stays_hidden() {
     let mut run = project.command("run --on serial --format json --junit out.xml");
     let ran = Ran::of(run.env("SHAKEDOWN_WIFI_PASSWORD", "hush"), "").exits(FAILED);
     let [passed, skipped, failed] = statuses(&ran).try_into().unwrap();
-    assert_eq!([passed, failed], ["passed", "failed"]);
+    assert!(passed == "passed" && failed.starts_with("failed"));
     assert!(
         skipped.contains("has no probe") && skipped.contains("add the crate"),
         "{skipped}"
@@ -156,7 +154,7 @@ fn a_crash_on_a_unit_is_a_failed_test() {
 
 #[test]
 fn a_probe_that_shows_another_screen_is_found_out_on_the_simulator() {
-    let project = lamp();
+    let project = lamp_on_uart();
     project.replace(
         "diagram.json",
         r#""id": "lcd","#,

@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
-use std::process::Child;
+use std::process::{Child, Command};
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::Duration;
@@ -27,7 +27,12 @@ pub struct Running {
 
 impl Running {
     pub fn start(project: &Project, arguments: &str) -> Self {
-        let mut child = project.command(arguments).spawn().unwrap();
+        Self::spawn(&mut project.command(arguments))
+    }
+
+    /// Both of its streams must be piped.
+    pub fn spawn(command: &mut Command) -> Self {
+        let mut child = command.spawn().unwrap();
         let (sender, lines) = mpsc::channel();
         let stdout = BufReader::new(child.stdout.take().unwrap());
         thread::spawn(move || {
@@ -157,11 +162,18 @@ impl StandIn {
         format!("rfc2217://{address}")
     }
 
-    /// As a finger on its RESET button would.
-    pub fn press_reset(&self) {
+    /// As another program on its port would.
+    pub fn reset(&self) {
         const RTS_ON_AND_OFF: &[u8] = b"\xff\xfa\x2c\x05\x0b\xff\xf0\xff\xfa\x2c\x05\x0c\xff\xf0";
+        const RTS_IS_OFF: &[u8] = b"\xff\xfa\x2c\x69\x0c";
         let mut socket = self.connect();
         socket.write_all(RTS_ON_AND_OFF).unwrap();
-        socket.read_exact(&mut [0; RTS_ON_AND_OFF.len()]).unwrap();
+        let mut heard = Vec::new();
+        while memchr::memmem::find(&heard, RTS_IS_OFF).is_none() {
+            heard.push(0);
+            socket
+                .read_exact(heard.last_chunk_mut::<1>().unwrap())
+                .unwrap();
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! Faults of the bench. Each is exit 3, with the fix.
 
+use std::io::Read;
 use std::net::TcpListener;
 use std::os::unix::fs::symlink;
 
@@ -8,7 +9,7 @@ use serialport::{SerialPort, TTYPort};
 
 use super::stand_in::{Running, StandIn};
 use super::{SWITCH_ON, lamp};
-use crate::support::{BAD_INPUT, ENVIRONMENT, Project};
+use crate::support::{BAD_INPUT, ENVIRONMENT, Project, eventually};
 
 /// Starts a run, and returns when its first scenario is waiting for what never comes.
 fn waiting(project: &Project, flags: &str) -> Running {
@@ -51,6 +52,16 @@ fn a_faulty_bench_file() {
         "units.left = { mac = '24:0a:c4:00:00:01', port = 'COM3' }",
         "units.left.serial = 'A5'",
         "units.left.port = 'COM3'\nunits.right.port = 'COM3'",
+        "console-baud = 0",
+        "[units.left]\nport = 'COM3'\npower = { cut = 'relay off', restore = ['relay'] }",
+        "[units.left]\nport = 'COM3'\npower.cut = ['relay']",
+        "[units]\na = { port = 'A', power = { cut = ['x'], restore = ['y'] } }\nb = { port = 'B', power = { cut = ['x'], restore = ['y'] } }",
+        "[units.left]\nport = 'COM3'\nfixture = { port = 'COM3', wires = { 4 = 4 } }",
+        "[units.left]\nport = 'COM3'\nfixture = { wires = { 4 = 4 } }",
+        "[units.left]\nport = 'COM3'\nfixture = { port = 'COM4' }",
+        "[units.left]\nport = 'COM3'\nfixture = { port = 'COM4', wires = { 9 = 4 } }",
+        "[units.left]\nport = 'COM3'\nfixture = { port = 'COM4', wires = { 4 = 4 }, power = { gpio = 4, cut = 'low' } }",
+        "[units.left]\nport = 'COM3'\npower = { cut = ['x'], restore = ['y'] }\nfixture = { port = 'COM4', power = { gpio = 4, cut = 'low' } }",
     ];
     let message = |file: &str| {
         project.write("bench.toml", file);
@@ -119,6 +130,42 @@ fn a_port_where_nothing_answers() {
 }
 
 #[test]
+fn ctrl_c_ends_the_wait_for_a_port_that_never_answers() {
+    const INTERRUPTED: i32 = 130;
+    let project = lamp();
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let run = Running::start(
+        &project,
+        &format!("flash --port rfc2217://{}", listener.local_addr().unwrap()),
+    );
+    let _connection = listener.accept().unwrap();
+    run.interrupt();
+    run.finish().exits(INTERRUPTED);
+
+    let (mut master, slave) = TTYPort::pair().unwrap();
+    let run = Running::start(&project, &format!("flash --port {}", slave.name().unwrap()));
+    eventually("a call to the loader", || master.read(&mut [0]).is_ok());
+    run.interrupt();
+    run.finish().exits(INTERRUPTED);
+}
+
+#[test]
+#[ignore = "waits half a minute for the probe"]
+fn a_probe_that_is_in_the_image_and_never_answers() {
+    let project = lamp();
+    project.scenario("test", SWITCH_ON);
+    let board = StandIn::start(&project, "lamp", "");
+    let port = board.relayed(|piece| {
+        while let Some(at) = memchr::memmem::find(piece, b"\x1b_S") {
+            piece[at] = b'?';
+        }
+    });
+    let ran = project.shakedown(&format!("run --port {port}"));
+    ran.exits(ENVIRONMENT)
+        .says("has a probe, which does not answer");
+}
+
+#[test]
 fn another_chip() {
     /// The start of the loader's reply about security, and where the chip's id lies in it.
     const REPLY: &[u8] = b"\xc0\x01\x14";
@@ -161,10 +208,10 @@ fn a_unit_that_is_reset() {
     project.scenario("b", SWITCH_ON);
     let board = StandIn::start(&project, "lamp", "");
     let run = waiting(&project, &format!("--port {}", board.pty));
-    board.press_reset();
+    board.reset();
     run.finish()
         .exits(ENVIRONMENT)
-        .says("was reset, and not by its firmware: POWERON")
+        .says("was reset, and not by its firmware: USB_UART_CHIP_RESET")
         .says("check the supply")
         .says("1 passed, 0 failed, 1 error");
 }

@@ -1,10 +1,12 @@
-//! What can be done with a unit through its probe.
+//! A unit as a device. What its fixture or its lines cannot do, its probe is asked for.
 
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use shakedown_probe::Message;
 
+use super::super::fixture::HELD;
+use super::super::wiring::BoardButton;
 use super::Live;
 use crate::devices::control::{is_button, key_label};
 use crate::devices::probe::{Hello, PATIENCE, ProbeError, Replica};
@@ -13,14 +15,16 @@ use crate::diagnostics::{Outcome, Problem, Stop};
 use crate::lock;
 use crate::screen::picture::Picture;
 
-const HELD: u32 = u32::MAX;
-
 impl Live {
     fn hello(&mut self) -> Outcome<&Hello> {
         let unit = self.unit();
+        if !unit.is_running() {
+            let why = format!("{} is not running, so no probe can be asked", unit.title());
+            return Err(Stop::Skipped(Problem::new(why)));
+        }
         unit.hello().ok_or_else(|| {
             let problem = Problem::new(format!("the firmware on {} has no probe", unit.title()));
-            let help = "add the crate shakedown-probe to it; without, only console steps can run";
+            let help = "add the crate shakedown-probe to it, or the probe in C; or wire a fixture to its buttons and LEDs";
             Stop::Skipped(problem.with("help", help))
         })
     }
@@ -31,7 +35,24 @@ impl Live {
         place.ok_or_else(|| lacking(&format!("{sort} `{part}`")))
     }
 
-    fn close(&mut self, part: &str, control: &str, millis: u32) -> Outcome {
+    /// Leaves a button of the board alone if the host has to time it, and returns that.
+    fn close(&mut self, part: &str, control: &str, millis: u32) -> Outcome<Option<BoardButton>> {
+        match (self.wiring.board_button(part), self.wiring.press(part)) {
+            (Some(BoardButton::Reset), _) => Ok(Some(BoardButton::Reset)),
+            (_, Some(drive)) if is_button(control) => {
+                self.events.push(EventKind::Input);
+                self.unit().drive(drive, millis).map(|()| None)
+            }
+            (boot, _) => match self.close_by_probe(part, control, millis) {
+                Err(Stop::Skipped(_)) if boot.is_some() && self.unit().has_reset_lines() => {
+                    Ok(boot)
+                }
+                other => other.map(|()| None),
+            },
+        }
+    }
+
+    fn close_by_probe(&mut self, part: &str, control: &str, millis: u32) -> Outcome {
         let contact = &match key_label(control) {
             Some(key) => format!("{part}:{key}"),
             None if is_button(control) => part.to_owned(),
@@ -58,7 +79,9 @@ impl Live {
     fn refresh(&mut self, part: &str) -> Outcome<(&Replica, u32)> {
         self.place("display", part)?;
         let role = self
-            .parts
+            .wiring
+            .diagram
+            .parts()
             .iter()
             .find(|it| it.id == part)
             .map(|it| &it.role);
@@ -111,18 +134,22 @@ impl Device for Live {
     fn write_console(&mut self, bytes: &[u8]) {
         self.events.push(EventKind::Input);
         // A line that has broken is noticed at the next look.
-        if let Ok(device) = self.unit().device() {
+        if self.unit().is_running()
+            && let Ok(device) = self.unit().device()
+        {
             _ = crate::devices::probe::Wire::send(&mut device.wire, bytes);
         }
     }
 
     fn set_control(&mut self, part: &str, control: &str, value: f64) -> Outcome {
-        self.close(part, control, if value == 0.0 { 0 } else { HELD })
+        let held = value != 0.0;
+        let button = self.close(part, control, if held { HELD } else { 0 })?;
+        button.map_or(Ok(()), |button| self.hold(part, button, held))
     }
 
     fn press(&mut self, part: &str, control: &str, hold: Duration) -> Outcome<bool> {
         let millis = u32::try_from(hold.as_millis()).unwrap_or(HELD);
-        self.close(part, control, millis).map(|()| true)
+        Ok(self.close(part, control, millis)?.is_none())
     }
 
     fn take_settings(
@@ -134,10 +161,21 @@ impl Device for Live {
     }
 
     fn led(&mut self, part: &str) -> Outcome<bool> {
+        if let Some(lit) = self.wiring.led(part) {
+            return self.read_led(part, lit);
+        }
         let bit = self.place("led", part)?;
         self.insist_on_a_look()?;
         let leds = self.leds.checked_shr(bit as u32);
         Ok(leds.ok_or_else(|| lacking("room for over 32 LEDs"))? & 1 == 1)
+    }
+
+    fn pin(&mut self, part: &str, pin: &str) -> Outcome<Option<bool>> {
+        self.read_pin(part, pin).map(Some)
+    }
+
+    fn set_power(&mut self, on: bool) -> Outcome {
+        self.switch_power(on)
     }
 
     fn tone(&mut self, part: &str) -> Outcome<Option<f64>> {
@@ -164,6 +202,9 @@ impl Device for Live {
     }
 
     fn known_led(&mut self, part: &str) -> Option<bool> {
+        if let Some(lit) = self.wiring.led(part) {
+            return self.read_led(part, lit).ok();
+        }
         let bit = self.place("led", part).ok()?;
         Some(self.leds.checked_shr(bit as u32)? & 1 == 1)
     }

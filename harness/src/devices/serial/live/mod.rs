@@ -1,5 +1,6 @@
 //! A unit during a scenario: its clock, and what it says.
 
+mod controls;
 mod device;
 
 use std::collections::BTreeMap;
@@ -7,13 +8,15 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use shakedown_probe::{MAX_PAYLOAD, Message};
-use shakedown_sim::Exchange;
+use shakedown_sim::{Diagram, Exchange};
 
+use super::fixture::Fixture;
 use super::pool::Lease;
 use super::proxy::Upstream;
+use super::wiring::Wiring;
 use super::{Layout, Preparation, Unit, trouble};
+use crate::devices::EventKind;
 use crate::devices::probe::{Heard, PATIENCE, ProbeError, Replica, settings_message};
-use crate::devices::{EventKind, PartInfo};
 use crate::diagnostics::{Outcome, Stop};
 use crate::lock;
 
@@ -23,7 +26,7 @@ const WAIT_WHILE_SILENT: Duration = Duration::from_millis(50);
 
 pub struct Live {
     lease: Lease,
-    parts: Vec<PartInfo>,
+    wiring: Wiring,
     upstream: Option<Arc<Upstream>>,
     /// The scenario's time.
     now: Duration,
@@ -47,7 +50,7 @@ impl Live {
     /// Starts the unit afresh with this image, and tells it the way to the server.
     pub fn start(
         mut lease: Lease,
-        (image, parts): (&Arc<Layout>, &[PartInfo]),
+        (image, diagram): (&Arc<Layout>, &Diagram),
         upstream: Option<Arc<Upstream>>,
     ) -> Outcome<Self> {
         let (pool, pooled) = (Arc::clone(&lease.pool), lease.pooled());
@@ -62,6 +65,10 @@ impl Live {
                 unit.title()
             ));
         }
+        let wiring = unit.wiring(diagram)?;
+        if let Some(fixture) = unit.fixture() {
+            fixture.begin(wiring.gpios_of_leds())?;
+        }
         unit.start_afresh()?;
         // Only now, or what the unit was doing before would reach the new server.
         if let (Some(proxy), Some(upstream)) = (&pooled.proxy, &upstream) {
@@ -70,7 +77,7 @@ impl Live {
         let settings = pool.settings(pooled);
         let mut live = Self {
             lease,
-            parts: parts.to_vec(),
+            wiring,
             upstream,
             now: Duration::ZERO,
             lead: Duration::ZERO,
@@ -112,9 +119,21 @@ impl Live {
         }
     }
 
-    /// Finds out how much time has passed: by the firmware's own clock while its probe answers, so
-    /// that a slow line or a stand-in on a busy host stretches the scenario and does not fail it.
+    /// Finds out how much time has passed: by the firmware's own clock while its probe answers, or
+    /// else by the fixture's, so that a slow line or a stand-in on a busy host stretches the
+    /// scenario and does not fail it.
     pub fn look(&mut self) -> Outcome {
+        let by_fixture = self.unit().fixture().map(Fixture::look).transpose()?;
+        let by_probe = match self.unit().is_running() {
+            true => self.look_at_unit()?,
+            false => None,
+        };
+        let by_wall = std::mem::replace(&mut self.looked_at, Instant::now()).elapsed();
+        self.lead += by_probe.or(by_fixture.flatten()).unwrap_or(by_wall);
+        Ok(())
+    }
+
+    fn look_at_unit(&mut self) -> Outcome<Option<Duration>> {
         let (tones_heard, silent_at) = (self.tones_heard, self.silent_at);
         let reply = self.unit().device().and_then(|device| {
             if device.hello.is_none() {
@@ -140,12 +159,12 @@ impl Live {
                 },
             )
         });
-        let mut passed = std::mem::replace(&mut self.looked_at, Instant::now()).elapsed();
+        let mut passed = None;
         self.take_in()?;
         match reply {
             Ok(None) | Err(ProbeError::Restarted) => {}
             Ok(Some((millis, leds, tones, pitches))) => {
-                passed = self.read_clock(millis)?.unwrap_or(passed);
+                passed = self.read_clock(millis)?;
                 (self.leds, self.tones_heard, self.silent_at) = (leds, tones, None);
                 pitches.into_iter().for_each(|hertz| self.hear_pitch(hertz));
             }
@@ -155,8 +174,7 @@ impl Live {
             }
             Err(other) => return Err(self.unit().explain(other)),
         }
-        self.lead += passed;
-        Ok(())
+        Ok(passed)
     }
 
     /// How far the firmware's clock has moved, unless it is new or stuck.
@@ -195,13 +213,17 @@ impl Live {
                     let Some(cause) = boot.as_ref().and_then(|boot| boot.by_firmware()) else {
                         return Err(self.reset_from_outside(boot.map(|boot| boot.cause)));
                     };
-                    (self.millis, self.leds, self.tones_heard, self.pitch) = (None, 0, 0, 0);
+                    self.forget_probe_state();
                     let backtrace = Vec::new();
                     self.events.push(EventKind::Reset { cause, backtrace });
                 }
             }
         }
         Ok(())
+    }
+
+    fn forget_probe_state(&mut self) {
+        (self.millis, self.leds, self.tones_heard, self.pitch) = (None, 0, 0, 0);
     }
 
     fn reset_from_outside(&mut self, cause: Option<String>) -> Stop {
@@ -236,5 +258,12 @@ impl Live {
             Err(ProbeError::Refused(why)) => Ok(Err(why)),
             Err(other) => Err(self.explain(other)),
         }
+    }
+}
+
+impl Drop for Live {
+    fn drop(&mut self) {
+        // Whoever next needs the unit tries again, and reports a failure.
+        _ = self.unit().release();
     }
 }

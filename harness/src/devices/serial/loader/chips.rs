@@ -1,8 +1,11 @@
-//! What the loader must know of each chip: how it is locked, and how it resets itself.
+//! What the loader must know of each chip: how it is locked, how it resets itself, and its RTC RAM.
 
 use espflash::Error;
-use espflash::connection::Connection;
+use espflash::connection::{Connection, SecurityInfo};
 use espflash::target::Chip;
+
+/// A word of the ROM, for the chips whose loader does not tell its id.
+const CHIP_DETECT_MAGIC: u32 = 0x4000_1000;
 
 /// The flags of the loader's reply about security.
 const SECURE_BOOT_EN: u32 = 1 << 0;
@@ -18,17 +21,31 @@ const WDT_WKEY: u32 = 0x50d8_3aa1;
 /// About a tenth of a second.
 const WDT_STG0_HOLD: u32 = 10_000;
 
+/// Which chip it is, and its [`locks`].
+pub fn identify(rom: &mut Connection) -> Result<(Chip, Result<Vec<&'static str>, Error>), Error> {
+    // As from the stub, whose reply is the shorter, since one may still be running.
+    let info = rom.security_info(true);
+    let chip = match info.as_ref().ok().and_then(|info| info.chip_id) {
+        Some(id) => Chip::try_from(id as u16)?,
+        None => Chip::from_magic(rom.read_reg(CHIP_DETECT_MAGIC)?)?,
+    };
+    Ok((chip, locks(rom, chip, info)))
+}
+
 /// The security features that are on. With any, a plain image would not start, or could not be read
 /// back and verified.
-pub fn locks(rom: &mut Connection) -> Result<Vec<&'static str>, Error> {
-    // As from the stub, whose reply is the shorter, since one may still be running.
-    let (crypt_count, has_secure_boot, has_secure_download) = match rom.security_info(true) {
+fn locks(
+    rom: &mut Connection,
+    chip: Chip,
+    info: Result<SecurityInfo, Error>,
+) -> Result<Vec<&'static str>, Error> {
+    let (crypt_count, has_secure_boot, has_secure_download) = match info {
         Ok(info) => (
             info.flash_crypt_cnt.into(),
             info.flags & SECURE_BOOT_EN != 0,
             info.flags & SECURE_DOWNLOAD_ENABLE != 0,
         ),
-        Err(_) if rom.detect_chip(true)? == Chip::Esp32 => (
+        Err(_) if chip == Chip::Esp32 => (
             rom.read_reg(EFUSE_BLK0_RDATA0)? & FLASH_CRYPT_CNT,
             rom.read_reg(EFUSE_BLK0_RDATA6)? & ABS_DONE_0_AND_1 != 0,
             false,
@@ -42,6 +59,19 @@ pub fn locks(rom: &mut Connection) -> Result<Vec<&'static str>, Error> {
         has_secure_download.then_some("secure download mode"),
     ];
     Ok(all.into_iter().flatten().collect())
+}
+
+/// The size of each of the [`rtc_memories`].
+pub const RTC_MEMORY_SIZE: usize = 0x2000;
+
+/// Where the RTC's fast and slow memories begin.
+pub fn rtc_memories(chip: Chip) -> &'static [u32] {
+    match chip {
+        Chip::Esp32 => &[0x3ff8_0000, 0x5000_0000],
+        Chip::Esp32c3 => &[0x5000_0000],
+        Chip::Esp32s3 => &[0x600f_e000, 0x5000_0000],
+        _ => &[],
+    }
 }
 
 /// The stores that make the RTC watchdog reset the whole chip.
@@ -58,4 +88,17 @@ pub fn watchdog_reset(chip: Chip) -> Option<[(u32, u32); 3]> {
         (config1, WDT_STG0_HOLD),
         (config0, enable),
     ])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_simulated_chip_is_known() {
+        for simulated in shakedown_sim::Chip::ALL {
+            let chip = simulated.name().parse().unwrap();
+            assert!(!rtc_memories(chip).is_empty() && watchdog_reset(chip).is_some());
+        }
+    }
 }

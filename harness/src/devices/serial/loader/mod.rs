@@ -1,11 +1,15 @@
 //! A visit to the ROM's loader, through espflash.
 
 mod chips;
+mod entry;
 mod transfer;
 
-use std::io;
+use std::sync::atomic::Ordering;
+use std::thread;
 use std::time::Duration;
 
+use entry::Entry;
+use espflash::command::Command;
 use espflash::connection::{Connection, Port, ResetAfterOperation, ResetBeforeOperation};
 use espflash::flasher::Flasher;
 use serialport::UsbPortInfo;
@@ -13,13 +17,16 @@ use shakedown_sim::{AppDescription, Chip, Partition};
 
 use super::layout::{SECTOR, sector};
 use super::line::{BAUD, Line, Transport};
+use super::ports::USB_SERIAL_JTAG;
 use super::trouble;
-use crate::devices::probe::{Conversation, ProbeError, Wire, last_rom_greeting};
+use crate::devices::probe::{Boot, Conversation, Heard, ProbeError};
 use crate::diagnostics::{Outcome, Stop, cause, printable};
-use crate::host::Cancel;
+use crate::host::{Cancel, system};
 
 /// From the end of a visit to the ROM's first words.
 const RESTART: Duration = Duration::from_secs(5);
+/// As long as esptool gives the stub for it.
+const BAUD_CHANGE: Duration = Duration::from_millis(50);
 const PARTITION_TABLE: usize = 0x8000;
 
 /// Is told what happens to a unit's flash.
@@ -65,78 +72,109 @@ pub fn visit_and_restart<T: Send>(
     how: (u32, Purpose),
     work: impl FnOnce(&mut Loader) -> Outcome<T> + Send,
 ) -> Outcome<T> {
-    let (mut has_answered, resets) = (false, device.resets);
-    let outcome = visit(&mut device.wire, how, |loader| {
+    let mut has_answered = false;
+    let outcome = visit(&mut device.wire, how, false, |loader| {
         has_answered = true;
         work(loader)
     });
+    if !has_answered || !is_back_in_loader(device) {
+        return outcome;
+    }
+    // After BOOT and RESET, the chip's own USB port cannot make it sample the boot pin again.
+    let left = visit(&mut device.wire, how, true, |_| Ok(()));
+    let is_stuck = left.is_ok() && is_back_in_loader(device);
+    let value = outcome.and_then(|value| left.map(|()| value))?;
+    match is_stuck {
+        false => Ok(value),
+        true => Err(trouble(
+            format!(
+                "{} stays in its ROM's loader, and does not start its firmware",
+                device.wire.at.port
+            ),
+            "release BOOT, check that nothing else holds the boot pin low, and press RESET",
+        )),
+    }
+}
+
+/// It listens even after Ctrl-C, since the unit has yet to be restored.
+fn is_back_in_loader(device: &mut Conversation<Line>) -> bool {
     device.heard.clear();
+    let cancel = std::mem::take(&mut device.wire.cancel);
     // A port that goes away at the reset is found again by whoever next needs it.
-    let heard = device.listen_until(RESTART, |it| !has_answered || it.resets != resets);
-    if let Err(ProbeError::Interrupted) = heard {
-        _ = await_rom(&mut device.wire);
-    }
-    outcome
+    let boot = await_start(device, RESTART);
+    device.wire.cancel = cancel;
+    matches!(
+        boot,
+        Ok(Some(Some(Boot {
+            is_download: true,
+            ..
+        })))
+    )
 }
 
-/// After Ctrl-C a conversation hears nothing, but the unit has yet to be restored.
-fn await_rom(line: &mut Line) -> io::Result<()> {
-    let (deadline, mut text) = (line.now() + RESTART, Vec::new());
-    while last_rom_greeting(&text).is_none() && line.now() < deadline {
-        text.extend(line.receive()?);
+/// Listens at the ROM's baud rate for a reset, which it takes out of what is heard, and then
+/// changes to the console's rate. The inner `None` is a reset of which only the probe has told.
+pub fn await_start(
+    device: &mut Conversation<Line>,
+    patience: Duration,
+) -> Result<Option<Option<Boot>>, ProbeError> {
+    let first_reset =
+        |it: &Conversation<Line>| it.heard.iter().position(|it| matches!(it, Heard::Reset(_)));
+    device.listen_until(patience, |it| first_reset(it).is_some())?;
+    if device.wire.console_baud != BAUD {
+        device.wire.set_baud(device.wire.console_baud)?;
     }
-    Ok(())
+    Ok(
+        match first_reset(device).map(|at| device.heard.remove(at)) {
+            Some(Heard::Reset(boot)) => Some(boot),
+            _ => None,
+        },
+    )
 }
 
-/// Resets the chip into its loader, does the work, and resets it into its firmware.
+/// Resets the chip into its loader, does the work, and resets it again.
 fn visit<T: Send>(
     line: &mut Line,
     how: (u32, Purpose),
+    insists_on_watchdog: bool,
     work: impl FnOnce(&mut Loader) -> Outcome<T> + Send,
 ) -> Outcome<T> {
-    let (at, has_reset_lines) = (line.at.clone(), line.has_reset_lines);
-    let cancel = line.cancel.clone();
-    let broken = |error: io::Error| lost(&at.port, &cause(&error));
-    let is_remote = matches!(line.transport, Transport::Remote(_));
-    let before = match has_reset_lines && !is_remote {
-        true => ResetBeforeOperation::DefaultReset,
-        false => ResetBeforeOperation::NoReset,
-    };
-    let session = |port: Port| {
-        // espflash chooses its reset sequence by the product's id.
-        let usb = at.usb.clone().unwrap_or(UsbPortInfo {
-            vid: 0,
-            pid: 0,
-            serial_number: None,
-            manufacturer: None,
-            product: None,
-        });
-        let mut loader = Loader::connect(&at.port, (port, usb, before), how, &cancel)?;
+    let (name, cancel) = (line.at.port.clone(), line.cancel.clone());
+    let (has_reset_lines, broken) = (line.has_reset_lines, |error| lost(&name, &cause(&error)));
+    let entry = entry::enter(line);
+    let by_watchdog = insists_on_watchdog || matches!(entry, Ok(Entry::Otherwise));
+    let mut is_watchdog_set = false;
+    let session = |port: Port, set_baud: SetBaud| {
+        let mut loader = Loader::connect(&name, (port, set_baud), how, &cancel)?;
         let outcome = work(&mut loader);
-        let left = if has_reset_lines {
-            Ok(())
-        } else {
-            loader.reset_by_watchdog()
+        let left = match by_watchdog {
+            true => loader
+                .reset_by_watchdog()
+                .map(|is_set| is_watchdog_set = is_set),
+            false => Ok(()),
         };
         outcome.and_then(|value| left.map(|()| value))
     };
-    if is_remote {
-        line.reset(true)
-    } else {
-        line.drain()
-    }
-    .map_err(broken)?;
-    let outcome = match &mut line.transport {
-        Transport::Native(port) => port
-            .try_clone_native()
-            .map(session)
-            .map_err(io::Error::from),
-        Transport::Remote(remote) => super::bridge::bridged(remote, session),
-    };
-    let left = if has_reset_lines {
-        line.reset(false)
-    } else {
+    let outcome = entry.and_then(|entry| match &mut line.transport {
+        _ if entry == Entry::Failed => Ok(Err(no_loader(&name, "the ROM's loader is silent"))),
+        Transport::Native(port) => system::lend_port(port, |port| {
+            session(port, &|connection, baud| match connection.set_baud(baud) {
+                // On macOS, a pseudo-terminal has no rate.
+                Err(_) if !has_reset_lines => Ok(()),
+                other => other,
+            })
+        }),
+        Transport::Remote(remote) => super::bridge::bridged(remote, |port, rate| {
+            session(port, &|_, baud| {
+                rate.store(baud, Ordering::SeqCst);
+                Ok(())
+            })
+        }),
+    });
+    let left = if is_watchdog_set || !has_reset_lines {
         line.set_baud(BAUD)
+    } else {
+        line.reset()
     };
     let outcome = outcome.map_err(broken).flatten();
     let outcome = outcome.and_then(|value| left.map(|()| value).map_err(broken));
@@ -144,21 +182,40 @@ fn visit<T: Send>(
     outcome.or_else(|stop| cancel.check().and(Err(stop)))
 }
 
+/// Changes the rate of the host's end.
+type SetBaud<'a> = &'a dyn Fn(&mut Connection, u32) -> Result<(), espflash::Error>;
+
+/// One that leaves the resets to its caller. `product` is the port's USB product id.
+fn connection(port: Port, product: u16) -> Connection {
+    let usb = UsbPortInfo {
+        vid: 0,
+        pid: product,
+        serial_number: None,
+        manufacturer: None,
+        product: None,
+    };
+    let (after, before) = (
+        ResetAfterOperation::NoResetNoStub,
+        ResetBeforeOperation::NoReset,
+    );
+    Connection::new(port, usb, after, before, BAUD)
+}
+
 impl<'a> Loader<'a> {
     /// The ROM is asked about security first, since a locked chip is not to be sent the stub.
     fn connect(
         name: &'a str,
-        (port, usb, before): (Port, UsbPortInfo, ResetBeforeOperation),
+        (port, set_baud): (Port, SetBaud),
         (baud, purpose): (u32, Purpose),
         cancel: &Cancel,
     ) -> Outcome<Self> {
-        let stay = ResetAfterOperation::NoResetNoStub;
-        let mut rom = Connection::new(port, usb.clone(), stay, before, BAUD);
-        rom.begin().map_err(|error| no_loader(name, &error))?;
-        let locks = chips::locks(&mut rom).map_err(|error| root_cause(&error));
-        if let (Purpose::Use, Ok(chip)) = (purpose, rom.detect_chip(true))
-            && Chip::from_name(&chip.to_string()).is_none()
-        {
+        let silent = |error| no_loader(name, &root_cause(&error));
+        // A reset through the chip's own USB port leaves the RTC watchdog running. espflash stops
+        // it only for this product id, which a remote port does not tell.
+        let mut rom = connection(port, USB_SERIAL_JTAG);
+        rom.begin().map_err(silent)?;
+        let (chip, locks) = chips::identify(&mut rom).map_err(silent)?;
+        if purpose == Purpose::Use && Chip::from_name(&chip.to_string()).is_none() {
             return Err(trouble(
                 format!(
                     "{name} has an {}, which is not simulated",
@@ -168,19 +225,25 @@ impl<'a> Loader<'a> {
             ));
         }
         let is_open = locks.as_ref().is_ok_and(Vec::is_empty);
-        let no_reset = ResetBeforeOperation::NoReset;
-        let connection = Connection::new(rom.into_serial(), usb, stay, no_reset, BAUD);
-        let baud = is_open.then_some(baud);
-        let flasher = Flasher::connect(connection, is_open, true, false, None, baud);
-        let mut flasher = flasher.map_err(|error| no_loader(name, &error))?;
-        // A reset through the chip's own USB port leaves it running, and reading may take long.
+        let connection = connection(rom.into_serial(), USB_SERIAL_JTAG);
+        let flasher = Flasher::connect(connection, is_open, true, false, None, None);
+        let mut flasher = flasher.map_err(silent)?;
         if is_open {
             flasher.disable_watchdog().map_err(failed(name))?;
+        }
+        if is_open && baud != BAUD {
+            let (new_baud, prior_baud, connection) = (baud, BAUD, flasher.connection());
+            let changed = connection.command(Command::ChangeBaudrate {
+                new_baud,
+                prior_baud,
+            });
+            (changed.and_then(|_| set_baud(connection, baud))).map_err(failed(name))?;
+            thread::sleep(BAUD_CHANGE);
         }
         Ok(Self {
             flasher,
             port: name,
-            locks,
+            locks: locks.map_err(|error| root_cause(&error)),
             cancel: cancel.clone(),
         })
     }
@@ -214,8 +277,35 @@ impl<'a> Loader<'a> {
         ))
     }
 
-    pub fn ignore_interrupts(&mut self) {
-        self.cancel = Cancel::default();
+    /// A reset through the chip's own USB port keeps what the firmware has left there. It becomes
+    /// zeros, which is what frameworks make of it only after a power-on.
+    pub fn clear_rtc_memory(&mut self) -> Outcome {
+        let data = &[0; chips::RTC_MEMORY_SIZE];
+        let size = data.len() as u32;
+        for &offset in chips::rtc_memories(self.flasher.chip()) {
+            for command in [
+                Command::MemBegin {
+                    size,
+                    blocks: 1,
+                    block_size: size,
+                    offset,
+                    supports_encryption: false,
+                },
+                Command::MemData {
+                    data,
+                    pad_to: 4,
+                    pad_byte: 0,
+                    sequence: 0,
+                },
+                Command::MemEnd {
+                    no_entry: true,
+                    entry: 0,
+                },
+            ] {
+                (self.flasher.connection().command(command)).map_err(failed(self.port))?;
+            }
+        }
+        Ok(())
     }
 
     /// As much of it as the chip can address.
@@ -278,17 +368,19 @@ impl<'a> Loader<'a> {
         Ok(start.and_then(|start| describe(&start)))
     }
 
-    /// espflash's own goes on to lock the watchdog again, and so races with the reset.
-    fn reset_by_watchdog(&mut self) -> Outcome {
+    /// espflash's own goes on to lock the watchdog again, and so races with the reset. Tells whether
+    /// the chip allows it.
+    fn reset_by_watchdog(&mut self) -> Outcome<bool> {
         let stores = chips::watchdog_reset(self.flasher.chip());
         let Some(stores) = stores.filter(|_| !self.flasher.secure_download_mode()) else {
-            return Ok(());
+            return Ok(false);
         };
         let connection = self.flasher.connection();
         let write = |(address, value)| connection.write_reg(address, value, None);
         stores
             .into_iter()
             .try_for_each(write)
+            .map(|()| true)
             .map_err(failed(self.port))
     }
 }
@@ -310,9 +402,9 @@ fn root_cause(error: &espflash::Error) -> String {
     chain.last().map(ToString::to_string).unwrap_or_default()
 }
 
-fn no_loader(port: &str, error: &espflash::Error) -> Stop {
+fn no_loader(port: &str, why: &str) -> Stop {
     trouble(
-        format!("no ESP32 answers at {port}: {}", root_cause(error)),
+        format!("no ESP32 answers at {port}: {why}"),
         "check that this is the unit's port, and that nothing holds its strapping pins; \
          on a board without an automatic reset, hold BOOT while you press RESET",
     )

@@ -11,7 +11,7 @@ use super::super::layout::{ERASED, Layout, is_blank, sector, sectors};
 use super::super::loader::{Loader, Progress, Purpose, describe};
 use super::super::partition::WipeRules;
 use super::super::{plan, trouble};
-use super::Unit;
+use super::{RE_ENUMERATION, Unit};
 use crate::diagnostics::{Outcome, Problem, Stop};
 
 /// What it took to make a unit ready for an image.
@@ -195,7 +195,8 @@ impl Unit {
             };
             let is_due = |&at: &usize| !has_wiped || is_listed(at) || start.is_firmware(at);
             let due: Vec<_> = start.sectors().filter(is_due).collect();
-            loader.write(&start.bytes, &due, &()).map(drop)
+            loader.write(&start.bytes, &due, &())?;
+            loader.clear_rtc_memory()
         })
     }
 
@@ -234,9 +235,10 @@ impl Unit {
                 "{title}: restoring its flash; if you stop that too, `shakedown flash --restore` does it"
             ));
         }
+        self.ignore_interrupts();
         let mut outcome = self.write_back(&title, to);
         // What ended the run may have left the loader in the middle of a command.
-        if outcome.is_err() && self.reconnect() {
+        if outcome.is_err() && self.reconnect(RE_ENUMERATION) {
             outcome = self.write_back(&title, to);
         }
         match (outcome, self.original.take().and_then(|it| it.backup)) {
@@ -248,7 +250,6 @@ impl Unit {
     fn write_back(&mut self, title: &str, to: &dyn Progress) -> Outcome {
         self.write_to_own(|loader, original, _| {
             let flash = &original.flash;
-            loader.ignore_interrupts();
             let written = loader.write(&flash.bytes, &Vec::from_iter(flash.sectors()), to)?;
             if written > 0 {
                 to.remark(&format!(

@@ -1,11 +1,13 @@
 //! `bench.toml`: the units on one desk, and the network that they are on.
 
+mod units;
+
 use std::fmt;
 use std::net::Ipv4Addr;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use shakedown_sim::{MacAddress, ParseMacError};
+pub use units::{FixtureEntry, UnitEntry, Wanted, parse_mac};
 
 use super::line::BAUD;
 use crate::diagnostics::{Diagnostic, Result, Source, shown};
@@ -15,18 +17,21 @@ use crate::input::values::require_version_1;
 use crate::input::yaml::Node;
 
 const FILE_NAME: &str = "bench.toml";
-const KEYS: [&str; 6] = ["version", "host", "flash-baud", "search", "wifi", "units"];
+const KEYS: [&str; 7] = [
+    "version",
+    "host",
+    "flash-baud",
+    "console-baud",
+    "search",
+    "wifi",
+    "units",
+];
 const PASSWORD_VARIABLE: &str = "SHAKEDOWN_WIFI_PASSWORD";
 /// What ESP-IDF flashes at, and every usual adapter manages.
 const FLASH_BAUD: u32 = 460_800;
-
-/// How a unit is found.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Wanted {
-    Port(String),
-    UsbSerial(String),
-    Mac([u8; 6]),
-}
+const CONSOLE_BAUDS_FROM: u32 = 300;
+/// The most that the chips' UARTs can do.
+const CONSOLE_BAUDS_TO: u32 = 5_000_000;
 
 /// An address of this machine, and perhaps a port.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -58,10 +63,6 @@ impl fmt::Display for Bind {
     }
 }
 
-pub fn parse_mac(text: &str) -> std::result::Result<[u8; 6], ParseMacError> {
-    text.parse().map(|MacAddress(mac)| mac)
-}
-
 struct Wifi {
     ssid: String,
     variable: String,
@@ -71,9 +72,10 @@ struct Wifi {
 pub struct BenchFile {
     pub host: Option<Bind>,
     pub flash_baud: u32,
+    pub console_baud: u32,
     /// Folders of ports, in place of the system's USB ports.
     pub search: Vec<PathBuf>,
-    pub units: Vec<(String, Wanted)>,
+    pub units: Vec<UnitEntry>,
     wifi: Option<Wifi>,
 }
 
@@ -108,10 +110,11 @@ impl BenchFile {
                 it.text()?.parse().map_err(|why: &str| it.error(why))
             })?,
             flash_baud: baud.unwrap_or(FLASH_BAUD),
+            console_baud: file.optional("console-baud", console_baud)?.unwrap_or(BAUD),
             search: folders
                 .map(|it| Ok(it.path()?.path))
                 .collect::<Result<_>>()?,
-            units: file.optional("units", units)?.unwrap_or_default(),
+            units: file.optional("units", units::read)?.unwrap_or_default(),
             wifi: file.optional("wifi", wifi)?,
         })
     }
@@ -129,12 +132,14 @@ impl BenchFile {
     }
 
     /// The units that these ports or names stand for, or without any, all of the file's.
-    pub fn select(&self, given: &[String]) -> Result<Vec<(String, Wanted)>> {
-        let mut selected = Vec::new();
+    pub fn select(&self, given: &[String]) -> Result<Vec<UnitEntry>> {
+        let mut selected = Vec::<UnitEntry>::new();
         for word in given {
-            let named = self.units.iter().find(|(name, _)| name == word).cloned();
-            let unit = named.unwrap_or_else(|| (word.clone(), Wanted::Port(word.clone())));
-            if selected.contains(&unit) {
+            let bare = UnitEntry::at_port(word);
+            let named = self.units.iter().find(|it| it.name == *word);
+            let known = named.or_else(|| self.units.iter().find(|it| it.wanted == bare.wanted));
+            let unit = known.cloned().unwrap_or(bare);
+            if selected.iter().any(|it| it.wanted == unit.wanted) {
                 return Err(Diagnostic::new(format!("--port {word} is given twice")));
             }
             selected.push(unit);
@@ -156,6 +161,15 @@ fn flash_baud(node: &Node) -> Result<u32> {
     }
 }
 
+fn console_baud(node: &Node) -> Result<u32> {
+    match node.count()? {
+        baud @ CONSOLE_BAUDS_FROM..=CONSOLE_BAUDS_TO => Ok(baud),
+        _ => Err(node.error(format!(
+            "a console has from {CONSOLE_BAUDS_FROM} to {CONSOLE_BAUDS_TO} baud"
+        ))),
+    }
+}
+
 fn wifi(table: &Node) -> Result<Wifi> {
     table.allow(&["ssid", "password-env"])?;
     let (ssid, variable) = (
@@ -167,27 +181,4 @@ fn wifi(table: &Node) -> Result<Wifi> {
         variable: variable.unwrap_or(PASSWORD_VARIABLE.to_owned()),
         place: ssid.clone(),
     })
-}
-
-fn units(table: &Node) -> Result<Vec<(String, Wanted)>> {
-    let mut units = Vec::<(String, Wanted)>::new();
-    for entry in table.entries()? {
-        entry.value.allow(&["usb-serial", "mac", "port"])?;
-        let [way] = entry.value.entries()? else {
-            return Err(entry
-                .key
-                .error("a unit has one of `usb-serial`, `mac` and `port`"));
-        };
-        let text = way.value.text()?;
-        let wanted = match way.key.text()?.as_str() {
-            "mac" => Wanted::Mac(parse_mac(&text).map_err(|why| way.value.error(why.to_string()))?),
-            "usb-serial" => Wanted::UsbSerial(text),
-            _ => Wanted::Port(text),
-        };
-        if let Some((other, _)) = units.iter().find(|(_, known)| *known == wanted) {
-            return Err(way.value.error(format!("this is `{other}` again")));
-        }
-        units.push((entry.key.text()?, wanted));
-    }
-    Ok(units)
 }
