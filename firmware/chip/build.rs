@@ -1,6 +1,6 @@
 //! Sets `cfg(chip = "...")`, since no built-in `cfg` tells the two Xtensa chips apart.
 
-fn main() {
+pub fn main() {
     let chip = match std::env::var("TARGET").as_deref() {
         Ok("xtensa-esp32-none-elf") => "esp32",
         Ok("xtensa-esp32s3-none-elf") => "esp32s3",

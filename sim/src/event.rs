@@ -36,7 +36,7 @@ pub enum EventKind {
     },
     /// The chip has stopped or started, by its supply or its EN pin.
     Power { on: bool },
-    /// Something was typed on the console, or a control was moved.
+    /// Something was typed on the console, a control was moved, or the supply's voltage was set.
     Input,
     /// A buzzer started, changed its pitch, or fell silent.
     Tone { part: String, hertz: Option<f64> },
@@ -66,6 +66,8 @@ pub enum CrashSign {
     Panic,
     /// ESP-IDF's panic handler has noted in the RTC why it is about to reset the chip.
     PanicResetHint { is_watchdog: bool },
+    /// So has its handler of the brown-out detector's interrupt.
+    BrownOutResetHint,
 }
 
 /// What the firmware is doing right now.

@@ -14,6 +14,8 @@ pub enum Fault {
         /// `None` leaves the power off.
         back_after: Option<Duration>,
     },
+    /// The chip's supply has this voltage, and not 3300 mV. Only its brown-out detector notices.
+    Supply { millivolts: u32 },
     /// The share of packets that are lost, in each direction, from 0 to 1.
     Loss(f64),
     /// The share of packets that arrive twice.
@@ -85,7 +87,7 @@ pub enum I2cFault {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum FaultGroup {
-    /// A power cut that has yet to come.
+    /// A power cut that has yet to come, and a supply that sags.
     Power,
     Network,
     Contacts,

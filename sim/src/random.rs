@@ -15,6 +15,11 @@ impl Random {
         Self(self.next_u64())
     }
 
+    /// As [`fork`](Self::fork), but without a draw from this one. Each `key` gives another.
+    pub(crate) fn branch(&self, key: u64) -> Self {
+        Self(self.0 ^ Self(key).next_u64()).fork()
+    }
+
     pub fn next_u64(&mut self) -> u64 {
         self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
         let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);

@@ -15,6 +15,7 @@ pub enum ResetCause {
     Timer0WatchdogCpu = 11,
     SoftwareCpu = 12,
     RtcWatchdogCpu = 13,
+    BrownOut = 15,
     RtcWatchdogAll = 16,
     Timer1WatchdogCpu = 17,
     SuperWatchdog = 18,
@@ -24,13 +25,16 @@ pub enum ResetCause {
 impl ResetCause {
     pub fn is_watchdog(self) -> bool {
         use ResetCause::*;
-        !matches!(self, PowerOn | Software | SoftwareCpu | DeepSleep | Usb)
+        !matches!(
+            self,
+            PowerOn | Software | SoftwareCpu | DeepSleep | BrownOut | Usb
+        )
     }
 
     pub(crate) fn clears_rtc(self) -> bool {
         matches!(
             self,
-            Self::PowerOn | Self::RtcWatchdogAll | Self::SuperWatchdog
+            Self::PowerOn | Self::BrownOut | Self::RtcWatchdogAll | Self::SuperWatchdog
         )
     }
 
@@ -51,6 +55,7 @@ impl fmt::Display for ResetCause {
             Self::Software | Self::SoftwareCpu => "software reset",
             Self::DeepSleep => "wake-up from deep sleep",
             Self::Usb => "reset through the USB port",
+            Self::BrownOut => "brown-out",
             Self::SuperWatchdog => "super watchdog",
             Self::Timer0Watchdog | Self::Timer0WatchdogCpu => "TIMG0 watchdog",
             Self::Timer1Watchdog | Self::Timer1WatchdogCpu => "TIMG1 watchdog",

@@ -207,7 +207,7 @@ impl GuestMemory {
     }
 
     #[inline(always)]
-    pub(crate) fn ram(&self) -> &[u8] {
+    pub fn ram(&self) -> &[u8] {
         &self.block[self.layout.ram_start()..]
     }
 

@@ -168,6 +168,19 @@ impl<B: Bench + ?Sized> Rig<B> {
         if let resets @ MANY_RESETS.. = self.monitors[board].resets {
             problem = problem.with("the board", format!("has restarted {resets} times"));
         }
+        if let Some(board) = self.device(board).simulated().filter(|it| it.is_unheard()) {
+            let (used, heard, attribute) = match board.has_usb_console() {
+                true => ("UART0", "the USB port", "UART0"),
+                false => ("the USB port", "UART0", "USB_SERIAL_JTAG"),
+            };
+            let lines = [
+                format!("the firmware uses {used}, but this board's socket leads to {heard}"),
+                format!(
+                    r#"if yours is otherwise, give the board "serialInterface": "{attribute}""#
+                ),
+            ];
+            problem = problem.with_lines("the console", lines);
+        }
         let (state, backtrace) = match self.activity(board) {
             Some(Activity::Off) => return problem.with("the CPU", "has no power"),
             Some(Activity::Idle) => return problem.with("the CPU", "is waiting for an interrupt"),

@@ -23,6 +23,8 @@ pub enum Reset {
     Watchdog,
     /// Three restarts in a row, each soon after its boot.
     BootLoop,
+    /// A sag of the supply that the chip has detected.
+    BrownOut,
     /// Any of these, or a restart that is no crash.
     Any,
 }
@@ -35,6 +37,7 @@ impl Reset {
             Self::Exception => (Some(CrashKind::Exception), "an exception"),
             Self::Watchdog => (Some(CrashKind::Watchdog), "a watchdog reset"),
             Self::BootLoop => (Some(CrashKind::BootLoop), "a boot loop"),
+            Self::BrownOut => (Some(CrashKind::BrownOut), "a brown-out"),
             Self::Any => (None, "a crash or a reset"),
         }
     }

@@ -185,7 +185,7 @@ fn coverage_counts_lines_and_a_profile_shares_out_time_and_neither_changes_the_r
 
 #[test]
 fn coverage_adds_up_over_a_suite_and_over_tests() {
-    let project = Project::bare("logs");
+    let project = Project::on_usb("logs");
     for name in ["one", "two"] {
         project.scenario(name, "- wait-serial: total 12");
     }

@@ -169,7 +169,7 @@ fn defmt_is_decoded_for_a_scenario() {
 
 #[test]
 fn a_boot_loop_fails_and_restarts_that_were_asked_for_do_not() {
-    let project = Project::bare("runaway");
+    let project = Project::on_usb("runaway");
     let start = "- wait-serial: 'runaway: ready'\n- write-serial: r\n";
     let ran = project.run(&format!("{start}- delay: 5s"));
     ran.exits(FAILED).says("error: a boot loop");
@@ -182,7 +182,7 @@ fn a_boot_loop_fails_and_restarts_that_were_asked_for_do_not() {
 
 #[test]
 fn each_expect_reset_allows_one_crash() {
-    let project = Project::bare("runaway");
+    let project = Project::on_usb("runaway");
     let loops = "- wait-serial: 'runaway: ready'\n- write-serial: r\n- delay: 2s\n- expect-reset";
     project.run(loops).exits(FAILED).says("a boot loop");
 }

@@ -36,6 +36,7 @@ mod review;
 mod runaway;
 mod screenshot;
 mod secrets;
+mod senses;
 mod server;
 mod settings;
 mod snapshots;

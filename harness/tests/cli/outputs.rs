@@ -10,7 +10,7 @@ const FLAGS: &str = "--junit out/a.xml --report out/report --video out/a.gif --p
 const QUICK: &str = "- wait-serial: total 12";
 
 fn project(scenarios: &[&str]) -> Project {
-    let project = Project::bare("logs");
+    let project = Project::on_usb("logs");
     scenarios
         .iter()
         .for_each(|name| project.scenario(name, QUICK));

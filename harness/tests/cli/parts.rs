@@ -60,8 +60,8 @@ fn a_potentiometer_and_a_joystick_reach_the_adc() {
     );
     let steps = [
         measures("25% 0%"),
-        set("p", "position", 0.9),
-        measures("90% 0%"),
+        set("p", "position", 0.8),
+        measures("80% 0%"),
     ];
     passes(&project, 'a', &steps.concat());
 

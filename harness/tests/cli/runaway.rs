@@ -8,7 +8,7 @@ fn times_out(letter: char, timeout: &str) -> Ran {
         "- wait-serial: 'runaway: ready'\n- write-serial: {letter}\n\
          - {{ wait-serial: never, timeout: {timeout} }}"
     );
-    let ran = Project::bare("runaway").run(&steps).exits(FAILED);
+    let ran = Project::on_usb("runaway").run(&steps).exits(FAILED);
     assert!(ran.stdout.len() < 10_000, "the message is huge");
     ran.says(&format!(
         "timed out after {timeout}: the console did not print \"never\""
@@ -23,7 +23,7 @@ fn a_flood_of_the_console_ends_at_the_time_out() {
 
 #[test]
 fn what_came_before_a_flood_is_still_known() {
-    let project = Project::bare("runaway");
+    let project = Project::on_usb("runaway");
     let steps = "- wait-serial: 'runaway: ready'\n- write-serial: f\n- delay: 18s\n\
                  - expect-no-serial: never\n- expect-no-serial: 'runaway: ready'";
     let ran = project.run(steps).exits(FAILED);
@@ -44,7 +44,7 @@ fn a_loop_of_the_longest_powers_ends_at_the_time_out() {
 
 #[test]
 fn a_run_whose_virtual_time_barely_moves_is_given_up() {
-    let project = Project::bare("runaway").configured("[shakedown]\nstall-timeout = '1ms'");
+    let project = Project::on_usb("runaway").configured("[shakedown]\nstall-timeout = '1ms'");
     let ran = project.run("- delay: 1000h").exits(ENVIRONMENT);
     ran.says("virtual time has stalled")
         .says("raise `stall-timeout`")

@@ -2,7 +2,7 @@
 
 use super::console::Console;
 use super::faults::Brownout;
-use crate::circuit::{Burst, Circuit, Connectivity, Drive, Level, PadSet};
+use crate::circuit::{Burst, Circuit, Connectivity, Drive, Level, PadSet, SUPPLY_MILLIVOLTS};
 use crate::event::{Event, EventKind};
 use crate::interconnect::{Outside, Port};
 use crate::net::Link;
@@ -21,6 +21,9 @@ pub struct Environment {
     pub brownout: Brownout,
     /// If set, what the chip prints on its other port goes nowhere.
     pub only_port: Option<Port>,
+    /// How often the firmware has used that other port since it last printed on this one.
+    unheard: usize,
+    pub supply_millivolts: u32,
     pub monitor_pads: [Option<usize>; 2],
     /// The pads that the serial adapter pulls low.
     pub held_low: PadSet,
@@ -38,6 +41,8 @@ impl Environment {
             link,
             brownout: Brownout::new(Random::default()),
             only_port: None,
+            unheard: 0,
+            supply_millivolts: SUPPLY_MILLIVOLTS,
             monitor_pads: [None; 2],
             held_low: PadSet::EMPTY,
             frames_sent: 0,
@@ -52,6 +57,11 @@ impl Environment {
             .min(self.console.next_event())
             .min(self.link.next_event())
             .min(self.brownout.due)
+    }
+
+    /// The ROM prints on both ports, so the end of a line is no sign.
+    pub fn is_unheard(&self) -> bool {
+        self.unheard > "\r\n".len()
     }
 
     pub fn note(&mut self, now: Time, kind: EventKind) {
@@ -97,6 +107,20 @@ impl Outside for Environment {
         self.circuit.pad_levels() & !self.held_low
     }
 
+    fn floating_pads(&self) -> PadSet {
+        self.circuit.floating_pads() & !self.held_low
+    }
+
+    fn on_floating_read(&mut self, now: Time, pad: usize) {
+        let part = self.circuit.contact_on(pad).unwrap_or_default();
+        let warning = format!("GPIO{pad} was read while it floated: `{part}` has no pull");
+        self.note(now, EventKind::Warning(warning));
+    }
+
+    fn supply_millivolts(&self) -> u32 {
+        self.supply_millivolts
+    }
+
     fn pad_millivolts(&self, now: Time, pad: usize) -> f64 {
         self.circuit.millivolts(now, pad)
     }
@@ -117,16 +141,25 @@ impl Outside for Environment {
     }
 
     fn print(&mut self, port: Port, byte: u8, arrives: Time) {
-        if self.only_port.is_none_or(|only| only == port) {
-            self.console.write(port, byte, arrives);
+        if self.only_port.is_some_and(|only| only != port) {
+            return self.on_unheard_use();
         }
+        self.unheard = 0;
+        self.console.write(port, byte, arrives);
+    }
+
+    fn on_unheard_use(&mut self) {
+        self.unheard += 1;
     }
 
     fn print_packet(&mut self, now: Time, text: &[u8]) {
         match self.only_port {
             None => self.console.packets.add(text, now),
-            Some(Port::Usb) => self.console.insert(text, now),
-            Some(Port::Uart0) => {}
+            Some(Port::Usb) => {
+                self.unheard = 0;
+                self.console.insert(text, now);
+            }
+            Some(Port::Uart0) => self.unheard += text.len(),
         }
     }
 

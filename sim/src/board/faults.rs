@@ -1,8 +1,10 @@
 //! Making things go wrong on a board, and right again.
 
+use super::soc::with_soc;
 use super::{Board, PartError, lacks};
-use crate::circuit::Role;
+use crate::circuit::{Role, SUPPLY_MILLIVOLTS};
 use crate::diagram::PartInfo;
+use crate::event::EventKind;
 use crate::fault::{Fault, FaultGroup};
 use crate::random::Random;
 use crate::time::Time;
@@ -64,6 +66,7 @@ impl Board {
                 let outage = back_after.map_or(Time::NEVER, Time::from);
                 brownout.armed = Some((brownout.operations.saturating_add(*operation), outage));
             }
+            Fault::Supply { millivolts } => self.set_supply(*millivolts),
             Fault::Bounce { part, time } => {
                 let index = self.find(part)?;
                 self.outside.circuit.set_bounce(index, time.map(Time::from));
@@ -93,7 +96,10 @@ impl Board {
     /// Ends every fault of a group. What one has done to a packet or a request is not undone.
     pub fn clear_faults(&mut self, faults: FaultGroup) {
         match faults {
-            FaultGroup::Power => self.outside.brownout.armed = None,
+            FaultGroup::Power => {
+                self.outside.brownout.armed = None;
+                self.set_supply(SUPPLY_MILLIVOLTS);
+            }
             FaultGroup::Network => self.outside.link.faults.clear(),
             FaultGroup::Contacts | FaultGroup::I2c => {
                 let now = self.now();
@@ -112,6 +118,14 @@ impl Board {
     /// Whether a [`Fault::PowerCut`] still waits for its operation.
     pub fn awaits_power_cut(&self) -> bool {
         self.outside.brownout.armed.is_some()
+    }
+
+    fn set_supply(&mut self, millivolts: u32) {
+        let old = std::mem::replace(&mut self.outside.supply_millivolts, millivolts);
+        if old != millivolts && self.off_at.is_none() {
+            self.outside.note(self.now(), EventKind::Input);
+            with_soc!(&mut self.soc, soc => soc.sense_supply(&mut self.outside));
+        }
     }
 
     pub(super) fn follow_brownout(&mut self, now: Time) {

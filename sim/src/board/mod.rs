@@ -106,7 +106,7 @@ impl Board {
         let link = Link::new(index, names, &diagram.access_points, random.next_u64());
         let mut outside = Environment::new(circuit, link);
         outside.brownout = faults::Brownout::new(random.fork());
-        outside.only_port = diagram.only_port;
+        outside.only_port = diagram.only_port();
         outside.monitor_pads = diagram.monitor_pads;
         let mut board = Self {
             soc,
@@ -266,6 +266,16 @@ impl Board {
     /// Whether the CPU has stopped for good: in an empty loop, with interrupts and watchdogs off.
     pub fn is_locked_up(&self) -> bool {
         self.off_at.is_none() && with_soc!(&self.soc, soc => soc.is_locked_up())
+    }
+
+    pub fn has_usb_console(&self) -> bool {
+        self.diagram.has_usb_console()
+    }
+
+    /// Whether the port that the firmware used last, of UART0 and USB, is the one that the board's
+    /// socket does not lead to.
+    pub fn is_unheard(&self) -> bool {
+        self.outside.is_unheard()
     }
 
     /// The registers that the firmware has used and that are only stored, with how often.

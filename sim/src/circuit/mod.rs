@@ -78,6 +78,8 @@ pub struct Circuit {
     /// Parts whose pins have changed.
     dirty: Vec<usize>,
     pad_levels: PadSet,
+    floating_pads: PadSet,
+    contact_pads: PadSet,
     next_event: Time,
     reported_shorts: usize,
     random: Random,
@@ -96,7 +98,7 @@ impl Circuit {
                 ..branch
             }));
         }
-        Self {
+        let mut circuit = Self {
             external: ExternalPins::of(&netlist),
             faults: vec![PartFaults::default(); netlist.parts.len()],
             pads: netlist.pads,
@@ -107,11 +109,16 @@ impl Circuit {
             nets: Nets::new(netlist.net_of, branches),
             dirty: Vec::new(),
             pad_levels: PadSet::EMPTY,
+            floating_pads: PadSet::below(netlist.pads),
+            contact_pads: PadSet::EMPTY,
             next_event: Time::NEVER,
             reported_shorts: 0,
             random,
             events: Vec::new(),
-        }
+        };
+        let has_contact = |&pad: &usize| circuit.contact_on(pad).is_some();
+        circuit.contact_pads = (0..circuit.pads).filter(has_contact).collect();
+        circuit
     }
 
     pub fn find(&self, id: &str) -> Option<usize> {
@@ -131,9 +138,13 @@ impl Circuit {
         self.nets.millivolts(now, terminal)
     }
 
-    /// The pads that are high. One that floats reads as low.
+    /// The pads that are high.
     pub fn pad_levels(&self) -> PadSet {
         self.pad_levels
+    }
+
+    pub fn floating_pads(&self) -> PadSet {
+        self.floating_pads
     }
 
     pub fn next_event(&self) -> Time {
@@ -212,8 +223,9 @@ impl Circuit {
                 _ => {}
             });
             for pad in pads.iter() {
-                let high = self.level(pad).at(now) == Some(true);
-                self.pad_levels.set(pad, high);
+                let level = self.level(pad).at(now);
+                self.pad_levels.set(pad, level == Some(true));
+                self.floating_pads.set(pad, level.is_none());
             }
             while let Some(part) = self.dirty.pop() {
                 self.with_part(now, part, |part, pins| part.update(pins));

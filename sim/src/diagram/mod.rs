@@ -33,7 +33,8 @@ pub struct Diagram {
     pub(crate) netlist: Netlist,
     /// The ports on which a host is plugged in.
     pub(crate) hosts: &'static [Port],
-    pub(crate) only_port: Option<Port>,
+    /// Wokwi gives some boards a serial adapter that they do not have.
+    hosts_in_wokwi: &'static [Port],
     /// Those on the serial monitor's `RX` and `TX`.
     pub(crate) monitor_pads: [Option<usize>; 2],
     pub(crate) mac: [u8; 6],
@@ -141,7 +142,6 @@ impl Diagram {
     pub fn with_one_console(self) -> Self {
         Self {
             hosts: &self.hosts[..1],
-            only_port: Some(self.hosts[0]),
             ..self
         }
     }
@@ -157,7 +157,23 @@ impl Diagram {
     }
 
     pub fn with_strictness(self, strictness: Strictness) -> Self {
-        Self { strictness, ..self }
+        let hosts = match strictness {
+            Strictness::Hardware => self.hosts,
+            Strictness::Wokwi => self.hosts_in_wokwi,
+        };
+        Self {
+            strictness,
+            hosts,
+            ..self
+        }
+    }
+
+    /// The port that the console shows, unless it shows both.
+    pub(crate) fn only_port(&self) -> Option<Port> {
+        match (self.hosts, self.strictness) {
+            (&[port], Strictness::Hardware) => Some(port),
+            _ => None,
+        }
     }
 
     /// The chip on its board.

@@ -1,7 +1,7 @@
 //! Which of a diagram's parts is its board, and what the board's attributes say.
 
 use super::DiagramIssue;
-use super::boards::{BOARDS, BoardType, is_other_board};
+use super::boards::{BOARDS, BoardType, Socket, is_other_board};
 use super::file::{File, PartEntry};
 use crate::interconnect::{Port, PsramSpec};
 use crate::mac::MacAddress;
@@ -13,6 +13,7 @@ const MIB: usize = 1 << 20;
 
 pub struct Settings {
     pub hosts: &'static [Port],
+    pub hosts_in_wokwi: &'static [Port],
     pub mac: [u8; 6],
     pub flash_size: usize,
     pub psram: Option<PsramSpec>,
@@ -21,7 +22,11 @@ pub struct Settings {
 impl Settings {
     pub fn read(attributes: &Attributes, board: &BoardType) -> Result<Self, String> {
         let interface = attributes.given("serialInterface");
-        let on_usb = interface.map_or(board.native_usb, |name| name == "USB_SERIAL_JTAG");
+        let asks_for_usb = interface.map(|name| name == "USB_SERIAL_JTAG");
+        let hosts = |has_usb| match asks_for_usb.unwrap_or(has_usb) {
+            true => &[Port::Usb],
+            false => &[Port::Uart0],
+        };
         let mac = (attributes.given("macAddress")).map_or(Some(MAC), |text| {
             text.parse().ok().map(|MacAddress(mac)| mac)
         });
@@ -47,7 +52,8 @@ impl Settings {
             false => None,
         };
         Ok(Self {
-            hosts: if on_usb { &[Port::Usb] } else { &[Port::Uart0] },
+            hosts: hosts(board.socket != Socket::Adapter),
+            hosts_in_wokwi: hosts(board.socket == Socket::Usb),
             mac: mac.ok_or("`macAddress` looks like \"24:0a:c4:00:01:10\"")?,
             flash_size: flash_size.ok_or("`flashSize` is 2, 4, 8, 16 or 32")?,
             psram: psram.filter(|psram| psram.size > 0),

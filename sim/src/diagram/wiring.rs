@@ -80,7 +80,7 @@ impl Builder {
                 ..Netlist::default()
             },
             hosts: settings.hosts,
-            only_port: None,
+            hosts_in_wokwi: settings.hosts_in_wokwi,
             strictness: Default::default(),
             monitor_pads: [None; 2],
             mac: settings.mac,

@@ -18,6 +18,14 @@ pub struct Instance {
     pub strictness: Strictness,
 }
 
+impl Instance {
+    /// For what a real chip leaves to chance and Wokwi takes as zero. Each name has a stream.
+    pub fn noise(&self, name: [u8; 4]) -> Option<Random> {
+        let key = u32::from_le_bytes(name).into();
+        (self.strictness == Strictness::Hardware).then(|| self.random.branch(key))
+    }
+}
+
 type Constructor = fn(&Instance) -> Box<dyn Block>;
 
 #[derive(Clone, Copy, Debug, PartialEq)]

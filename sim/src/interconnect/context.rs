@@ -8,8 +8,10 @@ use super::{
     Port,
 };
 use crate::bits::BitSet;
+use crate::circuit::PadSet;
 use crate::event::CrashSign;
 use crate::reset::ResetCause;
+use crate::strictness::Strictness;
 use crate::time::Time;
 
 pub struct Context<'a> {
@@ -42,6 +44,10 @@ impl<'a> Context<'a> {
     /// cycle.
     pub fn instant(&self) -> Time {
         self.interconnect.instant
+    }
+
+    pub fn strictness(&self) -> Strictness {
+        self.interconnect.strictness
     }
 
     pub fn apb_period(&self) -> Time {
@@ -78,6 +84,11 @@ impl Context<'_> {
         let spec = self.spec();
         let outputs = outputs.map(|line| spec.outputs[line as usize]);
         (self.pads().matrix).burst_pads(self.index, outputs, spec.inputs[input as usize])
+    }
+
+    /// See [`Pads::poll`].
+    pub fn poll_pads(&mut self) -> (PadSet, bool) {
+        self.interconnect.pads.poll(self.now, self.outside)
     }
 
     pub fn pads(&self) -> &Pads {

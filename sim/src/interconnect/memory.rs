@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use shakedown_cpu::{GuestMemory, MemoryMap, PAGE_SIZE, Page, RamRegion, Span};
 
 use crate::flash::Flash;
+use crate::random::Random;
 
 pub struct MemorySpec {
     /// Its first span of ROM is all of that, and any other shows the ROM's end again.
@@ -68,6 +69,8 @@ pub struct Memory {
     /// be told. The PSRAM follows the chip's own RAM, and costs nothing until it is mapped.
     mapped_psram: BTreeMap<u32, usize>,
     has_new_psram: bool,
+    /// What the RAM holds when it gets power, unless that is zeros.
+    pub noise: Option<Random>,
 }
 
 impl Memory {
@@ -96,6 +99,7 @@ impl Memory {
                 .map_or(0, |(psram, page)| psram.size / page),
             mapped_psram: BTreeMap::new(),
             has_new_psram: false,
+            noise: None,
         }
     }
 
@@ -103,13 +107,27 @@ impl Memory {
         self.spec.dma_base
     }
 
+    /// Without the PSRAM.
+    pub fn own_ram(&self) -> &[u8] {
+        &self.guest.ram()[..self.spec.map.ram_size as usize]
+    }
+
     pub fn lose_ram(&mut self) {
-        self.guest.ram_mut().fill(0);
+        self.guest.ram_mut()[self.spec.map.ram_size as usize..].fill(0);
+        self.scramble(self.spec.map.ram_size);
     }
 
     /// The RTC's RAM stays powered.
     pub fn lose_sram(&mut self) {
-        self.guest.ram_mut()[..self.spec.sram_size as usize].fill(0);
+        self.scramble(self.spec.sram_size);
+    }
+
+    fn scramble(&mut self, size: u32) {
+        let ram = &mut self.guest.ram_mut()[..size as usize];
+        match &mut self.noise {
+            Some(noise) => (ram.as_chunks_mut().0).fill_with(|| noise.next_u64().to_le_bytes()),
+            None => ram.fill(0),
+        }
     }
 
     /// Shows a page at `address`, or nothing. Pages beyond the end of a part start it over.

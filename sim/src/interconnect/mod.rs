@@ -16,6 +16,7 @@ use std::sync::Arc;
 use crate::bits::BitSet;
 use crate::event::CrashSign;
 use crate::reset::ResetCause;
+use crate::strictness::Strictness;
 use crate::time::Time;
 pub use block_spec::{BlockSpec, Instance, Location, ResetDomain};
 pub use context::Context;
@@ -65,6 +66,7 @@ pub struct Requests {
 pub struct Interconnect {
     pub pads: Pads,
     pub clocks: Clocks,
+    pub strictness: Strictness,
     /// See [`Context::instant`].
     pub instant: Time,
     pub requests: Requests,
@@ -93,12 +95,13 @@ impl Interconnect {
             |block: &mut Box<dyn Block>| matches!(block.interface(), Some(Interface::Dma(_)));
         let uses_dma = |&index: &usize| specs[index].dma_id.is_some();
         Self {
-            pads: Pads::new(pads, specs),
+            pads: Pads::new(pads, specs, instance),
             // The first reset sets them.
             clocks: Clocks {
                 cpu_period: Time::NEVER,
                 apb_period: Time::NEVER,
             },
+            strictness: instance.strictness,
             instant: Time::ZERO,
             requests: Requests::default(),
             core_holders: Default::default(),

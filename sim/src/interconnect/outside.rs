@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::circuit::{Burst, Connectivity, Drive, Level, PadSet};
+use crate::circuit::{Burst, Connectivity, Drive, Level, PadSet, SUPPLY_MILLIVOLTS};
 use crate::event::EventKind;
 use crate::radio::Sent;
 use crate::random::Random;
@@ -20,6 +20,15 @@ pub trait Outside {
     fn set_pads(&mut self, now: Time, pads: &[Drive], changed: PadSet);
     /// The pads that are high.
     fn pad_levels(&self) -> PadSet;
+    /// The pads that nothing drives or pulls.
+    fn floating_pads(&self) -> PadSet {
+        PadSet::EMPTY
+    }
+    /// The firmware has read a pad that has a contact and no pull.
+    fn on_floating_read(&mut self, _now: Time, _pad: usize) {}
+    fn supply_millivolts(&self) -> u32 {
+        SUPPLY_MILLIVOLTS
+    }
     /// A pad that floats has none.
     fn pad_millivolts(&self, now: Time, pad: usize) -> f64;
     fn pad_level(&self, pad: usize) -> Level;
@@ -32,6 +41,8 @@ pub trait Outside {
         text.iter()
             .for_each(|&byte| self.print(Port::Usb, byte, now));
     }
+    /// The firmware has used a port that leads to no host.
+    fn on_unheard_use(&mut self) {}
     /// Adds a debug probe's text to the console, behind whatever is on its way there.
     fn print_from_probe(&mut self, _now: Time, _text: &[u8]) {}
     /// Sends an 802.11 frame.

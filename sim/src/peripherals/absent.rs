@@ -3,6 +3,10 @@
 use crate::event::EventKind;
 use crate::interconnect::{Context, Peripheral, Reset, Unmodelled};
 
+pub fn warning(name: &str) -> EventKind {
+    EventKind::Warning(format!("the firmware uses {name}, which is not modelled"))
+}
+
 #[derive(Clone, Debug)]
 pub struct Absent {
     /// Such as "the SD/MMC host".
@@ -21,8 +25,7 @@ impl Absent {
     /// Only the first call does so, however often the firmware starts.
     pub fn warn(&mut self, cx: &mut Context) {
         if !std::mem::replace(&mut self.has_warned, true) {
-            let warning = format!("the firmware uses {}, which is not modelled", self.name);
-            cx.outside.report(cx.now, EventKind::Warning(warning));
+            cx.outside.report(cx.now, warning(self.name));
         }
     }
 }

@@ -17,6 +17,8 @@ pub const PORT_DATA: Field = Field(23, 16);
 pub const PORT_WRITES: u32 = bit(24);
 const TEMPERATURE_SENSOR: u32 = 0x0669;
 const TEMPERATURE_RANGE: Field = Field(3, 0);
+const BROWN_OUT_DETECTOR: u32 = 0x0561;
+const BROWN_OUT_LEVEL: Field = Field(2, 0);
 const PLL_STATUS: u32 = 0x0762;
 const PLL_CALIBRATED: u32 = bit(1);
 const CALIBRATION_0: u32 = 0x04c;
@@ -73,6 +75,7 @@ impl Peripheral for FrontEnd {
 pub struct Analog {
     ports: [u32; 2],
     temperature_sensor: u32,
+    brown_out_detector: u32,
     calibration: [u32; 2],
     frequency: u32,
 }
@@ -83,18 +86,23 @@ impl Analog {
         TEMPERATURE_RANGE.of(self.temperature_sensor) as u8
     }
 
+    pub fn brown_out_level(&self) -> u32 {
+        BROWN_OUT_LEVEL.of(self.brown_out_detector)
+    }
+
     /// Returns what the port then reads as. Other analog registers read as zero.
     fn command(&mut self, command: u32) -> u32 {
-        let answer = match (PORT_ADDRESS.of(command), command & PORT_WRITES != 0) {
-            (TEMPERATURE_SENSOR, true) => {
-                self.temperature_sensor = PORT_DATA.of(command);
-                0
-            }
-            (TEMPERATURE_SENSOR, false) => self.temperature_sensor,
-            (PLL_STATUS, false) => PLL_CALIBRATED,
-            _ => 0,
+        let register = match PORT_ADDRESS.of(command) {
+            TEMPERATURE_SENSOR => &mut self.temperature_sensor,
+            BROWN_OUT_DETECTOR => &mut self.brown_out_detector,
+            PLL_STATUS => &mut { PLL_CALIBRATED },
+            _ => &mut 0,
         };
-        command | PORT_DATA.with(answer)
+        if command & PORT_WRITES != 0 {
+            *register = PORT_DATA.of(command);
+            return command;
+        }
+        command | PORT_DATA.with(*register)
     }
 
     pub fn channel(&self) -> u8 {

@@ -161,7 +161,7 @@ impl Gpio {
 
 impl Peripheral for Gpio {
     fn read(&mut self, offset: u32, cx: &mut Context) -> Result<u32, Unmodelled> {
-        let (now, pads) = (cx.now, cx.pads_mut());
+        let pads = cx.pads();
         Ok(match offset {
             OUT..=OUT1_W1TC => shown(pads.matrix.out(), offset - OUT),
             ENABLE..=ENABLE1_W1TC => shown(pads.matrix.enable(), offset - ENABLE),
@@ -169,7 +169,7 @@ impl Peripheral for Gpio {
             STRAP => pads.straps,
             IN | IN1 => {
                 let levels;
-                (levels, self.has_replanned) = pads.poll(now);
+                (levels, self.has_replanned) = cx.poll_pads();
                 levels.word((offset - IN) / 4)
             }
             PCPU_INT | PCPU_INT1 => shown(pads.pins.raising(0), offset - PCPU_INT),

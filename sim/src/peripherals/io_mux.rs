@@ -11,7 +11,7 @@ const FUN_WPD: u32 = bit(7);
 const FUN_WPU: u32 = bit(8);
 const FUN_IE: u32 = bit(9);
 const FUN_DRV: Field = Field(11, 10);
-const MCU_SEL: Field = Field(14, 12);
+pub const MCU_SEL: Field = Field(14, 12);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct IoMux {

@@ -1,5 +1,6 @@
-//! The serial half of USB-Serial-JTAG. What is written reaches the console at once, but a flood is
-//! held to the bus's speed, since each byte costs the host far more than the store costs the chip.
+//! The serial half of USB-Serial-JTAG. A packet leaves when it is full or flushed, and stays in the
+//! endpoint until a host takes it. That takes no time, but a flood is held to the bus's speed, since
+//! each byte costs the host far more than the store costs the chip.
 //!
 //! Firmware finds out whether a host is plugged in from its start-of-frame packets.
 
@@ -7,7 +8,11 @@ use std::collections::VecDeque;
 
 use super::common::InterruptFlags;
 use crate::bits::{Field, bit, when};
-use crate::interconnect::{Console, Context, Interface, Peripheral, Port, Reset, Unmodelled};
+use crate::event::EventKind;
+use crate::interconnect::{
+    Console, Context, Instance, Interface, Peripheral, Port, Reset, Unmodelled,
+};
+use crate::strictness::Strictness;
 use crate::time::Time;
 
 const EP1: u32 = 0x00;
@@ -16,6 +21,7 @@ const INT_RAW: u32 = 0x08;
 const INT_ST: u32 = 0x0c;
 const INT_ENA: u32 = 0x10;
 const INT_CLR: u32 = 0x14;
+const CONF0: u32 = 0x18;
 const FRAM_NUM: u32 = 0x24;
 
 const WR_DONE: u32 = bit(0);
@@ -24,6 +30,9 @@ const SERIAL_OUT_EP_DATA_AVAIL: u32 = bit(2);
 const SOF_INT: u32 = bit(1);
 const SERIAL_OUT_RECV_PKT_INT: u32 = bit(2);
 const SERIAL_IN_EMPTY_INT: u32 = bit(3);
+const PAD_PULL_OVERRIDE: u32 = bit(8);
+const DP_PULLUP: u32 = bit(9);
+const USB_PAD_ENABLE: u32 = bit(14);
 const SOF_FRAME_INDEX: Field = Field(10, 0);
 
 const FRAME: Time = Time::millis(1);
@@ -35,11 +44,15 @@ const BURST: u64 = 64 * 1024;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct UsbSerial {
-    has_host: bool,
+    is_plugged_in: bool,
+    /// As in Wokwi, each byte leaves at once, whether there is a host or not.
+    is_lenient: bool,
+    conf: u32,
     flags: InterruptFlags,
     next_frame: Time,
-    /// Bytes written since the last packet went out.
-    unsent: usize,
+    packet: Vec<u8>,
+    /// The packet is complete, and no host has taken it.
+    is_waiting: bool,
     /// When the bus would have carried all that has been written.
     drained_at: Time,
     /// The endpoint is full until then, and loses what is written.
@@ -48,11 +61,22 @@ pub struct UsbSerial {
 }
 
 impl UsbSerial {
-    pub fn new(has_host: bool) -> Self {
+    pub fn new(chip: &Instance) -> Self {
         Self {
-            has_host,
+            is_plugged_in: chip.has_usb_host,
+            is_lenient: chip.strictness == Strictness::Wokwi,
             ..Self::default()
         }
+    }
+
+    /// A host knows of a device by the pull-up on D+.
+    fn has_host(&self) -> bool {
+        let pulls_up = self.conf & PAD_PULL_OVERRIDE == 0 || self.conf & DP_PULLUP != 0;
+        self.is_plugged_in && (self.is_lenient || self.conf & USB_PAD_ENABLE != 0 && pulls_up)
+    }
+
+    fn has_room(&self) -> bool {
+        self.busy_until.is_none() && !self.is_waiting
     }
 
     fn clear_flags(&mut self, flags: u32, now: Time) {
@@ -65,11 +89,17 @@ impl UsbSerial {
         self.flags.raw |= when(!self.typed.is_empty(), SERIAL_OUT_RECV_PKT_INT);
     }
 
-    fn send_packet(&mut self, now: Time) {
-        let length = std::mem::take(&mut self.unsent) as u64;
-        self.drained_at = self.drained_at.max(now) + BYTE * length;
+    fn send_packet(&mut self, cx: &mut Context) {
+        self.is_waiting = !self.is_lenient && !self.has_host() && !self.packet.is_empty();
+        if self.is_waiting {
+            return;
+        }
+        self.drained_at = self.drained_at.max(cx.now) + BYTE * self.packet.len() as u64;
+        for byte in self.packet.drain(..).filter(|_| !self.is_lenient) {
+            cx.outside.print(Port::Usb, byte, cx.now);
+        }
         self.busy_until = Some(self.drained_at - BYTE * BURST);
-        self.free_endpoint(now);
+        self.free_endpoint(cx.now);
     }
 
     fn free_endpoint(&mut self, now: Time) {
@@ -79,7 +109,7 @@ impl UsbSerial {
 
     /// A frame that finds its flag still set changes nothing, and so is no event.
     fn next_noticed_frame(&self) -> Time {
-        match self.has_host && self.flags.raw & SOF_INT == 0 {
+        match self.has_host() && self.flags.raw & SOF_INT == 0 {
             true => self.next_frame,
             false => Time::NEVER,
         }
@@ -96,15 +126,19 @@ impl Peripheral for UsbSerial {
                 self.typed.pop_front().unwrap_or_default().into()
             }
             EP1_CONF => {
-                when(self.busy_until.is_none(), SERIAL_IN_EP_DATA_FREE)
+                if self.is_waiting && !self.is_plugged_in {
+                    cx.outside.on_unheard_use();
+                }
+                when(self.has_room(), SERIAL_IN_EP_DATA_FREE)
                     | when(!self.typed.is_empty(), SERIAL_OUT_EP_DATA_AVAIL)
             }
             INT_RAW => self.flags.raw,
             INT_ST => self.flags.status(),
             INT_ENA => self.flags.enabled,
             INT_CLR => 0,
+            CONF0 => self.conf,
             FRAM_NUM => when(
-                self.has_host,
+                self.has_host(),
                 SOF_FRAME_INDEX.of(cx.now.ticks(FRAME) as u32),
             ),
             _ => return Err(Unmodelled),
@@ -113,16 +147,31 @@ impl Peripheral for UsbSerial {
 
     fn write(&mut self, offset: u32, value: u32, cx: &mut Context) -> Result<(), Unmodelled> {
         match offset {
-            EP1 if self.busy_until.is_some() => {}
+            EP1 if !self.is_plugged_in && self.is_waiting => cx.outside.on_unheard_use(),
+            EP1 if !self.has_room() => {}
             EP1 => {
-                cx.outside.print(Port::Usb, value as u8, cx.now);
-                self.unsent += 1;
-                if self.unsent == PACKET_SIZE {
-                    self.send_packet(cx.now);
+                if self.is_lenient {
+                    cx.outside.print(Port::Usb, value as u8, cx.now);
+                }
+                self.packet.push(value as u8);
+                if self.packet.len() == PACKET_SIZE {
+                    self.send_packet(cx);
                 }
             }
-            EP1_CONF if value & WR_DONE != 0 => self.send_packet(cx.now),
+            EP1_CONF if value & WR_DONE != 0 => self.send_packet(cx),
             EP1_CONF => {}
+            CONF0 => {
+                let had_host = self.has_host();
+                self.conf = value;
+                if had_host && !self.has_host() {
+                    let warning = "the firmware switched off the pads of the USB port, and its console with them";
+                    cx.outside
+                        .report(cx.now, EventKind::Warning(warning.into()));
+                }
+                if self.is_waiting {
+                    self.send_packet(cx);
+                }
+            }
             INT_ENA => self.flags.enabled = value,
             INT_CLR => self.clear_flags(value, cx.now),
             _ => return Err(Unmodelled),
@@ -154,7 +203,9 @@ impl Peripheral for UsbSerial {
     fn reset(&mut self, _: Reset, cx: &mut Context) {
         self.flags = InterruptFlags::default();
         self.clear_flags(0, cx.now);
-        self.send_packet(cx.now);
+        self.conf = USB_PAD_ENABLE | DP_PULLUP;
+        self.packet.clear();
+        self.send_packet(cx);
     }
 
     fn interface(&mut self) -> Option<Interface<'_>> {
@@ -164,7 +215,7 @@ impl Peripheral for UsbSerial {
 
 impl Console for UsbSerial {
     fn type_in(&mut self, port: Port, bytes: &[u8], _: &Context) {
-        if port == Port::Usb {
+        if port == Port::Usb && self.has_host() {
             self.typed.extend(bytes);
             self.flag_typed();
         }

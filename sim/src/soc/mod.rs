@@ -28,7 +28,7 @@ use idle::IdleLoops;
 use probe::AttachedProbe;
 pub use probe::{DebugProbe, DefmtDecoder, Function};
 pub use rom::RomSpec;
-pub use spec::{Architecture, BootSpec, ChipSpec, CoreSpec, RegisterSpec};
+pub use spec::{AbsentFeature, Architecture, BootSpec, ChipSpec, CoreSpec, RegisterSpec};
 pub use system_registers::CsrSpec;
 use system_registers::SystemRegisters;
 
@@ -51,11 +51,13 @@ pub struct Soc<C: Core, const N: usize> {
 impl<C: Core, const N: usize> Soc<C, N> {
     /// It must be [powered on](Self::power_on) before it runs.
     pub fn new(spec: &'static ChipSpec, cores: [C; N], flash: Flash, instance: &Instance) -> Self {
+        let mut memory = Memory::new(&spec.memory, spec.rom_pages(), flash, instance.psram);
+        memory.noise = instance.noise(*b"sram");
         Self {
             spec,
             now: Time::ZERO,
             cpu: Cores::new(&spec.core, cores, instance.random.clone().fork()),
-            memory: Memory::new(&spec.memory, spec.rom_pages(), flash, instance.psram),
+            memory,
             bus: Bus::new(spec, instance),
             debug: DebugModule::default(),
             probe: AttachedProbe::default(),
@@ -211,6 +213,10 @@ impl<C: Core, const N: usize> Soc<C, N> {
         self.stimulate(outside, Bus::sense_pads);
     }
 
+    pub fn sense_supply(&mut self, outside: &mut dyn Outside) {
+        self.stimulate(outside, Bus::sense_supply);
+    }
+
     pub fn type_into(&mut self, port: Port, bytes: &[u8], outside: &mut dyn Outside) {
         self.stimulate(outside, |bus, env| bus.type_into(port, bytes, env));
     }
@@ -343,7 +349,9 @@ impl<C: Core, const N: usize> Soc<C, N> {
 
     #[inline(always)]
     fn follow_bus(&mut self, outside: &mut dyn Outside) {
-        if let Some(sign) = self.bus.take_crash() {
+        if let Some(sign) = self.bus.take_crash()
+            && !self.is_false_alarm(sign)
+        {
             self.report_crash(sign, outside);
         }
         if let Some(cause) = self.bus.take_reset() {

@@ -85,12 +85,22 @@ pub struct RegisterSpec {
     pub mirror: Option<(Range<u32>, u32)>,
     /// The blocks that have no model, by name.
     pub unmodelled_blocks: &'static [(&'static str, Range<u32>)],
+    /// What has no model, though its block or its registers are there.
+    pub absent: &'static [AbsentFeature],
     /// By address, those that drivers read before they write. The others start as zero.
     pub reset_values: &'static [(u32, u32)],
     /// The RTC's, which most resets leave alone.
     pub rtc_domain: Range<u32>,
     /// The addresses and values of the stores that stop every watchdog.
     pub disable_watchdogs: &'static [(u32, u32)],
+}
+
+/// Firmware that stores a value which `asks_for_it` at one of the addresses gets a warning.
+pub struct AbsentFeature {
+    /// Such as "the Hall sensor".
+    pub name: &'static str,
+    pub addresses: &'static [u32],
+    pub asks_for_it: fn(u32) -> bool,
 }
 
 impl RegisterSpec {

@@ -2,7 +2,7 @@
 
 use crate::chips::Chip;
 use crate::circuit::{Burst, Connectivity, Drive, Level, PadSet};
-use crate::event::{CrashSign, EventKind};
+use crate::event::EventKind;
 use crate::flash::Flash;
 use crate::interconnect::{
     Context, Env, Instance, Interconnect, Memory, Outside, Peripheral, Port,
@@ -116,11 +116,6 @@ impl<P> BlockRig<P> {
     /// The reset that the block has asked for.
     pub fn reset(&self) -> Option<ResetCause> {
         self.interconnect.requests.chip_reset
-    }
-
-    /// The crash that it has reported.
-    pub fn crash(&self) -> Option<CrashSign> {
-        self.interconnect.requests.crash
     }
 
     pub fn poke(&mut self, address: u32, words: &[u32]) {

@@ -107,7 +107,8 @@ fn each_adc_converts_its_own_pad() {
         );
         read(&mut world, control) & 0x1_ffff
     });
-    assert_eq!(results, [1 << 16, 1 << 16 | (4095 / 3)]);
+    // 1100 mV lies between 824 mV at 1024 and 1222 mV at 1536.
+    assert_eq!(results, [1 << 16, 1 << 16 | 1379]);
 }
 
 #[test]

@@ -71,7 +71,7 @@ impl Program {
         let mut description = 0xabcd_5432_u32.to_le_bytes().to_vec();
         description.resize(256, 0);
         let mut image = [
-            &[0xe9, 3, 2, 0x20],
+            &[0xe9, 4, 2, 0x20],
             &CODE[0].to_le_bytes()[..],
             &[0xee, 0, 0, 0, 9],
         ]
@@ -83,6 +83,7 @@ impl Program {
             (0x3c00_0020, description),
             (0x4201_0128, vec![0; 4]),
             (LITERALS, iram),
+            (COUNTS, vec![0; 12]),
         ];
         for (address, data) in segments {
             image.extend(

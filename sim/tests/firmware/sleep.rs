@@ -29,10 +29,11 @@ fn sleep(bench: &mut Bench, deep: bool) -> [Option<bool>; 2] {
     ["5", "6"].map(|pin| board.pin("esp", pin).unwrap())
 }
 
-fn press(bench: &mut Bench) {
+/// Returns what the console showed meanwhile.
+fn press(bench: &mut Bench) -> String {
     let board = bench.world.board_mut(0);
     board.set_control("button", "pressed", 1.0).unwrap();
-    bench.wait_for("sleeper: woken by Some(Gpio)\n");
+    bench.wait_for("sleeper: woken by Some(Gpio)\n")
 }
 
 #[test]
@@ -50,7 +51,11 @@ fn a_key_or_a_button_ends_a_sleep_and_only_a_held_pad_outlasts_a_deep_one() {
     press(&mut bench);
     assert_eq!(sleep(&mut bench, true), [Some(true), None]);
     assert_eq!(bench.events, []);
-    press(&mut bench);
+    let boot = press(&mut bench);
+    assert!(
+        boot.contains("rst:0x5") && !boot.contains("Saved PC"),
+        "{boot}"
+    );
     assert!(matches!(
         bench.events[..],
         [EventKind::Reset {

@@ -95,7 +95,8 @@ impl Project {
     }
 
     fn diagram(&self, mut parts: Vec<serde_json::Value>, wires: Vec<[String; 2]>) -> Result<()> {
-        parts.push(json!({ "type": "board-esp32-c3-devkitm-1", "id": "esp" }));
+        let attrs = json!({ "serialInterface": "USB_SERIAL_JTAG" });
+        parts.push(json!({ "type": "board-esp32-c3-devkitm-1", "id": "esp", "attrs": attrs }));
         self.write(
             "diagram.json",
             json!({ "parts": parts, "connections": wires }).to_string(),

@@ -6,13 +6,14 @@ use std::time::Duration;
 
 use shakedown_sim::{Architecture, Chip, CrashSign, ResetCause};
 
-use super::signs::{self, PANICKED, PYTHON_EXCEPTION, Python, STACK_OVERFLOW};
+use super::signs::{self, BROWN_OUT, PANICKED, PYTHON_EXCEPTION, Python, STACK_OVERFLOW};
 use super::{Crash, CrashKind};
 use crate::devices::EventKind;
 use crate::devices::console::Console;
 
-/// A crash report is complete when the console has been quiet for this long.
-const REPORT_PAUSE: Duration = Duration::from_millis(30);
+/// A crash report is complete when the console has been quiet for this long. ESP-IDF's panic
+/// handler waits up to 50 ms for a USB host.
+const REPORT_PAUSE: Duration = Duration::from_millis(60);
 const MAX_REPORT_TIME: Duration = Duration::from_millis(500);
 /// So many restarts in a row are a boot loop, if each comes this soon after its boot.
 const BOOT_LOOP_RESTARTS: usize = 3;
@@ -48,6 +49,8 @@ pub struct Detector {
     fail_on: Vec<String>,
     boot: Boot,
     quick_restarts: usize,
+    /// A chip trips its detector at each boot for as long as the supply is low. That is one crash.
+    has_browned_out: bool,
     /// A crash whose report is still being printed, and whether the console has announced it.
     unfolding: Option<(Crash, bool)>,
     crashes: Vec<Crash>,
@@ -86,6 +89,9 @@ impl Detector {
         };
         match event {
             EventKind::Reset { cause, backtrace } => {
+                if *cause == ResetCause::BrownOut {
+                    self.add_sign(new(CrashKind::BrownOut, BROWN_OUT, backtrace));
+                }
                 let kind = match cause.is_watchdog() {
                     true => CrashKind::Watchdog,
                     false => CrashKind::Restart,
@@ -110,7 +116,7 @@ impl Detector {
             EventKind::Power { .. } => {
                 self.end_report(console);
                 self.start_boot(at);
-                self.quick_restarts = 0;
+                self.note_input();
             }
             EventKind::Input => self.note_input(),
             _ => {}
@@ -139,12 +145,14 @@ impl Detector {
                 }
                 (kinds[0], headline.into())
             }
+            CrashSign::BrownOutResetHint => (CrashKind::BrownOut, BROWN_OUT.into()),
             _ => (Panic, PANICKED.into()),
         })
     }
 
     /// Restarts that someone may have asked for are no boot loop.
     pub fn note_input(&mut self) {
+        self.has_browned_out = false;
         self.quick_restarts = 0;
     }
 
@@ -220,6 +228,12 @@ impl Detector {
     }
 
     fn add_sign(&mut self, sign: Crash) {
+        if sign.kind == CrashKind::BrownOut {
+            let is_reported = std::mem::replace(&mut self.has_browned_out, true);
+            if std::mem::replace(&mut self.boot.is_resetting, true) || is_reported {
+                return;
+            }
+        }
         match &mut self.unfolding {
             None => self.unfolding = Some((sign, false)),
             // Every exception's handler panics.
@@ -273,6 +287,12 @@ impl Detector {
 
     fn end_report(&mut self, console: &Console) {
         if let Some((mut crash, _)) = self.unfolding.take() {
+            // The rest of a line that was still on its way is not about the crash.
+            if let Some(last) = crash.console_offset.checked_sub(1)
+                && let Some(rest) = memchr::memchr(b'\n', console.since(last))
+            {
+                crash.console_offset += rest;
+            }
             crash.read_output(console.since(crash.console_offset));
             self.boot.crash = Some(crash.clone());
             self.crashes.push(crash);

@@ -26,6 +26,7 @@ pub enum CrashKind {
     Exception,
     Watchdog,
     BootLoop,
+    BrownOut,
     /// A reset that the firmware asked for, or a wake-up from deep sleep. It is no fault.
     Restart,
 }
@@ -38,6 +39,7 @@ impl CrashKind {
             Self::Exception => "exception",
             Self::Watchdog => "watchdog",
             Self::BootLoop => "boot-loop",
+            Self::BrownOut => "brown-out",
             Self::Restart => "any",
         }
     }

@@ -3,11 +3,12 @@
 
 use memchr::memmem;
 
-use super::CrashKind::{self, Panic, Watchdog};
+use super::CrashKind::{self, BrownOut, Panic, Watchdog};
 
 pub const PANICKED: &str = "the firmware panicked";
 pub const STACK_OVERFLOW: &str = "stack overflow";
 pub const PYTHON_EXCEPTION: &str = "an uncaught Python exception";
+pub const BROWN_OUT: &str = "the supply sagged, and tripped the brown-out detector";
 const NUTTX_ASSERTION: &str = "an assertion failed in NuttX";
 pub const REGISTER_DUMP: &str = " register dump:";
 /// What begins the first line of such a dump, on RISC-V and on Xtensa.
@@ -16,7 +17,7 @@ pub const FIRST_REGISTERS: [&str; 2] = ["MEPC ", "PC "];
 pub const BACKTRACE: &str = "Backtrace:";
 
 /// The first that a line has decides. Each is a text, its kind and its headline.
-const CRASHES: [(&str, CrashKind, &str); 13] = [
+const CRASHES: [(&str, CrashKind, &str); 14] = [
     // ESP-IDF, and Arduino on it
     (
         "Task watchdog got triggered",
@@ -28,6 +29,7 @@ const CRASHES: [(&str, CrashKind, &str); 13] = [
         Watchdog,
         "the interrupt watchdog timed out",
     ),
+    ("Brownout detector was triggered", BrownOut, BROWN_OUT),
     ("Guru Meditation", Panic, PANICKED),
     (REGISTER_DUMP, Panic, PANICKED),
     // esp-backtrace, and any Rust handler that prints its `PanicInfo`

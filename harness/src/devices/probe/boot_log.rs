@@ -44,6 +44,7 @@ impl Boot {
             ResetCause::RtcWatchdogAll,
             ResetCause::SuperWatchdog,
             ResetCause::DeepSleep,
+            ResetCause::BrownOut,
         ]
         .into_iter();
         causes.find(|&cause| cause as u8 == self.code)
@@ -86,6 +87,13 @@ mod tests {
         let mut log = BootLog::default();
         let boots = text.bytes().filter_map(|byte| log.push(byte));
         let causes: Vec<_> = boots.map(|boot| boot.by_firmware()).collect();
-        assert_eq!(causes, [Some(ResetCause::Timer1Watchdog), None, None]);
+        assert_eq!(
+            causes,
+            [
+                Some(ResetCause::Timer1Watchdog),
+                Some(ResetCause::BrownOut),
+                None
+            ]
+        );
     }
 }

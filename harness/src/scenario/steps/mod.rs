@@ -14,6 +14,7 @@ mod reset;
 mod screenshot;
 mod server;
 mod sound;
+mod supply;
 mod text;
 mod touch;
 
@@ -49,6 +50,7 @@ pub const TYPES: &[StepType] = &[
     console::EXPECT_NO_SERIAL,
     reset::EXPECT_RESET,
     faults::POWER,
+    supply::SUPPLY,
     faults::WIFI,
     server::SERVER,
     network::NETWORK,

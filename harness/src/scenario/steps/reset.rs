@@ -11,7 +11,15 @@ pub const EXPECT_RESET: StepType = StepType::new(
     Key(
         "expect-reset",
         Either(&[
-            Words(&["panic", "exception", "watchdog", "boot-loop", "any", "true"]),
+            Words(&[
+                "panic",
+                "exception",
+                "watchdog",
+                "boot-loop",
+                "brown-out",
+                "any",
+                "true",
+            ]),
             Nothing,
             Keys(&[]),
         ]),
@@ -29,6 +37,7 @@ fn expect(node: &Node, _: &mut Context) -> Result<Action> {
             ("exception", Reset::Exception),
             ("watchdog", Reset::Watchdog),
             ("boot-loop", Reset::BootLoop),
+            ("brown-out", Reset::BrownOut),
             ("any", Reset::Any),
             ("true", Reset::Any),
         ])?,

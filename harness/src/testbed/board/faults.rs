@@ -93,6 +93,11 @@ pub fn check_bounce(time: Duration) -> diagnostics::Result<Duration> {
     require(time <= MAX_BOUNCE, "a contact bounces for 10s at most").map(|()| time)
 }
 
+pub fn check_supply(millivolts: u32) -> diagnostics::Result<()> {
+    let rule = "the supply is from 2.3V to 3.6V; for less, cut the power";
+    require((2300..=3600).contains(&millivolts), rule)
+}
+
 pub fn check_on_i2c(part: &PartInfo, parts: &[PartInfo]) -> diagnostics::Result<()> {
     if part.is_on_i2c() {
         return Ok(());
@@ -120,6 +125,7 @@ fn check_fault(fault: &Fault, parts: &[PartInfo]) -> diagnostics::Result<()> {
             require(*operation > 0, "flash operations are counted from 1")?;
             back_after.iter().try_for_each(check_time)
         }
+        Fault::Supply { millivolts } => check_supply(*millivolts),
         Fault::Loss(share) | Fault::Duplicates(share) => check_share(share),
         Fault::Latency(time) | Fault::Jitter(time) | Fault::BaseLatency(time) => check_time(time),
         Fault::Requests {

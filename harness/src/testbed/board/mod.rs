@@ -15,7 +15,7 @@ use std::time::Duration;
 
 pub use faults::{
     ERROR_STATUSES, NO_FAULTS_ON_UNITS, NO_FLASH_CUTS_ON_UNITS, NO_WIFI_ON_UNITS, POWER_CYCLE,
-    SHARES, check_bounce, check_on_i2c,
+    SHARES, check_bounce, check_on_i2c, check_supply,
 };
 pub use input::{Contact, DEFAULT_HOLD};
 pub use outputs::{LedCheck, LedState, check_state};

@@ -78,12 +78,13 @@ const FAILING: [(&str, &str); 25] = [
 ];
 
 /// A step that only acts can only be refused, and the start of the message.
-const REFUSED: [(&str, &str); 17] = [
+const REFUSED: [(&str, &str); 18] = [
     ("press: led", "`led` is a wokwi-led"),
     ("keys: 12 # 3", "YAML takes the rest"),
     ("hold: buton", "the diagram has no button"),
     ("release: { key: x }", "`keypad` has no key"),
     ("power: half", "`half` is not possible"),
+    ("supply: 1.8V", "the supply is from 2.3V"),
     ("wifi: lose", "`lose` is not possible"),
     ("network: { path: /a }", "`path` goes only with"),
     ("contact: { part: button }", "this needs `bounce`"),

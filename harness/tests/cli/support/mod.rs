@@ -69,6 +69,14 @@ impl Project {
         project
     }
 
+    /// The same, with its console on USB, where text arrives at once.
+    pub fn on_usb(name: &str) -> Self {
+        let project = Self::bare(name);
+        let attributes = r#""esp", "attrs": { "serialInterface": "USB_SERIAL_JTAG" }"#;
+        project.replace("diagram.json", r#""esp""#, attributes);
+        project
+    }
+
     /// Wired as the diagram at this path in the repository says.
     pub fn wired(name: &str, diagram: &str) -> Self {
         let project = Self::bare(name);

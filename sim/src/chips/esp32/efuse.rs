@@ -45,12 +45,8 @@ const FACTORY_FUSES: &[(usize, Field, u32)] = &[
     (3, Field(15, 15), 1), // CHIP_VER_REV1
     (5, Field(20, 20), 1), // CHIP_VER_REV2
     (6, Field(2, 2), 1),   // CONSOLE_DEBUG_DISABLE
-    // The two points that come nearest to ADCs that span 3300 mV at 11 dB.
-    (3, Field(14, 14), 1),   // BLK3_PART_RESERVE
-    (26, Field(6, 0), 63),   // ADC1_TP_LOW
-    (26, Field(15, 7), 96),  // ADC1_TP_HIGH
-    (26, Field(22, 16), 63), // ADC2_TP_LOW
-    (26, Field(31, 23), 97), // ADC2_TP_HIGH
+    // 1100 mV. It has its sign bit, since a field of zeros counts as not burnt.
+    (4, Field(12, 8), 0x10), // ADC_VREF
 ];
 
 #[derive(Clone, Debug, PartialEq)]

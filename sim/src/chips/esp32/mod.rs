@@ -1,5 +1,6 @@
 //! The ESP32, revision v3.0.
 
+mod absent;
 mod blocks;
 mod crypto;
 mod dport;
@@ -148,6 +149,7 @@ const REGISTER_SPEC: RegisterSpec = RegisterSpec {
         ("SPI0", 0x3ff4_3000..0x3ff4_4000),
         ("FE2", 0x3ff4_5000..0x3ff4_6000),
     ],
+    absent: absent::FEATURES,
     reset_values: &[
         (0x3ff0_0044, 0x0000_08ff), // DPORT_PRO_CACHE_CTRL1
         (0x3ff0_005c, 0x0000_08ff), // DPORT_APP_CACHE_CTRL1

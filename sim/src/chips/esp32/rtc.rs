@@ -6,12 +6,11 @@ use super::{RC_FAST, RTC_FAST_RAM};
 use crate::bits::{Field, bit, when};
 use crate::circuit::PadSet;
 use crate::interconnect::{Context, Peripheral, Reset, Unmodelled};
-use crate::peripherals::absent::Absent;
 use crate::peripherals::common::{InterruptFlags, RtcMemoryCheck, word_index};
 use crate::peripherals::rtc::Register::{self, *};
 use crate::peripherals::rtc::SleepRegister::*;
 use crate::peripherals::rtc::WatchdogRegister::*;
-use crate::peripherals::rtc::{self as shared, RtcLayout, sleep, watchdogs};
+use crate::peripherals::rtc::{self as shared, BrownOutSpec, RtcLayout, sleep, watchdogs};
 use crate::reset::ResetCause;
 use crate::time::Time;
 
@@ -36,11 +35,12 @@ const MEM_CRC_RES: u32 = 0x104;
 
 const TIME_VALID: u32 = bit(30);
 pub const TOUCH_SLP_TIMER_EN: u32 = bit(23);
-const ULP_CP_SLP_TIMER_EN: u32 = bit(24);
 const STATE0_SETTINGS: u32 = Field(24, 20).mask();
 pub const WAKEUP_CAUSE: Field = Field(10, 0);
 pub const WAKEUP_ENA: Field = Field(21, 11);
 pub const TOUCH_INT: u32 = bit(6);
+const BROWN_OUT_INT: u32 = bit(7);
+const DBROWN_OUT_THRES: Field = Field(29, 27);
 const MAIN_TIMER_INT: u32 = bit(8);
 const GPIO_REJECT_EN: u32 = bit(24);
 const LIGHT_SLP_REJECT_EN: u32 = bit(26);
@@ -64,6 +64,13 @@ const RESET_VALUES: [(Register, u32); 4] = [
 
 const LAYOUT: RtcLayout = RtcLayout {
     register,
+    brown_out: BrownOutSpec {
+        reset_value: 0x13ff_0000,
+        interrupt: BROWN_OUT_INT,
+        analog_reset: 0,
+        level: |config, _| DBROWN_OUT_THRES.of(config),
+        thresholds: [2430, 2480, 2580, 2620, 2670, 2700, 2770, 2800],
+    },
     has_second_core: true,
     rc_fast: RC_FAST,
     ext1_needs_all_low: true,
@@ -96,6 +103,7 @@ fn register(offset: u32) -> Option<Register> {
         0xb0..0xc0 => Store(4 + word_index(offset, 0xb0)),
         EXT_WAKEUP1 => Sleep(ExtWakeup1),
         0xd0 => Sleep(ExtWakeup1Status),
+        0xd4 => BrownOut,
         _ => return None,
     })
 }
@@ -127,7 +135,6 @@ pub struct Rtc {
     forced_holds: u32,
     touch: InterruptFlags,
     memory_check: RtcMemoryCheck,
-    coprocessor: Absent,
 }
 
 impl Default for Rtc {
@@ -140,7 +147,6 @@ impl Default for Rtc {
             forced_holds: 0,
             touch: InterruptFlags::default(),
             memory_check: RtcMemoryCheck::default(),
-            coprocessor: Absent::new("the ULP coprocessor"),
         }
     }
 }
@@ -198,10 +204,7 @@ impl Rtc {
 
     fn start_over(&mut self, cause: ResetCause, cx: &mut Context) -> Result<(), Unmodelled> {
         if cause.clears_rtc() {
-            *self = Self {
-                coprocessor: self.coprocessor.clone(),
-                ..Self::default()
-            };
+            *self = Self::default();
         }
         // One reason stands for both groups' watchdogs.
         let shown = match cause {
@@ -246,9 +249,6 @@ impl Peripheral for Rtc {
         let (register, value) = match offset {
             STATE0 => {
                 self.state = value & STATE0_SETTINGS;
-                if value & ULP_CP_SLP_TIMER_EN != 0 {
-                    self.coprocessor.warn(cx);
-                }
                 cx.request_peer_update(TOUCH);
                 if value & sleep::SLEEP_EN != 0 {
                     self.arm_sleep_timer(cx)?;

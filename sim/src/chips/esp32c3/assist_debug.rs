@@ -136,10 +136,10 @@ impl Peripheral for AssistDebug {
         self.flags.any()
     }
 
-    /// The ROM prints what was recorded.
+    /// The ROM prints what was recorded, unless the block has been without power.
     fn reset(&mut self, by: Reset, _: &mut Context) {
         let recorded = match by {
-            Reset::Chip(ResetCause::PowerOn) => CoreState::default(),
+            Reset::Chip(ResetCause::PowerOn | ResetCause::DeepSleep) => CoreState::default(),
             _ => self.recorded,
         };
         *self = Self {

@@ -6,6 +6,7 @@ use crate::interconnect::BlockSpec;
 use crate::interconnect::ResetDomain::{AlwaysOn, Cpu};
 use crate::peripherals::cache::CacheRegister::{self, Command, Freeze, Setting};
 use crate::peripherals::*;
+use crate::strictness::Strictness;
 
 /// The second register of clock enables, and of reset lines, follows the first.
 const EN1: usize = 32;
@@ -23,10 +24,10 @@ pub const BLOCKS: &[BlockSpec] = &[
     BlockSpec::at("ASSIST_DEBUG", 0x600c_e000, |_| Box::<assist_debug::AssistDebug>::default())
         .interrupts(&[54]).domain(AlwaysOn),
     // Before the RTC, whose watchdog goes by the fuses as a reset has just loaded them.
-    BlockSpec::sized("EFUSE", 0x6000_8800, 0x800, |chip| Box::new(efuse::Efuse::new(chip.mac, FACTORY_FUSES)))
+    BlockSpec::sized("EFUSE", 0x6000_8800, 0x800, |chip| Box::new(efuse::Efuse::new(chip.mac, &factory_fuses(chip.strictness))))
         .interrupts(&[24]).domain(AlwaysOn),
     BlockSpec::sized("RTC_CNTL", 0x6000_8000, 0x800, |_| Box::new(rtc::Rtc::new(&super::rtc::LAYOUT)))
-        .interrupts(&[27]).domain(AlwaysOn).peers(&["EFUSE"]),
+        .interrupts(&[27]).domain(AlwaysOn).peers(&["EFUSE", "I2C_ANA_MST"]),
     BlockSpec::at("APB_CTRL", 0x6002_6000, |chip| Box::new(rng::Rng::new(0xb0, chip.random.clone())))
         .domain(AlwaysOn),
     BlockSpec::at("SPI1", 0x6000_2000, |_| Box::<flash_spi::FlashSpi>::default())
@@ -72,7 +73,7 @@ pub const BLOCKS: &[BlockSpec] = &[
         .interrupts(&[22]).signals(&[9, 10, 11]).clock_and_reset(5).wakeup(7).peers(&["UHCI0"]),
     BlockSpec::at("UHCI0", 0x6001_4000, |_| Box::new(uhci::Uhci::new(2)))
         .interrupts(&[15]).dma_id(2).clock_and_reset(8).peers(&["UART0", "UART1"]),
-    BlockSpec::at("USB_DEVICE", 0x6004_3000, |chip| Box::new(usb_serial::UsbSerial::new(chip.has_usb_host)))
+    BlockSpec::at("USB_DEVICE", 0x6004_3000, |chip| Box::new(usb_serial::UsbSerial::new(chip)))
         .interrupts(&[26]).clock_and_reset(23),
     BlockSpec::at("I2C0", 0x6001_3000, |_| Box::<i2c::I2c>::default())
         .interrupts(&[29]).signals(&[53, 54]).clock_and_reset(7),
@@ -118,22 +119,34 @@ pub const GPIO_FIELDS: gpio::GpioFields = gpio::GpioFields {
     out_sel: Field(7, 0),
 };
 
-/// The last range spans the supply, as Wokwi's does; silicon ends near 2800 mV. The eFuses'
-/// calibration says the same.
+/// The widest range is the curve that ESP-IDF's calibration takes for granted.
+#[rustfmt::skip]
 pub const ADC_INPUTS: adc::AdcInputs = adc::AdcInputs {
     pads: [&[0, 1, 2, 3, 4], &[5]],
-    full_scale_millivolts: [819.2, 1126.4, 1536.0, 3300.0],
+    ranges: [
+        &[(0, 0), (4095, 819)],
+        &[(0, 0), (4095, 1126)],
+        &[(0, 0), (4095, 1536)],
+        &[
+            (0, 0), (256, 187), (512, 370), (1024, 733), (1536, 1094), (2048, 1453), (2560, 1808),
+            (2816, 1984), (3072, 2158), (3328, 2330), (3584, 2498), (3840, 2662), (4095, 2821),
+        ],
+    ],
 };
 
 /// With a block version of 0, ESP-IDF would run a calibration of its own. The other calibration
 /// values are their fields' zero.
-const FACTORY_FUSES: &[(usize, Field, u32)] = &[
-    (9, Field(20, 18), 4), // WAFER_VERSION_MINOR
-    (9, Field(26, 24), 3), // BLK_VERSION_MINOR
-    (16, Field(1, 0), 1),  // BLK_VERSION_MAJOR
-    (18, Field(31, 26), ADC1_CAL_VOL_ATTEN3),
-    (19, Field(3, 0), ADC1_CAL_VOL_ATTEN3 >> 6),
-];
-
-/// What an ADC that spans 3300 mV reads of 1370 mV at 11 dB, less 2000, with a sign bit.
-const ADC1_CAL_VOL_ATTEN3: u32 = 1 << 9 | 300;
+fn factory_fuses(strictness: Strictness) -> [(usize, Field, u32); 5] {
+    // What the widest range reads of 1370 mV, less 2000, with a sign bit.
+    let adc1_cal_vol_atten3 = match strictness {
+        Strictness::Hardware => bit(9) | 74,
+        Strictness::Wokwi => bit(9) | 300,
+    };
+    [
+        (9, Field(20, 18), 4), // WAFER_VERSION_MINOR
+        (9, Field(26, 24), 3), // BLK_VERSION_MINOR
+        (16, Field(1, 0), 1),  // BLK_VERSION_MAJOR
+        (18, Field(31, 26), adc1_cal_vol_atten3),
+        (19, Field(3, 0), adc1_cal_vol_atten3 >> 6),
+    ]
+}

@@ -1,5 +1,6 @@
 //! The ESP32-C3, revision v0.4.
 
+mod absent;
 mod assist_debug;
 mod blocks;
 mod interrupt_matrix;
@@ -146,6 +147,7 @@ const REGISTER_SPEC: RegisterSpec = RegisterSpec {
         ("BB", 0x6001_c000..0x6001_e000),
         ("SENSITIVE", 0x600c_1000..0x600c_2000),
     ],
+    absent: absent::FEATURES,
     reset_values: &[
         (0x6000_2008, 0x002c_a000), // SPI1_CTRL
         (0x6000_2014, 0x0003_0103), // SPI1_CLOCK

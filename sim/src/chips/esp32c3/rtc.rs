@@ -7,11 +7,13 @@ use crate::peripherals::common::{RC_FAST, word_index};
 use crate::peripherals::rtc::Register::{self, *};
 use crate::peripherals::rtc::SleepRegister::*;
 use crate::peripherals::rtc::WatchdogRegister::*;
-use crate::peripherals::rtc::{RtcLayout, WakeupPads};
+use crate::peripherals::rtc::{BrownOutSpec, RtcLayout, WakeupPads};
 
 pub const LAYOUT: RtcLayout = RtcLayout {
     register,
     other: |_, _, _| Err(Unmodelled),
+    // Level 0 stands for the threshold that the chip starts with.
+    brown_out: BrownOutSpec::analog([2700, 3300, 3270, 3100, 2920, 2760, 2640, 2510]),
     has_second_core: false,
     rc_fast: RC_FAST,
     ext1_needs_all_low: false,
@@ -51,6 +53,7 @@ fn register(offset: u32) -> Option<Register> {
         0xb8..0xc8 => Store(4 + word_index(offset, 0xb8)),
         0xd0 => PadHold,
         0xd4 => DigPadHold,
+        0xd8 => BrownOut,
         0xf0 => Sleep(SlpRejectCause),
         0xf4 => Option1,
         0xf8 => Sleep(SlpWakeupCause),

@@ -3,6 +3,7 @@
 use super::sens::ADC_INPUTS;
 use crate::bits::{Field, bit};
 use crate::interconnect::{Context, Peripheral, Reset, Unmodelled};
+use crate::peripherals::absent::Absent;
 use crate::peripherals::adc::continuous::{Continuous, Settings};
 use crate::peripherals::common::{InterruptFlags, Registers};
 use crate::time::Time;
@@ -22,6 +23,7 @@ const CLKM_CONF: u32 = 0x70;
 const WORDS: usize = 0x74 / 4;
 
 const SAR_SEL: u32 = bit(5);
+const WORK_MODE: Field = Field(4, 3);
 const PATT_LEN: [Field; 2] = [Field(18, 15), Field(22, 19)];
 /// A sample's input is its converter's number times this, plus its channel.
 const CHANNELS: u32 = 16;
@@ -35,11 +37,12 @@ const RESET_VALUES: &[(u32, u32)] = &[
     (CLKM_CONF, 4),
 ];
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct ApbSaradc {
     registers: Registers<WORDS>,
     flags: InterruptFlags,
     continuous: Continuous,
+    both_converters: Absent,
 }
 
 impl Default for ApbSaradc {
@@ -48,6 +51,7 @@ impl Default for ApbSaradc {
             registers: Registers::new(RESET_VALUES),
             flags: InterruptFlags::default(),
             continuous: Continuous::default(),
+            both_converters: Absent::new("continuous conversion on both ADCs"),
         }
     }
 }
@@ -81,6 +85,10 @@ impl Peripheral for ApbSaradc {
 
     fn update(&mut self, cx: &mut Context) {
         let registers = &self.registers;
+        // The bootloader runs both without DMA, only to stir the random source.
+        if registers.field(CTRL, WORK_MODE) != 0 && cx.dma_has_room() {
+            self.both_converters.warn(cx);
+        }
         let unit = u32::from(registers.has(CTRL, SAR_SEL));
         let settings = Settings {
             ctrl: registers[CTRL],

@@ -29,7 +29,7 @@ pub const BLOCKS: &[BlockSpec] = &[
     BlockSpec::at("EFUSE", 0x6000_7000, |chip| Box::new(efuse::Efuse::new(chip.mac, FACTORY_FUSES)))
         .interrupts(&[36]).domain(AlwaysOn),
     BlockSpec::sized("RTC_CNTL", 0x6000_8000, 0x400, |_| Box::new(rtc::Rtc::new(&super::rtc::LAYOUT)))
-        .interrupts(&[39]).domain(AlwaysOn).peers(&["EFUSE", "RTC_IO", "SENS"]),
+        .interrupts(&[39]).domain(AlwaysOn).peers(&["EFUSE", "RTC_IO", "SENS", "I2C_ANA_MST"]),
     BlockSpec::sized("RTC_IO", 0x6000_8400, 0x400, |_| Box::new(rtc_io::RtcIo::new(&super::rtc::IO_LAYOUT)))
         .domain(AlwaysOn),
     BlockSpec::sized("SENS", 0x6000_8800, 0x400, |_| Box::<sens::Sens>::default())
@@ -79,7 +79,7 @@ pub const BLOCKS: &[BlockSpec] = &[
         .interrupts(&[29]).signals(&[18, 19, 20]).clock_and_reset(EN1 + 9).peers(&["UHCI0"]),
     BlockSpec::at("UHCI0", 0x6001_4000, |_| Box::new(uhci::Uhci::new(3)))
         .interrupts(&[14]).dma_id(2).clock_and_reset(8).peers(&["UART0", "UART1", "UART2"]),
-    BlockSpec::at("USB_DEVICE", 0x6003_8000, |chip| Box::new(usb_serial::UsbSerial::new(chip.has_usb_host)))
+    BlockSpec::at("USB_DEVICE", 0x6003_8000, |chip| Box::new(usb_serial::UsbSerial::new(chip)))
         .interrupts(&[96]).clock_and_reset(EN1 + 10),
     BlockSpec::at("I2C0", 0x6001_3000, |_| Box::<i2c::I2c>::default())
         .interrupts(&[42]).signals(&[89, 90]).clock_and_reset(7),

@@ -1,5 +1,6 @@
 //! The ESP32-S3, revision v0.2.
 
+mod absent;
 mod apb_saradc;
 mod blocks;
 mod lcd_cam;
@@ -129,6 +130,7 @@ const REGISTER_SPEC: RegisterSpec = RegisterSpec {
         ("APB_CTRL", 0x6002_6000..0x6002_7000),
         ("USB_WRAP", 0x6003_9000..0x6003_a000),
     ],
+    absent: absent::FEATURES,
     reset_values: &[
         (0x6000_2008, 0x002c_a000), // SPI1_CTRL
         (0x6000_2014, 0x0003_0103), // SPI1_CLOCK

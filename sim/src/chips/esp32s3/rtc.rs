@@ -5,14 +5,16 @@ use super::sens::Sens;
 use crate::bits::{BitSet, bit};
 use crate::peripherals::common::{RC_FAST, word_index};
 use crate::peripherals::rtc::Register::{self, *};
-use crate::peripherals::rtc::RtcLayout;
 use crate::peripherals::rtc::SleepRegister::*;
 use crate::peripherals::rtc::WatchdogRegister::*;
+use crate::peripherals::rtc::{BrownOutSpec, RtcLayout};
 use crate::peripherals::rtc_io::{PadBits, RtcIo, RtcIoLayout};
 
 pub const LAYOUT: RtcLayout = RtcLayout {
     register,
     other: Sens::exchange_rtc_register,
+    // Level 0 stands for the threshold that the chip starts with.
+    brown_out: BrownOutSpec::analog([2700, 3300, 3190, 2980, 2840, 2670, 2560, 2440]),
     has_second_core: true,
     rc_fast: RC_FAST,
     ext1_needs_all_low: false,
@@ -71,6 +73,7 @@ fn register(offset: u32) -> Option<Register> {
         0xdc => DigPadHold,
         0xe0 => Sleep(ExtWakeup1),
         0xe4 => Sleep(ExtWakeup1Status),
+        0xe8 => BrownOut,
         0x128 => Sleep(SlpRejectCause),
         0x12c => Option1,
         0x130 => Sleep(SlpWakeupCause),

@@ -204,6 +204,10 @@ impl Matrix {
         }
     }
 
+    pub(super) fn with_contacts(&self) -> PadSet {
+        self.connectivity.contacts
+    }
+
     pub(super) fn driven_by(&self, block: usize) -> PadSet {
         self.driven[block]
     }

@@ -2,6 +2,7 @@
 //!
 //! All chips have this same logic. The GPIO and IO_MUX blocks only decode their registers into it.
 
+mod floating;
 mod matrix;
 mod pins;
 mod spec;
@@ -9,10 +10,11 @@ mod waves;
 
 use std::sync::Arc;
 
-use super::{BlockSet, BlockSpec, Outside};
+use super::{BlockSet, BlockSpec, Instance, Outside};
 use crate::bits::when;
 use crate::circuit::{Drive, PadSet};
 use crate::time::Time;
+use floating::Floating;
 pub use matrix::{InputRoute, InputSource, OutputRoute, PadConfig};
 use matrix::{Matrix, Signals};
 use pins::PinInterrupts;
@@ -31,6 +33,14 @@ pub struct Pads {
     /// The pads whose input buffer is on.
     buffered: PadSet,
     waves: Waves,
+    floating: Floating,
+    /// As the pins' interrupts last saw them, with the noise of those that float.
+    pin_levels: PadSet,
+    /// The pads that the firmware has set up as GPIO inputs.
+    inputs: PadSet,
+    /// Those of which nobody need be told that they float: they were outputs once, as a keypad's
+    /// columns are, or it has been said.
+    may_float: PadSet,
     /// Of a wave that something samples, or that the firmware has just polled.
     next_edge: Time,
     drives: Vec<Drive>,
@@ -62,6 +72,7 @@ impl Pads {
 
     pub fn set_enable(&mut self, enable: PadSet) {
         self.stale |= std::mem::replace(&mut self.matrix.enable, enable) ^ enable;
+        self.may_float |= enable;
         self.changes();
     }
 
@@ -79,6 +90,8 @@ impl Pads {
 
     pub fn configure_pad(&mut self, pad: usize, config: PadConfig) {
         self.matrix.configure_pad(pad, config);
+        self.inputs
+            .set(pad, config.function == self.spec.matrix_function);
         self.changes().routes = true;
     }
 
@@ -122,14 +135,23 @@ impl Pads {
 
     /// The pins' levels. A wave's next edge becomes an event, so that a polling loop can be
     /// skipped; it also tells whether that has brought the next event forward.
-    pub fn poll(&mut self, now: Time) -> (PadSet, bool) {
+    pub fn poll(&mut self, now: Time, outside: &mut dyn Outside) -> (PadSet, bool) {
         let edge = self.waves.next_edge(self.buffered, now);
+        let edge = edge.min(self.floating.next_change(self.buffered, now));
         let is_sooner = edge < self.next_edge;
         self.next_edge = self.next_edge.min(edge);
-        (
-            self.waves.overlay(self.matrix.levels, now) & self.buffered,
-            is_sooner,
-        )
+        self.report_floating(self.inputs, now, outside);
+        let levels = self.waves.overlay(self.matrix.levels, now) & self.buffered;
+        (levels | self.floating.levels(now), is_sooner)
+    }
+
+    /// These pads have been read.
+    #[inline]
+    pub fn report_floating(&mut self, read: PadSet, now: Time, outside: &mut dyn Outside) {
+        let pads = read & self.floating.drifting() & !self.may_float;
+        self.may_float |= pads;
+        pads.iter()
+            .for_each(|pad| outside.on_floating_read(now, pad));
     }
 
     fn changes(&mut self) -> &mut Changes {
@@ -139,7 +161,7 @@ impl Pads {
 
 /// For the bus.
 impl Pads {
-    pub(super) fn new(spec: &'static PadSpec, blocks: &[BlockSpec]) -> Self {
+    pub(super) fn new(spec: &'static PadSpec, blocks: &[BlockSpec], instance: &Instance) -> Self {
         Self {
             spec,
             matrix: Matrix::new(spec, Arc::new(Signals::new(spec, blocks))),
@@ -148,6 +170,10 @@ impl Pads {
             pin_configs: vec![PinConfig::default(); spec.count],
             buffered: PadSet::EMPTY,
             waves: Waves::default(),
+            floating: Floating::new(spec, instance.noise(*b"pads")),
+            pin_levels: PadSet::EMPTY,
+            inputs: PadSet::EMPTY,
+            may_float: PadSet::EMPTY,
             next_edge: Time::NEVER,
             drives: vec![Drive::Open; spec.count],
             held: PadSet::EMPTY,
@@ -164,6 +190,7 @@ impl Pads {
         self.pins = PinInterrupts::default();
         self.pin_configs.fill(PinConfig::default());
         (self.buffered, self.next_edge) = (PadSet::EMPTY, Time::NEVER);
+        self.pin_levels = PadSet::EMPTY;
         let straps = self.spec.straps.pads;
         for pad in (self.all() & !self.held).iter() {
             // A strapping pad that is left open counts as high, as on a dev board.
@@ -253,8 +280,13 @@ impl Pads {
     pub(super) fn sense(&mut self, at: Time, outside: &dyn Outside) -> BlockSet {
         let levels = self.waves.overlay(outside.pad_levels(), at) & self.buffered;
         let changed = std::mem::replace(&mut self.matrix.levels, levels) ^ levels;
-        self.pins.sense(levels, changed);
-        self.next_edge = self.waves.next_edge(self.matrix.sampled(), at);
+        let floating = outside.floating_pads() & self.buffered;
+        self.floating.set(floating, self.matrix.with_contacts());
+        let pin_levels = levels | self.floating.levels(at);
+        let edges = std::mem::replace(&mut self.pin_levels, pin_levels) ^ pin_levels;
+        self.pins.sense(pin_levels, edges);
+        let drift = self.floating.next_change(self.matrix.triggering, at);
+        self.next_edge = self.waves.next_edge(self.matrix.sampled(), at).min(drift);
         self.matrix.readers_of(changed)
     }
 

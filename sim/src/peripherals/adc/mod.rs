@@ -1,6 +1,7 @@
-//! The two ADCs and the temperature sensor. The converters are ideal: no offset, bend or noise.
+//! The two ADCs and the temperature sensor.
 
 pub mod continuous;
+mod inputs;
 
 use super::analog::Analog;
 use super::common::{InterruptFlags, Registers};
@@ -8,6 +9,7 @@ use crate::bits::{Field, bit, when};
 use crate::interconnect::{Context, Peripheral, Reset, Unmodelled};
 use crate::time::Time;
 use continuous::{Continuous, Settings};
+pub use inputs::AdcInputs;
 
 const CTRL: u32 = 0x00;
 const CTRL2: u32 = 0x04;
@@ -58,25 +60,6 @@ pub const CELSIUS: f64 = 25.0;
 const TSENS_RANGES: [(u8, f64); 5] = [(5, -2.0), (7, -1.0), (15, 0.0), (11, 1.0), (10, 2.0)];
 /// What esp-hal, which chooses no range, takes for granted.
 const TSENS_DEFAULT_OFFSET: f64 = -1.0;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct AdcInputs {
-    /// For each converter, the pads of its channels.
-    pub pads: [&'static [usize]; 2],
-    /// By attenuation.
-    pub full_scale_millivolts: [f64; 4],
-}
-
-impl AdcInputs {
-    pub fn convert(&self, unit: u32, channel: u32, attenuation: u32, cx: &Context) -> u32 {
-        let Some(&pad) = self.pads[unit as usize].get(channel as usize) else {
-            return 0;
-        };
-        let full_scale = self.full_scale_millivolts[attenuation as usize];
-        let share = cx.outside.pad_millivolts(cx.now, pad) / full_scale;
-        ((share * f64::from(MAX_COUNT)).round() as u32).min(MAX_COUNT)
-    }
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Adc {

@@ -1,5 +1,6 @@
 //! Where a chip has the registers of RTC_CNTL, and which pads it reaches.
 
+use super::BrownOutSpec;
 use crate::circuit::PadSet;
 use crate::interconnect::{Context, Unmodelled};
 use crate::time::Time;
@@ -9,6 +10,7 @@ pub struct RtcLayout {
     pub register: fn(u32) -> Option<Register>,
     /// For the other offsets, which may control a peer: stores any value, and reads the register.
     pub other: fn(u32, Option<u32>, &mut Context) -> Result<u32, Unmodelled>,
+    pub brown_out: BrownOutSpec,
     pub has_second_core: bool,
     /// The period of the fast oscillator.
     pub rc_fast: Time,
@@ -56,6 +58,7 @@ pub enum Register {
     DigIso,
     PadHold,
     DigPadHold,
+    BrownOut,
     Sleep(SleepRegister),
     Watchdog(WatchdogRegister),
 }

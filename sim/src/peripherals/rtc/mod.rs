@@ -1,6 +1,7 @@
 //! RTC_CNTL: what stays on through most resets and in sleep. This file has the resets, the slow
 //! clock and its timer, and the holding of pads.
 
+mod brown_out;
 mod layout;
 pub mod sleep;
 pub mod watchdogs;
@@ -15,6 +16,7 @@ use crate::peripherals::common::{Counter, InterruptFlags, RC_SLOW, XTAL_32K};
 use crate::peripherals::efuse::Efuse;
 use crate::reset::ResetCause;
 use crate::time::Time;
+pub use brown_out::BrownOutSpec;
 use layout::Register::*;
 pub use layout::{Register, RtcLayout, SleepRegister, WakeupPads, WatchdogRegister};
 use sleep::trigger;
@@ -65,6 +67,7 @@ pub struct Rtc {
     holds_automatically: bool,
     sleep: sleep::Sleep,
     watchdogs: Watchdogs,
+    brown_out: brown_out::BrownOut,
     flags: InterruptFlags,
 }
 
@@ -74,8 +77,13 @@ fn reset_hint(value: u32) -> Option<CrashSign> {
     const ESP_RST_PANIC: u32 = 0x8004_0004;
     const ESP_RST_INT_WDT: u32 = 0x8005_0005;
     const ESP_RST_TASK_WDT: u32 = 0x8006_0006;
-    let is_watchdog = matches!(value, ESP_RST_INT_WDT | ESP_RST_TASK_WDT);
-    (is_watchdog || value == ESP_RST_PANIC).then_some(CrashSign::PanicResetHint { is_watchdog })
+    const ESP_RST_BROWNOUT: u32 = 0x8009_0009;
+    Some(match value {
+        ESP_RST_PANIC => CrashSign::PanicResetHint { is_watchdog: false },
+        ESP_RST_INT_WDT | ESP_RST_TASK_WDT => CrashSign::PanicResetHint { is_watchdog: true },
+        ESP_RST_BROWNOUT => CrashSign::BrownOutResetHint,
+        _ => return None,
+    })
 }
 
 impl Rtc {
@@ -98,6 +106,7 @@ impl Rtc {
             holds_automatically: false,
             sleep: sleep::Sleep::default(),
             watchdogs: Watchdogs::default(),
+            brown_out: brown_out::BrownOut::new(&layout.brown_out),
             flags: InterruptFlags::default(),
         }
     }
@@ -156,6 +165,10 @@ impl Rtc {
         self.watchdogs.set_clock(period, self.is_asleep(), now);
     }
 
+    fn sense_supply(&mut self, cx: &mut Context) {
+        self.flags.raw |= self.brown_out.sense(self.slow_period(), cx);
+    }
+
     fn alarm_at(&self) -> Time {
         match self.is_armed {
             true => self.timer.reaches(join(self.alarm[1], self.alarm[0])),
@@ -174,6 +187,7 @@ impl Rtc {
             ClkConf => &mut self.clock_conf,
             SlowClkConf => &mut self.slow_clock_conf,
             Pwc => &mut self.power,
+            BrownOut => &mut self.brown_out.config,
             PadHold => &mut self.pad_holds[0],
             DigPadHold => &mut self.pad_holds[1],
             _ => return Err(Unmodelled),
@@ -189,6 +203,7 @@ impl Rtc {
             IntRaw => self.flags.raw,
             IntSt => self.flags.status(),
             DigIso => self.isolation | when(self.holds_automatically, DG_PAD_AUTOHOLD),
+            BrownOut => self.brown_out.read(),
             Sleep(register) => self.sleep.read(register),
             Watchdog(register) => self.watchdogs.read(register),
             register => *self.plain(register)?,
@@ -236,6 +251,9 @@ impl Rtc {
             Watchdog(register) => self.watchdogs.write(register, value, cx),
             _ => *self.plain(register)? = value,
         }
+        if matches!(register, BrownOut | IntClr) {
+            self.sense_supply(cx);
+        }
         self.stall_cores(cx);
         cx.pads_mut().hold(self.held_pads());
         Ok(())
@@ -259,6 +277,7 @@ impl Peripheral for Rtc {
 
     fn update(&mut self, cx: &mut Context) {
         self.sleep.advance(cx.now);
+        self.sense_supply(cx);
         if self.alarm_at() <= cx.now {
             self.is_armed = false;
             self.flags.raw |= MAIN_TIMER_INT;
@@ -272,7 +291,7 @@ impl Peripheral for Rtc {
 
     fn next_event(&self) -> Time {
         let own = self.alarm_at().min(self.sleep.next_event());
-        own.min(self.watchdogs.next_event())
+        (own.min(self.watchdogs.next_event())).min(self.brown_out.next_event())
     }
 
     fn interrupts(&self) -> u32 {

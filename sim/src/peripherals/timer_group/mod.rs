@@ -45,8 +45,6 @@ pub struct TimerGroup {
     watchdog_config: [u32; 6],
     watchdog_key: u32,
     watchdog: Watchdog,
-    /// Since it was enabled, and other than in answer to its interrupt.
-    has_been_fed: bool,
     calibration: u32,
     rc_fast: Time,
     flags: InterruptFlags,
@@ -107,15 +105,6 @@ impl TimerGroup {
         (self.watchdog).configure(stages, config & WDT_EN != 0, tick, now);
     }
 
-    /// Before version 5, ESP-IDF runs its task watchdog even if no task has subscribed, and the
-    /// handler only feeds it. A subscription feeds it at once. It is known by its second stage,
-    /// which lasts twice as long as its first, and which still resets the chip if nobody answers.
-    fn watches_no_task(&self) -> bool {
-        let [config, _, first, second, ..] = self.watchdog_config;
-        let resets = Action::from_bits(WDT_STG[1].of(config)) == Action::ResetSystem;
-        self.number == 0 && resets && first.checked_mul(2) == Some(second) && !self.has_been_fed
-    }
-
     /// Crystal cycles during the asked number of slow ones.
     fn calibrate(&self) -> u32 {
         let period = match RTC_CALI_CLK_SEL.of(self.calibration) {
@@ -154,14 +143,9 @@ impl Peripheral for TimerGroup {
             WDTCONFIG0..=WDTFEED if self.watchdog_key != WRITE_KEY => {}
             WDTCONFIG0..WDTFEED => {
                 self.watchdog_config[word_index(offset, WDTCONFIG0)] = value;
-                self.has_been_fed &= self.watchdog_config[0] & WDT_EN != 0;
                 self.configure_watchdog(cx.now);
             }
-            WDTFEED => {
-                self.has_been_fed |= self.watchdog_config[0] & WDT_EN != 0
-                    && self.flags.raw & self.watchdog_interrupt() == 0;
-                self.watchdog.feed(cx.now);
-            }
+            WDTFEED => self.watchdog.feed(cx.now),
             WDTWPROTECT => self.watchdog_key = value,
             RTCCALICFG => self.calibration = value,
             INT_ENA => self.flags.enabled = value % (self.watchdog_interrupt() << 1),
@@ -197,7 +181,7 @@ impl Peripheral for TimerGroup {
             Action::Nothing => {}
             Action::Interrupt => {
                 self.flags.raw |= self.watchdog_interrupt();
-                if self.flags.enabled & self.watchdog_interrupt() != 0 && !self.watches_no_task() {
+                if self.flags.enabled & self.watchdog_interrupt() != 0 {
                     cx.report_crash(CrashSign::WatchdogTimeout(cause));
                 }
             }
@@ -289,27 +273,6 @@ mod tests {
         assert_eq!((rig.read(INT_RAW), rig.reset()), (bit(1), None));
         assert_eq!(run_to_event(&mut rig), Time::micros(150));
         assert_eq!(rig.reset(), Some(ResetCause::Timer1Watchdog));
-    }
-
-    #[test]
-    fn a_task_watchdog_times_out_only_once_a_task_has_subscribed() {
-        let mut rig = BlockRig::new(TimerGroup::new(0, 1));
-        rig.write(INT_ENA, bit(1));
-        rig.write(WDTCONFIG0 + 8, 100);
-        rig.write(WDTCONFIG0 + 12, 200);
-        rig.write(WDTCONFIG0, WDT_EN | WDT_STG[0].with(1) | WDT_STG[1].with(3));
-        for _ in 0..2 {
-            run_to_event(&mut rig);
-            assert_eq!((rig.block.interrupts(), rig.crash()), (bit(1), None));
-            rig.write(WDTFEED, 1);
-            rig.write(INT_CLR, bit(1));
-        }
-        rig.write(WDTFEED, 1);
-        run_to_event(&mut rig);
-        assert_eq!(
-            rig.crash(),
-            Some(CrashSign::WatchdogTimeout(ResetCause::Timer0Watchdog))
-        );
     }
 
     #[test]

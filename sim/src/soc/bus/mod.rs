@@ -1,5 +1,6 @@
 //! The peripheral bus: hands each access to its block, and follows up what that changes.
 
+mod absent;
 mod map;
 mod power;
 mod storage;
@@ -28,6 +29,7 @@ struct Roles {
     updated_after_access: BlockSet,
     consoles: BlockSet,
     radios: BlockSet,
+    with_absent_features: BlockSet,
     interrupt_controller: Option<usize>,
     monitor: Option<usize>,
     power_controller: Option<usize>,
@@ -48,6 +50,8 @@ pub struct Bus {
     straps: u32,
     /// By port. If both have been typed into, then with the same bytes.
     typed_into: [bool; 2],
+    /// The absent features that have had their warning, by their places in the table.
+    named_features: BitSet,
 }
 
 impl Bus {
@@ -66,9 +70,11 @@ impl Bus {
                 Some(Interface::Dma(_)) | None => {}
             }
         }
+        let map = AddressMap::new(spec);
+        roles.with_absent_features = absent::blocks_with_absent_features(&spec.registers, &map);
         Self {
             spec,
-            map: AddressMap::new(spec),
+            map,
             storage: Storage::new(&spec.registers),
             interconnect,
             roles,
@@ -77,6 +83,7 @@ impl Bus {
             sleep_mode: None,
             straps: 0,
             typed_into: [false; 2],
+            named_features: BitSet::EMPTY,
         }
     }
 
@@ -111,6 +118,9 @@ impl Bus {
     #[inline]
     pub fn store(&mut self, access: RegisterAccess, value: u32, env: &mut Env) {
         let (aligned, shift, mask) = access.lanes();
+        if (access.register).is_none_or(|it| self.roles.with_absent_features.contains(it.block)) {
+            self.name_absent_features(access, value, env);
+        }
         let merge = |old: u32| old & !mask | (value << shift) & mask;
         let modelled = access.register.filter(|&Register { block, offset }| {
             self.interconnect.call(block, env, |block, cx| {

@@ -77,6 +77,8 @@ impl Bus {
                 self.schedule.pending.iter().filter(is_due).collect();
             if self.interconnect.pads.next_event() <= instant {
                 self.interconnect.sense_pads(instant, env);
+                let pads = &mut self.interconnect.pads;
+                pads.report_floating(pads.pins.status(), instant, env.outside);
             }
             self.settle(instant, env);
         }
@@ -87,6 +89,12 @@ impl Bus {
         self.advance(env);
         self.interconnect.pads.find_waves(env.outside);
         self.interconnect.sense_pads(env.now, env);
+        self.settle(env.now, env);
+    }
+
+    pub fn sense_supply(&mut self, env: &mut Env) {
+        self.advance(env);
+        self.interconnect.requests.dirty |= self.roles.power_controller.into_iter().collect();
         self.settle(env.now, env);
     }
 
@@ -103,6 +111,10 @@ impl Bus {
                 _ => Lines::default(),
             }
         })
+    }
+
+    pub fn is_raised(&self, source: u32) -> bool {
+        self.schedule.sources.checked_shr(source).unwrap_or(0) & 1 != 0
     }
 
     /// Follows up a store to a block, or its reset.

@@ -1,12 +1,14 @@
 //! What a debug probe does unattended and in no virtual time: it notices panics, and reads logs.
 
 mod rtt;
+mod task_watchdog;
 
 use std::sync::Arc;
 
 use super::Soc;
 use crate::event::{CrashSign, EventKind};
 use crate::interconnect::Outside;
+use crate::reset::ResetCause;
 use rtt::Rtt;
 use shakedown_cpu::{AccessKind, Core, Snapshot, Watch};
 
@@ -98,6 +100,13 @@ impl<C: Core, const N: usize> Soc<C, N> {
         if let Some(rtt) = &mut self.probe.rtt {
             outside.print_from_probe(self.now, &rtt.drain(&mut self.memory));
         }
+    }
+
+    /// Whether what a block has taken for a crash is the firmware's normal work.
+    #[cold]
+    pub(super) fn is_false_alarm(&self, sign: CrashSign) -> bool {
+        matches!(sign, CrashSign::WatchdogTimeout(ResetCause::Timer0Watchdog))
+            && task_watchdog::watches_no_task(&self.memory, |source| self.bus.is_raised(source))
     }
 
     fn notice_panic(&self, entered: u32, outside: &mut dyn Outside) {

@@ -5,7 +5,6 @@ pub mod touch;
 
 use crate::bits::{Field, bit, when};
 use crate::interconnect::{Context, Peripheral, Reset, Unmodelled};
-use crate::peripherals::absent::Absent;
 use crate::peripherals::adc::{AdcInputs, CELSIUS, MAX_COUNT};
 use crate::peripherals::common::Registers;
 use crate::time::Time;
@@ -17,7 +16,6 @@ const ATTEN: [u32; 2] = [0x34, 0x38];
 pub const MEAS_START: [u32; 2] = [0x54, 0x94];
 const START_FORCE: u32 = 0x2c;
 const SLAVE_ADDR3: u32 = 0x44;
-const DAC_CTRL1: u32 = 0x98;
 const WORDS: usize = 0xa4 / 4;
 
 const SAMPLE_BIT: Field = Field(17, 16);
@@ -27,11 +25,9 @@ pub const DATA_SAR: Field = Field(15, 0);
 const DONE_SAR: u32 = bit(16);
 pub const START_SAR: u32 = bit(17);
 pub const EN_PAD: Field = Field(30, 19);
-const ULP_CP_START_TOP: u32 = bit(9);
 /// In degrees Fahrenheit.
 const TSENS_OUT: Field = Field(29, 22);
 const TSENS_RDY_OUT: u32 = bit(30);
-const SW_TONE_EN: u32 = bit(16);
 
 const RESET_VALUES: &[(u32, u32)] = &[
     (READ_CTRL[0], 0x7_0902),
@@ -41,13 +37,22 @@ const RESET_VALUES: &[(u32, u32)] = &[
     (ATTEN[1], u32::MAX),
 ];
 
-/// The last range spans the supply, as Wokwi's does. The others are as much smaller as drivers take them to be.
+/// As ESP-IDF's calibration takes them to be, with a reference of 1100 mV.
+#[rustfmt::skip]
 pub const ADC_INPUTS: AdcInputs = AdcInputs {
     pads: [
         &[36, 37, 38, 39, 32, 33, 34, 35],
         &[4, 0, 2, 15, 13, 12, 14, 27, 25, 26],
     ],
-    full_scale_millivolts: [963.7, 1279.6, 1771.2, 3300.0],
+    ranges: [
+        &[(0, 75), (4095, 1039)],
+        &[(0, 78), (4095, 1357)],
+        &[(0, 107), (4095, 1877)],
+        &[
+            (0, 142), (2880, 2460), (3072, 2593), (3264, 2719),
+            (3456, 2832), (3648, 2932), (3840, 3024), (4095, 3134),
+        ],
+    ],
 };
 
 /// Its peer is RTC_CNTL.
@@ -55,8 +60,6 @@ pub const ADC_INPUTS: AdcInputs = AdcInputs {
 pub struct Sens {
     registers: Registers<WORDS>,
     touch: TouchSensor,
-    /// Each with the register and the bit that asks for it.
-    absent: [(u32, u32, Absent); 2],
 }
 
 impl Default for Sens {
@@ -64,18 +67,6 @@ impl Default for Sens {
         Self {
             registers: Registers::new(RESET_VALUES),
             touch: TouchSensor::default(),
-            absent: [
-                (
-                    START_FORCE,
-                    ULP_CP_START_TOP,
-                    Absent::new("the ULP coprocessor"),
-                ),
-                (
-                    DAC_CTRL1,
-                    SW_TONE_EN,
-                    Absent::new("the DAC's cosine generator"),
-                ),
-            ],
         }
     }
 }
@@ -120,11 +111,6 @@ impl Peripheral for Sens {
             touch::CTRL1..=touch::ENABLE => self.touch.write(offset, value, cx),
             _ => self.registers.set(offset, value)?,
         }
-        for (register, flag, feature) in &mut self.absent {
-            if self.registers.has(*register, *flag) {
-                feature.warn(cx);
-            }
-        }
         Ok(())
     }
 
@@ -142,10 +128,7 @@ impl Peripheral for Sens {
 
     fn reset(&mut self, by: Reset, _: &mut Context) {
         if matches!(by, Reset::Chip(cause) if cause.clears_rtc()) {
-            *self = Self {
-                absent: self.absent.clone(),
-                ..Self::default()
-            };
+            *self = Self::default();
         }
     }
 }

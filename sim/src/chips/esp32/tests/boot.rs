@@ -11,8 +11,8 @@ use crate::net::Network;
 use crate::testing::console_of;
 use crate::world::World;
 
-/// UART0 at its second address, DPORT, two flags in RAM, and where the second core starts.
-const LITERALS: [u32; 4] = [0x6000_0000, 0x3ff0_0000, 0x3ffc_0000, SECOND_CORE];
+/// UART0 at its second address, DPORT, two flags that are loaded as zeros, and where the second core starts.
+const LITERALS: [u32; 4] = [0x6000_0000, 0x3ff0_0000, IRAM + 0x1f8, SECOND_CORE];
 const IRAM: u32 = 0x4008_0000;
 const FIRST_CORE: u32 = IRAM + 0x10;
 const SECOND_CORE: u32 = IRAM + 0x100;

@@ -230,6 +230,23 @@ fn what_is_absent_is_named_once() {
 }
 
 #[test]
+fn a_feature_that_is_absent_is_named_once_it_is_switched_on() {
+    for (block, offset, off, on, name) in [
+        ("RTC_IO", 0x78, bit(30), bit(31), "the Hall sensor"),
+        ("IO_MUX", 0x44, 0x2a00, 0x1a00, "a clock output"),
+    ] {
+        let mut rig = rig(block);
+        rig.write(offset, off);
+        assert_eq!(rig.outside.events, []);
+        (0..2).for_each(|_| rig.write(offset, on));
+        assert_eq!(
+            rig.outside.events,
+            [crate::peripherals::absent::warning(name)]
+        );
+    }
+}
+
+#[test]
 fn a_shorter_length_ends_a_transaction_that_is_under_way() {
     let mut rig = rig("SPI2");
     for (offset, value) in [

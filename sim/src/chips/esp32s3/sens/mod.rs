@@ -5,7 +5,6 @@ mod touch;
 
 use crate::bits::{Field, bit, when};
 use crate::interconnect::{Context, Peripheral, Reset, Unmodelled};
-use crate::peripherals::absent::Absent;
 use crate::peripherals::adc::{AdcInputs, MAX_COUNT, temperature_count};
 use crate::peripherals::common::Registers;
 use crate::time::Time;
@@ -17,9 +16,6 @@ const MEAS_CTRL2: u32 = 0x0c;
 const ATTEN: u32 = 0x14;
 const UNIT_STRIDE: u32 = 0x24;
 const TSENS_CTRL: u32 = 0x50;
-/// These two are in RTC_CNTL. The top bit of either starts a coprocessor.
-const ULP_CP_TIMER: u32 = 0x0fc;
-const ULP_CP_CTRL: u32 = 0x100;
 const WORDS: usize = 0x54 / 4;
 
 /// The second converter's lies one bit higher.
@@ -39,20 +35,28 @@ const RESET_VALUES: &[(u32, u32)] = &[
     (TSENS_CTRL, 0x1_9000),
 ];
 
-/// The last range spans the supply, as Wokwi's does. The eFuses' calibration says the same.
+/// The widest range is the curve that ESP-IDF's calibration takes for granted.
+#[rustfmt::skip]
 pub const ADC_INPUTS: AdcInputs = AdcInputs {
     pads: [
         &[1, 2, 3, 4, 5, 6, 7, 8, 9, 10],
         &[11, 12, 13, 14, 15, 16, 17, 18, 19, 20],
     ],
-    full_scale_millivolts: [1037.5, 1362.3, 1876.4, 3300.0],
+    ranges: [
+        &[(0, 0), (4095, 1038)],
+        &[(0, 0), (4095, 1362)],
+        &[(0, 0), (4095, 1876)],
+        &[
+            (0, 0), (256, 215), (512, 422), (1024, 824), (1536, 1222), (2048, 1622), (2560, 2021),
+            (2816, 2216), (3072, 2406), (3328, 2588), (3584, 2757), (3840, 2909), (4095, 3040),
+        ],
+    ],
 };
 
 #[derive(Clone, Debug)]
 pub struct Sens {
     registers: Registers<WORDS>,
     touch: Touch,
-    coprocessor: Absent,
 }
 
 impl Default for Sens {
@@ -60,7 +64,6 @@ impl Default for Sens {
         Self {
             registers: Registers::new(RESET_VALUES),
             touch: Touch::default(),
-            coprocessor: Absent::new("the ULP coprocessor"),
         }
     }
 }
@@ -73,10 +76,7 @@ impl Sens {
         cx: &mut Context,
     ) -> Result<u32, Unmodelled> {
         if let Some(value) = value {
-            cx.with_peer(|sens: &mut Self, cx| match offset {
-                ULP_CP_TIMER | ULP_CP_CTRL if value & bit(31) != 0 => sens.coprocessor.warn(cx),
-                _ => sens.touch.control(offset, value, cx),
-            });
+            cx.with_peer(|sens: &mut Self, cx| sens.touch.control(offset, value, cx));
         }
         cx.peer::<Self>()
             .ok_or(Unmodelled)?
