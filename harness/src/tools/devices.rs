@@ -54,7 +54,7 @@ pub fn devices(options: &Options, cancel: &Cancel) -> Outcome<Exit> {
             port: entry.name.clone(),
             ..Row::default()
         };
-        match row.fill_in(&entry, &bench, cancel) {
+        match row.fill_in(&entry.alone(), &bench, cancel) {
             Err(Stop::Environment(problem)) => {
                 terminal::problem(&problem);
                 row.error = Some(problem.message);

@@ -24,7 +24,15 @@ fn a_blank_board_is_identified_flashed_and_then_boots() {
     let ran = project.shakedown(&format!("flash {ports}")).exits(PASSED);
     assert_eq!(ran.stderr.matches("has the image already").count(), 2);
 
-    project.write("bench.toml", "units.left.mac = '24:0A:C4:00:00:02'");
+    // A listing needs no fixture.
+    let other = format!(
+        "port = '{}', fixture = {{ port = 'COM3', wires.0 = 4 }}",
+        boards[0].pty
+    );
+    project.write(
+        "bench.toml",
+        format!("units.left.mac = '24:0A:C4:00:00:02'\nunits.right = {{ {other} }}"),
+    );
     let rows = project
         .shakedown(&format!("devices {ports} --format json"))
         .exits(PASSED)
@@ -35,7 +43,7 @@ fn a_blank_board_is_identified_flashed_and_then_boots() {
         column("mac"),
         json!(["24:0a:c4:00:00:01", "24:0a:c4:00:00:02"])
     );
-    assert_eq!(column("name"), json!([null, "left"]));
+    assert_eq!(column("name"), json!(["right", "left"]));
     assert_eq!(column("firmware"), json!(["tally 0.0.0", "tally 0.0.0"]));
     assert_eq!(column("probe"), json!([false, false]));
 }

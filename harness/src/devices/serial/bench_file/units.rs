@@ -44,6 +44,15 @@ impl UnitEntry {
             fixture: None,
         }
     }
+
+    /// The board without its power switch and its fixture.
+    pub fn alone(self) -> Self {
+        Self {
+            power: None,
+            fixture: None,
+            ..self
+        }
+    }
 }
 
 pub fn parse_mac(text: &str) -> std::result::Result<[u8; 6], ParseMacError> {
