@@ -6,10 +6,12 @@
 mod pin;
 mod tick;
 
+use core::cell::Cell;
+
 use esp_backtrace as _;
 use esp_hal::gpio::{AnyPin, Level};
 use esp_hal::time::Instant;
-use esp_hal::uart::{Config, UartRx};
+use esp_hal::uart::{Config, Uart};
 use esp_hal::usb::usb_serial_jtag::UsbSerialJtag;
 use esp_println::Printer;
 use pin::{Pin, Signals};
@@ -56,14 +58,31 @@ fn main() -> ! {
     let mut pins: heapless::Vec<_, 8> = pins.collect();
     tick::start(chip.TIMG0);
 
-    let uart = UartRx::new(chip.UART0, Config::default()).expect("the default is 115200 baud");
-    let mut uart = uart.with_rx(chip::console_rx!(chip));
+    let uart = Uart::new(chip.UART0, Config::default()).expect("the default is 115200 baud");
+    let (mut rx, mut tx) = uart.with_rx(chip.GPIO20).with_tx(chip.GPIO21).split();
     let mut usb = UsbSerialJtag::new(chip.USB_DEVICE);
+    let is_host_on_uart = Cell::new(false);
     let mut receive = || {
         let mut byte = [0];
-        match uart.read_buffered(&mut byte) {
-            Ok(1) => Some(byte[0]),
-            _ => usb.read_byte().ok(),
+        let is_from_uart = rx.read_buffered(&mut byte) == Ok(1);
+        let byte = if is_from_uart {
+            byte[0]
+        } else {
+            usb.read_byte().ok()?
+        };
+        is_host_on_uart.set(is_from_uart);
+        Some(byte)
+    };
+    // The printer would wait until the UART has sent all, and so stretch a press.
+    let send = |mut bytes: &[u8]| {
+        if !is_host_on_uart.get() {
+            return Printer::write_bytes(bytes);
+        }
+        while !bytes.is_empty() {
+            match tx.write_ready() {
+                true => bytes = &bytes[tx.write(bytes).unwrap_or(bytes.len())..],
+                false => tick::wait(),
+            }
         }
     };
 
@@ -81,7 +100,7 @@ fn main() -> ! {
         leds: leds.as_flattened(),
         ..Parts::NONE
     };
-    let mut probe = Probe::new(&identity, parts, Printer::write_bytes);
+    let mut probe = Probe::new(&identity, parts, send);
     probe.announce();
     loop {
         pass_tick(&mut pins);

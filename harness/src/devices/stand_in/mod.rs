@@ -25,6 +25,7 @@ pub const FIXTURE: usize = 1;
 
 /// How long the board runs between two looks at the ports.
 const STEP: Duration = Duration::from_millis(1);
+const FIXTURE_START: Duration = Duration::from_millis(300);
 /// A host that cannot keep up makes the board slow, rather than make it hurry afterwards.
 const MAX_LAG: Duration = Duration::from_millis(100);
 
@@ -91,6 +92,9 @@ impl StandIn {
         deadline: Duration,
         watch: Option<usize>,
     ) -> Outcome {
+        if self.fixture.is_some() && world.now().is_zero() {
+            self.start_fixture(world)?;
+        }
         let (now, board) = (world.now(), world.board_mut(UNIT));
         self.efuses.drain(..).for_each(|efuse| efuse.burn(board));
         if std::mem::take(&mut self.starts_in_loader) {
@@ -110,6 +114,17 @@ impl StandIn {
             fixture.carry(world.board_mut(FIXTURE).take_events());
         }
         ran
+    }
+
+    /// Before the unit, since two boards that are wired together are slow while both are busy.
+    fn start_fixture(&mut self, world: &mut World) -> Outcome {
+        world.board_mut(UNIT).set_power(false);
+        while world.now() < FIXTURE_START {
+            Bench::run_until(world, FIXTURE_START, None)?;
+        }
+        world.board_mut(UNIT).set_power(true);
+        self.origin = (Instant::now(), world.now());
+        Ok(())
     }
 
     /// All that has happened to the unit, but for the loader's packets.

@@ -98,6 +98,24 @@ fn a_remote_port_is_sent_only_the_lines_that_change() {
 }
 
 #[test]
+fn a_late_reply_to_the_start_of_the_stub_does_no_harm() {
+    const MEM_END_REPLY: &[u8] = b"\xc0\x01\x06";
+    let project = Project::tally();
+    let (mut board, mut heard) = (StandIn::start(&project, "", ""), Vec::new());
+    let port = board.relayed(move |piece| {
+        for &byte in piece.iter() {
+            heard.push(byte);
+            if heard.ends_with(MEM_END_REPLY) {
+                std::thread::sleep(std::time::Duration::from_millis(200));
+            }
+        }
+    });
+    let ran = project.shakedown(&format!("flash --port {port}"));
+    ran.exits(PASSED).says("wrote and verified");
+    board.console.line_with("Count: 0");
+}
+
+#[test]
 #[ignore = "needs esptool"]
 fn a_unit_is_flashed_and_run_through_esptools_server() {
     let project = lamp_on_uart();

@@ -5,6 +5,7 @@ use std::thread;
 use std::time::Duration;
 
 use espflash::connection::Port;
+use espflash::connection::ResetBeforeOperation::NoReset;
 
 use super::super::line::{BAUD, Line, RESET_PULSE, Transport};
 use super::connection;
@@ -84,7 +85,7 @@ fn reset(line: &mut Line, way: usize) -> io::Result<()> {
         Transport::Native(port) if is_first_choice => {
             let product = line.at.usb.as_ref().map_or(0, |usb| usb.pid);
             let is_slow = way % ATTEMPTS.len() >= 2;
-            let reset = |port: Port| connection(port, product).reset_to_flash(is_slow);
+            let reset = |port: Port| connection(port, product, NoReset).reset_to_flash(is_slow);
             system::lend_port(port, reset)?.map_err(io::Error::other)
         }
         // The chip's own USB port must have seen DTR before the reset begins.

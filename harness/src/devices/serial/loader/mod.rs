@@ -2,6 +2,7 @@
 
 mod chips;
 mod entry;
+mod stub;
 mod transfer;
 
 use std::sync::atomic::Ordering;
@@ -10,6 +11,7 @@ use std::time::Duration;
 
 use entry::Entry;
 use espflash::command::Command;
+use espflash::connection::ResetBeforeOperation::NoReset;
 use espflash::connection::{Connection, Port, ResetAfterOperation, ResetBeforeOperation};
 use espflash::flasher::Flasher;
 use serialport::UsbPortInfo;
@@ -185,8 +187,8 @@ fn visit<T: Send>(
 /// Changes the rate of the host's end.
 type SetBaud<'a> = &'a dyn Fn(&mut Connection, u32) -> Result<(), espflash::Error>;
 
-/// One that leaves the resets to its caller. `product` is the port's USB product id.
-fn connection(port: Port, product: u16) -> Connection {
+/// It resets nothing after its work. `product` is the port's USB product id.
+fn connection(port: Port, product: u16, before: ResetBeforeOperation) -> Connection {
     let usb = UsbPortInfo {
         vid: 0,
         pid: product,
@@ -194,11 +196,7 @@ fn connection(port: Port, product: u16) -> Connection {
         manufacturer: None,
         product: None,
     };
-    let (after, before) = (
-        ResetAfterOperation::NoResetNoStub,
-        ResetBeforeOperation::NoReset,
-    );
-    Connection::new(port, usb, after, before, BAUD)
+    Connection::new(port, usb, ResetAfterOperation::NoResetNoStub, before, BAUD)
 }
 
 impl<'a> Loader<'a> {
@@ -212,7 +210,7 @@ impl<'a> Loader<'a> {
         let silent = |error| no_loader(name, &root_cause(&error));
         // A reset through the chip's own USB port leaves the RTC watchdog running. espflash stops
         // it only for this product id, which a remote port does not tell.
-        let mut rom = connection(port, USB_SERIAL_JTAG);
+        let mut rom = connection(port, USB_SERIAL_JTAG, NoReset);
         rom.begin().map_err(silent)?;
         let (chip, locks) = chips::identify(&mut rom).map_err(silent)?;
         if purpose == Purpose::Use && Chip::from_name(&chip.to_string()).is_none() {
@@ -225,8 +223,11 @@ impl<'a> Loader<'a> {
             ));
         }
         let is_open = locks.as_ref().is_ok_and(Vec::is_empty);
-        let connection = connection(rom.into_serial(), USB_SERIAL_JTAG);
-        let flasher = Flasher::connect(connection, is_open, true, false, None, None);
+        let rom = connection(rom.into_serial(), USB_SERIAL_JTAG, NoReset);
+        let flasher = match is_open {
+            true => stub::start(rom, chip),
+            false => Flasher::connect(rom, false, true, false, None, None),
+        };
         let mut flasher = flasher.map_err(silent)?;
         if is_open {
             flasher.disable_watchdog().map_err(failed(name))?;
