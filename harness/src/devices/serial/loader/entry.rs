@@ -28,6 +28,11 @@ const KEPT_BYTES: usize = 1024;
 const SYNC_PAUSE: Duration = Duration::from_millis(100);
 const SYNC_HEAD: &[u8] = b"\xc0\x00\x08\x24\x00\x00\x00\x00\x00\x07\x07\x12\x20";
 const SYNC_REPLY: &[u8] = b"\xc0\x01\x08";
+/// Of a word of the ROM. A locked chip refuses it, which will do too.
+const READ_REG: &[u8] = b"\xc0\x00\x0a\x04\x00\x00\x00\x00\x00\x00\x10\x00\x40\xc0";
+const SETTLING: Duration = Duration::from_secs(3);
+/// Of a SLIP packet.
+const END: u8 = 0xc0;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Entry {
@@ -41,7 +46,7 @@ pub enum Entry {
 pub fn enter(line: &mut Line) -> io::Result<Entry> {
     let (first_way, sync) = (
         line.way_into_loader,
-        [SYNC_HEAD, &[0x55; 32], b"\xc0"].concat(),
+        [SYNC_HEAD, &[0x55; 32], &[END]].concat(),
     );
     for (patience, way) in ATTEMPTS.into_iter().zip(first_way..) {
         if line.is_cancelled() {
@@ -53,9 +58,9 @@ pub fn enter(line: &mut Line) -> io::Result<Entry> {
         if line.has_reset_lines {
             reset(line, way)?;
             // A server may reset the chip later than it is asked to, and an old loader still answer.
-            heard = hear(line, RESET_LINE, ROM_START, &[])?;
+            heard = hear(line, |it| has(it, RESET_LINE), ROM_START, &[])?;
         }
-        let reply = hear(line, SYNC_REPLY, patience, &sync)?;
+        let reply = hear(line, |it| has(it, SYNC_REPLY), patience, &sync)?;
         if !has(&reply, SYNC_REPLY) {
             continue;
         }
@@ -63,7 +68,7 @@ pub fn enter(line: &mut Line) -> io::Result<Entry> {
         if line.has_reset_lines {
             line.set_lines(false, false)?;
         }
-        line.drain()?;
+        settle(line)?;
         return Ok(
             match line.has_reset_lines && has(&[heard, reply].concat(), RESET_LINE) {
                 true => Entry::ByLines,
@@ -72,6 +77,15 @@ pub fn enter(line: &mut Line) -> io::Result<Entry> {
         );
     }
     Ok(Entry::Failed)
+}
+
+/// Each SYNC gets eight replies, and espflash loses its own next reply if it finds half of one. So
+/// this waits for the whole reply to a later command.
+fn settle(line: &mut Line) -> io::Result<()> {
+    line.send(READ_REG)?;
+    let is_other_reply = |head: &[u8]| head[..2] == SYNC_REPLY[..2] && head != SYNC_REPLY;
+    let is_whole = |it: &[u8]| it.windows(3).any(is_other_reply) && it.ends_with(&[END]);
+    hear(line, is_whole, SETTLING, &[]).map(drop)
 }
 
 fn has(heard: &[u8], wanted: &[u8]) -> bool {
@@ -105,10 +119,15 @@ fn reset(line: &mut Line, way: usize) -> io::Result<()> {
     }
 }
 
-/// Sends `call` again and again until `wanted` arrives, and returns the last that was heard.
-fn hear(line: &mut Line, wanted: &[u8], patience: Duration, call: &[u8]) -> io::Result<Vec<u8>> {
+/// Sends `call` again and again until what has arrived `is_enough`, and returns the last that was heard.
+fn hear(
+    line: &mut Line,
+    is_enough: impl Fn(&[u8]) -> bool,
+    patience: Duration,
+    call: &[u8],
+) -> io::Result<Vec<u8>> {
     let (deadline, mut next_call, mut heard) = (line.now() + patience, line.now(), Vec::new());
-    while !has(&heard, wanted) && line.now() < deadline && !line.is_cancelled() {
+    while !is_enough(&heard) && line.now() < deadline && !line.is_cancelled() {
         if line.now() >= next_call {
             line.send(call)?;
             next_call = line.now() + SYNC_PAUSE;
@@ -133,7 +152,7 @@ mod tests {
         let at = Candidate::at(&slave.name().unwrap());
         let mut line = Line::open(&at, BAUD, &cancel).ok().flatten().unwrap();
         cancel.cancel();
-        hear(&mut line, SYNC_REPLY, SECOND, SYNC_HEAD).unwrap();
+        hear(&mut line, |_| false, SECOND, SYNC_HEAD).unwrap();
         assert_eq!(master.bytes_to_read().unwrap(), 0);
     }
 }

@@ -211,7 +211,6 @@ impl<'a> Loader<'a> {
         // A reset through the chip's own USB port leaves the RTC watchdog running. espflash stops
         // it only for this product id, which a remote port does not tell.
         let mut rom = connection(port, USB_SERIAL_JTAG, NoReset);
-        rom.begin().map_err(silent)?;
         let (chip, locks) = chips::identify(&mut rom).map_err(silent)?;
         if purpose == Purpose::Use && Chip::from_name(&chip.to_string()).is_none() {
             return Err(trouble(
