@@ -102,6 +102,15 @@ fn check_floating_pin(chip: &Chip) {
     ran.exits(FAILED).says(WARNING);
 }
 
+fn check_wakeup(chip: &Chip) {
+    let sleeps = |line| asking(line) + "- delay: 2s\n- expect-no-serial: 'rst:0x5'\n";
+    let project = chip.project(UART);
+    let pressed = "- press: button\n- wait-serial: 'rst:0x5'";
+    project.run(&(sleeps("sleep-pull") + pressed)).exits(PASSED);
+    let ran = project.run(&sleeps("sleep-no-pull")).exits(FAILED);
+    ran.says("GPIO4 was read while it floated");
+}
+
 fn check_ram(chip: &Chip) {
     let project = chip.project(UART);
     let words = |command: &str| {
@@ -171,6 +180,11 @@ fn a_button_without_a_pull_drifts_and_is_named() {
 }
 
 #[test]
+fn a_button_without_a_pull_ends_a_deep_sleep() {
+    check_wakeup(&esp32c3());
+}
+
+#[test]
 fn ram_starts_as_the_seed_says() {
     check_ram(&esp32c3());
 }
@@ -194,7 +208,13 @@ fn only_flushed_text_on_the_sockets_own_port_is_heard() {
 #[ignore = "needs the firmware for Xtensa"]
 fn the_other_chips_forgive_no_more() {
     let chips = xtensa_chips();
-    for check in [check_floating_pin, check_ram, check_adc, check_brown_out] {
+    for check in [
+        check_floating_pin,
+        check_wakeup,
+        check_ram,
+        check_adc,
+        check_brown_out,
+    ] {
         chips.iter().for_each(check);
     }
     check_ports(&chips[1]);

@@ -91,6 +91,13 @@ impl Context<'_> {
         self.interconnect.pads.poll(self.now, self.outside)
     }
 
+    /// See [`Pads::read_for_rtc`].
+    pub fn read_rtc_pads(&mut self, watched: PadSet) -> (PadSet, Time) {
+        self.interconnect
+            .pads
+            .read_for_rtc(watched, self.now, self.outside)
+    }
+
     pub fn pads(&self) -> &Pads {
         &self.interconnect.pads
     }

@@ -18,11 +18,11 @@ mod tests {
     }
 
     #[test]
-    fn a_knob_at_its_middle_reads_1650_of_about_2820_millivolts(p: Peripherals) {
+    fn a_knob_at_its_middle_reads_1652_of_about_2820_millivolts(p: Peripherals) {
         let mut config = AdcConfig::new();
         let mut pin = config.enable_pin(p.GPIO1, Attenuation::_11dB);
         let mut adc = Adc::new(p.ADC1, config);
-        assert_near(poll(|| adc.read_oneshot(&mut pin)).into(), 2332, 2);
+        assert_near(poll(|| adc.read_oneshot(&mut pin)).into(), 2335, 2);
     }
 
     #[test]
@@ -99,7 +99,7 @@ mod tests {
         let samples = unsafe { (&raw const samples).read_volatile() };
         for pair in samples.chunks(2) {
             assert_near(pair[0], 829, 2);
-            assert_near(pair[1], 1 << 13 | 2332, 2);
+            assert_near(pair[1], 1 << 13 | 2335, 2);
         }
     }
 

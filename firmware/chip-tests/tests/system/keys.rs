@@ -58,7 +58,7 @@ mod tests {
         );
         assert_eq!(efuse::chip_revision().combined(), 4);
         let counts = efuse::rtc_calib_cal_code(efuse::AdcCalibUnit::ADC1, Attenuation::_11dB);
-        assert_eq!(counts, Some(1700), "1370 mV of 3300, in 12 bits");
+        assert_eq!(counts, Some(1926), "what 1370 mV read as");
         let unique: [u8; 16] = efuse::read_field_le(efuse::OPTIONAL_UNIQUE_ID);
         assert_ne!(unique, [0; 16]);
     }

@@ -145,10 +145,30 @@ impl Pads {
         (levels | self.floating.levels(now), is_sooner)
     }
 
+    /// The pins' levels, also where IO_MUX has no input buffer on, and when one of the watched ones
+    /// next drifts.
+    pub fn read_for_rtc(
+        &mut self,
+        watched: PadSet,
+        now: Time,
+        outside: &mut dyn Outside,
+    ) -> (PadSet, Time) {
+        let mut floating = self.floating.clone();
+        floating.set(outside.floating_pads(), self.matrix.with_contacts());
+        self.report(watched & floating.drifting(), now, outside);
+        let levels = outside.pad_levels() | floating.levels(now);
+        (levels, floating.next_change(watched, now))
+    }
+
     /// These pads have been read.
     #[inline]
     pub fn report_floating(&mut self, read: PadSet, now: Time, outside: &mut dyn Outside) {
-        let pads = read & self.floating.drifting() & !self.may_float;
+        self.report(read & self.floating.drifting(), now, outside);
+    }
+
+    #[inline]
+    fn report(&mut self, floating: PadSet, now: Time, outside: &mut dyn Outside) {
+        let pads = floating & !self.may_float;
         self.may_float |= pads;
         pads.iter()
             .for_each(|pad| outside.on_floating_read(now, pad));

@@ -66,6 +66,8 @@ pub struct Rtc {
     /// Deep sleep has taken hold of the digital pads, and nobody has let go yet.
     holds_automatically: bool,
     sleep: sleep::Sleep,
+    /// When a floating pad that may end the sleep next drifts.
+    next_drift: Time,
     watchdogs: Watchdogs,
     brown_out: brown_out::BrownOut,
     flags: InterruptFlags,
@@ -105,6 +107,7 @@ impl Rtc {
             pad_holds: [0; 2],
             holds_automatically: false,
             sleep: sleep::Sleep::default(),
+            next_drift: Time::NEVER,
             watchdogs: Watchdogs::default(),
             brown_out: brown_out::BrownOut::new(&layout.brown_out),
             flags: InterruptFlags::default(),
@@ -277,6 +280,9 @@ impl Peripheral for Rtc {
 
     fn update(&mut self, cx: &mut Context) {
         self.sleep.advance(cx.now);
+        if self.next_drift <= cx.now {
+            self.next_drift = Time::NEVER;
+        }
         self.sense_supply(cx);
         if self.alarm_at() <= cx.now {
             self.is_armed = false;
@@ -290,7 +296,10 @@ impl Peripheral for Rtc {
     }
 
     fn next_event(&self) -> Time {
-        let own = self.alarm_at().min(self.sleep.next_event());
+        let own = self
+            .alarm_at()
+            .min(self.sleep.next_event())
+            .min(self.next_drift);
         (own.min(self.watchdogs.next_event())).min(self.brown_out.next_event())
     }
 
@@ -336,7 +345,12 @@ impl PowerController for Rtc {
     }
 
     fn next_transition(&mut self, triggers: u32, cx: &mut Context) -> Option<Transition> {
-        let (levels, pads) = (cx.outside.pad_levels(), (self.layout.wakeup_pads)(cx));
+        let pads = (self.layout.wakeup_pads)(cx);
+        let watched = BitSet(self.sleep.watched_pads().into()).iter();
+        let watched = watched.filter_map(|place| self.layout.rtc_pads.get(place).copied());
+        let watched = watched.chain(pads.ext0).collect::<PadSet>() | pads.high | pads.low;
+        let levels;
+        (levels, self.next_drift) = cx.read_rtc_pads(watched);
         let is_at_level = levels.intersects(pads.high) || (!levels).intersects(pads.low);
         let rtc_pads = (0..).zip(self.layout.rtc_pads);
         let rtc_levels = rtc_pads

@@ -167,6 +167,13 @@ impl Sleep {
         when(ext0, trigger::EXT0) | when(ext1 != 0, trigger::EXT1)
     }
 
+    /// The RTC's pads that this block watches for a wake-up, by their places.
+    pub fn watched_pads(&self) -> u32 {
+        let is_enabled = |pad: &u32| (self.gpio << pad) & GPIO_PIN0_WAKEUP_ENABLE != 0;
+        let pads = (0..GPIO_WAKEUP_STATUS.count_ones()).filter(is_enabled);
+        self.ext1_pads | pads.map(bit).sum::<u32>()
+    }
+
     fn powers_down(&self) -> bool {
         self.power & DG_WRAP_PD_EN != 0
     }
