@@ -29,4 +29,4 @@ pub use self::core::{
     ANY_STACK, Access, Core, Engine, Exception, Exit, Halt, RegisterWrite, Snapshot, Trap, Watch,
 };
 pub use idle::{Interval, Predictor, Skip};
-pub use memory::{AccessKind, GuestMemory, MemoryMap, PAGE_SIZE, Page, RamRegion, Span};
+pub use memory::{AccessKind, FlashView, GuestMemory, MemoryMap, PAGE_SIZE, Page, RamRegion, Span};

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::reset::ResetCause;
-use shakedown_cpu::Exception;
+use shakedown_cpu::{AccessKind, Exception};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Event {
@@ -68,6 +68,27 @@ pub enum CrashSign {
     PanicResetHint { is_watchdog: bool },
     /// So has its handler of the brown-out detector's interrupt.
     BrownOutResetHint,
+    /// The CPU has made an access to the flash's addresses that the chip refuses.
+    FlashAccess {
+        kind: AccessKind,
+        address: u32,
+        refusal: FlashRefusal,
+    },
+    /// The CPU needs the flash, and the firmware has put one of its pins to another use. The CPU
+    /// hangs until a reset.
+    FlashPinTaken { gpio: usize, pin: &'static str },
+    /// A watchdog that runs from the start of a boot from flash is about to cause this reset.
+    BootWatchdog(ResetCause),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum FlashRefusal {
+    CacheIsOff,
+    /// The MMU has no page there.
+    NotMapped,
+    /// The access is a store.
+    ReadOnly,
 }
 
 /// What the firmware is doing right now.

@@ -91,7 +91,7 @@ pub use board::{Board, BoardSpec, ChipMismatch, Debugger, PartError};
 pub use chips::Chip;
 pub use circuit::{Role, Screen};
 pub use diagram::{Diagram, DiagramIssue, PartInfo};
-pub use event::{Activity, CrashSign, Event, EventKind};
+pub use event::{Activity, CrashSign, Event, EventKind, FlashRefusal};
 pub use fault::{Affected, Fault, FaultGroup, I2cFault, RequestFault};
 pub use image::{AppDescription, Firmware, ImageError, LoadOptions, Partition, PartitionTable};
 pub use mac::{MacAddress, ParseMacError};

@@ -47,16 +47,28 @@ impl<G: Guest> Default for DecodeCache<G> {
 
 impl<G: Guest> DecodeCache<G> {
     pub fn clear(&mut self) {
+        self.settle_records();
+        self.instructions.clear();
+        self.addresses.clear();
+        self.recent.clear();
+        self.all.clear();
+    }
+
+    /// Exchanges the instructions. The profile and the coverage stay.
+    pub fn swap(&mut self, other: &mut Self) {
+        self.settle_records();
+        std::mem::swap(self, other);
+        (self.profile, self.coverage) = (other.profile.take(), other.coverage.take());
+    }
+
+    /// Makes the profile and the coverage independent of the indices.
+    fn settle_records(&mut self) {
         if let Some(profile) = &mut self.profile {
             profile.settle(&self.addresses);
         }
         if let Some(coverage) = &mut self.coverage {
             coverage.forget_indices();
         }
-        self.instructions.clear();
-        self.addresses.clear();
-        self.recent.clear();
-        self.all.clear();
     }
 
     /// The indices of the block at `pc`.

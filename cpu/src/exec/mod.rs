@@ -57,6 +57,16 @@ pub struct Cpu<G: Guest> {
     variables: Box<Variables>,
     /// The instructions at which host code has lately exited.
     exits: DirectMapped<Decoded<G::Instruction>, RECENT_EXITS>,
+    other_view: Option<Box<OtherView<G>>>,
+}
+
+/// A core's caches for code with the flash hidden, while it is shown, and the reverse.
+#[derive(Clone)]
+struct OtherView<G: Guest> {
+    decoded: DecodeCache<G>,
+    translator: Translator,
+    lowered: IrCache,
+    exits: DirectMapped<Decoded<G::Instruction>, RECENT_EXITS>,
 }
 
 impl<G: Guest> Cpu<G> {
@@ -81,6 +91,7 @@ impl<G: Guest> Cpu<G> {
             lowered: IrCache::default(),
             variables: Box::default(),
             exits: DirectMapped::new(current),
+            other_view: None,
         };
         cpu.restart(pc);
         cpu
@@ -99,9 +110,29 @@ impl<G: Guest> Cpu<G> {
     #[inline(always)]
     fn follow_code_version(&mut self, memory: &GuestMemory) {
         if self.code_version != memory.code_version() {
-            self.code_version = memory.code_version();
-            self.drop_code();
+            self.change_code_version(memory.code_version());
         }
+    }
+
+    #[cold]
+    fn change_code_version(&mut self, version: CodeVersion) {
+        let before = std::mem::replace(&mut self.code_version, version);
+        if before.with_flash(true) != version.with_flash(true) {
+            return self.drop_code();
+        }
+        let other = self.other_view.get_or_insert_with(|| {
+            Box::new(OtherView {
+                decoded: DecodeCache::default(),
+                translator: Translator::new(G::code_cache()),
+                lowered: IrCache::default(),
+                exits: DirectMapped::new(self.current),
+            })
+        });
+        other.translator.threshold = self.translator.threshold;
+        self.decoded.swap(&mut other.decoded);
+        std::mem::swap(&mut self.translator, &mut other.translator);
+        std::mem::swap(&mut self.lowered, &mut other.lowered);
+        std::mem::swap(&mut self.exits, &mut other.exits);
     }
 
     /// Drops all that this core has decoded or translated.
@@ -111,6 +142,7 @@ impl<G: Guest> Cpu<G> {
         self.translator.clear();
         self.lowered.clear();
         self.exits.clear();
+        self.other_view = None;
     }
 }
 

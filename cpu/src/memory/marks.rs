@@ -17,15 +17,22 @@ pub(super) const MAX_CORES: usize = 7;
 pub struct CodeVersion(u64);
 
 impl CodeVersion {
+    const FLASH_IS_HIDDEN: u64 = 1;
+
     /// It equals no other, and not the default.
     pub(super) fn unique() -> Self {
         static NEXT: AtomicU64 = AtomicU64::new(1);
-        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+        Self(NEXT.fetch_add(1, Ordering::Relaxed) << 1)
+    }
+
+    /// The same code, with that in the flash shown or hidden.
+    pub(crate) fn with_flash(self, is_shown: bool) -> Self {
+        Self(self.0 & !Self::FLASH_IS_HIDDEN | u64::from(!is_shown))
     }
 }
 
 impl GuestMemory {
-    /// A core drops all that it has decoded when this changes.
+    /// What a core has decoded holds for one version only.
     #[inline(always)]
     pub(crate) fn code_version(&self) -> CodeVersion {
         self.code_version
@@ -55,7 +62,7 @@ impl GuestMemory {
             self.marks_mut(words).iter_mut().for_each(|it| *it &= !CODE);
         }
         self.code_pages.fill(false);
-        self.code_version = CodeVersion::unique();
+        self.code_version = CodeVersion::unique().with_flash(self.view.code);
     }
 
     /// Whether code was decoded from any of these bytes of the RAM.

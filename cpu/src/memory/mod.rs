@@ -40,6 +40,32 @@ impl AccessKind {
     pub(crate) const ALL: [Self; 3] = [Self::Load, Self::Store, Self::Fetch];
 }
 
+/// Which of the flash's windows show their pages.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FlashView {
+    /// Those that instructions can be fetched from.
+    pub code: bool,
+    pub data: bool,
+}
+
+impl FlashView {
+    pub const ALL: Self = Self {
+        code: true,
+        data: true,
+    };
+    pub const NONE: Self = Self {
+        code: false,
+        data: false,
+    };
+
+    pub fn shows(self, map: &MemoryMap, address: u32) -> bool {
+        match map.executable.contains(address) {
+            true => self.code,
+            false => self.data,
+        }
+    }
+}
+
 /// The memory that cores reach without their chip's help.
 #[derive(Clone)]
 pub struct GuestMemory {
@@ -49,6 +75,8 @@ pub struct GuestMemory {
     block: Box<[u8]>,
     /// Keeps alive, and so unchanged, whatever the page table points at.
     pages: Box<[Option<Page>]>,
+    /// The page table leaves out the pages that this hides.
+    view: FlashView,
     code_version: CodeVersion,
     /// For each page, whether code was decoded from it.
     code_pages: Box<[bool]>,
@@ -70,6 +98,7 @@ impl GuestMemory {
             map,
             block: vec![0; layout.block_size()].into(),
             pages: vec![None; layout.page_count()].into(),
+            view: FlashView::ALL,
             code_version: CodeVersion::unique(),
             code_pages: vec![false; layout.page_count()].into(),
             code_words: None,
@@ -105,14 +134,40 @@ impl GuestMemory {
     /// # Panics
     /// If the address is below all of those, or above.
     pub fn map_page(&mut self, address: u32, page: Option<Page>) {
-        let host_address =
-            |page: &Option<Page>| (page.as_ref()).map_or(0, |it| it.as_ptr().expose_provenance());
-        let (index, entry) = (self.page_index(address), host_address(&page));
-        if self.code_pages[index] && entry != host_address(&self.pages[index]) {
+        let index = self.page_index(address);
+        if self.code_pages[index] && host_address(&page) != host_address(&self.pages[index]) {
             self.invalidate_code();
         }
         self.pages[index] = page;
-        self.block[index * ENTRY_SIZE..][..ENTRY_SIZE].copy_from_slice(&entry.to_ne_bytes());
+        let is_shown = self.is_rom(address) || self.view.shows(&self.map, address);
+        self.fill_table(index..index + 1, is_shown);
+    }
+
+    /// Hides the flash's pages as if they were not mapped, or shows them again. No core drops its
+    /// code for that, as firmware switches its cache off around every access to the flash.
+    #[inline(always)]
+    pub fn set_flash_view(&mut self, view: FlashView) {
+        if view != self.view {
+            self.change_view(view);
+        }
+    }
+
+    #[cold]
+    fn change_view(&mut self, view: FlashView) {
+        self.view = view;
+        self.code_version = self.code_version.with_flash(view.code);
+        for window in self.map.flash {
+            let (start, end) = (window.start as u32, window.end as u32);
+            let indices = self.page_index(start)..self.page_index(end);
+            self.fill_table(indices, view.shows(&self.map, start));
+        }
+    }
+
+    fn fill_table(&mut self, indices: Range<usize>, is_shown: bool) {
+        let (table, _) = self.block.as_chunks_mut::<ENTRY_SIZE>();
+        for (entry, page) in table[indices.clone()].iter_mut().zip(&self.pages[indices]) {
+            *entry = if is_shown { host_address(page) } else { 0 }.to_ne_bytes();
+        }
     }
 
     /// All of the RAM. Every core drops its decoded code.
@@ -219,11 +274,13 @@ impl GuestMemory {
         self.block[self.layout.ram_start()..][range].copy_from_slice(bytes);
     }
 
-    /// The bytes from `address` to the end of its page, if one is mapped there.
+    /// The bytes from `address` to the end of its page, if one is shown there.
     #[inline(always)]
     pub(crate) fn page_from(&self, address: u32) -> Option<&[u8]> {
-        let page = self.pages.get(self.page_index(address))?.as_deref()?;
-        Some(&page[address as usize % PAGE_SIZE..])
+        let index = self.page_index(address);
+        let page = self.pages.get(index)?.as_deref()?;
+        let is_shown = self.block.as_chunks().0[index] != [0; ENTRY_SIZE];
+        is_shown.then(|| &page[address as usize % PAGE_SIZE..])
     }
 
     #[inline(always)]
@@ -241,6 +298,10 @@ impl GuestMemory {
     pub(crate) fn origin(&mut self) -> *mut u8 {
         self.block.as_mut_ptr().wrapping_add(self.layout.origin())
     }
+}
+
+fn host_address(page: &Option<Page>) -> usize {
+    (page.as_ref()).map_or(0, |it| it.as_ptr().expose_provenance())
 }
 
 /// The number in the first 1, 2 or 4 bytes, if there are so many.

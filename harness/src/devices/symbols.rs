@@ -23,6 +23,13 @@ pub struct Symbols {
 }
 
 impl Symbols {
+    /// The innermost that is the firmware's, and not the ROM's.
+    pub fn own_function(&self, backtrace: &[u32]) -> Option<String> {
+        let bytes = fs::read(&self.elf).ok()?;
+        let own = Elf::parse(&bytes)?;
+        backtrace.iter().find_map(|&address| own.symbol(address))
+    }
+
     /// A line for each function, innermost first.
     pub fn backtrace(&self, addresses: &[u32]) -> Vec<String> {
         if addresses.is_empty() {

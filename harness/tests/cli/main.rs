@@ -28,6 +28,7 @@ mod merge;
 mod network;
 mod outputs;
 mod parts;
+mod pitfalls;
 #[cfg(unix)]
 mod postgres;
 mod repeatability;

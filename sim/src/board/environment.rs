@@ -4,6 +4,7 @@ use super::console::Console;
 use super::faults::Brownout;
 use crate::circuit::{Burst, Circuit, Connectivity, Drive, Level, PadSet, SUPPLY_MILLIVOLTS};
 use crate::event::{Event, EventKind};
+use crate::flash::operation::Operation;
 use crate::interconnect::{Outside, Port};
 use crate::net::Link;
 use crate::radio::Sent;
@@ -176,9 +177,9 @@ impl Outside for Environment {
         self.link.radio.start_short_turns(now);
     }
 
-    fn on_flash_write(&mut self, now: Time, doing: std::fmt::Arguments) -> Option<Random> {
+    fn on_flash_write(&mut self, now: Time, operation: &Operation) -> Option<Random> {
         let random = self.brownout.count_operation(now)?;
-        let warning = format!("a fault cut the power during {doing} in flash");
+        let warning = format!("a fault cut the power during {operation} in flash");
         self.note(now, EventKind::Warning(warning));
         Some(random)
     }

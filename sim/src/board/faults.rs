@@ -128,6 +128,18 @@ impl Board {
         }
     }
 
+    /// The supply goes, maybe in the middle of a write or an erase.
+    pub(super) fn interrupt_flash(&mut self) {
+        let now = self.now();
+        let memory = with_soc!(&mut self.soc, soc => soc.memory_mut());
+        let torn = memory.flash_operation(now).map(|operation| {
+            let warning = format!("the power was cut during {operation} in flash");
+            self.outside.note(now, EventKind::Warning(warning));
+            self.outside.brownout.random.fork()
+        });
+        memory.end_flash_operation(torn);
+    }
+
     pub(super) fn follow_brownout(&mut self, now: Time) {
         let outage = self.outside.brownout.outage.take();
         self.set_power(outage.is_none());

@@ -160,6 +160,7 @@ impl Board {
     pub fn set_power(&mut self, on: bool) {
         self.outside.brownout.due = Time::NEVER;
         if std::mem::replace(&mut self.powered, on) != on {
+            self.interrupt_flash();
             self.outside.circuit.set_supply(self.now(), on);
             self.follow_power();
         }

@@ -6,6 +6,7 @@ mod esp32;
 mod esp32c3;
 mod esp32s3;
 mod regions;
+mod stray_writes;
 
 use std::fmt;
 use std::ops::Range;

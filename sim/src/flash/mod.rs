@@ -1,6 +1,7 @@
 //! The contents of the NOR flash. Boards share its pages until they write to them.
 
-pub mod tear;
+pub mod operation;
+mod tear;
 
 use std::sync::Arc;
 
@@ -45,6 +46,10 @@ impl Flash {
 
     pub fn read(&self, address: usize) -> u8 {
         self.page(address / PAGE_SIZE)[address % PAGE_SIZE]
+    }
+
+    pub fn is_erased(&self, address: usize) -> bool {
+        self.read(address) == ERASED
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {

@@ -67,6 +67,8 @@ pub struct BlockSpec {
     pub dma_id: Option<u32>,
     /// Its bit among the chip's clock enables, which is also its bit among the reset lines.
     pub clock_and_reset: Option<usize>,
+    /// The offsets to which sound drivers write while it is stopped, which then earns no warning.
+    pub stray_writes: &'static [u32],
     /// Its bit among the triggers that end a light sleep.
     pub wakeup: Option<u32>,
     pub domain: ResetDomain,
@@ -103,6 +105,7 @@ impl BlockSpec {
             outputs: &[],
             dma_id: None,
             clock_and_reset: None,
+            stray_writes: &[],
             wakeup: None,
             domain: ResetDomain::Digital,
             peers: &[],
@@ -134,6 +137,13 @@ impl BlockSpec {
     pub const fn clock_and_reset(mut self, bit: usize) -> Self {
         self.clock_and_reset = Some(bit);
         self
+    }
+
+    pub const fn stray_writes(self, stray_writes: &'static [u32]) -> Self {
+        Self {
+            stray_writes,
+            ..self
+        }
     }
 
     pub const fn wakeup(mut self, bit: u32) -> Self {

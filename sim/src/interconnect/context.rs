@@ -2,12 +2,13 @@
 
 use std::any::Any;
 
+use shakedown_cpu::FlashView;
+
 use super::pads::Pads;
 use super::{
-    BlockSpec, Clocks, DmaController, Env, Interconnect, Interface, Memory, Outside, Peripheral,
-    Port,
+    BlockSpec, Clocks, DmaController, Env, Gates, Interconnect, Interface, Memory, Outside,
+    Peripheral, Port,
 };
-use crate::bits::BitSet;
 use crate::circuit::PadSet;
 use crate::event::CrashSign;
 use crate::reset::ResetCause;
@@ -137,6 +138,9 @@ impl Context<'_> {
         let (Some(id), Some(index)) = (self.spec().dma_id, self.interconnect.dma_controller) else {
             return T::default();
         };
+        if self.interconnect.stopped.contains(index) {
+            return T::default();
+        }
         self.interconnect.requests.touched.insert(index);
         match self.interconnect.interface(index) {
             Some(Interface::Dma(dma)) => act(dma, id, self.memory),
@@ -202,9 +206,26 @@ impl Context<'_> {
         self.interconnect.core_holders[core].set(self.index, holds);
     }
 
-    /// Resets the blocks that have these [bits](BlockSpec::clock_and_reset).
-    pub fn reset_blocks(&mut self, bits: BitSet) {
-        self.interconnect.requests.block_resets |= bits;
+    /// The core that has made this store waits until then, or until its interrupts change.
+    pub fn stall_core(&mut self, until: Time) {
+        self.interconnect.requests.stall = Some(until);
+    }
+
+    pub fn set_gates(&mut self, gates: Gates) {
+        let old = std::mem::replace(&mut self.interconnect.gates, gates);
+        self.interconnect.requests.block_resets |= gates.held_in_reset & !old.held_in_reset;
+        self.interconnect.requests.has_new_clocks |= old != gates;
+    }
+
+    pub fn set_cache(&mut self, core: usize, view: FlashView) {
+        let cache = &mut self.interconnect.caches[core];
+        if std::mem::replace(&mut cache.view, view) != view {
+            cache.switched_by = self.interconnect.storing_core;
+        }
+    }
+
+    pub fn is_strict_flash_boot(&self) -> bool {
+        self.interconnect.is_strict_flash_boot()
     }
 
     pub fn set_clocks(&mut self, clocks: Clocks) {

@@ -1,12 +1,14 @@
-//! ROM, RAM, and the flash and the PSRAM as the MMU maps them. There is no cache: a mapping reaches
-//! the part itself.
+//! ROM, RAM, and the flash and the PSRAM as the MMU maps them. The cache keeps no copies: a mapping
+//! reaches the part itself.
 
 use std::collections::BTreeMap;
 
 use shakedown_cpu::{GuestMemory, MemoryMap, PAGE_SIZE, Page, RamRegion, Span};
 
 use crate::flash::Flash;
+use crate::flash::operation::Operation;
 use crate::random::Random;
+use crate::time::Time;
 
 pub struct MemorySpec {
     /// Its first span of ROM is all of that, and any other shows the ROM's end again.
@@ -60,6 +62,8 @@ pub struct Memory {
     pub guest: GuestMemory,
     spec: &'static MemorySpec,
     flash: Flash,
+    /// What the flash has begun and has yet to show, and when that ends.
+    flash_operation: Option<(Operation, Time)>,
     /// By address, the page of the flash that is mapped there.
     mapped: BTreeMap<u32, usize>,
     /// The addresses whose pages were taken out, so that the flash could change them in place.
@@ -93,6 +97,7 @@ impl Memory {
             guest,
             spec,
             flash,
+            flash_operation: None,
             mapped: BTreeMap::new(),
             withdrawn: Vec::new(),
             psram_pages: (psram.zip(spec.psram_page_size))
@@ -169,19 +174,34 @@ impl Memory {
         &self.flash
     }
 
-    /// The flash, for a change within the page of `offset`.
-    pub fn flash_at(&mut self, offset: usize) -> &mut Flash {
-        for (&address, &page) in &self.mapped {
-            if self.flash.page_index(page * PAGE_SIZE) == self.flash.page_index(offset) {
-                self.guest.map_page(address, None);
-                self.withdrawn.push(address);
-            }
-        }
-        &mut self.flash
+    pub fn begin_flash_operation(&mut self, operation: Operation, ends: Time) {
+        self.flash_operation = Some((operation, ends));
     }
 
-    /// Maps again the pages that [`flash_at`](Self::flash_at) took out, and puts the PSRAM
-    /// where the MMU now has it.
+    /// The one that a power cut would interrupt.
+    pub fn flash_operation(&self, now: Time) -> Option<&Operation> {
+        let (operation, ends) = self.flash_operation.as_ref()?;
+        (now < *ends).then_some(operation)
+    }
+
+    /// With `torn`, a power cut ends it.
+    pub fn end_flash_operation(&mut self, torn: Option<Random>) {
+        let Some((operation, _)) = self.flash_operation.take() else {
+            return;
+        };
+        for offset in operation.pages() {
+            for (&address, &page) in &self.mapped {
+                if self.flash.page_index(page * PAGE_SIZE) == self.flash.page_index(offset) {
+                    self.guest.map_page(address, None);
+                    self.withdrawn.push(address);
+                }
+            }
+        }
+        operation.apply(&mut self.flash, torn);
+    }
+
+    /// Maps again the pages that an operation of the flash took out, and puts the PSRAM where the
+    /// MMU now has it.
     #[inline]
     pub fn restore_pages(&mut self) {
         if self.has_new_psram {
@@ -237,7 +257,14 @@ impl Memory {
         self.guest.write(address, bytes)
     }
 
-    /// Any load: it may cross two pages, or be from a page that is not mapped, which reads as zero.
+    /// The first of these bytes that lies where the flash may be, and that no core now sees.
+    pub fn missing_flash(&self, address: u32, size: u32) -> Option<u32> {
+        let mut bytes = (0..size).map(|index| address.wrapping_add(index));
+        bytes.find(|&at| self.spec.is_flash(at) && self.guest.load(at, 1).is_none())
+    }
+
+    /// Any load, past the cache. It may cross two pages, or be from a page that is not mapped,
+    /// which reads as zero.
     pub fn load_slowly(&self, address: u32, size: u32) -> Option<u32> {
         let whole = size
             .is_power_of_two()
@@ -245,13 +272,17 @@ impl Memory {
         whole.flatten().or_else(|| {
             (0..size).try_fold(0, |value, index| {
                 let address = address.wrapping_add(index);
-                let byte = self
-                    .guest
-                    .load(address, 1)
-                    .or(self.spec.is_flash(address).then_some(0))?;
+                let byte = (self.guest.load(address, 1)).or_else(|| self.flash_byte(address))?;
                 Some(value | byte << (8 * index))
             })
         })
+    }
+
+    fn flash_byte(&self, address: u32) -> Option<u32> {
+        let offset = address as usize % PAGE_SIZE;
+        let page = self.mapped.get(&(address - offset as u32));
+        let byte = page.map_or(0, |&page| self.flash.page(page)[offset]);
+        self.spec.is_flash(address).then_some(byte.into())
     }
 
     pub fn holds(&self, address: u32, bytes: &[u8]) -> bool {

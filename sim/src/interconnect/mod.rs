@@ -13,7 +13,10 @@ mod peripheral;
 
 use std::sync::Arc;
 
+use shakedown_cpu::FlashView;
+
 use crate::bits::BitSet;
+use crate::circuit::Drive;
 use crate::event::CrashSign;
 use crate::reset::ResetCause;
 use crate::strictness::Strictness;
@@ -27,7 +30,7 @@ pub use interfaces::{
 pub use memory::{Mapping, Memory, MemorySpec, PsramSpec};
 pub use outside::{Outside, Port};
 use pads::{PadSpec, Pads};
-pub use peripheral::{Block, Latch, Peripheral, Reset, StoreScope, Unmodelled};
+pub use peripheral::{Block, CacheError, Latch, Peripheral, Reset, StoreScope, Unmodelled};
 
 /// Blocks, by their places in the chip's table.
 pub type BlockSet = BitSet;
@@ -36,6 +39,21 @@ pub type BlockSet = BitSet;
 pub struct Clocks {
     pub cpu_period: Time,
     pub apb_period: Time,
+}
+
+/// By [`BlockSpec::clock_and_reset`].
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Gates {
+    pub clocked: BitSet,
+    pub held_in_reset: BitSet,
+}
+
+/// A core's cache.
+#[derive(Clone, Copy, Debug)]
+pub struct CacheState {
+    /// What it is on for.
+    pub view: FlashView,
+    pub switched_by: usize,
 }
 
 /// The instant at which the blocks act, and what they can reach besides each other.
@@ -60,6 +78,8 @@ pub struct Requests {
     pub chip_reset: Option<ResetCause>,
     pub core_resets: BitSet,
     pub crash: Option<CrashSign>,
+    /// See [`Context::stall_core`].
+    pub stall: Option<Time>,
 }
 
 #[derive(Clone)]
@@ -67,6 +87,12 @@ pub struct Interconnect {
     pub pads: Pads,
     pub clocks: Clocks,
     pub strictness: Strictness,
+    pub gates: Gates,
+    /// The blocks that those leave without a clock, or hold in reset.
+    pub stopped: BlockSet,
+    pub caches: [CacheState; MAX_CORES],
+    /// The core that has made the latest store of the chip's scope.
+    pub storing_core: usize,
     /// See [`Context::instant`].
     pub instant: Time,
     pub requests: Requests,
@@ -102,6 +128,13 @@ impl Interconnect {
                 apb_period: Time::NEVER,
             },
             strictness: instance.strictness,
+            gates: Gates::default(),
+            stopped: BlockSet::EMPTY,
+            caches: [CacheState {
+                view: FlashView::NONE,
+                switched_by: 0,
+            }; _],
+            storing_core: 0,
             instant: Time::ZERO,
             requests: Requests::default(),
             core_holders: Default::default(),
@@ -123,6 +156,16 @@ impl Interconnect {
         self.blocks[index].as_mut()?.interface()
     }
 
+    #[inline(always)]
+    pub fn is_strict(&self) -> bool {
+        self.strictness == Strictness::Hardware
+    }
+
+    /// Whether the chip is as strict as a real one, and has started from the flash.
+    pub fn is_strict_flash_boot(&self) -> bool {
+        self.is_strict() && self.pads.boots_from_flash()
+    }
+
     /// Lets a block act.
     #[inline(always)]
     pub fn call<T>(
@@ -141,7 +184,10 @@ impl Interconnect {
     /// Puts the blocks' outputs on the pads. Those whose inputs then change are dirty.
     #[inline]
     pub fn drive_pads(&mut self, env: &mut Env) {
-        let output = |index: usize, line| self.blocks[index].as_ref()?.output(line);
+        let output = |index: usize, line| match self.blocks[index].as_ref()?.output(line)? {
+            Drive::Wave(_) if self.stopped.contains(index) => Some(Drive::Push(false)),
+            drive => Some(drive),
+        };
         if self.pads.drive(output, env.now, env.outside) {
             self.sense_pads(self.instant, env);
         }

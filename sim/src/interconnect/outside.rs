@@ -1,9 +1,8 @@
 //! All that lies beyond the chip's package.
 
-use std::fmt;
-
 use crate::circuit::{Burst, Connectivity, Drive, Level, PadSet, SUPPLY_MILLIVOLTS};
 use crate::event::EventKind;
+use crate::flash::operation::Operation;
 use crate::radio::Sent;
 use crate::random::Random;
 use crate::time::Time;
@@ -51,7 +50,7 @@ pub trait Outside {
     fn expect_frames(&mut self, _now: Time) {}
     /// The flash begins to write or to erase. If the power fails now, this gives the random numbers
     /// that decide what is left.
-    fn on_flash_write(&mut self, _now: Time, _doing: fmt::Arguments) -> Option<Random> {
+    fn on_flash_write(&mut self, _now: Time, _operation: &Operation) -> Option<Random> {
         None
     }
     fn report(&mut self, now: Time, event: EventKind);

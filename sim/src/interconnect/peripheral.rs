@@ -4,6 +4,7 @@ use std::any::Any;
 
 use super::{Context, Interface};
 use crate::circuit::Drive;
+use crate::event::FlashRefusal;
 use crate::reset::ResetCause;
 use crate::time::Time;
 
@@ -46,7 +47,8 @@ pub trait Peripheral: Any + Send + Sync {
         None
     }
 
-    /// The bus's clock may have changed. It is `None` while the chip sleeps.
+    /// The bus's clock may have changed. It is `None` while the chip sleeps, and while the block
+    /// has no clock or is held in reset.
     fn set_clock(&mut self, _apb_period: Option<Time>, _now: Time) {}
 
     /// Whether it asks to end a light sleep.
@@ -57,6 +59,12 @@ pub trait Peripheral: Any + Send + Sync {
     fn has_running_watchdog(&self) -> bool {
         false
     }
+
+    /// The chip has been reset. Tells whether the watchdogs are to guard its boot.
+    fn guard_boot(&mut self, _guards: bool, _now: Time) {}
+
+    /// For the cache, which has an interrupt for that.
+    fn on_cache_error(&mut self, _error: CacheError) {}
 
     /// Whether reading has an effect, or the value changes between events. A loop that polls any
     /// other register is skipped.
@@ -100,6 +108,16 @@ impl<P: Peripheral + Clone> Block for P {
 }
 
 dyn_clone::clone_trait_object!(Block);
+
+/// A fetch or a load that the cache could not serve.
+#[derive(Clone, Copy, Debug)]
+pub struct CacheError {
+    pub core: usize,
+    pub address: u32,
+    /// Whether the address is on the instruction bus.
+    pub is_code: bool,
+    pub refusal: FlashRefusal,
+}
 
 /// What resets a block.
 #[derive(Clone, Copy, Debug, PartialEq)]

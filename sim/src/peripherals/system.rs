@@ -1,14 +1,16 @@
-//! SYSTEM: the CPU's clock, the peripherals' reset lines, software interrupts, and the second core.
+//! SYSTEM: the CPU's clock, the blocks' gates, software interrupts, and the second core.
 
 use super::common::{PLL_80M, PLL_160M, PLL_240M, RC_FAST, RtcMemoryCheck, XTAL, word_index};
 use crate::bits::{BitSet, Field, bit, join, when};
-use crate::interconnect::{Clocks, Context, Peripheral, Reset, Unmodelled};
+use crate::interconnect::{Clocks, Context, Gates, Peripheral, Reset, Unmodelled};
 
 const CORE_1_CONTROL_0: u32 = 0x00;
 const CORE_1_CONTROL_1: u32 = 0x04;
 /// On a chip with a second core, all that follow lie so much further on.
 const CORE_1_SIZE: u32 = 8;
 const CPU_PER_CONF: u32 = 0x08;
+const PERIP_CLK_EN0: u32 = 0x10;
+const PERIP_CLK_EN1: u32 = 0x14;
 const PERIP_RST_EN0: u32 = 0x18;
 const PERIP_RST_EN1: u32 = 0x1c;
 const CPU_INTR_FROM_CPU_0: u32 = 0x28;
@@ -21,6 +23,9 @@ const CORE_1_CONTROL: Field = Field(2, 0);
 const CORE_1_CLKGATE_EN: u32 = bit(1);
 const CORE_1_RESETING: u32 = bit(2);
 const CPUPERIOD_SEL: Field = Field(1, 0);
+const UART2_CLK_EN: u32 = bit(9);
+/// On the chip with one core, this bit is the temperature sensor's.
+const USB_DEVICE_CLK_EN: u32 = bit(10);
 const PRE_DIV_CNT: Field = Field(9, 0);
 const SOC_CLK_SEL: Field = Field(11, 10);
 const CLK_XTAL_FREQ: Field = Field(18, 12);
@@ -35,6 +40,7 @@ pub struct System {
     core_1_control: [u32; 2],
     cpu_conf: u32,
     clock_conf: u32,
+    clocked: [u32; 2],
     held_in_reset: [u32; 2],
     software_interrupts: u32,
     memory_check: RtcMemoryCheck,
@@ -48,6 +54,10 @@ impl System {
             core_1_control: [CORE_1_RESETING, 0],
             cpu_conf: 0x0c,
             clock_conf: PRE_DIV_CNT.with(1),
+            clocked: [
+                0xf9c1_e06f,
+                UART2_CLK_EN | when(has_second_core, USB_DEVICE_CLK_EN),
+            ],
             held_in_reset: [0, 0x1fe],
             software_interrupts: 0,
             memory_check: RtcMemoryCheck::default(),
@@ -68,12 +78,12 @@ impl System {
         }
     }
 
-    fn set_reset_lines(&mut self, index: usize, value: u32, cx: &mut Context) {
-        let before = join(self.held_in_reset[1], self.held_in_reset[0]);
-        self.held_in_reset[index] = value;
-        cx.reset_blocks(BitSet(
-            join(self.held_in_reset[1], self.held_in_reset[0]) & !before,
-        ));
+    fn gates(&self) -> Gates {
+        let bits = |[low, high]: [u32; 2]| BitSet(join(high, low));
+        Gates {
+            clocked: bits(self.clocked),
+            held_in_reset: bits(self.held_in_reset),
+        }
     }
 
     fn select_clock(&self, cx: &mut Context) {
@@ -102,6 +112,7 @@ impl Peripheral for System {
             RTC_FASTMEM_CONFIG => self.memory_check.config,
             RTC_FASTMEM_CRC => self.memory_check.sum,
             SYSCLK_CONF => self.clock_conf | CLK_XTAL_FREQ.with(40),
+            PERIP_CLK_EN0 | PERIP_CLK_EN1 => self.clocked[word_index(offset, PERIP_CLK_EN0)],
             PERIP_RST_EN0 | PERIP_RST_EN1 => self.held_in_reset[word_index(offset, PERIP_RST_EN0)],
             CPU_INTR_FROM_CPU_0..=CPU_INTR_FROM_CPU_3 => {
                 self.software_interrupts >> word_index(offset, CPU_INTR_FROM_CPU_0) & 1
@@ -124,8 +135,13 @@ impl Peripheral for System {
                 .memory_check
                 .configure(value, self.rtc_memory, cx.memory),
             SYSCLK_CONF => self.clock_conf = value & !CLK_XTAL_FREQ.mask(),
+            PERIP_CLK_EN0 | PERIP_CLK_EN1 => {
+                self.clocked[word_index(offset, PERIP_CLK_EN0)] = value;
+                cx.set_gates(self.gates());
+            }
             PERIP_RST_EN0 | PERIP_RST_EN1 => {
-                self.set_reset_lines(word_index(offset, PERIP_RST_EN0), value, cx);
+                self.held_in_reset[word_index(offset, PERIP_RST_EN0)] = value;
+                cx.set_gates(self.gates());
             }
             CPU_INTR_FROM_CPU_0..=CPU_INTR_FROM_CPU_3 => {
                 let index = word_index(offset, CPU_INTR_FROM_CPU_0) as u32;
@@ -145,6 +161,7 @@ impl Peripheral for System {
     fn reset(&mut self, _: Reset, cx: &mut Context) {
         *self = Self::new(self.has_second_core, self.rtc_memory);
         cx.hold_core(1, true);
+        cx.set_gates(self.gates());
         self.select_clock(cx);
     }
 }

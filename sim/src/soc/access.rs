@@ -74,7 +74,10 @@ impl<C: Core, const N: usize> Soc<C, N> {
         outside: &mut dyn Outside,
     ) -> bool {
         let is_word = access.size == 4 && access.address.is_multiple_of(4);
-        let Some(register) = access.register.filter(|_| is_word) else {
+        let Some(register) = access
+            .register
+            .filter(|it| is_word && !self.bus.is_stopped(it.block))
+        else {
             return false;
         };
         match self
@@ -106,7 +109,11 @@ impl<C: Core, const N: usize> Soc<C, N> {
         self.retire(0);
         // The ROM notes which port it has enabled one instruction after enabling its interrupt.
         self.interrupt_in_flight = self.cpu.core.interrupts() == 0;
+        self.bus.set_storing_core(self.cpu.index());
         self.stimulate(outside, |bus, env| bus.store(access, value, env));
+        if let Some(until) = self.bus.take_stall() {
+            self.stall_until(until, outside);
+        }
         let lines = self.cpu.lines(self.bus.interrupt_lines()[self.cpu.index()]);
         self.interrupt_in_flight &= lines != 0;
         if access.register.is_some_and(|it| self.bus.is_monitor(it)) {
@@ -116,6 +123,10 @@ impl<C: Core, const N: usize> Soc<C, N> {
 
     #[inline(never)]
     fn load_memory(&mut self, address: u32, size: u32, outside: &mut dyn Outside) -> bool {
+        if let Some(address) = self.missing_flash(address, size) {
+            self.load_missing_flash(address, outside);
+            return false;
+        }
         let value = self.memory.load_slowly(address, size);
         match value {
             Some(value) => self.retire(value),

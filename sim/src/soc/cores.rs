@@ -28,6 +28,14 @@ const HIGH_LEVEL: u32 = 4;
 const PS: u32 = 0x200 + 230;
 const INTLEVEL: Field = Field(3, 0);
 
+/// Why a core stands still in the middle of its program.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Stall {
+    /// A change of its interrupts ends it sooner.
+    Until(Time),
+    UntilReset,
+}
+
 /// A core, with what the chip keeps for it.
 #[derive(Clone)]
 pub struct Cpu<C: Core> {
@@ -37,13 +45,15 @@ pub struct Cpu<C: Core> {
     /// The instructions that it has had time for, and those that were really run.
     pub cycles: u64,
     pub executed: u64,
+    pub stall: Option<Stall>,
     /// The interrupt lines that its own timers assert.
     timer_lines: u32,
 }
 
 impl<C: Core> Cpu<C> {
     pub fn is_asleep(&self) -> bool {
-        self.core.is_waiting() && !self.system_registers.ends_wait(self.core.interrupts())
+        self.stall.is_some()
+            || self.core.is_waiting() && !self.system_registers.ends_wait(self.core.interrupts())
     }
 
     /// Its lines, if the interrupt controller asserts these.
@@ -66,7 +76,7 @@ pub struct Cores<C: Core, const N: usize> {
     turn: Option<(u64, bool)>,
     /// It stands still while the chip sleeps.
     pub clock: Counter,
-    /// When a core's timer next matches.
+    /// When a core's timer next matches, or its stall ends.
     pub timer_event: Time,
 }
 
@@ -94,6 +104,7 @@ impl<C: Core, const N: usize> Cores<C, N> {
             idle_loops: IdleLoops::default(),
             cycles: 0,
             executed: 0,
+            stall: None,
             timer_lines: 0,
         };
         Self {
@@ -171,6 +182,11 @@ impl<C: Core, const N: usize> Cores<C, N> {
             cpu.timer_lines = lines;
             let event = next_match.map_or(Time::NEVER, |cycle| self.clock.reaches(cycle));
             self.timer_event = self.timer_event.min(event);
+            match cpu.stall {
+                Some(Stall::Until(end)) if end <= now => cpu.stall = None,
+                Some(Stall::Until(end)) => self.timer_event = self.timer_event.min(end),
+                _ => {}
+            }
         }
     }
 
@@ -180,7 +196,11 @@ impl<C: Core, const N: usize> Cores<C, N> {
         let running = self.index();
         for (index, cpu) in self.all.iter_mut().enumerate() {
             if !(in_flight && index == running) {
-                cpu.core.set_interrupts(cpu.lines(lines[index]));
+                let lines = cpu.lines(lines[index]);
+                if matches!(cpu.stall, Some(Stall::Until(_))) && lines != cpu.core.interrupts() {
+                    cpu.stall = None;
+                }
+                cpu.core.set_interrupts(lines);
             }
         }
     }

@@ -4,6 +4,7 @@ mod access;
 mod bus;
 mod cores;
 mod debug;
+mod flash_access;
 mod idle;
 mod monitor;
 mod prediction;
@@ -21,7 +22,7 @@ use crate::interconnect::{Env, Instance, Memory, Outside, Port, SleepMode};
 use crate::reset::ResetCause;
 use crate::time::Time;
 pub use bus::Bus;
-use cores::{Cores, Cpu};
+use cores::{Cores, Cpu, Stall};
 use debug::DebugModule;
 pub use debug::RunMode;
 use idle::IdleLoops;
@@ -75,6 +76,10 @@ impl<C: Core, const N: usize> Soc<C, N> {
         self.cpu.all.iter().map(|cpu| cpu.executed).sum()
     }
 
+    pub fn memory_mut(&mut self) -> &mut Memory {
+        &mut self.memory
+    }
+
     pub fn power_on(&mut self, now: Time, outside: &mut dyn Outside) {
         self.now = now;
         self.memory.lose_ram();
@@ -85,7 +90,7 @@ impl<C: Core, const N: usize> Soc<C, N> {
         self.now = now;
         self.reset(ResetCause::Usb, outside);
         if into_loader {
-            self.bus.force_download();
+            self.with_bus(outside, Bus::force_download);
         }
     }
 
@@ -103,8 +108,10 @@ impl<C: Core, const N: usize> Soc<C, N> {
         let turn_end = match self.debug.mode {
             RunMode::Parked => None,
             RunMode::Free if N > 1 => self.cpu.schedule(self.bus.held_cores(), self.now),
+            RunMode::Free if self.cpu.stall.is_some() => None,
             RunMode::Free | RunMode::Stepping => Some(Time::NEVER),
         };
+        self.follow_cache();
         let span = until.min(self.next_event).min(turn_end.unwrap_or(until)) - self.now;
         let in_flight = std::mem::take(&mut self.interrupt_in_flight);
         let budget = if in_flight {
@@ -188,6 +195,9 @@ impl<C: Core, const N: usize> Soc<C, N> {
             }
             Exit::Halt(halt) => self.debug.halted = Some(halt),
             Exit::StackOutOfBounds { pc } => self.report_stack_overflow(pc, outside),
+            Exit::Trap(trap) if let Some(address) = self.missing_code(trap) => {
+                self.fetch_missing_flash(address, outside)
+            }
             Exit::Trap(trap) => {
                 if self.hits_stack_guard(trap) {
                     self.report_crash(CrashSign::StackGuardHit, outside);
@@ -301,11 +311,18 @@ impl<C: Core, const N: usize> Soc<C, N> {
         self.count(1);
     }
 
+    fn stall_until(&mut self, end: Time, outside: &mut dyn Outside) {
+        self.cpu.stall = Some(Stall::Until(end));
+        self.cpu.timer_event = self.now;
+        self.follow_bus(outside);
+    }
+
     fn fault(&mut self, cause: Exception, value: u32, outside: &mut dyn Outside) {
         self.trap(Trap { cause, value }, outside);
     }
 
     fn trap(&mut self, trap: Trap, outside: &mut dyn Outside) {
+        self.report_store_to_flash(trap, outside);
         // `ecall` is how some schedulers switch tasks.
         if !matches!(
             trap.cause,
@@ -391,7 +408,7 @@ impl<C: Core, const N: usize> Soc<C, N> {
         let cpu = &mut self.cpu.all[index];
         cpu.core.reset(spec.reset_vector(), &mut self.memory.guest);
         cpu.system_registers = SystemRegisters::new(spec, cycle);
-        cpu.idle_loops = IdleLoops::default();
+        (cpu.idle_loops, cpu.stall) = (IdleLoops::default(), None);
         self.cpu.timer_event = self.now;
     }
 

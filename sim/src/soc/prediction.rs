@@ -81,7 +81,7 @@ impl<'a> RegisterPredictor<'a> {
             .access(address, 4)
             .filter(|_| address.is_multiple_of(4));
         let Register { block, offset } = access?.register?;
-        let block = self.bus.block(block);
+        let block = (!self.bus.is_stopped(block)).then(|| self.bus.block(block))?;
         (block.store_scope(offset, value) == StoreScope::Latch).then_some(())?;
         let first = block.latch(offset, value, self.now)?;
         let last = block.latch(offset, value, self.horizon)?;

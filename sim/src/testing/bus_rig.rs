@@ -39,7 +39,7 @@ impl BusRig {
         Self::on(Chip::Esp32c3, block)
     }
 
-    /// The bus runs at 80 MHz, and a USB host is plugged in.
+    /// The bus runs at 80 MHz, every block has its clock, and a USB host is plugged in.
     pub fn on(chip: Chip, block: &str) -> Self {
         let instance = Instance {
             has_usb_host: true,
@@ -60,6 +60,15 @@ impl BusRig {
             Chip::Esp32s3 => ("SYSTEM", 0x60, bit(10)),
         };
         rig.write_to(block, offset, pll);
+        let (block, clock_enables, reset_lines) = match chip {
+            Chip::Esp32 => ("DPORT", [0xc0, 0x1c], 0x20),
+            Chip::Esp32c3 => ("SYSTEM", [0x10, 0x14], 0x1c),
+            Chip::Esp32s3 => ("SYSTEM", [0x18, 0x1c], 0x24),
+        };
+        for offset in clock_enables {
+            rig.write_to(block, offset, u32::MAX);
+        }
+        rig.write_to(block, reset_lines, 0);
         rig
     }
 

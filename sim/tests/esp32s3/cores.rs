@@ -129,3 +129,41 @@ fn each_core_has_its_own_dedicated_gpio() {
     let levels = ["4", "5", "6", "7"].map(|pin| world.board(0).pin("esp", pin).unwrap());
     assert_eq!(levels, [true, false, false, true].map(Some));
 }
+
+#[test]
+fn a_core_whose_cache_the_other_has_switched_off_waits_unless_the_flash_is_written() {
+    const DCACHE_CTRL1: u32 = 0x600c_4004;
+    const SPI1_CMD: u32 = 0x6000_2000;
+    const FLASH_WREN: u32 = 1 << 30;
+    const FLASH_SE: u32 = 1 << 24;
+    let mut program = Program::of_both_cores();
+    // It waits for the other core's first round: l32i a3, a2, 4; beqz a3, back to that.
+    program.l32r(0, 2, COUNTS);
+    program.code[0].extend([0x1_2232, (-7_i32 as u32) << 12 | 0x316]);
+    program.store(0, DCACHE_CTRL1, 0b11);
+    program.code[0].push(WAITI);
+    program.l32r(1, 4, 0x3c00_0020);
+    program.count_for_ever(1);
+    // In place of the jump: l32i a3, a4, 0, and a jump to the same place.
+    program.code[1].pop();
+    program.code[1].extend([0x2432, (-25_i32 as u32) << 6 | 6]);
+    let after = |stores: &[(u32, u32)]| {
+        let mut world = program.run(1, 1);
+        for (address, value) in stores {
+            let mut debugger = world.board_mut(0).debugger();
+            debugger.write(*address, &value.to_le_bytes()).unwrap();
+        }
+        let runs = gains(&mut world)[1] > 0;
+        let mut events = world.board_mut(0).take_events().into_iter();
+        (
+            runs,
+            events.any(|it| matches!(it.kind, EventKind::Crash { .. })),
+        )
+    };
+    assert_eq!(after(&[]), (false, false));
+    assert_eq!(after(&[(DCACHE_CTRL1, 0)]), (true, false));
+    assert_eq!(
+        after(&[(SPI1_CMD, FLASH_WREN), (SPI1_CMD, FLASH_SE)]),
+        (true, true)
+    );
+}

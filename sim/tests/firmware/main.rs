@@ -3,6 +3,7 @@
 
 mod between_boards;
 mod boot;
+mod flash;
 mod network;
 mod saved;
 mod sleep;

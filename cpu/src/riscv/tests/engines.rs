@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use super::chip::Chip;
 use super::*;
 use crate::jit::HAS_BACKEND;
+use crate::memory::{FlashView, PAGE_SIZE, Span};
 
 const SP: u32 = 2;
 /// These point into RAM, at the code, at a page and at an edge; programs seldom change them.
@@ -314,6 +315,46 @@ fn code_that_one_hart_rewrites_changes_for_another() {
     first.memory.write(RAM, &bytes(&[counts_by(2)]));
     first.run(1000);
     assert_eq!(first.cpu.register(10), 1500);
+}
+
+#[test]
+fn hidden_flash_cannot_be_reached_and_its_translations_outlast_that() {
+    const FLASH: &[Span] = &[Span::new(ROM, PAGE_SIZE as u32)];
+    let in_ram = [
+        i_type(1, 10, 0, 10, OP_IMM),
+        j_type((ROM - RAM - 4) as i32, 0),
+    ];
+    let in_flash = [
+        i_type(1, 11, 0, 11, OP_IMM),
+        j_type(-((ROM - RAM + 4) as i32), 0),
+    ];
+    let mut page = [0; PAGE_SIZE];
+    page[..8].copy_from_slice(&bytes(&in_flash));
+    for engine in [Engine::Interpret, Engine::Translate] {
+        let mut memory = GuestMemory::new(MemoryMap {
+            rom: &[],
+            flash: FLASH,
+            ..MAP
+        });
+        memory.write(RAM, &bytes(&in_ram));
+        memory.map_page(ROM, Some(page.into()));
+        let mut hart = Hart::new(0, RAM);
+        hart.set_engine(engine);
+        hart.run(&mut memory, 1000);
+
+        memory.set_flash_view(FlashView::NONE);
+        let (ran, exit) = hart.run(&mut memory, 1000);
+        assert!(
+            matches!(exit, Exit::Trap(trap) if trap.value == ROM && ran == 2),
+            "{exit:?}"
+        );
+        assert_eq!(memory.load(ROM, 4), None);
+
+        memory.set_flash_view(FlashView::ALL);
+        assert_eq!(hart.run(&mut memory, 2), (2, Exit::BudgetSpent));
+        assert_eq!([10, 11].map(|index| hart.register(index)), [251; 2]);
+        assert!(!HAS_BACKEND || engine == Engine::Interpret || hart.translator.is_ready(RAM));
+    }
 }
 
 #[test]

@@ -7,7 +7,7 @@ use std::time::Duration;
 use shakedown_sim::{Architecture, Chip, CrashSign, ResetCause};
 
 use super::signs::{self, BROWN_OUT, PANICKED, PYTHON_EXCEPTION, Python, STACK_OVERFLOW};
-use super::{Crash, CrashKind};
+use super::{Crash, CrashKind, causes};
 use crate::devices::EventKind;
 use crate::devices::console::Console;
 
@@ -30,6 +30,8 @@ struct Boot {
     timed_out: Option<ResetCause>,
     /// The next reset is the end of a crash that was reported.
     is_resetting: bool,
+    /// A hang was reported, and all that its watchdogs then do belongs to it.
+    hangs: bool,
     traceback: Option<Traceback>,
 }
 
@@ -62,6 +64,7 @@ fn crash(kind: CrashKind, headline: impl Into<String>, at: Duration, offset: usi
         also: Vec::new(),
         at,
         headline: headline.into(),
+        help: None,
         backtrace: Vec::new(),
         printed_addresses: Vec::new(),
         console_offset: offset,
@@ -107,6 +110,14 @@ impl Detector {
                 let register = self.address_register;
                 let headline = format!("CPU exception: {cause} ({register} {address:#010x})");
                 self.add_sign(new(CrashKind::Exception, &headline, backtrace));
+            }
+            EventKind::Crash { .. } if self.boot.hangs => {}
+            EventKind::Crash { sign, backtrace } if let Some(cause) = causes::of(*sign) => {
+                self.boot.hangs |= matches!(sign, CrashSign::FlashPinTaken { .. });
+                self.add_sign(Crash {
+                    help: Some(cause.help),
+                    ..new(cause.kind, &cause.headline, backtrace)
+                });
             }
             EventKind::Crash { sign, backtrace } => {
                 if let Some((kind, headline)) = self.interpret(*sign) {
@@ -259,6 +270,7 @@ impl Detector {
         let names = [self.boot.timed_out, cause].map(|it| it.map(|cause| cause.to_string()));
         let ends_a_crash = self.unfolding.is_some()
             || self.boot.is_resetting
+            || self.boot.hangs
             || self.boot.timed_out.is_some() && names[0] == names[1];
         let is_quick = !ends_a_crash
             && !reset.is_fault()

@@ -1,5 +1,6 @@
 //! Panics, exceptions, watchdogs and restarts, and the one verdict on them that all commands use.
 
+mod causes;
 mod detector;
 mod signs;
 #[cfg(test)]
@@ -53,6 +54,8 @@ pub struct Crash {
     also: Vec<CrashKind>,
     pub at: Duration,
     pub headline: String,
+    /// What to do about it, if the simulator knows its cause.
+    help: Option<&'static str>,
     /// Innermost first.
     backtrace: Vec<u32>,
     /// Those in its message, some of which may be a longer backtrace.
@@ -111,11 +114,19 @@ impl Crash {
     }
 
     pub fn explain(&self, symbols: &Symbols) -> Problem {
-        Problem::new(&self.headline)
+        let culprit = self
+            .help
+            .and_then(|_| symbols.own_function(&self.backtrace));
+        let headline = match culprit {
+            Some(name) => (self.headline).replacen(causes::CULPRIT, &format!("`{name}`"), 1),
+            None => self.headline.clone(),
+        };
+        Problem::new(headline)
             .with_lines("it printed", self.message.iter().cloned())
             .with_lines(
                 "backtrace",
                 symbols.backtrace(&self.backtrace(symbols.chip)),
             )
+            .with_lines("to fix it", self.help.map(String::from))
     }
 }

@@ -1,6 +1,7 @@
 //! The ESP32's blocks, a row each.
 
 use super::*;
+use crate::chips::stray_writes as stray;
 use crate::interconnect::BlockSpec;
 use crate::interconnect::ResetDomain::{AlwaysOn, Cpu};
 use crate::peripherals::absent::Absent;
@@ -23,7 +24,7 @@ pub const BLOCKS: &[BlockSpec] = &[
     BlockSpec::at("APB_CTRL", 0x3ff6_6000, |_| Box::<dport::ApbCtrl>::default())
         .domain(Cpu).peers(&["DPORT"]),
     BlockSpec::at("DPORT", 0x3ff0_0000, |_| Box::<dport::Dport>::default())
-        .interrupts(&[24, 25, 26, 27]).domain(Cpu).peers(&["APB_CTRL", "RTC_CNTL"]),
+        .interrupts(&[24, 25, 26, 27, 68]).domain(Cpu).peers(&["APB_CTRL", "RTC_CNTL"]),
     BlockSpec::sized("MMU_TABLE", 0x3ff1_0000, 0x2000, |_| Box::<mmu::Mmu>::default())
         .domain(Cpu),
     BlockSpec::at("EFUSE", 0x3ff5_a000, |chip| Box::new(efuse::Efuse::new(chip.mac)))
@@ -39,9 +40,11 @@ pub const BLOCKS: &[BlockSpec] = &[
     BlockSpec::at("FRC_TIMER", 0x3ff4_7000, |_| Box::<frc_timer::FrcTimers>::default())
         .interrupts(&[56, 57]).clock_and_reset(0),
     BlockSpec::at("TIMG0", 0x3ff5_f000, |_| Box::new(timer_group::TimerGroup::new(0)))
-        .interrupts(&[14, 15, 16, 17, 58, 59, 60, 61]).clock_and_reset(13),
+        .interrupts(&[14, 15, 16, 17, 58, 59, 60, 61]).clock_and_reset(13)
+        .stray_writes(stray::TIMER_GROUP),
     BlockSpec::at("TIMG1", 0x3ff6_0000, |_| Box::new(timer_group::TimerGroup::new(1)))
-        .interrupts(&[18, 19, 20, 21, 62, 63, 64, 65]).clock_and_reset(15),
+        .interrupts(&[18, 19, 20, 21, 62, 63, 64, 65]).clock_and_reset(15)
+        .stray_writes(stray::TIMER_GROUP),
 
     BlockSpec::at("FE", 0x3ff4_6000, |_| Box::new(analog::FrontEnd::new(radio::IQ_ESTIMATE)))
         .domain(AlwaysOn),
@@ -69,11 +72,13 @@ pub const BLOCKS: &[BlockSpec] = &[
     BlockSpec::sized("GPIO", 0x3ff4_4000, 0xf00, |_| Box::<gpio::Gpio>::default()),
     BlockSpec::at("IO_MUX", 0x3ff4_9000, |_| Box::new(io_mux::IoMux::new(&PAD_SPEC).with_order(IO_MUX_ORDER))),
     BlockSpec::at("UART0", 0x3ff4_0000, |_| Box::new(uart::Uart::new(0)))
-        .interrupts(&[34]).signals(&[14, 15, 16]).clock_and_reset(2).wakeup(6),
+        .interrupts(&[34]).signals(&[14, 15, 16]).clock_and_reset(2).wakeup(6)
+        .stray_writes(stray::UART),
     BlockSpec::at("UART1", 0x3ff5_0000, |_| Box::new(uart::Uart::new(1)))
-        .interrupts(&[35]).signals(&[17, 18]).clock_and_reset(5).wakeup(7),
+        .interrupts(&[35]).signals(&[17, 18]).clock_and_reset(5).wakeup(7)
+        .stray_writes(stray::UART),
     BlockSpec::at("UART2", 0x3ff6_e000, |_| Box::new(uart::Uart::new(2)))
-        .interrupts(&[36]).signals(&[198, 199]).clock_and_reset(23),
+        .interrupts(&[36]).signals(&[198, 199]).clock_and_reset(23).stray_writes(stray::UART),
     BlockSpec::at("I2C0", 0x3ff5_3000, |_| Box::new(i2c::I2c::new(&i2c::Layout::FIRST)))
         .interrupts(&[49]).signals(&[29, 30]).clock_and_reset(7),
     BlockSpec::at("I2C1", 0x3ff6_7000, |_| Box::new(i2c::I2c::new(&i2c::Layout::FIRST)))
@@ -94,10 +99,12 @@ pub const BLOCKS: &[BlockSpec] = &[
         .inputs(&[83, 84, 85, 86, 87, 88, 89, 90]).outputs(&[87, 88, 89, 90, 91, 92, 93, 94]),
     BlockSpec::at("I2S0", 0x3ff4_f000, |_| Box::<i2s::I2s>::default())
         .interrupts(&[32]).clock_and_reset(4).peers(&["I2C_ANA_MST"])
-        .inputs(&[NO_SIGNAL, 23, 25, 155, 27, 28]).outputs(&[NO_SIGNAL, 23, 25, 163, 27, 28]),
+        .inputs(&[NO_SIGNAL, 23, 25, 155, 27, 28]).outputs(&[NO_SIGNAL, 23, 25, 163, 27, 28])
+        .stray_writes(stray::ESP32_I2S),
     BlockSpec::at("I2S1", 0x3ff6_d000, |_| Box::<i2s::I2s>::default())
         .interrupts(&[33]).clock_and_reset(21).peers(&["I2C_ANA_MST"])
-        .inputs(&[NO_SIGNAL, 24, 26, 181, 164, 165]).outputs(&[NO_SIGNAL, 24, 26, 189, 164, 165]),
+        .inputs(&[NO_SIGNAL, 24, 26, 181, 164, 165]).outputs(&[NO_SIGNAL, 24, 26, 189, 164, 165])
+        .stray_writes(stray::ESP32_I2S),
     BlockSpec::at("TWAI0", 0x3ff6_b000, |_| Box::<twai::Twai>::default())
         .interrupts(&[45]).inputs(&[94]).outputs(&[123, 124]).clock_and_reset(19),
     BlockSpec::at("PCNT", 0x3ff5_7000, |_| Box::new(pcnt::Pcnt::new(8)))

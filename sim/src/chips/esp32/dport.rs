@@ -1,10 +1,13 @@
-//! DPORT: the second core's controls, the clocks, the blocks' reset lines, the interrupt matrix and
-//! software interrupts. No cache is modelled, so every operation on one is done at once.
+//! DPORT: the second core's controls, the clocks, the blocks' gates, the caches, the interrupt
+//! matrix and software interrupts.
 
 use super::RC_FAST;
+use super::cache::Caches;
 use super::rtc::Rtc;
 use crate::bits::{BitSet, Field, bit, join, when};
-use crate::interconnect::{Clocks, Context, Interface, Peripheral, Reset, Unmodelled};
+use crate::interconnect::{
+    CacheError, Clocks, Context, Gates, Interface, Peripheral, Reset, Unmodelled,
+};
 use crate::peripherals::common::{PLL_80M, PLL_160M, PLL_240M, Registers, XTAL, word_index};
 use crate::peripherals::interrupt_matrix::{InterruptMatrix, MatrixLayout};
 
@@ -15,22 +18,17 @@ pub const APPCPU_CTRL_B: u32 = 0x030;
 const APPCPU_CTRL_C: u32 = 0x034;
 const APPCPU_CTRL_D: u32 = 0x038;
 pub const CPU_PER_CONF: u32 = 0x03c;
-const PRO_CACHE_CTRL: u32 = 0x040;
-const APP_CACHE_CTRL: u32 = 0x058;
 const PERIP_CLK_EN: u32 = 0x0c0;
 const PERIP_RST_EN: u32 = 0x0c4;
 const CPU_INTR_FROM_CPU_0: u32 = 0x0dc;
 const PRO_INTR_STATUS_0: u32 = 0x0ec;
-const PRO_DCACHE_DBUG0: u32 = 0x3f0;
-const APP_DCACHE_DBUG0: u32 = 0x418;
 
 const APPCPU_RESETTING: u32 = bit(0);
 const APPCPU_CLKGATE_EN: u32 = bit(0);
 const APPCPU_RUNSTALL: u32 = bit(0);
 const CPUPERIOD_SEL: Field = Field(1, 0);
-const CACHE_FLUSH_ENA: u32 = bit(4);
-const CACHE_FLUSH_DONE: u32 = bit(5);
-const CACHE_STATE_IDLE: u32 = Field(18, 7).with(1);
+/// It follows the four software interrupts.
+const CACHE_IA_INT: u32 = bit(4);
 
 const SOC_CLK_XTAL: u32 = 0;
 const SOC_CLK_RC_FAST: u32 = 2;
@@ -45,14 +43,13 @@ pub const MATRIX: MatrixLayout = MatrixLayout {
 
 const RESET_VALUES: &[(u32, u32)] = &[
     (APPCPU_CTRL_A, APPCPU_RESETTING),
-    (PRO_CACHE_CTRL, CACHE_FLUSH_ENA),
-    (APP_CACHE_CTRL, CACHE_FLUSH_ENA),
     (PERIP_CLK_EN, 0xf9c1_e06f),
 ];
 
 #[derive(Clone)]
 pub struct Dport {
     registers: Registers<{ PRO_INTR_STATUS_0 as usize / 4 }>,
+    caches: Caches,
     matrix: InterruptMatrix,
 }
 
@@ -60,21 +57,23 @@ impl Default for Dport {
     fn default() -> Self {
         Self {
             registers: Registers::new(RESET_VALUES),
+            caches: Caches::default(),
             matrix: InterruptMatrix::new(MATRIX),
         }
     }
 }
 
 fn is_own(offset: u32) -> bool {
-    matches!(offset, PERI_CLK_EN | PERI_RST_EN | APPCPU_CTRL_A..=PRO_CACHE_CTRL | APP_CACHE_CTRL | PERIP_CLK_EN | PERIP_RST_EN | CPU_INTR_FROM_CPU_0..PRO_INTR_STATUS_0)
+    matches!(offset, PERI_CLK_EN | PERI_RST_EN | APPCPU_CTRL_A..=CPU_PER_CONF | PERIP_CLK_EN | PERIP_RST_EN | CPU_INTR_FROM_CPU_0..PRO_INTR_STATUS_0)
 }
 
 impl Dport {
-    fn reset_lines(&self) -> BitSet {
-        BitSet(join(
-            self.registers[PERI_RST_EN],
-            self.registers[PERIP_RST_EN],
-        ))
+    fn gates(&self) -> Gates {
+        let bits = |high, low| BitSet(join(self.registers[high], self.registers[low]));
+        Gates {
+            clocked: bits(PERI_CLK_EN, PERIP_CLK_EN),
+            held_in_reset: bits(PERI_RST_EN, PERIP_RST_EN),
+        }
     }
 
     fn control_second_core(&self, cx: &mut Context) {
@@ -87,25 +86,20 @@ impl Dport {
 
 impl Peripheral for Dport {
     fn read(&mut self, offset: u32, cx: &mut Context) -> Result<u32, Unmodelled> {
-        Ok(match offset {
-            PRO_CACHE_CTRL | APP_CACHE_CTRL => {
-                let is_flushed = self.registers.has(offset, CACHE_FLUSH_ENA);
-                self.registers[offset] & !CACHE_FLUSH_DONE | when(is_flushed, CACHE_FLUSH_DONE)
-            }
-            PRO_DCACHE_DBUG0 | APP_DCACHE_DBUG0 => CACHE_STATE_IDLE,
-            _ if is_own(offset) => self.registers[offset],
-            _ => self.matrix.read(offset, cx)?,
-        })
+        match is_own(offset) {
+            true => Ok(self.registers[offset]),
+            false => (self.caches.read(offset)).or_else(|_| self.matrix.read(offset, cx)),
+        }
     }
 
     fn write(&mut self, offset: u32, value: u32, cx: &mut Context) -> Result<(), Unmodelled> {
         if !is_own(offset) {
-            return self.matrix.write(offset, value, cx);
+            let done = self.caches.write(offset, value, cx);
+            return done.or_else(|_| self.matrix.write(offset, value, cx));
         }
-        let held_in_reset = self.reset_lines();
         self.registers[offset] = value;
         match offset {
-            PERI_RST_EN | PERIP_RST_EN => cx.reset_blocks(self.reset_lines() & !held_in_reset),
+            PERI_CLK_EN | PERI_RST_EN | PERIP_CLK_EN | PERIP_RST_EN => cx.set_gates(self.gates()),
             APPCPU_CTRL_A..APPCPU_CTRL_D => {
                 if offset == APPCPU_CTRL_A && value & APPCPU_RESETTING != 0 {
                     cx.reset_core(1);
@@ -135,13 +129,18 @@ impl Peripheral for Dport {
 
     fn interrupts(&self) -> u32 {
         let requests = (CPU_INTR_FROM_CPU_0..PRO_INTR_STATUS_0).step_by(4);
-        requests
-            .map(|at| (self.registers[at] & 1) << word_index(at, CPU_INTR_FROM_CPU_0))
-            .sum()
+        let raised = |at| (self.registers[at] & 1) << word_index(at, CPU_INTR_FROM_CPU_0);
+        requests.map(raised).sum::<u32>() | when(self.caches.has_error(), CACHE_IA_INT)
+    }
+
+    fn on_cache_error(&mut self, error: CacheError) {
+        self.caches.note(error);
     }
 
     fn reset(&mut self, _: Reset, cx: &mut Context) {
         *self = Self::default();
+        self.caches.switch(cx);
+        cx.set_gates(self.gates());
         self.control_second_core(cx);
         self.update(cx);
     }

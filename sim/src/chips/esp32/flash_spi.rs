@@ -1,5 +1,6 @@
 //! The registers of the ESP32's SPI1, which are those of its other SPI controllers.
 
+use super::forward::forward;
 use super::spi::{ADDR, CMD, MISO_DLEN, MOSI_DLEN, PIN, USER, USER2, USR, W_END, W0};
 use crate::interconnect::{Context, Peripheral, PsramSpec, Reset, Unmodelled};
 use crate::peripherals::flash_spi as shared;
@@ -77,4 +78,6 @@ impl Peripheral for FlashSpi {
         self.write(USER, USR_COMMAND, cx)
             .expect("the shared SPI1 has this register");
     }
+
+    forward!(spi: update, next_event);
 }

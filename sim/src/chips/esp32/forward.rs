@@ -44,6 +44,11 @@ macro_rules! forward {
             self.$field.has_running_watchdog()
         }
     };
+    (@guard_boot $field:ident) => {
+        fn guard_boot(&mut self, guards: bool, now: $crate::time::Time) {
+            self.$field.guard_boot(guards, now);
+        }
+    };
     (@is_volatile $field:ident) => {
         fn is_volatile(&self, offset: u32) -> bool {
             self.$field.is_volatile(offset)

@@ -2,6 +2,7 @@
 
 mod absent;
 mod blocks;
+mod cache;
 mod crypto;
 mod dport;
 mod efuse;
@@ -33,7 +34,7 @@ use super::regions::{ram, size, span};
 use crate::bits::bit;
 use crate::circuit::PadSet;
 use crate::interconnect::MemorySpec;
-use crate::interconnect::pads::{ConsoleSpec, PadSpec, StrapSpec};
+use crate::interconnect::pads::{ConsoleSpec, FlashPin, PadSpec, StrapSpec};
 use crate::peripherals::common::watchdog::WRITE_KEY;
 use crate::soc::{BootSpec, ChipSpec, CoreSpec, RegisterSpec, RomSpec};
 use crate::time::Time;
@@ -139,6 +140,7 @@ const PAD_SPEC: PadSpec = PadSpec {
         boot_mode_mask: 0b1_1000,
         download_mode: 0,
     },
+    flash: FlashPin::all([(11, 5), (6, 0), (8, 2), (7, 1), (10, 4), (9, 3)]),
 };
 
 const REGISTER_SPEC: RegisterSpec = RegisterSpec {
@@ -151,8 +153,6 @@ const REGISTER_SPEC: RegisterSpec = RegisterSpec {
     ],
     absent: absent::FEATURES,
     reset_values: &[
-        (0x3ff0_0044, 0x0000_08ff), // DPORT_PRO_CACHE_CTRL1
-        (0x3ff0_005c, 0x0000_08ff), // DPORT_APP_CACHE_CTRL1
         (0x3ff0_00cc, 0xfffc_e030), // DPORT_WIFI_CLK_EN
         (0x3ff4_0078, 0x1512_2500), // UART0_DATE
         (0x3ff4_2008, 0x0020_a400), // SPI1_CTRL

@@ -47,6 +47,7 @@ const LIGHT_SLP_REJECT_EN: u32 = bit(26);
 const DEEP_SLP_REJECT_EN: u32 = bit(27);
 pub const SOC_CLK_SEL: Field = Field(28, 27);
 const WDT_PAUSE_IN_SLP: u32 = bit(7);
+const WDT_FLASHBOOT_MOD_EN: u32 = bit(10);
 const EXT_WAKEUP1_SEL: Field = Field(17, 0);
 const EXT_WAKEUP1_STATUS_CLR: u32 = bit(18);
 
@@ -72,6 +73,7 @@ const LAYOUT: RtcLayout = RtcLayout {
         thresholds: [2430, 2480, 2580, 2620, 2670, 2700, 2770, 2800],
     },
     has_second_core: true,
+    has_super_watchdog: false,
     rc_fast: RC_FAST,
     ext1_needs_all_low: true,
     rtc_pads: rtc_io::PADS,
@@ -118,11 +120,13 @@ fn swapped_flags(flags: u32) -> u32 {
     swapped(flags, MAIN_TIMER_INT, shared::MAIN_TIMER_INT)
 }
 
-fn swapped_pause(watchdog_config: u32) -> u32 {
+/// Likewise, for `WDTCONFIG0`.
+fn swapped_modes(config: u32) -> u32 {
+    let config = swapped(config, WDT_PAUSE_IN_SLP, watchdogs::WDT_PAUSE_IN_SLP);
     swapped(
-        watchdog_config,
-        WDT_PAUSE_IN_SLP,
-        watchdogs::WDT_PAUSE_IN_SLP,
+        config,
+        WDT_FLASHBOOT_MOD_EN,
+        watchdogs::WDT_FLASHBOOT_MOD_EN,
     )
 }
 
@@ -237,7 +241,7 @@ impl Peripheral for Rtc {
             INT_CLR => 0,
             SLP_REJECT_CONF => self.reject_conf,
             CLK_CONF => get(ClkConf)? & !SOC_CLK_SEL.mask() | SOC_CLK_SEL.with(self.soc_clock),
-            WDTCONFIG0 => swapped_pause(self.rtc.read(offset, cx)?),
+            WDTCONFIG0 => swapped_modes(self.rtc.read(offset, cx)?),
             HOLD_FORCE => self.forced_holds,
             MEM_CONF => self.memory_check.config,
             MEM_CRC_RES => self.memory_check.sum,
@@ -273,7 +277,7 @@ impl Peripheral for Rtc {
                 cx.request_peer_update(DPORT);
                 (ClkConf, value)
             }
-            WDTCONFIG0 => (Watchdog(WdtConfig(0)), swapped_pause(value)),
+            WDTCONFIG0 => (Watchdog(WdtConfig(0)), swapped_modes(value)),
             HOLD_FORCE => {
                 self.forced_holds = value;
                 return self.hold_pads(cx.peer().map(RtcIo::holds), cx);
@@ -304,5 +308,5 @@ impl Peripheral for Rtc {
         }
     }
 
-    forward!(rtc: update, next_event, has_running_watchdog, interface);
+    forward!(rtc: update, next_event, has_running_watchdog, guard_boot, interface);
 }

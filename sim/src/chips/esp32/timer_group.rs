@@ -176,9 +176,13 @@ impl Peripheral for TimerGroup {
         self.lact.set_clock(apb_period, now);
     }
 
-    fn reset(&mut self, _: Reset, _: &mut Context) {
-        *self = Self::new(self.number);
+    fn reset(&mut self, by: Reset, cx: &mut Context) {
+        self.group.reset(by, cx);
+        *self = Self {
+            group: std::mem::take(&mut self.group),
+            ..Self::new(self.number)
+        };
     }
 
-    forward!(group: has_running_watchdog);
+    forward!(group: has_running_watchdog, guard_boot);
 }

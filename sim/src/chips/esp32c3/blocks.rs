@@ -2,9 +2,11 @@
 
 use super::{FLASH_CODE, FLASH_DATA, PAD_SPEC, RTC_RAM, assist_debug, interrupt_matrix};
 use crate::bits::{Field, bit};
+use crate::chips::stray_writes as stray;
 use crate::interconnect::BlockSpec;
 use crate::interconnect::ResetDomain::{AlwaysOn, Cpu};
-use crate::peripherals::cache::CacheRegister::{self, Command, Freeze, Setting};
+use crate::peripherals::cache::CacheRegister::{self, Command, Enable, Freeze, Setting, Shut};
+use crate::peripherals::cache::{CacheBus, CacheLayout};
 use crate::peripherals::*;
 use crate::strictness::Strictness;
 
@@ -17,8 +19,8 @@ pub const BLOCKS: &[BlockSpec] = &[
         .interrupts(&[50, 51, 52, 53]),
     BlockSpec::at("INTERRUPT_CORE0", 0x600c_2000, |_| Box::<interrupt_matrix::InterruptMatrix>::default())
         .domain(Cpu),
-    BlockSpec::at("EXTMEM", 0x600c_4000, |_| Box::new(cache::Cache::new(CACHE)))
-        .domain(Cpu),
+    BlockSpec::at("EXTMEM", 0x600c_4000, |_| Box::new(cache::Cache::new(&CACHE)))
+        .interrupts(&[36, 61]).domain(Cpu),
     BlockSpec::at("MMU_TABLE", 0x600c_5000, |_| Box::new(mmu::Mmu::new(MMU)))
         .domain(Cpu),
     BlockSpec::at("ASSIST_DEBUG", 0x600c_e000, |_| Box::<assist_debug::AssistDebug>::default())
@@ -36,9 +38,9 @@ pub const BLOCKS: &[BlockSpec] = &[
     BlockSpec::at("SYSTIMER", 0x6002_3000, |_| Box::<systimer::Systimer>::default())
         .interrupts(&[37, 38, 39]).clock_and_reset(29),
     BlockSpec::at("TIMG0", 0x6001_f000, |_| Box::new(timer_group::TimerGroup::new(0, 1)))
-        .interrupts(&[32, 33]).clock_and_reset(13),
+        .interrupts(&[32, 33]).clock_and_reset(13).stray_writes(stray::TIMER_GROUP),
     BlockSpec::at("TIMG1", 0x6002_0000, |_| Box::new(timer_group::TimerGroup::new(1, 1)))
-        .interrupts(&[34, 35]).clock_and_reset(15),
+        .interrupts(&[34, 35]).clock_and_reset(15).stray_writes(stray::TIMER_GROUP),
 
     BlockSpec::at("FE", 0x6000_6000, |_| Box::<analog::FrontEnd>::default())
         .domain(AlwaysOn),
@@ -57,7 +59,7 @@ pub const BLOCKS: &[BlockSpec] = &[
     BlockSpec::at("SHA", 0x6003_b000, |_| Box::<crypto::Sha>::default())
         .interrupts(&[49]).dma_id(7).clock_and_reset(EN1 + 2),
     BlockSpec::at("RSA", 0x6003_c000, |_| Box::<crypto::Rsa>::default())
-        .interrupts(&[47]).clock_and_reset(EN1 + 3),
+        .interrupts(&[47]).clock_and_reset(EN1 + 3).stray_writes(stray::RSA),
     BlockSpec::at("DS", 0x6003_d000, |_| Box::new(crypto::Signature::new(3072)))
         .clock_and_reset(EN1 + 4).peers(&["HMAC"]),
     BlockSpec::at("HMAC", 0x6003_e000, |_| Box::<crypto::Hmac>::default())
@@ -68,15 +70,17 @@ pub const BLOCKS: &[BlockSpec] = &[
     BlockSpec::sized("GPIO", 0x6000_4000, 0xf00, |_| Box::new(gpio::Gpio::new(&PAD_SPEC, GPIO_FIELDS))),
     BlockSpec::at("IO_MUX", 0x6000_9000, |_| Box::new(io_mux::IoMux::new(&PAD_SPEC))),
     BlockSpec::at("UART0", 0x6000_0000, |_| Box::new(uart::Uart::new(0, UART)))
-        .interrupts(&[21]).signals(&[6, 7, 8]).clock_and_reset(2).wakeup(6).peers(&["UHCI0"]),
+        .interrupts(&[21]).signals(&[6, 7, 8]).clock_and_reset(2).wakeup(6).peers(&["UHCI0"])
+        .stray_writes(stray::UART),
     BlockSpec::at("UART1", 0x6001_0000, |_| Box::new(uart::Uart::new(1, UART)))
-        .interrupts(&[22]).signals(&[9, 10, 11]).clock_and_reset(5).wakeup(7).peers(&["UHCI0"]),
+        .interrupts(&[22]).signals(&[9, 10, 11]).clock_and_reset(5).wakeup(7).peers(&["UHCI0"])
+        .stray_writes(stray::UART),
     BlockSpec::at("UHCI0", 0x6001_4000, |_| Box::new(uhci::Uhci::new(2)))
         .interrupts(&[15]).dma_id(2).clock_and_reset(8).peers(&["UART0", "UART1"]),
     BlockSpec::at("USB_DEVICE", 0x6004_3000, |chip| Box::new(usb_serial::UsbSerial::new(chip)))
         .interrupts(&[26]).clock_and_reset(23),
     BlockSpec::at("I2C0", 0x6001_3000, |_| Box::<i2c::I2c>::default())
-        .interrupts(&[29]).signals(&[53, 54]).clock_and_reset(7),
+        .interrupts(&[29]).signals(&[53, 54]).clock_and_reset(7).stray_writes(stray::I2C),
     BlockSpec::at("SPI2", 0x6002_4000, |_| Box::<spi::Spi>::default())
         .interrupts(&[19]).dma_id(0).clock_and_reset(6)
         .inputs(&[63, 64, 65, 66, 67, 68]).outputs(&[63, 64, 65, 66, 67, 68, 69, 71, 70, 72, 73]),
@@ -87,16 +91,26 @@ pub const BLOCKS: &[BlockSpec] = &[
     BlockSpec::in_core("CPU_GPIO", 0, 0x803..0x806, |_| Box::<dedicated_gpio::DedicatedGpio>::default())
         .signals(&[28, 29, 30, 31, 32, 33, 34, 35]),
     BlockSpec::at("RMT", 0x6001_6000, |_| Box::new(rmt::Rmt::new(&rmt::RmtLayout::TWO_EACH)))
-        .interrupts(&[28]).signals(&[51, 52]).clock_and_reset(9),
+        .interrupts(&[28]).signals(&[51, 52]).clock_and_reset(9).stray_writes(stray::ESP32C3_RMT),
     BlockSpec::at("APB_SARADC", 0x6004_0000, |_| Box::new(adc::Adc::new(ADC_INPUTS)))
-        .interrupts(&[43]).dma_id(8).clock_and_reset(28).peers(&["I2C_ANA_MST"]),
+        .interrupts(&[43]).dma_id(8).clock_and_reset(28).peers(&["I2C_ANA_MST"])
+        .stray_writes(stray::ADC),
     BlockSpec::at("I2S0", 0x6002_d000, |_| Box::<i2s::I2s>::default())
         .interrupts(&[20]).signals(&[12, 13, 14, 15, 16, 17]).dma_id(3).clock_and_reset(21),
     BlockSpec::at("TWAI0", 0x6002_b000, |_| Box::<twai::Twai>::default())
         .interrupts(&[25]).inputs(&[74]).outputs(&[74, 75]).clock_and_reset(19),
 ];
 
-const CACHE: &[(u32, CacheRegister)] = &[
+const CACHE: CacheLayout = CacheLayout {
+    registers: CACHE_REGISTERS,
+    buses: &[[CacheBus(0x00, bit(0)), CacheBus(0x00, bit(1))]],
+    errors: 0x78,
+    fault_address: 0xa4,
+};
+
+const CACHE_REGISTERS: &[(u32, CacheRegister)] = &[
+    (0x00, Enable),          // ICACHE_CTRL
+    (0x04, Shut),            // ICACHE_CTRL1
     (0x1c, Command(bit(2))), // ICACHE_LOCK_CTRL
     (0x28, Command(bit(1))), // ICACHE_SYNC_CTRL
     (0x34, Command(bit(1))), // ICACHE_PRELOAD_CTRL

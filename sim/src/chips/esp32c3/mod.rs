@@ -16,7 +16,7 @@ use super::regions::{ram, size, span};
 use crate::bits::bit;
 use crate::circuit::PadSet;
 use crate::interconnect::MemorySpec;
-use crate::interconnect::pads::{ConsoleSpec, PadSpec, StrapSpec};
+use crate::interconnect::pads::{ConsoleSpec, FlashPin, PadSpec, StrapSpec};
 use crate::peripherals::common::watchdog::WRITE_KEY;
 use crate::peripherals::rtc::SWD_KEY;
 use crate::soc::{BootSpec, ChipSpec, CoreSpec, CsrSpec, RegisterSpec, RomSpec};
@@ -136,6 +136,7 @@ const PAD_SPEC: PadSpec = PadSpec {
         boot_mode_mask: 0b1100,
         download_mode: 0b0100,
     },
+    flash: FlashPin::all([(14, 5), (15, 4), (16, 1), (17, 0), (13, 3), (12, 2)]),
 };
 
 const REGISTER_SPEC: RegisterSpec = RegisterSpec {
@@ -151,9 +152,6 @@ const REGISTER_SPEC: RegisterSpec = RegisterSpec {
     reset_values: &[
         (0x6000_2008, 0x002c_a000), // SPI1_CTRL
         (0x6000_2014, 0x0003_0103), // SPI1_CLOCK
-        (0x600c_0010, 0xf9c1_e06f), // SYSTEM_PERIP_CLK_EN0
-        (0x600c_0014, 0x0000_0200), // SYSTEM_PERIP_CLK_EN1
-        (0x600c_4004, 0x0000_0003), // EXTMEM_ICACHE_CTRL1
     ],
     rtc_domain: 0x6000_8000..0x6000_8800,
     // Each is unlocked, stopped and locked again.

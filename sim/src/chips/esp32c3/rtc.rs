@@ -15,6 +15,7 @@ pub const LAYOUT: RtcLayout = RtcLayout {
     // Level 0 stands for the threshold that the chip starts with.
     brown_out: BrownOutSpec::analog([2700, 3300, 3270, 3100, 2920, 2760, 2640, 2510]),
     has_second_core: false,
+    has_super_watchdog: true,
     rc_fast: RC_FAST,
     ext1_needs_all_low: false,
     rtc_pads: &[0, 1, 2, 3, 4, 5],

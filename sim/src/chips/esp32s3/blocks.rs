@@ -4,10 +4,12 @@ use shakedown_cpu::xtensa::{GPIO_IN, GPIO_OUT};
 
 use super::{FLASH_CODE, FLASH_DATA, PAD_SPEC, RTC_FAST_RAM, apb_saradc, lcd_cam, sens, usb_otg};
 use crate::bits::{Field, bit};
+use crate::chips::stray_writes as stray;
 use crate::interconnect::BlockSpec;
 use crate::interconnect::ResetDomain::{AlwaysOn, Cpu};
 use crate::peripherals::absent::Absent;
-use crate::peripherals::cache::CacheRegister::{self, Command, Freeze, Setting};
+use crate::peripherals::cache::CacheRegister::{self, Command, Enable, Freeze, Setting, Shut};
+use crate::peripherals::cache::{CacheBus, CacheLayout};
 use crate::peripherals::*;
 
 /// The bits of `PERIP_CLK_EN1` follow those of `PERIP_CLK_EN0`.
@@ -21,8 +23,8 @@ pub const BLOCKS: &[BlockSpec] = &[
         .interrupts(&[79, 80, 81, 82]),
     BlockSpec::at("INTERRUPT_CORE0", 0x600c_2000, |_| Box::new(interrupt_matrix::InterruptMatrix::new(MATRIX)))
         .domain(Cpu),
-    BlockSpec::at("EXTMEM", 0x600c_4000, |_| Box::new(cache::Cache::new(CACHE)))
-        .domain(Cpu),
+    BlockSpec::at("EXTMEM", 0x600c_4000, |_| Box::new(cache::Cache::new(&CACHE)))
+        .interrupts(&[56, 94, 95]).domain(Cpu),
     BlockSpec::at("MMU_TABLE", 0x600c_5000, |_| Box::new(mmu::Mmu::new(MMU)))
         .domain(Cpu),
     // Before the RTC, whose watchdog goes by the fuses as a reset has just loaded them.
@@ -40,9 +42,9 @@ pub const BLOCKS: &[BlockSpec] = &[
     BlockSpec::at("SYSTIMER", 0x6002_3000, |_| Box::<systimer::Systimer>::default())
         .interrupts(&[57, 58, 59]).clock_and_reset(29),
     BlockSpec::at("TIMG0", 0x6001_f000, |_| Box::new(timer_group::TimerGroup::new(0, 2)))
-        .interrupts(&[50, 51, 52]).clock_and_reset(13),
+        .interrupts(&[50, 51, 52]).clock_and_reset(13).stray_writes(stray::TIMER_GROUP),
     BlockSpec::at("TIMG1", 0x6002_0000, |_| Box::new(timer_group::TimerGroup::new(1, 2)))
-        .interrupts(&[53, 54, 55]).clock_and_reset(15),
+        .interrupts(&[53, 54, 55]).clock_and_reset(15).stray_writes(stray::TIMER_GROUP),
 
     BlockSpec::at("FE", 0x6000_6000, |_| Box::<analog::FrontEnd>::default())
         .domain(AlwaysOn),
@@ -61,7 +63,7 @@ pub const BLOCKS: &[BlockSpec] = &[
     BlockSpec::at("SHA", 0x6003_b000, |_| Box::new(crypto::Sha::with_sha512()))
         .interrupts(&[78]).dma_id(7).clock_and_reset(EN1 + 2),
     BlockSpec::at("RSA", 0x6003_c000, |_| Box::<crypto::Rsa>::default())
-        .interrupts(&[76]).clock_and_reset(EN1 + 3),
+        .interrupts(&[76]).clock_and_reset(EN1 + 3).stray_writes(stray::RSA),
     BlockSpec::at("DS", 0x6003_d000, |_| Box::new(crypto::Signature::new(4096)))
         .clock_and_reset(EN1 + 4).peers(&["HMAC"]),
     BlockSpec::at("HMAC", 0x6003_e000, |_| Box::<crypto::Hmac>::default())
@@ -72,19 +74,22 @@ pub const BLOCKS: &[BlockSpec] = &[
     BlockSpec::sized("GPIO", 0x6000_4000, 0xf00, |_| Box::new(gpio::Gpio::new(&PAD_SPEC, GPIO_FIELDS))),
     BlockSpec::at("IO_MUX", 0x6000_9000, |_| Box::new(io_mux::IoMux::new(&PAD_SPEC))),
     BlockSpec::at("UART0", 0x6000_0000, |_| Box::new(uart::Uart::new(0, UART)))
-        .interrupts(&[27]).signals(&[12, 13, 14]).clock_and_reset(2).wakeup(6).peers(&["UHCI0"]),
+        .interrupts(&[27]).signals(&[12, 13, 14]).clock_and_reset(2).wakeup(6).peers(&["UHCI0"])
+        .stray_writes(stray::UART),
     BlockSpec::at("UART1", 0x6001_0000, |_| Box::new(uart::Uart::new(1, UART)))
-        .interrupts(&[28]).signals(&[15, 16, 17]).clock_and_reset(5).wakeup(7).peers(&["UHCI0"]),
+        .interrupts(&[28]).signals(&[15, 16, 17]).clock_and_reset(5).wakeup(7).peers(&["UHCI0"])
+        .stray_writes(stray::UART),
     BlockSpec::at("UART2", 0x6002_e000, |_| Box::new(uart::Uart::new(2, UART)))
-        .interrupts(&[29]).signals(&[18, 19, 20]).clock_and_reset(EN1 + 9).peers(&["UHCI0"]),
+        .interrupts(&[29]).signals(&[18, 19, 20]).clock_and_reset(EN1 + 9).peers(&["UHCI0"])
+        .stray_writes(stray::UART),
     BlockSpec::at("UHCI0", 0x6001_4000, |_| Box::new(uhci::Uhci::new(3)))
         .interrupts(&[14]).dma_id(2).clock_and_reset(8).peers(&["UART0", "UART1", "UART2"]),
     BlockSpec::at("USB_DEVICE", 0x6003_8000, |chip| Box::new(usb_serial::UsbSerial::new(chip)))
         .interrupts(&[96]).clock_and_reset(EN1 + 10),
     BlockSpec::at("I2C0", 0x6001_3000, |_| Box::<i2c::I2c>::default())
-        .interrupts(&[42]).signals(&[89, 90]).clock_and_reset(7),
+        .interrupts(&[42]).signals(&[89, 90]).clock_and_reset(7).stray_writes(stray::I2C),
     BlockSpec::at("I2C1", 0x6002_7000, |_| Box::<i2c::I2c>::default())
-        .interrupts(&[43]).signals(&[91, 92]).clock_and_reset(18),
+        .interrupts(&[43]).signals(&[91, 92]).clock_and_reset(18).stray_writes(stray::I2C),
     BlockSpec::at("SPI2", 0x6002_4000, |_| Box::new(spi::Spi::octal()))
         .interrupts(&[21]).dma_id(0).clock_and_reset(6)
         .inputs(&[101, 102, 103, 104, 105, 110]).outputs(&[101, 102, 103, 104, 105, 110, 111, 112, 113, 114, 115]),
@@ -100,7 +105,8 @@ pub const BLOCKS: &[BlockSpec] = &[
     BlockSpec::in_core("CPU1_GPIO", 1, CPU_GPIO, |_| Box::new(dedicated_gpio::DedicatedGpio::always_enabled()))
         .signals(&[129, 130, 131, 252, 253, 254, 255, 54]),
     BlockSpec::at("RMT", 0x6001_6000, |_| Box::new(rmt::Rmt::new(&rmt::RmtLayout::FOUR_EACH)))
-        .interrupts(&[40]).signals(&[81, 82, 83, 84]).dma_id(9).clock_and_reset(9),
+        .interrupts(&[40]).signals(&[81, 82, 83, 84]).dma_id(9).clock_and_reset(9)
+        .stray_writes(stray::ESP32S3_RMT),
     BlockSpec::at("I2S0", 0x6000_f000, |_| Box::<i2s::I2s>::default())
         .interrupts(&[25]).signals(&[23, 22, 24, 25, 26, 27]).dma_id(3).clock_and_reset(4),
     BlockSpec::at("I2S1", 0x6002_d000, |_| Box::<i2s::I2s>::default())
@@ -108,7 +114,7 @@ pub const BLOCKS: &[BlockSpec] = &[
     BlockSpec::at("TWAI0", 0x6002_b000, |_| Box::<twai::Twai>::default())
         .interrupts(&[37]).signals(&[116]).clock_and_reset(19),
     BlockSpec::at("APB_SARADC", 0x6004_0000, |_| Box::<apb_saradc::ApbSaradc>::default())
-        .interrupts(&[65]).dma_id(8).clock_and_reset(28),
+        .interrupts(&[65]).dma_id(8).clock_and_reset(28).stray_writes(stray::ADC),
     BlockSpec::at("PCNT", 0x6001_7000, |_| Box::new(pcnt::Pcnt::new(4)))
         .interrupts(&[41]).clock_and_reset(10)
         .inputs(&[33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48]),
@@ -137,12 +143,26 @@ const MATRIX: interrupt_matrix::MatrixLayout = interrupt_matrix::MatrixLayout {
     second_core_sources: &[],
 };
 
-const CACHE: &[(u32, CacheRegister)] = &[
+const CACHE: CacheLayout = CacheLayout {
+    registers: CACHE_REGISTERS,
+    buses: &[
+        [CacheBus(0x060, bit(0)), CacheBus(0x000, bit(0))],
+        [CacheBus(0x060, bit(1)), CacheBus(0x000, bit(1))],
+    ],
+    errors: 0x0dc,
+    fault_address: 0x124,
+};
+
+const CACHE_REGISTERS: &[(u32, CacheRegister)] = &[
+    (0x000, Enable),          // DCACHE_CTRL
+    (0x004, Shut),            // DCACHE_CTRL1
     (0x01c, Command(bit(2))), // DCACHE_LOCK_CTRL
     (0x028, Command(bit(3))), // DCACHE_SYNC_CTRL
     (0x034, Command(bit(1))), // DCACHE_OCCUPY_CTRL
     (0x040, Command(bit(1))), // DCACHE_PRELOAD_CTRL
     (0x04c, Setting(bit(3))), // DCACHE_AUTOLOAD_CTRL
+    (0x060, Enable),          // ICACHE_CTRL
+    (0x064, Shut),            // ICACHE_CTRL1
     (0x07c, Command(bit(2))), // ICACHE_LOCK_CTRL
     (0x088, Command(bit(1))), // ICACHE_SYNC_CTRL
     (0x094, Command(bit(1))), // ICACHE_PRELOAD_CTRL

@@ -19,7 +19,7 @@ use super::regions::{ram, size, span};
 use crate::bits::bit;
 use crate::circuit::PadSet;
 use crate::interconnect::MemorySpec;
-use crate::interconnect::pads::{ConsoleSpec, PadSpec, StrapSpec};
+use crate::interconnect::pads::{ConsoleSpec, FlashPin, PadSpec, StrapSpec};
 use crate::peripherals::common::watchdog::WRITE_KEY;
 use crate::peripherals::rtc::SWD_KEY;
 use crate::soc::{BootSpec, ChipSpec, CoreSpec, RegisterSpec, RomSpec};
@@ -116,6 +116,7 @@ const PAD_SPEC: PadSpec = PadSpec {
         boot_mode_mask: 0b1100,
         download_mode: 0,
     },
+    flash: FlashPin::all([(29, 5), (30, 4), (32, 1), (31, 0), (28, 3), (27, 2)]),
 };
 
 const REGISTER_SPEC: RegisterSpec = RegisterSpec {
@@ -135,10 +136,6 @@ const REGISTER_SPEC: RegisterSpec = RegisterSpec {
         (0x6000_2008, 0x002c_a000), // SPI1_CTRL
         (0x6000_2014, 0x0003_0103), // SPI1_CLOCK
         (0x6000_e040, 0x0100_0000), // I2C_MST_ANA_CONF0: the PLL is calibrated
-        (0x600c_0018, 0xf9c1_e06f), // SYSTEM_PERIP_CLK_EN0
-        (0x600c_001c, 0x0000_0600), // SYSTEM_PERIP_CLK_EN1
-        (0x600c_4004, 0x0000_0003), // EXTMEM_DCACHE_CTRL1
-        (0x600c_4064, 0x0000_0003), // EXTMEM_ICACHE_CTRL1
     ],
     rtc_domain: 0x6000_8000..0x6000_9000,
     // Each is unlocked, stopped and locked again.

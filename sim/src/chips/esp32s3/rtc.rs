@@ -16,6 +16,7 @@ pub const LAYOUT: RtcLayout = RtcLayout {
     // Level 0 stands for the threshold that the chip starts with.
     brown_out: BrownOutSpec::analog([2700, 3300, 3190, 2980, 2840, 2670, 2560, 2440]),
     has_second_core: true,
+    has_super_watchdog: true,
     rc_fast: RC_FAST,
     ext1_needs_all_low: false,
     rtc_pads: &[

@@ -327,7 +327,7 @@ impl Matrix {
             && console.uart_signals.contains(&signal)
     }
 
-    fn source(&self, pad: usize) -> Option<u32> {
+    pub(super) fn source(&self, pad: usize) -> Option<u32> {
         match self.pads[pad].function {
             Function::Matrix => Some(self.pads[pad].route.signal),
             Function::Direct(signal) => Some(signal),

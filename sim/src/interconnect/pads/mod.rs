@@ -19,7 +19,7 @@ pub use matrix::{InputRoute, InputSource, OutputRoute, PadConfig};
 use matrix::{Matrix, Signals};
 use pins::PinInterrupts;
 pub use pins::{PinConfig, Trigger};
-pub use spec::{ConsoleSpec, PadSpec, StrapSpec};
+pub use spec::{ConsoleSpec, FlashPin, PadSpec, StrapSpec};
 use waves::Waves;
 
 #[derive(Clone)]
@@ -29,6 +29,9 @@ pub struct Pads {
     pub pins: PinInterrupts,
     /// What `GPIO_STRAP` shows.
     pub straps: u32,
+    /// The first of the flash's pins that the firmware has put to another use.
+    pub taken_from_flash: Option<&'static FlashPin>,
+    flash_pads: PadSet,
     pin_configs: Vec<PinConfig>,
     /// The pads whose input buffer is on.
     buffered: PadSet,
@@ -187,6 +190,8 @@ impl Pads {
             matrix: Matrix::new(spec, Arc::new(Signals::new(spec, blocks))),
             pins: PinInterrupts::default(),
             straps: 0,
+            taken_from_flash: None,
+            flash_pads: spec.flash.iter().map(|pin| pin.pad).collect(),
             pin_configs: vec![PinConfig::default(); spec.count],
             buffered: PadSet::EMPTY,
             waves: Waves::default(),
@@ -207,6 +212,7 @@ impl Pads {
     /// Forgets all configuration, lets go of the pads that are not held, and samples the straps.
     pub fn reset(&mut self, now: Time, outside: &mut dyn Outside) {
         self.matrix.reset();
+        self.taken_from_flash = None;
         self.pins = PinInterrupts::default();
         self.pin_configs.fill(PinConfig::default());
         (self.buffered, self.next_edge) = (PadSet::EMPTY, Time::NEVER);
@@ -224,6 +230,11 @@ impl Pads {
             .map(|&(pad, flag)| when(levels.contains(pad), flag))
             .sum();
         self.find_waves(outside);
+    }
+
+    pub fn boots_from_flash(&self) -> bool {
+        let spec = &self.spec.straps;
+        (spec.pads.iter()).any(|&(pad, flag)| pad == spec.boot_pad && self.straps & flag != 0)
     }
 
     #[inline]
@@ -279,13 +290,17 @@ impl Pads {
         outside: &mut dyn Outside,
     ) -> bool {
         let (mut changed, mut has_wave) = (PadSet::EMPTY, false);
-        for pad in (std::mem::take(&mut self.stale) & self.all() & !self.held).iter() {
+        let stale = std::mem::take(&mut self.stale);
+        for pad in (stale & self.all() & !self.held).iter() {
             let drive = (self.rtc_drives[pad])
                 .unwrap_or_else(|| self.matrix.drive(pad, self.rtc_pulls[pad], &output));
             if std::mem::replace(&mut self.drives[pad], drive) != drive {
                 changed.insert(pad);
             }
             has_wave |= matches!(drive, Drive::Wave(_));
+        }
+        if stale.intersects(self.flash_pads) {
+            self.check_flash_pins();
         }
         if !changed.is_empty() {
             outside.set_pads(now, &self.drives, changed);
@@ -308,6 +323,15 @@ impl Pads {
         let drift = self.floating.next_change(self.matrix.triggering, at);
         self.next_edge = self.waves.next_edge(self.matrix.sampled(), at).min(drift);
         self.matrix.readers_of(changed)
+    }
+
+    #[inline(never)]
+    fn check_flash_pins(&mut self) {
+        self.taken_from_flash = self.spec.flash.iter().find(|pin| {
+            let is_driven = matches!(self.drives[pin.pad], Drive::Push(_) | Drive::Wave(_));
+            let source = self.matrix.source(pin.pad);
+            source.is_some_and(|signal| signal != pin.signal) && (pin.is_needed || is_driven)
+        });
     }
 
     fn all(&self) -> PadSet {

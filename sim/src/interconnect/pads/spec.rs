@@ -22,6 +22,40 @@ pub struct PadSpec {
     pub interrupts: &'static [u32],
     pub console: ConsoleSpec,
     pub straps: StrapSpec,
+    pub flash: [FlashPin; 6],
+}
+
+/// A pad that leads to the flash.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct FlashPin {
+    pub pad: usize,
+    pub name: &'static str,
+    /// The output signal by which the GPIO matrix can serve it too.
+    pub signal: u32,
+    /// A flash on two data lines needs the others only to be left alone.
+    pub is_needed: bool,
+}
+
+impl FlashPin {
+    /// Each is a pad and a signal, in the order CS, CLK, D, Q, WP and HD.
+    pub const fn all(pins: [(usize, u32); 6]) -> [Self; 6] {
+        const fn pin((pad, signal): (usize, u32), name: &'static str, is_needed: bool) -> FlashPin {
+            FlashPin {
+                pad,
+                name,
+                signal,
+                is_needed,
+            }
+        }
+        [
+            pin(pins[0], "chip select", true),
+            pin(pins[1], "clock", true),
+            pin(pins[2], "data input", true),
+            pin(pins[3], "data output", true),
+            pin(pins[4], "write-protect", false),
+            pin(pins[5], "hold", false),
+        ]
+    }
 }
 
 /// Where a board's serial adapter is.

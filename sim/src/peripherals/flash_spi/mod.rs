@@ -1,4 +1,4 @@
-//! SPI1, and the flash and the PSRAM behind it. Every command is done by the time it is written.
+//! SPI1, and the flash and the PSRAM behind it. Every command is sent by the time it is written.
 
 mod nor;
 mod psram;
@@ -6,6 +6,7 @@ mod psram;
 use super::common::word_index;
 use crate::bits::{Field, bit, fill_words, when, word_bytes};
 use crate::interconnect::{Context, Peripheral, PsramSpec, Reset, Unmodelled};
+use crate::time::Time;
 pub use nor::NorFlash;
 use nor::opcode::*;
 pub use psram::Psram;
@@ -82,8 +83,8 @@ impl FlashSpi {
         let length = LENGTH.of(self.address);
         match BUILT_IN.iter().find(|(flag, _)| command & flag != 0) {
             Some((_, READ_STATUS)) => {
-                self.read_status =
-                    self.read_status & !STATUS.mask() | u32::from(self.flash.status());
+                let status = self.flash.poll_status(cx);
+                self.read_status = self.read_status & !STATUS.mask() | u32::from(status);
             }
             Some((_, WRITE_STATUS)) => {
                 let status = (self.read_status as u16).to_le_bytes();
@@ -144,7 +145,19 @@ impl Peripheral for FlashSpi {
         Ok(())
     }
 
-    fn reset(&mut self, _: Reset, _: &mut Context) {
+    fn update(&mut self, cx: &mut Context) {
+        if self.flash.next_event() <= cx.now {
+            self.flash.finish(cx);
+        }
+    }
+
+    fn next_event(&self) -> Time {
+        self.flash.next_event()
+    }
+
+    fn reset(&mut self, _: Reset, cx: &mut Context) {
+        // The flash goes on by itself, and the ROM waits for it.
+        self.flash.finish(cx);
         *self = Self {
             psram: self.psram.take(),
             ..Self::default()
@@ -201,7 +214,10 @@ mod tests {
     #[test]
     fn erasing_takes_one_sector() {
         let mut rig = BlockRig::new(FlashSpi::default());
-        rig.memory.flash_at(0x9ffe).program(0x9ffe, &[0; 4]);
+        for address in [0x9ffc, 0xa000] {
+            command(&mut rig, WRITE_ENABLE);
+            program(&mut rig, address, 0);
+        }
         command(&mut rig, WRITE_ENABLE);
         rig.write(ADDR, 0x9123);
         command(&mut rig, ERASE_4K);

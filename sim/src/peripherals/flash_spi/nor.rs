@@ -1,8 +1,9 @@
 //! The NOR flash, as it answers commands.
 
-use crate::flash::tear;
+use crate::flash::operation::{KIB, Operation, STATUS_WRITE};
 use crate::interconnect::Context;
 use crate::peripherals::crypto::FlashCipher;
+use crate::time::Time;
 
 pub mod opcode {
     pub const WRITE_STATUS: u8 = 0x01;
@@ -34,18 +35,34 @@ const WRITE_ENABLE_LATCH: u8 = 1 << 1;
 const GIGADEVICE_GD25Q: [u8; 2] = [0xc8, 0x40];
 /// ESP-IDF takes one of all zeros or all ones to mean that the part has none.
 const UNIQUE_ID: [u8; 8] = *b"shakedwn";
-const PROGRAM_PAGE: usize = 256;
-const KIB: usize = 1024;
+/// Drivers poll the status of a busy flash flat out. So that this costs the host nothing, each poll
+/// stalls its core until the flash is done, or for this long at most.
+const LONGEST_POLL: Time = Time::millis(1);
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct NorFlash {
     /// Its two status registers.
     status: [u8; 2],
+    busy_until: Option<Time>,
 }
 
 impl NorFlash {
-    pub fn status(&self) -> u8 {
-        self.status[0]
+    pub fn poll_status(&self, cx: &mut Context) -> u8 {
+        let Some(ends) = self.busy_until else {
+            return self.status[0];
+        };
+        cx.stall_core(ends.min(cx.now + LONGEST_POLL));
+        self.status[0] | WRITE_IN_PROGRESS | WRITE_ENABLE_LATCH
+    }
+
+    pub fn next_event(&self) -> Time {
+        self.busy_until.unwrap_or(Time::NEVER)
+    }
+
+    /// Completes what it is busy with.
+    pub fn finish(&mut self, cx: &mut Context) {
+        self.busy_until = None;
+        cx.memory.end_flash_operation(None);
     }
 
     /// Carries out a command with its `data`. What it answers replaces the start of `reply`.
@@ -65,6 +82,9 @@ impl NorFlash {
                 .for_each(|(old, new)| *old = *new)
         };
         match opcode {
+            READ_STATUS => answer(&[self.poll_status(cx)]),
+            READ_STATUS_2 => answer(&self.status[1..]),
+            _ if self.busy_until.is_some() => reply.fill(u8::MAX),
             READ | READ_FAST | READ_DUAL | READ_QUAD | READ_DUAL_IO | READ_QUAD_IO => {
                 (address..)
                     .zip(reply)
@@ -75,8 +95,6 @@ impl NorFlash {
                 answer(&[maker, kind, flash.size().ilog2() as u8])
             }
             READ_UNIQUE_ID => answer(&UNIQUE_ID),
-            READ_STATUS => answer(&self.status[..1]),
-            READ_STATUS_2 => answer(&self.status[1..]),
             WRITE_ENABLE => self.status[0] |= WRITE_ENABLE_LATCH,
             WRITE_DISABLE => self.status[0] &= !WRITE_ENABLE_LATCH,
             _ => self.modify(opcode, address, data, cx),
@@ -88,50 +106,35 @@ impl NorFlash {
         if self.status[0] & WRITE_ENABLE_LATCH == 0 {
             return;
         }
-        let size = cx.memory.flash().size();
-        match opcode {
+        let operation = match opcode {
             PROGRAM | PROGRAM_QUAD => {
                 let line = cx.peer().and_then(FlashCipher::line);
-                let (address, data) = line
-                    .as_ref()
-                    .map_or((address, data), |(at, line)| (*at, line));
-                let doing = format_args!("a write of {} bytes at {address:#x}", data.len());
-                let random = cx.outside.on_flash_write(cx.now, doing);
-                let torn = random.map(|mut random| tear::written(data, &mut random));
-                let data = torn.as_deref().unwrap_or(data);
-                // What runs over the end of a page wraps round to its start.
-                let page = address - address % PROGRAM_PAGE;
-                let (fits, wraps) = data.split_at(data.len().min(page + PROGRAM_PAGE - address));
-                let flash = cx.memory.flash_at(address);
-                flash.program(address, fits);
-                flash.program(page, wraps);
+                let (address, data) = line.unwrap_or_else(|| (address, data.to_vec()));
+                Some(Operation::Program { address, data })
             }
-            ERASE_4K => erase(address, 4 * KIB, cx),
-            ERASE_32K => erase(address, 32 * KIB, cx),
-            ERASE_64K => erase(address, 64 * KIB, cx),
-            ERASE_ALL | ERASE_ALL_ALTERNATE => erase(0, size, cx),
-            WRITE_STATUS => self
-                .status
-                .iter_mut()
-                .zip(data)
-                .for_each(|(old, new)| *old = *new),
-            WRITE_STATUS_2 => self.status[1] = data.first().copied().unwrap_or_default(),
+            ERASE_4K => Some(Operation::erase_around(address, 4 * KIB)),
+            ERASE_32K => Some(Operation::erase_around(address, 32 * KIB)),
+            ERASE_64K => Some(Operation::erase_around(address, 64 * KIB)),
+            ERASE_ALL | ERASE_ALL_ALTERNATE => {
+                Some(Operation::erase_around(0, cx.memory.flash().size()))
+            }
+            WRITE_STATUS | WRITE_STATUS_2 => {
+                let registers = &mut self.status[usize::from(opcode == WRITE_STATUS_2)..];
+                (registers.iter_mut().zip(data)).for_each(|(old, new)| *old = *new);
+                None
+            }
             _ => return,
-        }
+        };
         self.status[0] &= !(WRITE_ENABLE_LATCH | WRITE_IN_PROGRESS);
-    }
-}
-
-fn erase(address: usize, size: usize, cx: &mut Context) {
-    let start = address & !(size - 1);
-    let doing = format_args!("an erase of {} KB at {start:#x}", size / KIB);
-    let mut random = cx.outside.on_flash_write(cx.now, doing);
-    let size_of_block = size.min(64 * KIB);
-    for block in (start..start + size).step_by(size_of_block) {
-        let flash = cx.memory.flash_at(block);
-        match &mut random {
-            Some(random) => tear::erase(flash, block, size_of_block, random),
-            None => flash.erase(block, size_of_block),
+        let ends = cx.now + operation.as_ref().map_or(STATUS_WRITE, Operation::duration);
+        // In download mode, the only one to notice would be whoever waits for the flashing to end.
+        self.busy_until = cx.is_strict_flash_boot().then_some(ends);
+        if let Some(operation) = operation {
+            let torn = cx.outside.on_flash_write(cx.now, &operation);
+            cx.memory.begin_flash_operation(operation, ends);
+            if torn.is_some() || self.busy_until.is_none() {
+                cx.memory.end_flash_operation(torn);
+            }
         }
     }
 }

@@ -12,6 +12,7 @@ pub struct RtcLayout {
     pub other: fn(u32, Option<u32>, &mut Context) -> Result<u32, Unmodelled>,
     pub brown_out: BrownOutSpec,
     pub has_second_core: bool,
+    pub has_super_watchdog: bool,
     /// The period of the fast oscillator.
     pub rc_fast: Time,
     /// Whether `EXT_WAKEUP1` waits for all of its pads to be low, and not for any.

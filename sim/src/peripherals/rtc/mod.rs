@@ -311,6 +311,10 @@ impl Peripheral for Rtc {
         self.watchdogs.next_event() != Time::NEVER
     }
 
+    fn guard_boot(&mut self, guards: bool, now: Time) {
+        (self.watchdogs).guard_boot(guards, self.layout.has_super_watchdog, now);
+    }
+
     fn reset(&mut self, by: Reset, cx: &mut Context) {
         let Reset::Chip(cause) = by else {
             return;

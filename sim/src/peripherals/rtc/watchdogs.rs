@@ -2,6 +2,7 @@
 
 use super::WatchdogRegister::{self, *};
 use crate::bits::{Field, bit, when};
+use crate::event::CrashSign;
 use crate::interconnect::Context;
 use crate::peripherals::common::RC_SLOW;
 use crate::peripherals::common::watchdog::{Action, WRITE_KEY, Watchdog};
@@ -9,6 +10,7 @@ use crate::reset::ResetCause;
 use crate::time::Time;
 
 pub const WDT_PAUSE_IN_SLP: u32 = bit(9);
+pub const WDT_FLASHBOOT_MOD_EN: u32 = bit(12);
 const WDT_STG: [Field; 4] = [Field(30, 28), Field(27, 25), Field(24, 22), Field(21, 19)];
 const WDT_EN: u32 = bit(31);
 pub const WDT_INT: u32 = bit(3);
@@ -20,7 +22,10 @@ const SWD_FEED: u32 = bit(29);
 const SWD_DISABLE: u32 = bit(30);
 const SWD_AUTO_FEED_EN: u32 = bit(31);
 const SWD_INT: u32 = bit(15);
-/// In milliseconds: it asks to be fed a tenth of a second before its second is over.
+const SWD_TICK: Time = Time::millis(1);
+/// The logs of real chips show that after a boot, it bites later than the RTC's watchdog.
+const SWD_TICK_AT_BOOT: Time = Time::micros(3500);
+/// It asks to be fed a tenth of a second before the manual's second is over.
 const SWD_STAGES: [(Action, u64); 4] = [
     (Action::Interrupt, 900),
     (Action::ResetAll, 100),
@@ -37,9 +42,12 @@ pub struct Watchdogs {
     tick: Time,
     is_asleep: bool,
     watchdog: Watchdog,
+    guards_boot: bool,
     super_config: u32,
     super_key: u32,
     super_watchdog: Watchdog,
+    /// It has run since the boot, and the firmware has neither fed nor stopped it.
+    is_super_forgotten: bool,
 }
 
 impl Default for Watchdogs {
@@ -51,9 +59,11 @@ impl Default for Watchdogs {
             tick: RC_SLOW,
             is_asleep: false,
             watchdog: Watchdog::default(),
+            guards_boot: false,
             super_config: SWD_SIGNAL_WIDTH.with(300),
             super_key: SWD_KEY,
             super_watchdog: Watchdog::default(),
+            is_super_forgotten: false,
         }
     }
 }
@@ -68,6 +78,20 @@ impl Watchdogs {
         self.configure(now);
     }
 
+    pub fn guard_boot(&mut self, guards: bool, has_super_watchdog: bool, now: Time) {
+        self.guards_boot = guards;
+        self.configure(now);
+        self.is_super_forgotten = guards && has_super_watchdog && must_be_fed(self.super_config);
+        let tick = Some(SWD_TICK_AT_BOOT);
+        (self.super_watchdog).configure(SWD_STAGES, self.is_super_forgotten, tick, now);
+        self.super_watchdog.feed(now);
+    }
+
+    /// Whether the watchdog runs although it is not enabled.
+    fn is_in_flash_boot_mode(&self) -> bool {
+        self.guards_boot && self.config[0] & (WDT_EN | WDT_FLASHBOOT_MOD_EN) == WDT_FLASHBOOT_MOD_EN
+    }
+
     pub fn next_event(&self) -> Time {
         (self.watchdog.next_event()).min(self.super_watchdog.next_event())
     }
@@ -77,12 +101,18 @@ impl Watchdogs {
         let action = self.watchdog.advance(cx.now);
         let super_action = self.super_watchdog.advance(cx.now);
         let expires = super_action == Action::ResetAll && self.super_config & SWD_BYPASS_RST == 0;
-        match action {
-            _ if expires => cx.reset_chip(ResetCause::SuperWatchdog),
-            Action::Nothing | Action::Interrupt => {}
-            Action::ResetCpu => cx.reset_chip(ResetCause::RtcWatchdogCpu),
-            Action::ResetSystem => cx.reset_chip(ResetCause::RtcWatchdog),
-            Action::ResetAll => cx.reset_chip(ResetCause::RtcWatchdogAll),
+        let cause = match action {
+            _ if expires => Some(ResetCause::SuperWatchdog),
+            Action::Nothing | Action::Interrupt => None,
+            Action::ResetCpu => Some(ResetCause::RtcWatchdogCpu),
+            Action::ResetSystem => Some(ResetCause::RtcWatchdog),
+            Action::ResetAll => Some(ResetCause::RtcWatchdogAll),
+        };
+        if let Some(cause) = cause {
+            if expires && self.is_super_forgotten || !expires && self.is_in_flash_boot_mode() {
+                cx.report_crash(CrashSign::BootWatchdog(cause));
+            }
+            cx.reset_chip(cause);
         }
         when(action == Action::Interrupt, WDT_INT)
             | when(super_action == Action::Interrupt, SWD_INT)
@@ -90,23 +120,26 @@ impl Watchdogs {
 
     fn configure(&mut self, now: Time) {
         let [config, holds @ ..] = self.config;
-        let stages = std::array::from_fn(|n| {
+        let mut stages = std::array::from_fn(|n| {
             let scale = if n == 0 { self.first_stage_scale } else { 1 };
             let action = Action::from_bits(WDT_STG[n].of(config));
             (action, u64::from(holds[n]) * scale)
         });
+        if self.is_in_flash_boot_mode() {
+            stages[0].0 = Action::ResetAll;
+        }
         let is_paused = self.is_asleep && config & WDT_PAUSE_IN_SLP != 0;
         let tick = (!is_paused).then_some(self.tick);
-        (self.watchdog).configure(stages, config & WDT_EN != 0, tick, now);
+        let runs = config & WDT_EN != 0 || self.is_in_flash_boot_mode();
+        self.watchdog.configure(stages, runs, tick, now);
     }
 
-    /// Like the watchdogs that guard a boot, this one does not run until firmware switches it on.
     fn configure_super(&mut self, config: u32, now: Time) {
         let before = std::mem::replace(&mut self.super_config, config & !SWD_FEED);
         if must_be_fed(config) != must_be_fed(before) {
-            let tick = Some(Time::millis(1));
-            (self.super_watchdog).configure(SWD_STAGES, must_be_fed(config), tick, now);
+            (self.super_watchdog).configure(SWD_STAGES, must_be_fed(config), Some(SWD_TICK), now);
         }
+        self.is_super_forgotten &= must_be_fed(config) && config & SWD_FEED == 0;
         if config & SWD_FEED != 0 {
             self.super_watchdog.feed(now);
         }

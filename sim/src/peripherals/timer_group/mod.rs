@@ -22,6 +22,7 @@ const INT_RAW: u32 = 0x74;
 const INT_ST: u32 = 0x78;
 pub const INT_CLR: u32 = 0x7c;
 
+const WDT_FLASHBOOT_MOD_EN: u32 = bit(14);
 const WDT_USE_XTAL: u32 = bit(21);
 const WDT_CONF_UPDATE_EN: u32 = bit(22);
 const WDT_STG: [Field; 4] = [Field(30, 29), Field(28, 27), Field(26, 25), Field(24, 23)];
@@ -45,6 +46,7 @@ pub struct TimerGroup {
     watchdog_config: [u32; 6],
     watchdog_key: u32,
     watchdog: Watchdog,
+    guards_boot: bool,
     calibration: u32,
     rc_fast: Time,
     flags: InterruptFlags,
@@ -95,14 +97,24 @@ impl TimerGroup {
 
     fn configure_watchdog(&mut self, now: Time) {
         let [config, clock, holds @ ..] = self.watchdog_config;
-        let stages =
+        let mut stages =
             std::array::from_fn(|n| (Action::from_bits(WDT_STG[n].of(config)), holds[n].into()));
+        if self.is_in_flash_boot_mode() {
+            stages[0].0 = Action::ResetSystem;
+        }
         let tick = divided(
             self.apb_period,
             config & WDT_USE_XTAL != 0,
             WDT_CLK_PRESCALE.of(clock),
         );
-        (self.watchdog).configure(stages, config & WDT_EN != 0, tick, now);
+        let runs = config & WDT_EN != 0 || self.is_in_flash_boot_mode();
+        self.watchdog.configure(stages, runs, tick, now);
+    }
+
+    /// Whether the watchdog runs although it is not enabled.
+    fn is_in_flash_boot_mode(&self) -> bool {
+        let mode = self.watchdog_config[0] & (WDT_EN | WDT_FLASHBOOT_MOD_EN);
+        self.guards_boot && mode == WDT_FLASHBOOT_MOD_EN
     }
 
     /// Crystal cycles during the asked number of slow ones.
@@ -186,7 +198,12 @@ impl Peripheral for TimerGroup {
                 }
             }
             Action::ResetCpu => cx.reset_chip([Timer0WatchdogCpu, Timer1WatchdogCpu][self.number]),
-            _ => cx.reset_chip(cause),
+            _ => {
+                if self.is_in_flash_boot_mode() {
+                    cx.report_crash(CrashSign::BootWatchdog(cause));
+                }
+                cx.reset_chip(cause);
+            }
         }
     }
 
@@ -210,8 +227,19 @@ impl Peripheral for TimerGroup {
         self.watchdog.next_event() != Time::NEVER
     }
 
-    fn reset(&mut self, _: Reset, _: &mut Context) {
-        *self = Self::new(self.number, self.timers.len());
+    fn guard_boot(&mut self, guards: bool, now: Time) {
+        self.guards_boot = guards && self.number == 0;
+        self.configure_watchdog(now);
+    }
+
+    /// Its own reset line puts the watchdog in flash boot mode again, as ESP-IDF's driver warns.
+    fn reset(&mut self, _: Reset, cx: &mut Context) {
+        *self = Self {
+            guards_boot: self.guards_boot,
+            rc_fast: self.rc_fast,
+            ..Self::new(self.number, self.timers.len())
+        };
+        self.configure_watchdog(cx.now);
     }
 }
 

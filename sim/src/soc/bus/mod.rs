@@ -1,6 +1,7 @@
 //! The peripheral bus: hands each access to its block, and follows up what that changes.
 
 mod absent;
+mod gates;
 mod map;
 mod power;
 mod storage;
@@ -8,16 +9,18 @@ mod storage;
 mod tests;
 mod update;
 
-use shakedown_cpu::RegisterWrite;
+use shakedown_cpu::{FlashView, RegisterWrite};
 
 use super::ChipSpec;
 use crate::bits::BitSet;
 use crate::event::CrashSign;
+use crate::interconnect::pads::FlashPin;
 use crate::interconnect::{
-    Block, BlockSet, Clocks, Env, Instance, Interconnect, Interface, MAX_CORES, Monitor, Port,
-    SleepMode,
+    Block, BlockSet, CacheError, Clocks, Env, Instance, Interconnect, Interface, MAX_CORES,
+    Monitor, Port, SleepMode,
 };
 use crate::reset::ResetCause;
+use crate::time::Time;
 pub use map::{AddressMap, Register, RegisterAccess};
 use storage::Storage;
 use update::Schedule;
@@ -52,6 +55,8 @@ pub struct Bus {
     typed_into: [bool; 2],
     /// The absent features that have had their warning, by their places in the table.
     named_features: BitSet,
+    /// The blocks that firmware has been told it used while they were stopped.
+    warned_of: BlockSet,
 }
 
 impl Bus {
@@ -84,6 +89,7 @@ impl Bus {
             straps: 0,
             typed_into: [false; 2],
             named_features: BitSet::EMPTY,
+            warned_of: BlockSet::EMPTY,
         }
     }
 
@@ -102,6 +108,9 @@ impl Bus {
     pub fn load(&mut self, access: RegisterAccess, env: &mut Env) -> (u32, bool) {
         let (aligned, shift, mask) = access.lanes();
         let lanes = |word: u32| (word & mask) >> shift;
+        if let Some(register) = access.register.filter(|it| self.is_stopped(it.block)) {
+            return (lanes(self.load_stopped(register, env)), false);
+        }
         if let Some(Register { block, offset }) = access.register
             && let Ok((word, is_volatile)) = self
                 .interconnect
@@ -117,6 +126,9 @@ impl Bus {
 
     #[inline]
     pub fn store(&mut self, access: RegisterAccess, value: u32, env: &mut Env) {
+        if let Some(register) = access.register.filter(|it| self.is_stopped(it.block)) {
+            return self.ignore_store(register, access, value, env);
+        }
         let (aligned, shift, mask) = access.lanes();
         if (access.register).is_none_or(|it| self.roles.with_absent_features.contains(it.block)) {
             self.name_absent_features(access, value, env);
@@ -208,6 +220,49 @@ impl Bus {
         let result = act(monitor);
         self.refresh(index);
         Some(result)
+    }
+
+    pub fn is_strict(&self) -> bool {
+        self.interconnect.is_strict()
+    }
+
+    /// The one of the flash's pins that the firmware has put to another use.
+    #[inline(always)]
+    pub fn taken_flash_pin(&self) -> Option<&'static FlashPin> {
+        self.interconnect.pads.taken_from_flash
+    }
+
+    /// What a core can reach of the flash.
+    #[inline(always)]
+    pub fn flash_view(&self, core: usize) -> FlashView {
+        match self.taken_flash_pin() {
+            _ if !self.is_strict() => FlashView::ALL,
+            Some(_) => FlashView::NONE,
+            None => self.interconnect.caches[core].view,
+        }
+    }
+
+    pub fn has_switched_own_cache(&self, core: usize) -> bool {
+        self.interconnect.caches[core].switched_by == core
+    }
+
+    #[inline(always)]
+    pub fn set_storing_core(&mut self, core: usize) {
+        self.interconnect.storing_core = core;
+    }
+
+    #[cold]
+    pub fn raise_cache_error(&mut self, error: CacheError, env: &mut Env) {
+        for index in 0..self.spec.blocks.len() {
+            (self.interconnect).call(index, env, |block, _| block.on_cache_error(error));
+            self.refresh_alone(index);
+        }
+    }
+
+    /// Until when a block has stalled the core, since the last call.
+    #[inline(always)]
+    pub fn take_stall(&mut self) -> Option<Time> {
+        self.interconnect.requests.stall.take()
     }
 
     /// The sign of a crash that a block has seen since the last call.

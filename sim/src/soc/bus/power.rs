@@ -1,7 +1,7 @@
 //! What resets, clocks and sleep do to the blocks on the bus.
 
 use super::Bus;
-use crate::bits::{bit, when};
+use crate::bits::{BitSet, bit, when};
 use crate::interconnect::{
     Block, Context, Env, Interface, PowerController, Reset, ResetDomain, SleepMode, Transition,
 };
@@ -16,21 +16,35 @@ impl Bus {
         if !cause.is_of_the_cpu_alone() {
             self.reset_digital_domain(by, env);
         }
+        // The blocks whose reset lines this has raised have just been reset.
+        self.interconnect.requests.block_resets = BitSet::EMPTY;
         self.distribute_clock(env);
         if cause.clears_rtc() {
             self.straps = self.interconnect.pads.straps;
         }
         let forces_download = self.with_power_controller(env, |power, _| power.forces_download());
         self.interconnect.pads.straps = self.straps;
-        if forces_download == Some(true) {
-            self.force_download();
+        match forces_download {
+            Some(true) => self.force_download(env),
+            _ => self.guard_boot(env),
         }
     }
 
     /// Until the next reset, the ROM finds the straps set for a download.
-    pub fn force_download(&mut self) {
+    pub fn force_download(&mut self, env: &mut Env) {
         let straps = &self.spec.pads.straps;
         self.interconnect.pads.straps = self.straps & !straps.boot_mode_mask | straps.download_mode;
+        self.guard_boot(env);
+    }
+
+    /// A blank board is left to wait for its first image in peace.
+    fn guard_boot(&mut self, env: &mut Env) {
+        let is_blank = (env.memory.flash()).is_erased(self.spec.boot.bootloader_offset);
+        let guards = self.interconnect.is_strict_flash_boot() && !is_blank;
+        for index in 0..self.spec.blocks.len() {
+            (self.interconnect).call(index, env, |block, cx| block.guard_boot(guards, cx.now));
+            self.refresh_alone(index);
+        }
     }
 
     pub fn has_running_watchdog(&self) -> bool {
@@ -89,14 +103,15 @@ impl Bus {
             .sleep_mode
             .is_none()
             .then_some(self.clocks().apb_period);
-        // The others say how they stand only when they are updated.
-        let stands_alone = !self.roles.updated_after_access;
+        let switched = self.follow_gates();
         for index in 0..self.spec.blocks.len() {
+            let apb_period = apb_period.filter(|_| !self.is_stopped(index));
             self.interconnect
                 .call(index, env, |block, cx| block.set_clock(apb_period, cx.now));
-            if stands_alone.contains(index) {
-                self.refresh(index);
-            }
+            self.refresh_alone(index);
+        }
+        for index in switched.iter() {
+            self.follow_change(index, env);
         }
     }
 

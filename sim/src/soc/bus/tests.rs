@@ -2,7 +2,8 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use crate::bits::bit;
+use crate::bits::{bit, when};
+use crate::circuit::Drive;
 use crate::testing::{BusRig, RAM};
 use crate::time::Time;
 
@@ -64,5 +65,40 @@ proptest! {
             rig.wait(Time::micros(micros));
             prop_assert!(rig.bus.next_event() > rig.now);
         }
+    }
+}
+
+#[test]
+fn pulses_stop_with_their_blocks_clock_and_come_back_with_it() {
+    const PERIP_CLK_EN0: u32 = 0x10;
+    let mut rig = BusRig::new("LEDC");
+    rig.connect_output(0, 2);
+    // `CONF`, `TIMER0_CONF`, `CH0_DUTY`, `CH0_CONF1` and `CH0_CONF0`: half of 256 counts.
+    let timer = bit(25) | 256 << 4 | 8;
+    for (offset, value) in [
+        (0xd0, 1),
+        (0xa0, timer),
+        (0x08, 128 << 4),
+        (0x0c, bit(31)),
+        (0x00, bit(4) | bit(2)),
+    ] {
+        rig.write(offset, value);
+    }
+    for is_clocked in [true, false, true] {
+        rig.write_to("SYSTEM", PERIP_CLK_EN0, when(is_clocked, u32::MAX));
+        assert_eq!(matches!(rig.drive(2), Drive::Wave(_)), is_clocked);
+    }
+}
+
+#[test]
+fn each_of_the_flashs_pins_is_taken_by_making_it_an_output() {
+    const ENABLE_W1TS: u32 = 0x24;
+    for pad in 11..=18 {
+        let mut rig = BusRig::new("GPIO");
+        rig.hand_to_matrix(pad);
+        let taken = |rig: &BusRig| rig.bus.taken_flash_pin().is_some();
+        assert_eq!(taken(&rig), (14..=17).contains(&pad), "{pad} as an input");
+        rig.write(ENABLE_W1TS, bit(pad));
+        assert_eq!(taken(&rig), (12..=17).contains(&pad), "{pad} as an output");
     }
 }

@@ -151,8 +151,9 @@ impl Bus {
                 break;
             }
             for index in dirty.iter() {
-                self.interconnect
-                    .call(index, env, |block, cx| block.update(cx));
+                if !self.is_stopped(index) {
+                    (self.interconnect).call(index, env, |block, cx| block.update(cx));
+                }
                 self.interconnect.pads.invalidate_outputs(index);
                 self.refresh(index);
             }
@@ -168,9 +169,21 @@ impl Bus {
         }
     }
 
+    /// Leaves out the blocks that say how they stand only when they are updated.
+    pub(super) fn refresh_alone(&mut self, index: usize) {
+        if !self.roles.updated_after_access.contains(index) {
+            self.refresh(index);
+        }
+    }
+
     /// Notes what a block now says.
     pub(super) fn refresh(&mut self, index: usize) {
         let (event, interrupts) = self.interconnect.block(index).status();
+        let event = if self.is_stopped(index) {
+            Time::NEVER
+        } else {
+            event
+        };
         let schedule = &mut self.schedule;
         schedule.events[index] = event;
         schedule.pending.set(index, event != Time::NEVER);

@@ -116,6 +116,7 @@ fn a_users_command_has_its_address_on_top_and_the_mmu_shows_what_it_wrote() {
         rig.write(spi::MOSI_DLEN, 15);
         rig.write(spi::MISO_DLEN, 31);
         rig.write(spi::CMD, spi::USR);
+        rig.wait(Time::millis(1));
     }
     assert_eq!(rig.read(spi::W0), 0xffff_5678);
     rig.write_to("MMU_TABLE", 4, 3);
