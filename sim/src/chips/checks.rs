@@ -73,7 +73,24 @@ macro_rules! check_pad_functions {
         assert_eq!($spec.pads.matrix_function, $metadata::property!("gpio.gpio_function"));
     };
 }
-pub(super) use {bases, check_pad_functions, numbers, reset_bits};
+
+/// Likewise for the matrix's constant input and the ADCs' pads, on the chips after the ESP32.
+macro_rules! check_gpio_and_adc {
+    ($gpio:expr, $adc:expr, $metadata:ident) => {
+        check_gpio_and_adc!($gpio, $adc, $metadata, $)
+    };
+    ($gpio:expr, $adc:expr, $metadata:ident, $d:tt) => {
+        assert_eq!($gpio.in_sel_high, $metadata::property!("gpio.constant_1_input"));
+        let mut pads = [Vec::new(), Vec::new()];
+        $metadata::for_each_analog_function! {
+            (($d name:ident, ADCn_CHm, $d unit:literal, $d channel:literal), $d pad:ident) => {
+                pads[$d unit - 1].push(number_in(stringify!($d pad)) as usize);
+            };
+        }
+        assert_eq!(pads, $adc.pads);
+    };
+}
+pub(super) use {bases, check_gpio_and_adc, check_pad_functions, numbers, reset_bits};
 
 type Functions = BTreeSet<(usize, u32, u32)>;
 

@@ -128,18 +128,7 @@ fn clock_and_reset_bits() {
 #[test]
 fn pads() {
     check_pad_functions!(&SPEC, metadata, signal);
-    assert_eq!(
-        GPIO_FIELDS.in_sel_high,
-        metadata::property!("gpio.constant_1_input")
-    );
-
-    let mut adc_pads = [Vec::new(), Vec::new()];
-    metadata::for_each_analog_function! {
-        (($name:ident, ADCn_CHm, $unit:literal, $channel:literal), $pad:ident) => {
-            adc_pads[$unit - 1].push(number_in(stringify!($pad)) as usize);
-        };
-    }
-    assert_eq!(adc_pads, ADC_INPUTS.pads);
+    check_gpio_and_adc!(GPIO_FIELDS, ADC_INPUTS, metadata);
 }
 
 #[test]
