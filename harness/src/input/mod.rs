@@ -1,6 +1,7 @@
 //! Reads what users write, within limits, into a tree whose nodes know their place.
 
 pub mod duration;
+pub mod endpoint;
 pub mod file;
 pub mod limits;
 #[cfg(test)]

@@ -6,37 +6,25 @@ use std::str::FromStr;
 use shakedown_sim::Route;
 
 use crate::diagnostics::{Outcome, Problem, Stop};
+use crate::input::endpoint::Endpoint;
 use crate::services::server::HOST_NAME;
 
 /// A place besides the scenario's server that the firmware may reach.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Allowed {
-    host: String,
-    port: u16,
-}
+pub struct Allowed(Endpoint);
 
 impl FromStr for Allowed {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let (host, port) = text.rsplit_once(':').unwrap_or_default();
-        match port.parse() {
-            Ok(port @ 1..) if !host.is_empty() && !host.contains(['/', ':', ' ']) => Ok(Self {
-                host: host.to_lowercase(),
-                port,
-            }),
-            _ => Err(format!("`{text}` is not HOST:PORT, such as 127.0.0.1:1883")),
-        }
+        text.parse().map(Self)
     }
 }
 
 impl Allowed {
     pub fn route(&self) -> Outcome<Route> {
-        let (host, port) = (self.host.clone(), self.port);
-        let loopback = match host.as_str() {
-            "localhost" | HOST_NAME => Some(Ipv4Addr::LOCALHOST),
-            other => other.parse().ok().filter(Ipv4Addr::is_loopback),
-        };
+        let Endpoint { host, port } = self.0.clone();
+        let loopback = (self.0.loopback()).or((host == HOST_NAME).then_some(Ipv4Addr::LOCALHOST));
         if let Some(address) = loopback {
             let (host, to) = (HOST_NAME.to_owned(), (address, port).into());
             return Ok(Route { host, port, to });

@@ -15,6 +15,7 @@ use crate::devices::{Bench, Rig, Simulator};
 use crate::diagnostics::Outcome;
 use crate::diagnostics::secrets::Secrets;
 use crate::host::Cancel;
+use crate::input::endpoint::Endpoint;
 use crate::project::{Allowed, Images, Project};
 use crate::services::server::{DEFAULT_REPLY_TIMEOUT, HOST_NAME, Server};
 
@@ -56,6 +57,9 @@ impl Backend {
                 port: server.config.guest_port,
                 to: server.address(),
             });
+            let hosts = server.config.hosts.iter().cloned();
+            let to = server.address();
+            (network.routes).extend(hosts.map(|Endpoint { host, port }| Route { host, port, to }));
             network.clock_header.clone_from(&server.config.clock_header);
             network.paced.clone_from(&server.config.paced);
             network.reply_timeout = server.config.reply_timeout;

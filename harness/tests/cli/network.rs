@@ -36,6 +36,28 @@ fn a_connection_that_is_not_allowed_is_refused_and_named() {
         .says("refused a connection to host.wokwi.internal:8080");
 }
 
+#[test]
+fn a_name_that_is_built_into_the_firmware_leads_to_the_server_at_its_port_alone() {
+    let hosts = "hosts = ['API.acme.test:80', '203.0.113.7:8000']";
+    let project = Project::bare("talk").with_server().configured(hosts);
+    let gets = |place: &str| {
+        project.run(&format!(
+            r#"
+            - wait-serial: 'talk: ready'
+            - write-serial: "wifi join dhcp Wokwi-GUEST\n"
+            - wait-serial: done
+            - write-serial: "get {place} /hello\n"
+            - {{ wait-serial: 'hello, board', timeout: 1s }}
+            - expect-sql: {{ query: select count(*) from visits, rows: [[1]] }}"#
+        ))
+    };
+    gets("api.acme.test 80").exits(PASSED);
+    gets("203.0.113.7 8000").exits(PASSED);
+    (gets("api.acme.test 81").exits(FAILED)).says("refused a connection to api.acme.test:81");
+    project.replace("wokwi.toml", "API.acme.test", "localhost");
+    (gets("localhost 80").exits(BAD_INPUT)).says("this is the board itself");
+}
+
 const HOME: &str = r#"{ "parts": [
     { "type": "board-esp32-c3-devkitm-1", "id": "esp" },
     { "type": "wokwi-wifi-ap", "id": "ap", "attrs": { "ssid": "Home", "password": "sesame-open", "channel": "1" } }

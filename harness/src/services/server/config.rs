@@ -3,6 +3,7 @@
 use std::time;
 
 use crate::diagnostics::Result;
+use crate::input::endpoint::Endpoint;
 use crate::input::schema::Shape::{self, *};
 use crate::input::schema::{Field, Key, keys_of, read_fields};
 use crate::input::values::{each, header_name, request_path, some_text, some_time, words};
@@ -13,13 +14,15 @@ pub const DEFAULT_REPLY_TIMEOUT: time::Duration = time::Duration::from_secs(10);
 const DEFAULT_GUEST_PORT: u16 = 8080;
 
 #[rustfmt::skip]
-const FIELDS: [Field<ServerConfig>; 11] = [
+const FIELDS: [Field<ServerConfig>; 12] = [
     Field(Key("command!", List(&Text), "Starts it. {port}, {dir} and {seed} are put in."),
         |it, node| words(node).map(|words| it.command = words)),
     Field(Key("env", Named(&Text), "Variables for its environment."),
         |it, node| variables(node).map(|pairs| it.env = pairs)),
     Field(Key("guest-port", Count, "Where the firmware finds it on host.wokwi.internal. Default: 8080."),
         |it, node| node.number("a port number").map(|port| it.guest_port = port)),
+    Field(Key("hosts", Several(&Text), "Each HOST:PORT that is built into the firmware, and leads to it too."),
+        |it, node| each(node, host).map(|hosts| it.hosts = hosts)),
     Field(Key("setup", List(&Text), "Must succeed first, such as a migration."),
         |it, node| words(node).map(|words| it.setup = Some(words))),
     Field(Key("ready", Text, "A path that answers GET with 2xx once it is up."),
@@ -47,6 +50,7 @@ pub struct ServerConfig {
     pub env: Vec<(String, String)>,
     pub setup: Option<Vec<String>>,
     pub guest_port: u16,
+    pub hosts: Vec<Endpoint>,
     pub ready: Option<String>,
     pub clock_header: Option<String>,
     pub paced: Vec<String>,
@@ -122,6 +126,18 @@ fn location(node: &Node) -> Result<String> {
         node.error(why).help(help)
     })?;
     Ok(location)
+}
+
+fn host(node: &Node) -> Result<Endpoint> {
+    let host: Endpoint = node
+        .text()?
+        .parse()
+        .map_err(|why: String| node.error(why))?;
+    if host.loopback().is_some() {
+        let error = node.error("for the firmware, this is the board itself");
+        return Err(error.help("write the name or the address to which the firmware connects"));
+    }
+    Ok(host)
 }
 
 fn variables(table: &Node) -> Result<Vec<(String, String)>> {
