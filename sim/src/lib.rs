@@ -95,7 +95,7 @@ pub use event::{Activity, CrashSign, Event, EventKind, FlashRefusal};
 pub use fault::{Affected, Fault, FaultGroup, I2cFault, RequestFault};
 pub use image::{AppDescription, Firmware, ImageError, LoadOptions, Partition, PartitionTable};
 pub use mac::{MacAddress, ParseMacError};
-pub use net::{Exchange, GatewayError, Network, Route};
+pub use net::{Caller, Exchange, GatewayError, Host, Network, Route, RouteOptions, Traffic};
 pub use parts::dot_font;
 pub use random::Random;
 pub use reset::ResetCause;

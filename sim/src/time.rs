@@ -8,9 +8,6 @@ use std::time::Duration;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Time(pub u64);
 
-/// The date when virtual time is zero, since 1970: 2026-01-01.
-pub const EPOCH: Duration = Duration::from_secs(1_767_225_600);
-
 const PER_NANO: u64 = 1_000;
 const PER_MICRO: u64 = 1_000_000;
 const PER_MILLI: u64 = 1_000_000_000;

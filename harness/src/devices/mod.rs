@@ -23,7 +23,7 @@ pub use crash::{Crash, CrashKind};
 pub use monitor::{Entry, Monitor};
 pub use rig::Rig;
 pub use shakedown_sim::{Activity, Event, EventKind, PartInfo, Role};
-use shakedown_sim::{Exchange, SavedWorld};
+use shakedown_sim::{Exchange, SavedWorld, Traffic};
 pub use sim::{Simulator, picture};
 pub use symbols::Symbols;
 
@@ -48,8 +48,7 @@ pub trait Bench {
         Ok(())
     }
 
-    /// Whether the wall clock had a say, so that the run may not repeat exactly.
-    fn was_paced(&self) -> bool;
+    fn traffic(&self) -> Traffic;
 
     /// The boards as they are now, if they are all simulated and have no connection open.
     fn save(&self) -> Option<SavedWorld> {

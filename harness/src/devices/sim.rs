@@ -7,6 +7,7 @@ use shakedown_sim::{Board, BoardSpec, Engine, Exchange, GatewayError, Network, W
 use super::{Bench, Device, Event};
 use crate::diagnostics::{Outcome, Problem, Stop};
 use crate::screen::picture::Picture;
+use crate::services;
 
 /// How boards are simulated.
 #[derive(Clone, Copy)]
@@ -52,6 +53,7 @@ impl Bench for World {
             let help = "raise `reply-timeout`, or list a long poll's path under `paced`";
             Stop::Environment(match error {
                 GatewayError::Capture(_) => Problem::new(error.to_string()),
+                GatewayError::Restless(why) => services::restless(why),
                 _ => Problem::new(error.to_string()).with("help", help),
             })
         })
@@ -65,8 +67,8 @@ impl Bench for World {
         World::take_exchanges(self)
     }
 
-    fn was_paced(&self) -> bool {
-        World::was_paced(self)
+    fn traffic(&self) -> shakedown_sim::Traffic {
+        World::traffic(self)
     }
 }
 

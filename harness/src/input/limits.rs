@@ -19,6 +19,7 @@ pub const STEPS: Limit = count(200_000, "steps in a scenario, with its flows put
 pub const ROUNDS: Limit = count(1_000_000, "rounds of a loop");
 pub const PERFORMED: Limit = count(100_000_000, "steps to perform, with every round counted");
 pub const BOARDS: Limit = count(200, "boards in a scenario");
+pub const SERVICES: Limit = count(64, "services in a project");
 pub const HOURS: Limit = count(1000, "hours for a duration");
 pub const PICTURE_SIDE: Limit = count(8192, "pixels for the side of a picture");
 pub const SNAPSHOT_SIZE: Limit = size(512 * MB, "for a snapshot or a picture");
@@ -95,6 +96,7 @@ mod tests {
             ROUNDS,
             PERFORMED,
             BOARDS,
+            SERVICES,
             HOURS,
             count(sim::PARTS, "parts in a diagram"),
             count(sim::CONNECTIONS, "connections in a diagram"),

@@ -1,10 +1,10 @@
 //! Values that several kinds of file have.
 
 use std::str::FromStr;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use super::yaml::Node;
-use crate::diagnostics::Result;
+use crate::diagnostics::{Diagnostic, Result};
 
 pub fn require_version_1(version: &Node) -> Result<()> {
     match version.number::<f64>("the number 1")? {
@@ -44,4 +44,23 @@ pub fn header_name(node: &Node) -> Result<String> {
 pub fn request_path(node: &Node) -> Result<String> {
     let path = Some(node.text()?).filter(|path| path.starts_with('/'));
     path.ok_or_else(|| node.mismatch("a path that starts with `/`"))
+}
+
+/// A date and a time with its zone, as the time since 1970.
+pub fn date(node: &Node) -> Result<Duration> {
+    let date = chrono::DateTime::parse_from_rfc3339(&node.text()?);
+    let date = date.map_err(|_| node.mismatch("a date and time such as 2027-03-28T00:30:00Z"))?;
+    let since = date.signed_duration_since(chrono::DateTime::UNIX_EPOCH);
+    node.place(check_date(since.to_std().ok()))
+}
+
+pub fn since_1970(date: SystemTime) -> Result<Duration> {
+    check_date(date.duration_since(SystemTime::UNIX_EPOCH).ok())
+}
+
+fn check_date(since_1970: Option<Duration>) -> Result<Duration> {
+    /// 2100-01-01, which clock chips cannot show.
+    const END: Duration = Duration::from_secs(4_102_444_800);
+    let date = since_1970.filter(|&date| date < END);
+    date.ok_or_else(|| Diagnostic::new("the year must be from 1970 to 2099"))
 }

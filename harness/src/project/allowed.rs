@@ -26,15 +26,14 @@ impl Allowed {
         let Endpoint { host, port } = self.0.clone();
         let loopback = (self.0.loopback()).or((host == HOST_NAME).then_some(Ipv4Addr::LOCALHOST));
         if let Some(address) = loopback {
-            let (host, to) = (HOST_NAME.to_owned(), (address, port).into());
-            return Ok(Route { host, port, to });
+            return Ok(Route::new(HOST_NAME, port, (address, port).into()));
         }
         let mut found = (host.as_str(), port)
             .to_socket_addrs()
             .into_iter()
             .flatten();
         match found.find(SocketAddr::is_ipv4) {
-            Some(to) => Ok(Route { host, port, to }),
+            Some(to) => Ok(Route::new(&host, port, to)),
             None => Err(Stop::Environment(Problem::new(format!(
                 "cannot find an IPv4 address for the allowed host `{host}`"
             )))),
@@ -54,8 +53,8 @@ mod tests {
             "Host.Wokwi.Internal:1883",
         ] {
             let route = text.parse::<Allowed>().unwrap().route().unwrap();
-            let (host, port, to) = (HOST_NAME.into(), 1883, (Ipv4Addr::LOCALHOST, 1883).into());
-            assert_eq!(route, Route { host, port, to });
+            let to = (Ipv4Addr::LOCALHOST, 1883).into();
+            assert_eq!(route, Route::new(HOST_NAME, 1883, to));
         }
     }
 

@@ -7,7 +7,7 @@ use crate::diagnostics::Result;
 use crate::input::file::read_text;
 use crate::input::schema::Shape::{self, *};
 use crate::input::schema::{Field, Key, keys_of};
-use crate::input::values::{each, some_text, some_time, words};
+use crate::input::values::{date, each, some_text, some_time, words};
 use crate::input::yaml::Node;
 use crate::screen::text::{Font, Fonts, parse_bdf};
 use crate::services::server::ServerConfig;
@@ -28,7 +28,7 @@ const WOKWI: Shape = Open(&[
 ]);
 
 #[rustfmt::skip]
-pub(super) const FIELDS: [Field<Project>; 11] = [
+pub(super) const FIELDS: [Field<Project>; 13] = [
     Field(Key("build", List(&Text), "The program and its arguments, run once before the scenarios."),
         |it, node| words(node).map(|words| it.build = Some(words))),
     Field(Key("diagram", Text, "The wiring. Default: diagram.json."),
@@ -50,7 +50,11 @@ pub(super) const FIELDS: [Field<Project>; 11] = [
     Field(Key("wipe-partitions", Several(&Text), "Partitions that a wipe erases, though they look like factory data."),
         |it, node| each(node, |label| wiped(label, it)).map(|labels| it.wipe_rules.wipe = labels)),
     Field(Key("server", ServerConfig::SHAPE, "The server, of which each scenario gets its own."),
-        |it, node| ServerConfig::read(node).map(|server| it.server = Some(Arc::new(server)))),
+        |_, _| Ok(())),
+    Field(Key("services", Named(&ServerConfig::SHAPE), "More servers, brokers and workers, by name. They start in this order."),
+        |_, _| Ok(())),
+    Field(Key("start-time", Text, "The date at power-on, for NTP, `Date` and clock parts. Default: 2026-01-01T00:00:00Z."),
+        |it, node| date(node).map(|date| it.start_time = date)),
 ];
 
 fn allowed(node: &Node) -> Result<Allowed> {

@@ -38,7 +38,7 @@ use crate::input::toml;
 use crate::input::values::{each, require_version_1};
 use crate::input::yaml::Node;
 use crate::screen::text::Fonts;
-use crate::services::server::{Server, ServerConfig};
+use crate::services::{ServiceTable, Services};
 
 pub const FILE_NAME: &str = "wokwi.toml";
 pub const DIAGRAM: &str = "diagram.json";
@@ -61,7 +61,9 @@ pub struct Project {
     /// The most wall time for a second of one board's virtual time.
     pub stall_timeout: Duration,
     pub wipe_rules: WipeRules,
-    pub server: Option<Arc<ServerConfig>>,
+    pub services: ServiceTable,
+    /// Since 1970.
+    pub start_time: Duration,
     /// The files of custom chips, which Wokwi needs although nothing here simulates them.
     pub chip_files: Vec<Named>,
     /// Whether a scenario may do what only wokwi-cli lets pass.
@@ -100,6 +102,8 @@ impl Project {
             ..plain
         };
         if let Some(own) = file.get("shakedown") {
+            own.allow(&keys::FIELDS)?;
+            project.services = ServiceTable::read(own)?;
             read_fields(own, &keys::FIELDS, &mut project)?;
         }
         Ok(project)
@@ -122,7 +126,8 @@ impl Project {
             fail_on: Vec::new(),
             stall_timeout: DEFAULT_STALL_TIMEOUT,
             wipe_rules: WipeRules::default(),
-            server: None,
+            services: ServiceTable::default(),
+            start_time: shakedown_sim::Network::DEFAULT_START_TIME,
             chip_files: Vec::new(),
             by_wokwis_rules: false,
         }
@@ -156,15 +161,18 @@ impl Project {
 
     /// Whether all its servers use one database, so that only one can run at a time.
     pub fn shares_database(&self) -> bool {
-        self.server
-            .as_ref()
-            .is_some_and(|server| server.shares_database())
+        self.services.share_a_database()
     }
 
-    /// Starts a fresh server, if the project has one.
-    pub fn launch_server(&self, seed: u64, cancel: &Cancel) -> Outcome<Option<Server>> {
-        let launch = |config| Server::launch(config, &self.folder, seed, cancel);
-        self.server.as_ref().map(launch).transpose()
+    /// Starts its services afresh. A scenario may have its own `start_time`.
+    pub fn launch(
+        &self,
+        seed: u64,
+        start_time: Option<Duration>,
+        cancel: &Cancel,
+    ) -> Outcome<Services> {
+        let start_time = start_time.unwrap_or(self.start_time);
+        Services::launch(&self.services, &self.folder, (seed, start_time), cancel)
     }
 
     /// The project's own build command, and then those of the targets that are selected or that
@@ -231,8 +239,8 @@ fn chip_files(chip: &Node, findings: &mut Findings) -> Result<[Named; 2]> {
 fn warn_of_foreign_tables(file: &Node, findings: &mut Findings) -> Result<()> {
     for entry in file.entries()? {
         let name = entry.key.text()?;
-        let misplaced =
-            name == "server" || crate::diagnostics::closest(&name, &["shakedown"]).is_some();
+        let misplaced = ["server", "services"].contains(&&*name)
+            || crate::diagnostics::closest(&name, &["shakedown"]).is_some();
         if misplaced && name != "shakedown" {
             let error = entry.key.error(format!("unknown table `{name}`"));
             return Err(error.help("the tables are [wokwi], [shakedown] and [shakedown.server]"));

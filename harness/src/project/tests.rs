@@ -2,6 +2,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 
 use super::*;
+use crate::services::server::ServerConfig;
 
 const HEAD: &str = "[wokwi]\nversion = 1\nfirmware = 'a.elf'\n";
 const VALUES: [&str; 14] = [

@@ -122,7 +122,7 @@ impl<'a> Run<'a> {
 
     /// A session at power-on, with a new server.
     pub fn start<'s>(&'s self, scenario: &'s Scenario, units: Allocation) -> Outcome<Session<'s>> {
-        let testbed = (self.setup).start(self.launch()?, scenario.topology(), units)?;
+        let testbed = (self.setup).start(self.launch(scenario)?, scenario.topology(), units)?;
         let mut session = self.session(scenario, testbed);
         session.vary_network();
         Ok(session)
@@ -135,8 +135,11 @@ impl<'a> Run<'a> {
         scenario: &'s Scenario,
         checkpoint: &Checkpoint,
     ) -> Outcome<Result<Session<'s>, String>> {
-        let testbed =
-            (self.setup).resume(self.launch()?, scenario.topology(), &checkpoint.testbed)?;
+        let testbed = (self.setup).resume(
+            self.launch(scenario)?,
+            scenario.topology(),
+            &checkpoint.testbed,
+        )?;
         Ok(testbed.map(|testbed| {
             let mut session = self.session(scenario, testbed);
             session.saved.clone_from(&checkpoint.saved);
@@ -151,8 +154,9 @@ impl<'a> Run<'a> {
         session
     }
 
-    fn launch(&self) -> Outcome<Backend> {
-        (self.setup.launch()).inspect_err(|_| self.is_halted.store(true, Ordering::Relaxed))
+    fn launch(&self, scenario: &Scenario) -> Outcome<Backend> {
+        (self.setup.launch(scenario.topology()))
+            .inspect_err(|_| self.is_halted.store(true, Ordering::Relaxed))
     }
 
     fn never_played(&self, stop: Stop) -> Finished {

@@ -95,7 +95,7 @@ impl<'a> Outbox<'a> {
 
     fn add(&mut self, board: usize, time: Duration, what: ScenarioEvent, testbed: &Testbed) {
         self.held.push_back((Instant::now(), board, time, what));
-        if testbed.server.is_none() || self.hides_nothing {
+        if testbed.services.is_empty() || self.hides_nothing {
             self.send(self.held.len(), testbed);
         } else if self.held.len() > MAX_HELD {
             self.send(MAX_HELD / 2, testbed);

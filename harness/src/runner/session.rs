@@ -8,7 +8,6 @@ use super::{Failure, Finished, Outbox, Place, Status, Variation};
 use crate::diagnostics::{Outcome, Reason, Stop, counted};
 use crate::input::yaml::Saved;
 use crate::scenario::{Action, Body, Loop, Scenario, Step};
-use crate::services::server::Server;
 use crate::testbed::snapshot::{self, Mode};
 use crate::testbed::{self, Board, Kind, Operation, RunPolicy, Testbed};
 
@@ -232,7 +231,7 @@ impl<'a> Session<'a> {
         let outcome = self.hear_units_out(outcome);
         let cancelled = |stop| self.testbed.rig.cancel.check().and(Err(stop));
         let outcome = outcome.or_else(cancelled);
-        if let Err(stop) = self.testbed.check_server().and(outcome) {
+        if let Err(stop) = self.testbed.services.check_alive().and(outcome) {
             self.fail(stop);
         }
         self.testbed.flush_consoles();
@@ -256,8 +255,7 @@ impl<'a> Session<'a> {
     fn final_checks(&mut self) -> Outcome {
         self.testbed.check_crashes(&[])?;
         self.check_cut_came()?;
-        let mut server = self.testbed.server.iter();
-        (server.try_for_each(Server::check_redact)).map_err(Stop::Environment)?;
+        self.testbed.services.check_redact()?;
         match self.takes_fingerprints {
             true => self.testbed.fingerprint_rows(),
             false => Ok(()),

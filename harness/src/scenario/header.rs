@@ -9,7 +9,7 @@ use crate::diagnostics::{Diagnostic, Findings, Result, closest, shown};
 use crate::input::file::read_text;
 use crate::input::schema::Shape::{Any, Either, Keys, List, Named, Nothing, Several, Text, Words};
 use crate::input::schema::{Key, Shape};
-use crate::input::values::require_version_1;
+use crate::input::values::{date, require_version_1};
 use crate::input::yaml::Node;
 use crate::input::{limits, yaml};
 use crate::project::{Diagrams, Hardware, Project};
@@ -25,6 +25,7 @@ pub const KEYS: &[Key] = &[
     Key("boards", Several(&Either(&[Text, Named(&Either(&[Keys(BOARD_KEYS), Nothing]))])), "The boards' names, or a map that gives each its own firmware, diagram or settings. Default: one board."),
     Key("wires", Either(&[List(&List(&Text)), Nothing]), "Pairs of pins that join two boards, such as [jan:4, ada:5]."),
     Key("settings", SETTINGS, "Handed to the firmware through the probe, before the first step."),
+    Key("start-time", Text, "The date at power-on, such as 2027-03-28T00:30:00Z. Default: the project's."),
     Key("requires", Either(&[Several(&Words(&["sim"])), Nothing]), "`sim` marks what only the simulator can catch."),
     Key("after", Text, "A scenario whose boards this one takes over, where that one ends."),
     Key("steps!", Either(&[List(&Shape::Step), Text]), "What a person does to the device, and what they should see."),
@@ -171,6 +172,7 @@ impl Header {
             boards,
             wires,
             capture: None,
+            start_time: first.optional("start-time", date)?,
             steps,
             saved,
             exploration,

@@ -43,6 +43,8 @@ pub struct Scenario {
     pub wires: Vec<[WireEnd; 2]>,
     /// Where its Wi-Fi frames are written.
     pub capture: Option<PathBuf>,
+    /// Since 1970, unless it is the project's.
+    pub start_time: Option<Duration>,
     pub steps: Vec<Step>,
     /// The names that its steps save.
     pub saved: BTreeSet<String>,
@@ -67,6 +69,7 @@ impl Scenario {
             boards: &self.boards,
             wires: &self.wires,
             capture: self.capture.as_deref(),
+            start_time: self.start_time,
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::input::yaml::Node;
 use crate::project::Project;
 
 /// What only the first scenario of a line can say.
-const FIRST_ONLY: [&str; 3] = ["boards", "wires", "settings"];
+const FIRST_ONLY: [&str; 4] = ["boards", "wires", "settings", "start-time"];
 
 /// The scenarios that `root` follows, the first one first, and then itself.
 pub(super) fn line_of(root: &Node, findings: &mut Findings) -> Result<Vec<Node>> {

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
+use std::time::SystemTime;
 
 use shakedown_sim::Engine;
 
@@ -12,7 +13,7 @@ use crate::devices::Simulator;
 use crate::devices::serial::{Allocation, BenchFile, Equipment, Pool, Requirement, Unit, Usage};
 use crate::diagnostics::{Diagnostic, Findings, Named, Outcome, Stop, absolute};
 use crate::host::Cancel;
-use crate::input::limits;
+use crate::input::{limits, values};
 use crate::project::{Diagrams, Images, Project};
 use crate::{lock, project};
 
@@ -31,6 +32,7 @@ pub struct Builder {
     builds: bool,
     snapshots: PathBuf,
     updates_snapshots: bool,
+    start_time: Option<SystemTime>,
     bench: Option<PathBuf>,
     cancel: Cancel,
 }
@@ -111,6 +113,7 @@ impl Testbed {
             builds: true,
             snapshots: Path::new("tests").join(snapshot::FOLDER),
             updates_snapshots: false,
+            start_time: None,
             bench: None,
             cancel: Cancel::default(),
         }
@@ -151,6 +154,13 @@ impl Builder {
     /// The folder of the accepted snapshots. Default: `tests/snapshots`.
     pub fn snapshots(mut self, folder: impl Into<PathBuf>) -> Self {
         self.snapshots = folder.into();
+        self
+    }
+
+    /// The date at power-on, for NTP, `Date` and clock parts: from 1970 to 2099. Default: the
+    /// project's.
+    pub fn start_time(mut self, date: SystemTime) -> Self {
+        self.start_time = Some(date);
         self
     }
 
@@ -200,6 +210,7 @@ impl Builder {
             boards: &boards,
             wires: &wires.collect::<std::result::Result<Vec<_>, _>>()?,
             capture: None,
+            start_time: self.start_time.map(values::since_1970).transpose()?,
         };
         self.build(&project, &boards)?;
         let mut images = Images::default();
@@ -208,7 +219,7 @@ impl Builder {
         }
         let mut setup = Setup::new(&project, &images, self.simulator, &self.cancel);
         let units = self.claim_units(&mut setup, topology)?;
-        let mut testbed = setup.start(setup.launch()?, topology, units)?;
+        let mut testbed = setup.start(setup.launch(topology)?, topology, units)?;
         testbed.is_rust_test = true;
         testbed.snapshots.folder.clone_from(&self.snapshots);
         if self.updates_snapshots {
@@ -268,7 +279,7 @@ impl Builder {
             mixes: false,
             rules: project.wipe_rules.clone(),
         };
-        let pool = Pool::new(units, &bench, (None, project.server.is_some()), usage)?;
+        let pool = Pool::new(units, &bench, (None, &project.services), usage)?;
         let images = physical.iter().map(|BoardConfig { hardware, .. }| {
             pool.layout(
                 &hardware.firmware.path,

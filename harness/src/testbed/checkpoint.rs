@@ -38,9 +38,8 @@ impl Testbed {
         if self.has_other_traffic || self.has_waited_for_server {
             return None;
         }
-        let server = self.server.as_ref();
         Some(Checkpoint {
-            history: server.map_or(Some(History::default()), |server| server.history())?,
+            history: self.services.history()?,
             world: self.rig.bench.save()?,
             secrets: self.rig.secrets.save(),
             monitors: self.rig.monitors.clone(),
@@ -60,9 +59,7 @@ impl Setup<'_> {
         topology: Topology,
         checkpoint: &Checkpoint,
     ) -> Outcome<Result<Testbed, String>> {
-        if let Some(server) = &mut backend.server
-            && let Err(difference) = server.replay(&checkpoint.history)?
-        {
+        if let Err(difference) = backend.services.replay(&checkpoint.history)? {
             return Ok(Err(difference));
         }
         let bench = self.simulate(checkpoint.world.restore(backend.network), topology);
@@ -72,12 +69,12 @@ impl Setup<'_> {
             topology.symbols(),
             self.cancel.clone(),
         );
-        let mut testbed = self.assemble(rig, backend.server, topology);
+        let mut testbed = self.assemble(rig, backend.services, topology);
         testbed.rig.secrets.restore(&checkpoint.secrets);
         testbed.crashes.unclaimed.clone_from(&checkpoint.unclaimed);
         testbed.snapshots.taken.clone_from(&checkpoint.snapshots);
         if let Some((trace, saved)) = testbed.trace.as_mut().zip(checkpoint.trace.as_ref()) {
-            trace.restore(saved, testbed.server.as_ref());
+            trace.restore(saved, &testbed.services);
         }
         Ok(Ok(testbed))
     }

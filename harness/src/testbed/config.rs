@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::time::Duration;
 
 use shakedown_sim::WireEnd;
 
@@ -66,6 +67,8 @@ pub struct Topology<'a> {
     pub wires: &'a [[WireEnd; 2]],
     /// Where the Wi-Fi frames are written.
     pub capture: Option<&'a Path>,
+    /// The date at power-on, since 1970, unless it is the project's.
+    pub start_time: Option<Duration>,
 }
 
 impl<'a> Topology<'a> {
@@ -74,6 +77,7 @@ impl<'a> Topology<'a> {
             boards,
             wires: &[],
             capture: None,
+            start_time: None,
         }
     }
 

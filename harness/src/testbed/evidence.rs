@@ -56,9 +56,16 @@ impl Testbed {
             .with_lines("the last requests", monitor.requests.iter().cloned())
             .with_lines("the console's last lines", console);
         let has_server_error = monitor.requests.iter().any(|line| line.contains(" -> 5"));
-        match &self.server {
-            Some(server) if is_of_environment || has_server_error => server.add_output(problem),
-            _ => problem,
+        let has_programs = self.services.have_programs();
+        let is_listening = has_programs && self.rig.bench.traffic().is_listening;
+        if is_listening && !is_of_environment && self.services.is_one_web_server() {
+            let note = "virtual time does not wait for the server's own timers; if it needs them, \
+                        give it `paced = true`";
+            problem = problem.with("note", note);
+        }
+        match is_of_environment || has_server_error || is_listening {
+            true => self.services.add_output(problem),
+            false => problem,
         }
     }
 

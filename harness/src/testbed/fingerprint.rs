@@ -43,17 +43,15 @@ impl Testbed {
 
     /// Of all tables, as a snapshot would have them.
     pub(crate) fn fingerprint_rows(&mut self) -> Outcome {
-        let server = self.server.as_ref();
-        let Some(server) = server.filter(|it| it.config.database.is_some()) else {
-            return Ok(());
-        };
-        let database = server.read_database();
-        let rows = match database.and_then(|it| it.dump(None, &server.config.redact)) {
-            Err(Error::Absent(_)) => String::new(),
-            rows => rows?,
-        };
-        let text = format!("the database's rows: {:016x}", fingerprint(rows));
-        self.log.push((0, self.now(), Entry::Fingerprint(text)));
+        for server in (self.services.iter()).filter(|it| it.config.database.is_some()) {
+            let database = server.read_database();
+            let rows = match database.and_then(|it| it.dump(None, &server.config.redact)) {
+                Err(Error::Absent(_)) => String::new(),
+                rows => rows?,
+            };
+            let text = format!("the database's rows: {:016x}", fingerprint(rows));
+            self.log.push((0, self.now(), Entry::Fingerprint(text)));
+        }
         Ok(())
     }
 }

@@ -46,15 +46,15 @@ use trace::Trace;
 use crate::devices::{Crash, Entry, Rig};
 use crate::diagnostics::Outcome;
 use crate::screen::text::{Alphabet, Fonts, Reading};
-use crate::services::server::Server;
+use crate::services::{Purpose, Services};
 
-/// Boards that share one clock, and a fresh server for them.
+/// Boards that share one clock, and fresh services for them.
 ///
 /// Virtual time moves only while a method waits. A crash of any board fails the method that is
-/// running, unless it is [expected](Self::expect_reset). Dropping the testbed stops the server.
+/// running, unless it is [expected](Self::expect_reset). Dropping the testbed stops the services.
 pub struct Testbed {
     pub(crate) rig: Rig,
-    pub(crate) server: Option<Server>,
+    pub(crate) services: Services,
     pub(crate) boards: Vec<BoardConfig>,
     /// The board that a failure is about.
     pub(crate) focus: usize,
@@ -94,7 +94,17 @@ impl Testbed {
         Ok(Board::new(Operation::new(self, Error::located(index)?)))
     }
 
-    /// The project's server, and its database.
+    /// The service of this name, and its database.
+    #[track_caller]
+    pub fn service(&mut self, name: &str) -> Result<Service<'_>> {
+        let index = self.services.table.choose(Some(name), Purpose::Any);
+        let index = Error::located(index.map_err(Error::from))?;
+        let mut service = self.server();
+        service.operation.service = Some(index);
+        Ok(service)
+    }
+
+    /// The service `server`, or else the only one that can do what is asked of it.
     pub fn server(&mut self) -> Service<'_> {
         let focus = self.focus;
         Service::new(Operation::new(self, focus))
@@ -109,7 +119,7 @@ impl Testbed {
         })
     }
 
-    /// Ends every fault of every board, restores power and Wi-Fi, and starts a server that was
+    /// Ends every fault of every board, restores power and Wi-Fi, and starts the services that were
     /// killed.
     #[track_caller]
     pub fn stop_faults(&mut self) -> Result {
@@ -131,8 +141,21 @@ impl Testbed {
         });
         (0..self.boards.len()).try_for_each(|board| self.rig.device(board).set_power(true))?;
         let now = self.now();
-        let stopped = self.server.as_mut().filter(|server| !server.is_started());
-        stopped.map_or(Ok(()), |server| server.start(now))
+        for service in 0..self.services.len() {
+            if !self.services[service].is_started() {
+                self.services[service].start(now)?;
+                self.settle()?;
+            }
+        }
+        Ok(())
+    }
+
+    /// For after a service has been told something: all react, and the boards then hear of it.
+    pub(crate) fn settle(&mut self) -> Outcome {
+        if self.services.is_one_web_server() && !self.rig.bench.traffic().is_listening {
+            return Ok(());
+        }
+        self.services.settle(self.rig.now())
     }
 
     /// Runs all boards towards `deadline`, or until the board `watch` prints. A crash that is not
@@ -161,8 +184,9 @@ impl Testbed {
     /// Adds the boards' requests to the server's history.
     fn note_exchanges(&mut self) {
         for exchange in self.rig.exchanges.replace(Vec::new()).unwrap_or_default() {
-            match &mut self.server {
-                Some(server) if server.address() == exchange.server() => {
+            let mut services = self.services.iter_mut();
+            match services.find(|it| it.address() == exchange.server()) {
+                Some(server) => {
                     if let (Some(trace), None) = (&mut self.trace, exchange.stream()) {
                         trace.overhear(&exchange);
                     }
@@ -176,7 +200,7 @@ impl Testbed {
     /// Moves what the monitors have heard into the trace and the log.
     pub(crate) fn collect_log(&mut self) {
         if let Some(trace) = &mut self.trace {
-            trace.listen(&mut self.rig, self.server.as_ref());
+            trace.listen(&mut self.rig, &self.services);
         }
         for (board, monitor) in self.rig.monitors.iter_mut().enumerate() {
             (self.log).extend(monitor.log.drain(..).map(|(at, entry)| (board, at, entry)));
@@ -212,11 +236,6 @@ impl Testbed {
         Ok(reading)
     }
 
-    /// A server that has ended explains any failure better than the check that noticed.
-    pub(crate) fn check_server(&mut self) -> Outcome {
-        (self.server.as_mut()).map_or(Ok(()), |server| server.check_alive("by itself"))
-    }
-
     /// Advice, in the terms of whoever will read it.
     fn help<'a>(&self, for_scenario: &'a str, for_rust_test: &'a str) -> &'a str {
         if self.is_rust_test {
@@ -226,14 +245,9 @@ impl Testbed {
         }
     }
 
-    /// Grows whenever the server is asked, killed or started.
-    pub(crate) fn server_traffic(&self) -> usize {
-        self.server.as_ref().map_or(0, Server::history_length)
-    }
-
     /// Whether the wall clock had a say so far, so that the run may not repeat exactly.
     pub fn was_paced(&self) -> bool {
-        self.rig.bench.was_paced() || self.has_waited_for_server
+        self.rig.bench.traffic().was_paced || self.has_waited_for_server
     }
 
     /// How often the firmware has used each register that is not modelled.

@@ -69,6 +69,8 @@ pub struct Operation<'t> {
     pub board: usize,
     /// Where the diagram has several that would do.
     pub(super) part: Option<&'t str>,
+    /// Where the project has several that would do.
+    pub(crate) service: Option<usize>,
     pub(super) timeout: Option<Duration>,
     policy: Option<&'t mut dyn RunPolicy>,
     /// Whether calls are pieces of an operation that has begun, such as a step.
@@ -81,6 +83,7 @@ impl<'t> Operation<'t> {
             testbed,
             board,
             part: None,
+            service: None,
             timeout: None,
             policy: None,
             has_begun: false,
@@ -148,7 +151,7 @@ impl<'t> Operation<'t> {
             self.testbed.check_crashes_but_allowed()?;
             Ok(value)
         });
-        let outcome = self.testbed.check_server().and(outcome);
+        let outcome = self.testbed.services.check_alive().and(outcome);
         Error::located(outcome.map_err(|stop| self.testbed.explain(stop).into()))
     }
 
@@ -197,7 +200,7 @@ impl<'t> Operation<'t> {
         Ok(parts::choose(self.parts(), self.part, kind)?)
     }
 
-    fn advance(&mut self, deadline: Duration, watches_console: bool) -> Outcome {
+    pub(super) fn advance(&mut self, deadline: Duration, watches_console: bool) -> Outcome {
         let watch = watches_console.then_some(self.board);
         if let Some(policy) = &mut self.policy {
             return policy.advance(self.testbed, deadline, watch);
@@ -226,8 +229,13 @@ impl<'t> Operation<'t> {
     }
 
     /// Tries `check` until it is met or the time is up.
-    pub(super) fn wait(&mut self, poll: Poll, check: impl FnMut(&mut Self) -> Outcome) -> Outcome {
-        self.wait_up_to(self.time_limit(), poll, check)
+    pub(super) fn wait(
+        &mut self,
+        poll: Poll,
+        mut check: impl FnMut(&mut Self) -> Outcome,
+    ) -> Outcome {
+        let outcome = self.wait_up_to(self.time_limit(), poll, &mut check);
+        self.wait_for_own_timers(outcome, false, check)
     }
 
     pub fn wait_up_to(

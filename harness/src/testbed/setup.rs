@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use shakedown_sim::{BoardSpec, Network, Route, WorkerPool, World};
+use shakedown_sim::{BoardSpec, Network, Route, RouteOptions, WorkerPool, World};
 
 use super::snapshot::{Proposals, Snapshots};
 use super::stall::Stall;
@@ -15,9 +15,9 @@ use crate::devices::{Bench, Rig, Simulator};
 use crate::diagnostics::Outcome;
 use crate::diagnostics::secrets::Secrets;
 use crate::host::Cancel;
-use crate::input::endpoint::Endpoint;
 use crate::project::{Allowed, Images, Project};
-use crate::services::server::{DEFAULT_REPLY_TIMEOUT, HOST_NAME, Server};
+use crate::services::Services;
+use crate::services::server::{DEFAULT_NAME, Server};
 
 /// What the testbeds of one command have in common.
 #[derive(Clone)]
@@ -38,36 +38,32 @@ pub struct Setup<'a> {
     pub proposals: Option<Arc<Proposals>>,
 }
 
-/// A fresh server, and the network through which boards reach it.
+/// Fresh services, and the network through which boards reach them.
 pub struct Backend {
-    pub server: Option<Server>,
+    pub services: Services,
     pub network: Network,
 }
 
 impl Backend {
     /// `allowed` is what else the firmware may reach.
-    pub fn new(server: Option<Server>, allowed: &[Allowed]) -> Outcome<Self> {
-        let mut network = Network {
-            reply_timeout: DEFAULT_REPLY_TIMEOUT,
-            ..Network::default()
+    pub fn new(services: Services, allowed: &[Allowed]) -> Outcome<Self> {
+        let mut network = services.network();
+        // A server that the project only allows is treated as its own, but cannot be watched.
+        let usual = services.iter().find(|it| it.config.name == DEFAULT_NAME);
+        let options = RouteOptions {
+            title: RouteOptions::default().title,
+            in_lock_step: false,
+            is_mqtt: false,
+            ..usual.map(Server::route_options).unwrap_or_default()
         };
-        if let Some(server) = &server {
-            network.routes.push(Route {
-                host: HOST_NAME.to_owned(),
-                port: server.config.guest_port,
-                to: server.address(),
-            });
-            let hosts = server.config.hosts.iter().cloned();
-            let to = server.address();
-            (network.routes).extend(hosts.map(|Endpoint { host, port }| Route { host, port, to }));
-            network.clock_header.clone_from(&server.config.clock_header);
-            network.paced.clone_from(&server.config.paced);
-            network.reply_timeout = server.config.reply_timeout;
-        }
         for place in allowed {
-            network.routes.push(place.route()?);
+            let options = options.clone();
+            network.routes.push(Route {
+                options,
+                ..place.route()?
+            });
         }
-        Ok(Self { server, network })
+        Ok(Self { services, network })
     }
 }
 
@@ -93,9 +89,10 @@ impl<'a> Setup<'a> {
         }
     }
 
-    pub fn launch(&self) -> Outcome<Backend> {
-        let server = (self.project).launch_server(self.simulator.seed, &self.cancel)?;
-        Backend::new(server, &self.project.allow)
+    pub fn launch(&self, topology: Topology) -> Outcome<Backend> {
+        let (seed, start_time) = (self.simulator.seed, topology.start_time);
+        let services = self.project.launch(seed, start_time, &self.cancel)?;
+        Backend::new(services, &self.project.allow)
     }
 
     /// A testbed at power-on. The boards that `units` does not name are simulated.
@@ -110,9 +107,9 @@ impl<'a> Setup<'a> {
         }
         let firmware = |board: &'_ BoardConfig| board.hardware.firmware.path.clone();
         let boards = (topology.boards.iter().map(firmware)).zip(self.specs(topology));
-        let Backend { server, network } = backend;
-        let bench = MixedBench::new(boards, units, server.as_ref(), self.simulator, network)?;
-        let mut testbed = self.assemble(self.rig(Box::new(bench), topology), server, topology);
+        let Backend { services, network } = backend;
+        let bench = MixedBench::new(boards, units, &services, self.simulator, network)?;
+        let mut testbed = self.assemble(self.rig(Box::new(bench), topology), services, topology);
         testbed.has_units = true;
         Ok(testbed)
     }
@@ -129,7 +126,7 @@ impl<'a> Setup<'a> {
         if let Some(path) = topology.capture {
             super::capture(&mut world, path)?;
         }
-        Ok(self.assemble(self.rig(wrap(world), topology), backend.server, topology))
+        Ok(self.assemble(self.rig(wrap(world), topology), backend.services, topology))
     }
 
     fn specs(&self, topology: Topology) -> Vec<BoardSpec> {
@@ -157,20 +154,22 @@ impl<'a> Setup<'a> {
     pub(super) fn assemble(
         &self,
         mut rig: Rig,
-        server: Option<Server>,
+        services: Services,
         Topology { boards, .. }: Topology,
     ) -> Testbed {
         rig.exchanges = Some(Vec::new());
-        rig.secrets = (server.as_ref()).map_or_else(Secrets::default, |it| it.secrets.clone());
+        rig.secrets = services.secrets().clone();
         rig.secrets.restore(&self.secrets().save());
         let settings = boards.iter().flat_map(|board| &board.settings);
         for (name, value) in settings.flat_map(|settings| &settings.pairs) {
             rig.secrets.add_if_credential(name, value);
         }
         Testbed {
-            trace: self.is_traced.then(|| Trace::new(boards, &mut rig)),
+            trace: self
+                .is_traced
+                .then(|| Trace::new(boards, &mut rig, &services)),
             rig,
-            server,
+            services,
             boards: boards.to_vec(),
             focus: 0,
             crashes: Default::default(),

@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use super::Board;
 use super::environment::Environment;
-use crate::net::{Link, Names};
+use crate::net::{Link, Network};
 
 impl Board {
     /// The board as it is now, but with a network that never answers.
     pub fn isolated_copy(&self) -> Self {
-        let mut link = Link::new(0, Names::new(&[]), &[], 0);
+        let mut link = Link::new(0, &Network::default(), &[], 0);
         link.set_in_range(false, self.now());
         let mut outside = Environment::new(self.outside.circuit.clone(), link);
         outside.console = self.outside.console.clone();

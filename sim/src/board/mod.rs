@@ -16,7 +16,7 @@ use crate::diagram::Diagram;
 use crate::event::{Activity, Event, EventKind};
 use crate::image::Firmware;
 use crate::interconnect::{Instance, Port};
-use crate::net::{Link, Names};
+use crate::net::{Link, Network};
 use crate::random::Random;
 use crate::time::Time;
 use console::Console;
@@ -91,7 +91,12 @@ fn nth_mac(first: [u8; 6], index: usize) -> [u8; 6] {
 }
 
 impl Board {
-    pub(crate) fn new(spec: &BoardSpec, index: usize, names: Names, mut random: Random) -> Self {
+    pub(crate) fn new(
+        spec: &BoardSpec,
+        index: usize,
+        network: &Network,
+        mut random: Random,
+    ) -> Self {
         let diagram = spec.diagram.clone();
         let instance = Instance {
             mac: nth_mac(diagram.mac, index),
@@ -102,8 +107,10 @@ impl Board {
         };
         let flash = spec.firmware.flash_of(diagram.flash_size);
         let soc = AnySoc::new(diagram.chip(), flash, &instance);
-        let circuit = Circuit::new(diagram.netlist.clone(), random.fork());
-        let link = Link::new(index, names, &diagram.access_points, random.next_u64());
+        let mut netlist = diagram.netlist.clone();
+        (netlist.parts.iter_mut()).for_each(|it| it.part.set_date(network.start_time));
+        let circuit = Circuit::new(netlist, random.fork());
+        let link = Link::new(index, network, &diagram.access_points, random.next_u64());
         let mut outside = Environment::new(circuit, link);
         outside.brownout = faults::Brownout::new(random.fork());
         outside.only_port = diagram.only_port();
@@ -291,6 +298,10 @@ impl Board {
 
     pub(crate) fn link(&mut self) -> &mut Link {
         &mut self.outside.link
+    }
+
+    pub(crate) fn link_ref(&self) -> &Link {
+        &self.outside.link
     }
 
     pub(crate) fn has_connections(&self) -> bool {

@@ -1,6 +1,6 @@
 //! The names and addresses on the virtual network, which are Wokwi's.
 
-use std::net::{Ipv4Addr, SocketAddr, SocketAddrV4};
+use std::net::{Ipv4Addr, SocketAddrV4};
 
 use super::{Remote, Route};
 use crate::radio::wifi::DEFAULT_BSSID;
@@ -25,7 +25,7 @@ pub fn lease_for(board: usize) -> Ipv4Addr {
 pub struct Names {
     known: Vec<(String, Ipv4Addr)>,
     next: Ipv4Addr,
-    routes: Vec<(SocketAddrV4, SocketAddr)>,
+    routes: Vec<(SocketAddrV4, Route)>,
 }
 
 impl Names {
@@ -45,7 +45,7 @@ impl Names {
             if let Some(address) = names.assign(&route.host) {
                 names
                     .routes
-                    .push((SocketAddrV4::new(address, route.port), route.to));
+                    .push((SocketAddrV4::new(address, route.port), route.clone()));
             }
         }
         names
@@ -67,9 +67,9 @@ impl Names {
     }
 
     /// Where on the host's side an address leads.
-    pub fn route(&self, address: SocketAddrV4) -> Option<SocketAddr> {
+    pub fn route(&self, address: SocketAddrV4) -> Option<&Route> {
         let route = self.routes.iter().find(|(from, _)| *from == address);
-        route.map(|&(_, to)| to)
+        route.map(|(_, route)| route)
     }
 
     /// By name if it has one.

@@ -237,8 +237,8 @@ proptest! {
     fn whatever_a_board_sends_time_moves_on_and_only_routes_lead_out(acts in vec(act(), 1..120)) {
         // No gateway is here, so nothing is ever sent to this address.
         let to = (Ipv4Addr::LOCALHOST, 9).into();
-        let route = Route { host: "host.wokwi.internal".to_owned(), port: OPEN_PORT, to };
-        let link = Link::new(0, Names::new(&[route]), &[], 1);
+        let routes = vec![Route::new("host.wokwi.internal", OPEN_PORT, to)];
+        let link = Link::new(0, &Network { routes, ..Network::default() }, &[], 1);
         let mut station = Station { link, now: Time::ZERO, connection: 0, expected: [0; 2] };
         for act in acts {
             if !station.link.has_joined() {

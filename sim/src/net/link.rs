@@ -3,10 +3,10 @@
 
 use std::collections::VecDeque;
 
-use super::addresses::{self, Names, ROUTER_MAC};
+use super::addresses::{self, ROUTER_MAC};
 use super::faults::{Direction, Interception, NetworkFaults};
 use super::router::Router;
-use super::{FromBoard, Message, ToBoard};
+use super::{FromBoard, Message, Network, ToBoard};
 use crate::event::{Event, EventKind};
 use crate::radio::Sent;
 use crate::radio::medium::{ACK_TIMEOUT, FAST_BYTE, Payload, Transceiver, Transmission};
@@ -37,7 +37,7 @@ pub struct Link {
 
 impl Link {
     /// Without access points of its own, a board finds Wokwi-GUEST.
-    pub fn new(board: usize, names: Names, own: &[AccessPointSpec], seed: u64) -> Self {
+    pub fn new(board: usize, network: &Network, own: &[AccessPointSpec], seed: u64) -> Self {
         let guest = [AccessPointSpec::guest()];
         let access_points = if own.is_empty() { &guest } else { own };
         let mut random = Random::new(seed);
@@ -46,7 +46,7 @@ impl Link {
             in_range: true,
             access_points: access_points.iter().map(access_point).collect(),
             next_beacon: Time::ZERO,
-            router: Router::new(addresses::lease_for(board), names, seed),
+            router: Router::new(addresses::lease_for(board), network, seed),
             downlink: VecDeque::new(),
             from_gateway: VecDeque::new(),
             radio: Transceiver::default(),

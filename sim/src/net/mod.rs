@@ -12,51 +12,20 @@ mod fuzz;
 mod gateway;
 mod link;
 mod router;
+mod routes;
 
-use std::net::{SocketAddr, SocketAddrV4};
-use std::time::Duration;
+use std::net::SocketAddrV4;
 
 use crate::radio::medium;
 use crate::time::Time;
 pub use addresses::Names;
-pub use gateway::{Delivery, Exchange, Gateway, GatewayError};
+pub use gateway::{Caller, Deliveries, Exchange, Gateway, GatewayError, Host, Receiver, Traffic};
 pub use link::Link;
+pub use routes::{Network, Route, RouteOptions};
 
 /// How long after a request its answer arrives.
 pub const LATENCY: Time = medium::SYNC_INTERVAL;
 const NOT_ALLOWED: &str = "`allow` does not list it";
-
-/// What firmware can reach, and how.
-#[derive(Clone, Debug)]
-pub struct Network {
-    /// For TCP and UDP. Any other connection is refused, and any other datagram dropped.
-    pub routes: Vec<Route>,
-    /// A header in which every HTTP request gets the virtual time, in milliseconds.
-    pub clock_header: Option<String>,
-    /// Paths that start with one of these are long polls: virtual time goes on while they wait.
-    pub paced: Vec<String>,
-    /// How long a server may stay silent, by the wall clock.
-    pub reply_timeout: Duration,
-}
-
-impl Default for Network {
-    fn default() -> Self {
-        Self {
-            routes: Vec::new(),
-            clock_header: None,
-            paced: Vec::new(),
-            reply_timeout: Duration::from_secs(10),
-        }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Route {
-    /// As the firmware asks for it: `host.wokwi.internal`, another name, or an IPv4 address.
-    pub host: String,
-    pub port: u16,
-    pub to: SocketAddr,
-}
 
 /// What happened on one of a board's connections, or is to happen.
 #[derive(Clone, Debug, PartialEq)]

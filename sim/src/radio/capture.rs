@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::medium::Transmission;
 use super::wifi::BEACON_INTERVAL;
 use super::wifi::frame::{BEACON, Frame, Mac};
-use crate::time::{EPOCH, Time};
+use crate::time::Time;
 
 const MAGIC_FOR_MICROSECONDS: u32 = 0xa1b2_c3d4;
 const VERSION_2_4: u32 = 0x0004_0002;
@@ -19,6 +19,7 @@ const BAND_2_GHZ: u16 = 0x0080;
 
 pub struct Capture {
     file: Box<dyn Write + Send>,
+    start_time: Duration,
     /// By time and board.
     pending: Vec<((Time, usize), Transmission)>,
     /// Each board has a copy of its access points. The file gets one beacon for them all.
@@ -33,7 +34,7 @@ fn megahertz(channel: u8) -> u16 {
 }
 
 impl Capture {
-    pub fn new(mut file: Box<dyn Write + Send>) -> io::Result<Self> {
+    pub fn new(mut file: Box<dyn Write + Send>, start_time: Duration) -> io::Result<Self> {
         let header = [
             MAGIC_FOR_MICROSECONDS,
             VERSION_2_4,
@@ -46,6 +47,7 @@ impl Capture {
         file.flush()?;
         Ok(Self {
             file,
+            start_time,
             pending: Vec::new(),
             last_beacons: BTreeMap::new(),
         })
@@ -74,7 +76,7 @@ impl Capture {
             }
             let channel = [megahertz(channel), BAND_2_GHZ].map(u16::to_le_bytes);
             let record = [&RADIOTAP, channel.as_flattened(), &frame].concat();
-            let (date, length) = (EPOCH + Duration::from(at), record.len() as u32);
+            let (date, length) = (self.start_time + Duration::from(at), record.len() as u32);
             let header = [date.as_secs() as u32, date.subsec_micros(), length, length];
             bytes.extend(header.map(u32::to_le_bytes).as_flattened());
             bytes.extend(record);

@@ -1,5 +1,6 @@
 //! Several boards on one clock and one network.
 
+mod gateway;
 mod pool;
 mod saved;
 mod wires;
@@ -10,7 +11,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::board::{Board, BoardSpec, PartError};
-use crate::net::{Delivery, Exchange, Gateway, GatewayError, LATENCY, Network};
+use crate::net::{Exchange, Gateway, GatewayError, LATENCY, Network, Traffic};
 use crate::radio::{Capture, medium};
 use crate::random::Random;
 use crate::time::Time;
@@ -19,9 +20,6 @@ pub use pool::WorkerPool;
 pub use saved::SavedWorld;
 pub use wires::WireEnd;
 use wires::Wires;
-
-/// A paced connection is not read while its board has this much still to take.
-const MAX_BACKLOG: usize = 64 * 1024;
 
 /// Boards run apart for a few milliseconds, and then synchronize at the gateway. How a caller cuts
 /// the run into calls changes nothing in it, and nor does the number of threads.
@@ -40,7 +38,7 @@ impl World {
     /// Switches the boards on. All that is random in the run follows from `seed`.
     pub fn new(seed: u64, boards: &[BoardSpec], network: Network) -> Self {
         let (gateway, mut random) = (Gateway::new(network), Random::new(seed));
-        let board = |(index, spec)| Board::new(spec, index, gateway.names().clone(), random.fork());
+        let board = |(index, spec)| Board::new(spec, index, gateway.network(), random.fork());
         Self {
             now: Time::ZERO,
             boards: boards.iter().enumerate().map(board).map(Box::new).collect(),
@@ -75,7 +73,7 @@ impl World {
 
     /// From now on, writes every Wi-Fi frame to `file`, in pcap's format.
     pub fn capture(&mut self, file: impl Write + Send + 'static) -> io::Result<()> {
-        self.capture = Some(Capture::new(Box::new(file))?);
+        self.capture = Some(Capture::new(Box::new(file), self.start_time())?);
         for board in &mut self.boards {
             board.link().recording = Some(Vec::new());
         }
@@ -97,9 +95,18 @@ impl World {
         self.now.into()
     }
 
-    /// Whether traffic was paced to the wall clock, so that the run may not repeat exactly.
+    /// The date when virtual time was zero, since 1970.
+    pub fn start_time(&self) -> Duration {
+        self.gateway.network().start_time
+    }
+
+    /// Whether traffic followed the wall clock, so that the run may not repeat exactly.
     pub fn was_paced(&self) -> bool {
-        self.gateway.was_paced()
+        self.traffic().was_paced
+    }
+
+    pub fn traffic(&self) -> Traffic {
+        self.gateway.traffic()
     }
 
     pub fn board(&self, index: usize) -> &Board {
@@ -119,8 +126,10 @@ impl World {
     ) -> Result<(), GatewayError> {
         let faults = |world: &Self| world.boards.iter().map(|it| it.faults()).sum::<usize>();
         let (deadline, known_faults) = (Time::from(deadline).min(Time::LAST), faults(self));
+        self.look_at_host()?;
         while self.now < deadline && faults(self) == known_faults {
-            let stopped = self.run_boards(deadline.min(self.quiet_until() + LATENCY), watch);
+            let horizon = (self.quiet_until() + LATENCY).min(self.gateway.next_timer());
+            let stopped = self.run_boards(deadline.min(horizon), watch);
             self.write_capture()?;
             self.synchronize()?;
             if stopped {
@@ -181,44 +190,5 @@ impl World {
         }
         let written = capture.write_until(self.now);
         written.map_err(|error| GatewayError::Capture(error.to_string()))
-    }
-
-    fn synchronize(&mut self) -> Result<(), GatewayError> {
-        let mut messages = Vec::new();
-        for (index, board) in self.boards.iter_mut().enumerate() {
-            messages.extend(std::iter::from_fn(|| {
-                Some((index, board.link().take_message(self.now)?))
-            }));
-        }
-        messages.sort_by_key(|(board, message)| (message.at, *board));
-        for (board, message) in messages {
-            let delivery = self.gateway.handle(board, message)?;
-            self.deliver(board, delivery);
-        }
-        if self.gateway.pace(self.now) {
-            for board in 0..self.boards.len() {
-                let link = self.boards[board].link();
-                if link.backlog() < MAX_BACKLOG {
-                    let delivery = self.gateway.collect(board, link.has_joined(), self.now);
-                    self.deliver(board, delivery);
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn deliver(&mut self, board: usize, delivery: Delivery) {
-        if let Some(kept) = &mut self.exchanges {
-            kept.extend(delivery.exchanges);
-        }
-        let link = self.boards[board].link();
-        delivery
-            .messages
-            .into_iter()
-            .for_each(|message| link.post(message));
-        delivery
-            .events
-            .into_iter()
-            .for_each(|(at, event)| link.report(at, event));
     }
 }

@@ -12,11 +12,7 @@ use crate::talk::{Talkers, talker};
 
 /// A board on Wokwi-GUEST, which finds `to` at `service.example:5000`.
 fn online(to: Option<SocketAddr>) -> Talkers {
-    let route = |to| Route {
-        host: "service.example".to_owned(),
-        port: 5000,
-        to,
-    };
+    let route = |to| Route::new("service.example", 5000, to);
     let routes = to.into_iter().map(route).collect();
     let mut talkers = Talkers::new(
         &[talker(&[])],

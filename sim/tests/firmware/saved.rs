@@ -5,7 +5,7 @@ use std::time::Duration;
 use shakedown_sim::{Event, EventKind, Network, World};
 
 use crate::wifi::serving;
-use crate::{Bench, TIMEOUT, bare};
+use crate::{Bench, bare};
 
 fn server(body: &str) -> Network {
     serving(body.to_owned(), Duration::ZERO)
@@ -37,7 +37,7 @@ fn a_restored_world_goes_on_as_the_saved_one_does() {
     let [exchange] = &world.take_exchanges()[..] else {
         panic!("there was one request");
     };
-    let repeat = |body| exchange.replay(server(body).routes[0].to, TIMEOUT);
+    let repeat = |body| exchange.replay(server(body).routes[0].to, &Default::default());
     assert_eq!(repeat("hi"), Ok(()));
     assert_eq!(repeat("ho"), Err("GET /hello".to_owned()));
 

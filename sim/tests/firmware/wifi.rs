@@ -20,13 +20,8 @@ pub fn serving(body: String, pause: Duration) -> Network {
             }
         }
     });
-    let host = "host.wokwi.internal".to_owned();
     Network {
-        routes: vec![Route {
-            host,
-            port: 8080,
-            to,
-        }],
+        routes: vec![Route::new("host.wokwi.internal", 8080, to)],
         ..Network::default()
     }
 }

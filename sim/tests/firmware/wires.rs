@@ -62,7 +62,8 @@ fn a_pulse_keeps_its_length_whatever_the_slices() {
         (measured, talkers.world.now())
     });
     let micros: u32 = whole.0.split_whitespace().nth(1).unwrap().parse().unwrap();
-    assert!((250..254).contains(&micros), "{micros}");
+    // Each of the two readings is rounded down.
+    assert!((249..254).contains(&micros), "{micros}");
     assert_eq!(whole, sliced);
 }
 

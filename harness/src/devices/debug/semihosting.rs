@@ -37,8 +37,6 @@ const REFUSED: u32 = u32::MAX;
 const EACCES: u32 = 13;
 const CONSOLE_NAME: &[u8] = b":tt";
 const CONSOLE_HANDLE: u32 = 1;
-/// 2026-01-01, when virtual time begins.
-const EPOCH: u64 = 1_767_225_600;
 const MICROSECONDS: u32 = 1_000_000;
 /// More than the chip's flash and RAM can hold in one piece.
 const MAX_LENGTH: u32 = 8 << 20;
@@ -48,6 +46,8 @@ pub struct Semihosting {
     /// Only a test has one.
     command_line: Option<String>,
     reboots_left: u32,
+    /// The date when virtual time is zero, since 1970.
+    pub start_time: Duration,
     /// When the firmware first asked for its command line.
     pub started_at: Option<Duration>,
     pub listing: Option<Vec<u8>>,
@@ -173,7 +173,7 @@ impl Semihosting {
             READC | SEEK..=RENAME | SYSTEM | HEAPINFO => REFUSED,
             ERRNO => EACCES,
             CLOCK => (now.as_millis() / 10) as u32,
-            TIME => (EPOCH + now.as_secs()) as u32,
+            TIME => (self.start_time + now).as_secs() as u32,
             TICKFREQ => MICROSECONDS,
             ELAPSED => {
                 debugger.write(argument, &(now.as_micros() as u64).to_le_bytes())?;

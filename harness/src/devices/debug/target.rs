@@ -178,7 +178,7 @@ impl Bench for Target {
         self.board.bench.take_exchanges()
     }
 
-    fn was_paced(&self) -> bool {
-        self.board.bench.was_paced()
+    fn traffic(&self) -> shakedown_sim::Traffic {
+        self.board.bench.traffic()
     }
 }

@@ -12,6 +12,7 @@ use super::proxy::Upstream;
 use crate::devices::{Bench, Device, Simulator};
 use crate::diagnostics::Outcome;
 use crate::host::threads::map_in_parallel;
+use crate::services::Services;
 use crate::services::server::Server;
 
 /// The longest between two looks at a unit, which leaves its firmware time for its own work.
@@ -34,18 +35,21 @@ impl MixedBench {
             is_physical,
             leases,
         }: Allocation,
-        server: Option<&Server>,
+        services: &Services,
         simulator: Simulator,
         network: Network,
     ) -> Outcome<Self> {
-        let address = server.map(|server| (server.address(), server.config.clock_header.clone()));
-        let upstream = || {
-            address
-                .clone()
-                .map(|(address, header)| Upstream::new(address, header))
-        };
+        let exposed = services.iter().filter(|it| it.config.is_exposed());
+        let upstream =
+            |it: &Server| Upstream::new(it.address(), it.route_options(), services.settler());
+        let upstreams = || Vec::from_iter(exposed.clone().map(upstream));
         let is_shared = leases.iter().any(|lease| lease.pool.is_single_file);
-        let shared = upstream().filter(|_| is_shared);
+        let shared = is_shared.then(upstreams);
+        let upstreams = Vec::from_iter(
+            leases
+                .iter()
+                .map(|_| shared.clone().unwrap_or_else(upstreams)),
+        );
         let (mut physical, mut simulated, mut places) = (Vec::new(), Vec::new(), Vec::new());
         for ((path, spec), is_physical) in boards.zip(is_physical) {
             if is_physical {
@@ -57,10 +61,10 @@ impl MixedBench {
             }
         }
         let physical = (physical.iter()).map(|(image, diagram)| (image, diagram));
-        let start = |(lease, board)| Live::start(lease, board, shared.clone().or_else(upstream));
+        let start = |((lease, board), upstreams)| Live::start(lease, board, upstreams);
         let mut bench = Self {
             now: Duration::ZERO,
-            units: map_in_parallel(leases.into_iter().zip(physical), start)?,
+            units: map_in_parallel(leases.into_iter().zip(physical).zip(upstreams), start)?,
             world: simulator.world(&simulated, &[], network)?,
             places,
         };
@@ -137,7 +141,10 @@ impl Bench for MixedBench {
         of_units.chain(self.world.take_exchanges()).collect()
     }
 
-    fn was_paced(&self) -> bool {
-        true
+    fn traffic(&self) -> shakedown_sim::Traffic {
+        shakedown_sim::Traffic {
+            was_paced: true,
+            ..Default::default()
+        }
     }
 }

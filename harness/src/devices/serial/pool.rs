@@ -15,7 +15,8 @@ use super::{BenchFile, Bind, Layout, Preparation, Unit, WipeRules, trouble};
 use crate::diagnostics::{Diagnostic, Outcome, Problem, counted};
 use crate::host::threads::map_in_parallel;
 use crate::lock;
-use crate::services::server::HOST_NAME;
+use crate::services::ServiceTable;
+use crate::services::server::{DEFAULT_NAME, HOST_NAME, ServerConfig};
 
 /// How a run uses its units.
 pub struct Usage {
@@ -29,7 +30,8 @@ pub struct Usage {
 /// A unit, and what stays with it for the whole run.
 pub(super) struct PooledUnit {
     pub unit: Unit,
-    pub proxy: Option<Arc<Proxy>>,
+    /// For each service that firmware can reach, in their order.
+    pub proxies: Vec<Arc<Proxy>>,
 }
 
 struct Inventory {
@@ -59,6 +61,8 @@ pub struct Pool {
     pub is_single_file: bool,
     pub password: String,
     ssid: Option<String>,
+    /// For each proxy, the setting that tells the firmware of it.
+    proxy_settings: Vec<Option<String>>,
     /// What units call this machine.
     host: String,
     pub usage: Usage,
@@ -68,11 +72,11 @@ pub struct Pool {
 }
 
 impl Pool {
-    /// `bind` is what `--bind` says, and counts only if the project `has_server`.
+    /// `bind` is what `--bind` says, and counts only if firmware can reach any of the `services`.
     pub fn new(
         units: Vec<Unit>,
         bench: &BenchFile,
-        (bind, has_server): (Option<Bind>, bool),
+        (bind, services): (Option<Bind>, &ServiceTable),
         usage: Usage,
     ) -> Outcome<Arc<Self>> {
         let (ssid, password) = bench.network()?.unzip();
@@ -80,6 +84,9 @@ impl Pool {
             .or(bench.host)
             .unwrap_or(Bind(Ipv4Addr::LOCALHOST, None));
         let port = port.or(bench.host.and_then(|host| host.1));
+        bench.check_ports(services)?;
+        let exposed = Vec::from_iter(services.iter().filter(|it| it.is_exposed()));
+        let has_server = !exposed.is_empty();
         let host = match bench.host.map_or(address, |host| host.0) {
             // Only a simulated board can reach the host's loopback, and it does so by this name.
             host if host.is_loopback() => HOST_NAME.to_owned(),
@@ -89,18 +96,25 @@ impl Pool {
             }
             host => host.to_string(),
         };
-        let (mut pooled_units, mut shared) = (Vec::new(), None);
+        let is_usual = |it: &ServerConfig| it.name == DEFAULT_NAME || exposed.len() == 1;
+        let fixed = |it: &ServerConfig| bench.port_of(&it.name).or(port.filter(|_| is_usual(it)));
+        let setting = |it: &&Arc<ServerConfig>| {
+            (it.name == DEFAULT_NAME || bench.port_of(&it.name).is_none()).then(|| it.name.clone())
+        };
+        let is_single_file = !units.is_empty() && exposed.iter().any(|it| fixed(it).is_some());
+        let mut pooled_units = Vec::<PooledUnit>::new();
         for unit in units {
-            let listen = || Proxy::listen(address, port).map(Arc::new);
-            let proxy = has_server
-                .then(|| shared.take().map_or_else(listen, Ok))
-                .transpose()?;
-            shared = proxy.clone().filter(|_| port.is_some());
-            pooled_units.push(PooledUnit { unit, proxy });
+            let listen = |it: &&Arc<ServerConfig>| Proxy::listen(address, fixed(it)).map(Arc::new);
+            let proxies = match pooled_units.first().filter(|_| is_single_file) {
+                Some(first) => first.proxies.clone(),
+                None => exposed.iter().map(listen).collect::<Outcome<_>>()?,
+            };
+            pooled_units.push(PooledUnit { unit, proxies });
         }
         Ok(Arc::new(Self {
             size: pooled_units.len(),
-            is_single_file: shared.is_some(),
+            is_single_file,
+            proxy_settings: exposed.iter().map(setting).collect(),
             password: password.unwrap_or_default(),
             ssid,
             host,
@@ -118,7 +132,7 @@ impl Pool {
     /// Whether there is a real unit that has been given no way to the server.
     pub fn is_cut_off(&self) -> bool {
         let is_real = |it: &PooledUnit| {
-            it.proxy.is_some() && it.unit.port().is_some_and(|at| at.usb.is_some())
+            !it.proxies.is_empty() && it.unit.port().is_some_and(|at| at.usb.is_some())
         };
         self.host == HOST_NAME && lock(&self.inventory).free.iter().any(is_real)
     }
@@ -172,16 +186,16 @@ impl Pool {
         results.into_iter().flatten().flatten().collect()
     }
 
-    /// What a unit must be told to reach its scenario's server.
+    /// What a unit must be told to reach its scenario's services.
     pub(super) fn settings(&self, pooled: &PooledUnit) -> BTreeMap<String, String> {
         let network = self
             .ssid
             .iter()
             .flat_map(|ssid| [("ssid", ssid.clone()), ("password", self.password.clone())]);
-        let server = pooled
-            .proxy
-            .iter()
-            .map(|proxy| ("server", format!("{}:{}", self.host, proxy.port)));
+        let proxies = self.proxy_settings.iter().zip(&pooled.proxies);
+        let server = proxies.filter_map(|(name, proxy)| {
+            Some((name.as_deref()?, format!("{}:{}", self.host, proxy.port)))
+        });
         network
             .chain(server)
             .map(|(key, value)| (key.to_owned(), value))

@@ -1,4 +1,4 @@
-//! The address at which units find whichever server belongs to their scenario.
+//! The address at which units find whichever service belongs to their scenario.
 
 use std::collections::VecDeque;
 use std::io::{self, Read, Write};
@@ -8,19 +8,21 @@ use std::thread;
 use std::time::Duration;
 
 use shakedown_http::{self as http, Parsed};
-use shakedown_sim::{EventKind, Exchange};
+use shakedown_sim::{EventKind, Exchange, Host, RouteOptions};
 
 use super::trouble;
 use crate::diagnostics::{Outcome, cause};
 use crate::lock;
+use crate::services::Settler;
 
 /// A request that is longer goes through as it comes, without the clock.
 const MAX_REQUEST: usize = 16 << 20;
 
-/// One scenario's server. Dropping the last handle ends the connections to it.
+/// One service of a scenario. Dropping the last handle ends the connections to it.
 pub struct Upstream {
     address: SocketAddr,
-    clock_header: Option<String>,
+    options: RouteOptions,
+    settler: Arc<Settler>,
     /// The scenario's time.
     pub now: Mutex<Duration>,
     /// The requests that have been answered, or never will be.
@@ -31,10 +33,11 @@ pub struct Upstream {
 }
 
 impl Upstream {
-    pub fn new(address: SocketAddr, clock_header: Option<String>) -> Arc<Self> {
+    pub fn new(address: SocketAddr, options: RouteOptions, settler: &Arc<Settler>) -> Arc<Self> {
         Arc::new(Self {
             address,
-            clock_header,
+            options,
+            settler: Arc::clone(settler),
             now: Mutex::default(),
             requests: Mutex::default(),
             exchanges: Mutex::default(),
@@ -102,6 +105,7 @@ fn serve(client: TcpStream, upstream: &Weak<Upstream>) -> Option<()> {
         upstream.address
     })?;
     let server = TcpStream::connect(address).ok()?;
+    (upstream.upgrade()?.settler).board_connects(server.local_addr().ok()?);
     server
         .set_nodelay(true)
         .and(client.set_nodelay(true))
@@ -151,7 +155,7 @@ fn carry_requests(
         let upstream = upstream.upgrade().ok_or(io::ErrorKind::NotConnected)?;
         upstream.keep(server, [chunk, &[]]);
         // Only a request that gets the clock has to be held back until it is whole.
-        let clock_header = upstream.clock_header.as_ref().filter(|_| is_http);
+        let clock_header = upstream.options.clock_header.as_ref().filter(|_| is_http);
         let mut ready = if clock_header.is_some() {
             Vec::new()
         } else {
@@ -212,7 +216,11 @@ mod tests {
     fn a_request_gets_the_clock_and_its_connection_ends_with_the_scenario() {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap();
         let proxy = Proxy::listen(Ipv4Addr::LOCALHOST, None).unwrap();
-        let upstream = Upstream::new(listener.local_addr().unwrap(), Some("X-Time".into()));
+        let options = RouteOptions {
+            clock_header: Some("X-Time".into()),
+            ..RouteOptions::default()
+        };
+        let upstream = Upstream::new(listener.local_addr().unwrap(), options, &Arc::default());
         *lock(&upstream.now) = Duration::from_millis(1234);
         proxy.lead_to(&upstream);
         let connect = || TcpStream::connect((Ipv4Addr::LOCALHOST, proxy.port)).unwrap();

@@ -36,7 +36,7 @@ pub struct Secrets(Arc<Shared>);
 #[derive(Default)]
 struct Shared {
     values: Mutex<Values>,
-    source: Mutex<Option<Source>>,
+    sources: Mutex<Vec<Source>>,
 }
 
 impl Secrets {
@@ -84,14 +84,18 @@ impl Secrets {
         (secrets.filter(|it| it.len() >= MIN_LENGTH_BY_NAME)).for_each(|it| self.add(&it));
     }
 
-    pub fn set_source(&self, source: Option<Source>) {
-        *lock(&self.0.source) = source;
+    pub fn add_source(&self, source: Source) {
+        lock(&self.0.sources).push(source);
     }
 
-    /// Asks the source for news.
+    pub fn forget_sources(&self) {
+        lock(&self.0.sources).clear();
+    }
+
+    /// Asks the sources for news.
     pub fn refresh(&self, insists: bool) {
-        let new = lock(&self.0.source).as_mut().map(|source| source(insists));
-        new.iter().flatten().for_each(|value| self.add(value));
+        let new = Vec::from_iter(lock(&self.0.sources).iter_mut().flat_map(|it| it(insists)));
+        new.iter().for_each(|value| self.add(value));
     }
 
     pub fn save(&self) -> Values {

@@ -1,5 +1,6 @@
 //! Programs that we start, and temporary folders. None outlives us, however we end.
 
+pub mod activity;
 mod program;
 mod supervisor;
 

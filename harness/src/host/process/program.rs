@@ -6,6 +6,7 @@ use std::process::{Child, ChildStdin, Stdio};
 use std::sync::{Mutex, mpsc};
 use std::thread;
 
+use super::activity;
 use super::supervisor::{self, Order, Report};
 use crate::diagnostics::{Outcome, Problem, Stop, cause};
 use crate::host::{Cancel, system};
@@ -85,6 +86,11 @@ impl Program {
         Ok((program, input))
     }
 
+    /// The process from which all of the program's descend.
+    pub fn supervisor(&self) -> u32 {
+        self.supervisor.id()
+    }
+
     /// Takes the supervisor's last word, or the lack of one.
     fn hear(&mut self, report: Option<Report>) {
         self.end.get_or_insert_with(|| match report {
@@ -95,7 +101,12 @@ impl Program {
 
     /// How it has ended, if it has.
     pub fn exit_status(&mut self) -> Option<String> {
-        let report = lock(&self.reports).try_recv();
+        // Where it can be seen to have gone, the answer does not depend on how soon we are told.
+        let has_gone = |leader| activity::is_visible() && !activity::exists(leader);
+        let report = match self.end.is_none() && self.leader.is_some_and(has_gone) {
+            true => lock(&self.reports).recv().map_err(mpsc::TryRecvError::from),
+            false => lock(&self.reports).try_recv(),
+        };
         if !matches!(report, Err(mpsc::TryRecvError::Empty)) {
             self.hear(report.ok());
         }

@@ -190,5 +190,5 @@ impl Share<'_> {
 
 /// Requests that were made again in vain would then have left their rows behind.
 fn shares_database(session: &Session) -> bool {
-    (session.testbed.server.as_ref()).is_some_and(|server| server.config.shares_database())
+    session.testbed.services.table.share_a_database()
 }

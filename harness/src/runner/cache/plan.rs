@@ -67,12 +67,14 @@ fn same_boot(a: &Scenario, b: &Scenario) -> bool {
         boards,
         wires,
         capture,
+        start_time,
         steps: _,
         saved: _,
         exploration: _,
     } = a;
     capture.is_none()
         && b.capture.is_none()
+        && *start_time == b.start_time
         && *wires == b.wires
         && all_same(boards, &b.boards, same_board)
 }

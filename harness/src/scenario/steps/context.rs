@@ -9,11 +9,12 @@ use crate::input::schema::Key;
 use crate::input::schema::Shape::Text;
 use crate::input::yaml::{Node, Template};
 use crate::project::Project;
-use crate::services::server::{self, ServerConfig};
+use crate::services::Purpose;
 use crate::testbed::parts::{self, PartKind};
 use crate::testbed::snapshot;
 
 pub const PART: Key = Key("part", Text, "Its id, if the diagram has several.");
+pub const SERVICE: Key = Key("service", Text, "Its name, if the project has several.");
 pub const PART_ID: Key = Key("part-id!", Text, "The part's id in the diagram.");
 pub const SNAPSHOT_NAME: Key = Key("name!", Text, "The snapshot's name, which its file gets.");
 
@@ -40,8 +41,15 @@ impl<'a> Context<'a> {
         }
     }
 
-    pub(super) fn server(&self, step: &Node) -> Result<&ServerConfig> {
-        step.place(self.project.server.as_deref().ok_or_else(server::missing))
+    /// The service that `name` names, or else the usual one for this purpose.
+    pub(super) fn service(
+        &self,
+        step: &Node,
+        name: Option<&Node>,
+        purpose: Purpose,
+    ) -> Result<usize> {
+        let text = name.map(Node::text).transpose()?;
+        (name.unwrap_or(step)).place(self.project.services.choose(text.as_deref(), purpose))
     }
 
     /// Checks a snapshot's name, and notes that its file is in use.

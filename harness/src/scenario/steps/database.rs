@@ -1,11 +1,12 @@
 //! The server's database.
 
-use super::context::SNAPSHOT_NAME;
+use super::context::{SERVICE, SNAPSHOT_NAME};
 use super::{Action, Context, StepType, Target, action};
 use crate::diagnostics::{Diagnostic, Result};
 use crate::input::schema::Key;
 use crate::input::schema::Shape::{Any, Either, Escaped, Keys, List, Several, Text};
 use crate::input::yaml::Node;
+use crate::services::Purpose;
 use crate::services::database::{Expected, Value};
 use crate::testbed::{Kind, snapshot};
 
@@ -45,35 +46,33 @@ const SQL_KEYS: &[Key] = &[
     Key("query!", Escaped, "One statement, which only reads."),
     Key("params", Any, "The values of its placeholders."),
     Key("rows!", List(&List(&Any)), "Each a list of values; in any order, unless the query has `order by`."),
+    SERVICE,
 ];
 
 const SNAPSHOT_KEYS: &[Key] = &[
     SNAPSHOT_NAME,
     Key("tables", Several(&Text), "Default: all."),
+    SERVICE,
 ];
 
-fn require_database(node: &Node, context: &Context) -> Result<()> {
-    if context.server(node)?.database.is_some() {
-        return Ok(());
-    }
-    let error = node.error("this step needs the server's database, and the project names none");
-    Err(error.help("add `database` to [shakedown.server] in wokwi.toml"))
+fn service(node: &Node, context: &Context) -> Result<usize> {
+    context.service(node, node.get(SERVICE.name()), Purpose::Database)
 }
 
 fn snapshot_rows(node: &Node, context: &mut Context) -> Result<Action> {
-    require_database(node, context)?;
+    let service = service(node, context)?;
     let name = context.snapshot_name(node.main(SNAPSHOT_KEYS)?, snapshot::ROWS)?;
     let tables: Option<Vec<_>> = node.optional("tables", |list| {
         list.some_items()?.iter().map(Node::text).collect()
     })?;
     action(move |board, _| {
         let tables = Vec::from_iter(tables.iter().flatten().map(String::as_str));
-        board.server().snapshot_db(&name, &tables)
+        board.service(service).snapshot_db(&name, &tables)
     })
 }
 
 fn rows(node: &Node, context: &mut Context) -> Result<Action> {
-    require_database(node, context)?;
+    let service = service(node, context)?;
     node.allow(SQL_KEYS)?;
     node.refuse_cut_texts()?;
     let query = node.require("query")?.template()?.clone();
@@ -91,7 +90,11 @@ fn rows(node: &Node, context: &mut Context) -> Result<Action> {
         let params = Vec::from_iter(params.iter().map(|node| Value::from_node(node, saved)));
         let row = |row: &Vec<Node>| row.iter().map(|node| Expected::new(node, saved)).collect();
         let (sql, rows) = (query.render_escaped(saved, escape), rows.iter().map(row));
-        Ok((board.operation).wait_for_rows(&sql, &params, &Vec::from_iter(rows))?)
+        Ok((board.service(service).operation).wait_for_rows(
+            &sql,
+            &params,
+            &Vec::from_iter(rows),
+        )?)
     })
 }
 

@@ -15,6 +15,7 @@ mod screenshot;
 mod server;
 mod sound;
 mod supply;
+mod switch;
 mod text;
 mod touch;
 
@@ -52,7 +53,7 @@ pub const TYPES: &[StepType] = &[
     faults::POWER,
     supply::SUPPLY,
     faults::WIFI,
-    server::SERVER,
+    switch::SERVER,
     network::NETWORK,
     faults::CONTACT,
     faults::I2C,

@@ -2,6 +2,7 @@
 
 use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode};
 
+use super::context::SERVICE;
 use super::pattern::{PatternTemplate, REGEX, TEXT};
 use super::{Action, Context, Detail, StepType, Target, action};
 use crate::diagnostics::{Outcome, Problem, Result};
@@ -9,6 +10,7 @@ use crate::input::schema::Key;
 use crate::input::schema::Shape::{Any, Count, Either, Escaped, Keys, Named, Text, Words};
 use crate::input::values::{header_name, request_path};
 use crate::input::yaml::{Entry, Node, Saved, Template};
+use crate::services::Purpose;
 use crate::testbed::{HttpRequest, Kind};
 
 pub const HTTP: StepType = StepType::new(
@@ -31,21 +33,12 @@ pub const EXPECT_NO_REPLY: StepType = StepType::new(
     forbid_reply,
 )
 .on(Target::Server);
-pub const SERVER: StepType = StepType::new(
-    Key(
-        "server",
-        Words(&["kill", "start", "restart"]),
-        "Kills or starts the server.",
-    ),
-    Kind::Other,
-    switch,
-)
-.on(Target::Server);
 
 const METHODS: [&str; 7] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"];
 #[rustfmt::skip]
 const HTTP_KEYS: &[Key] = &[
     Key("path!", Escaped, "Starts with `/`."),
+    Key("to", Text, "A service's name, if the project has several."),
     Key("method", Words(&METHODS), "Default: POST with `json`, else GET."),
     Key("headers", Named(&Text), "The request's headers."),
     Key("json", Any, "The request's body."),
@@ -57,6 +50,7 @@ const HTTP_KEYS: &[Key] = &[
 const REPLY_KEYS: &[Key] = &[
     TEXT,
     REGEX,
+    SERVICE,
     Key(
         "path",
         Text,
@@ -96,7 +90,7 @@ fn request(node: &Node, context: &mut Context) -> Result<Action> {
     context
         .saved
         .extend(save.iter().map(|(name, _)| name.clone()));
-    context.server(node)?;
+    let service = context.service(node, node.get("to"), Purpose::Http)?;
     let path = node.main(HTTP_KEYS)?;
     if !path.template()?.to_string().starts_with(['/', '$']) {
         return Err(path.mismatch("a path that starts with `/`"));
@@ -122,7 +116,7 @@ fn request(node: &Node, context: &mut Context) -> Result<Action> {
         is_get: exchange.method == "GET",
     };
     action(move |board, saved| {
-        let body = board.server().http(&exchange.request(saved)?)?;
+        let body = board.service(service).http(&exchange.request(saved)?)?;
         if !exchange.save.is_empty() {
             let reply: serde_json::Value = body.parse().unwrap_or_default();
             for (name, pointer) in &exchange.save {
@@ -190,27 +184,12 @@ impl Exchange {
 }
 
 fn forbid_reply(node: &Node, context: &mut Context) -> Result<Action> {
-    context.server(node)?;
+    let service = context.service(node, node.get(SERVICE.name()), Purpose::Http)?;
     let template = PatternTemplate::read(node, REPLY_KEYS, context)?;
     let path = (node.optional("path", request_path)?).unwrap_or("/".to_owned());
-    action(move |board, saved| board.server().expect_no_reply(&path, template.fill(saved)?))
-}
-
-fn switch(node: &Node, context: &mut Context) -> Result<Action> {
-    context.server(node)?;
-    let (kills, starts) = node.choice(&[
-        ("kill", (true, false)),
-        ("start", (false, true)),
-        ("restart", (true, true)),
-    ])?;
-    action(move |board, _| {
-        if kills {
-            board.server().kill()?;
-        }
-        if starts {
-            board.server().start()
-        } else {
-            Ok(())
-        }
+    action(move |board, saved| {
+        board
+            .service(service)
+            .expect_no_reply(&path, template.fill(saved)?)
     })
 }

@@ -1,7 +1,8 @@
-//! The project's `[shakedown.server]`.
+//! One service's table: `[shakedown.server]`, or one under `[shakedown.services]`.
 
 use std::time;
 
+use super::HOST_NAME;
 use crate::diagnostics::Result;
 use crate::input::endpoint::Endpoint;
 use crate::input::schema::Shape::{self, *};
@@ -9,18 +10,25 @@ use crate::input::schema::{Field, Key, keys_of, read_fields};
 use crate::input::values::{each, header_name, request_path, some_text, some_time, words};
 use crate::input::yaml::{Entry, Node};
 use crate::services::database;
+use crate::services::places::placeholders;
 
 pub const DEFAULT_REPLY_TIMEOUT: time::Duration = time::Duration::from_secs(10);
+/// Of the service that `[shakedown.server]` describes.
+pub const DEFAULT_NAME: &str = "server";
 const DEFAULT_GUEST_PORT: u16 = 8080;
 
 #[rustfmt::skip]
-const FIELDS: [Field<ServerConfig>; 12] = [
-    Field(Key("command!", List(&Text), "Starts it. {port}, {dir} and {seed} are put in."),
+const FIELDS: [Field<ServerConfig>; 14] = [
+    Field(Key("command", List(&Text), "Starts it. {port}, {dir} and {seed} are put in."),
         |it, node| words(node).map(|words| it.command = words)),
+    Field(Key("builtin", Words(&["mqtt"]), "In place of `command`: the built-in broker."),
+        |it, node| node.choice(&[("mqtt", ())]).map(|()| (it.is_builtin, it.is_mqtt) = (true, true))),
+    Field(Key("protocol", Words(&["mqtt"]), "Marks the program as a broker, for the MQTT steps."),
+        |it, node| node.choice(&[("mqtt", ())]).map(|()| it.is_mqtt = true)),
     Field(Key("env", Named(&Text), "Variables for its environment."),
         |it, node| variables(node).map(|pairs| it.env = pairs)),
-    Field(Key("guest-port", Count, "Where the firmware finds it on host.wokwi.internal. Default: 8080."),
-        |it, node| node.number("a port number").map(|port| it.guest_port = port)),
+    Field(Key("guest-port", Count, "Where the firmware finds it on host.wokwi.internal. Default: 8080, for `server` alone."),
+        |it, node| node.number("a port number").map(|port| it.guest_port = Some(port))),
     Field(Key("hosts", Several(&Text), "Each HOST:PORT that is built into the firmware, and leads to it too."),
         |it, node| each(node, host).map(|hosts| it.hosts = hosts)),
     Field(Key("setup", List(&Text), "Must succeed first, such as a migration."),
@@ -29,8 +37,8 @@ const FIELDS: [Field<ServerConfig>; 12] = [
         |it, node| request_path(node).map(|path| it.ready = Some(path))),
     Field(Key("clock-header", Text, "A header in which every request carries the virtual time."),
         |it, node| header_name(node).map(|name| it.clock_header = Some(name))),
-    Field(Key("paced", Several(&Text), "Starts of paths that are long polls."),
-        |it, node| each(node, request_path).map(|paths| it.paced = paths)),
+    Field(Key("paced", Several(&Text), "Starts of paths that are long polls, or `true` for all but plain HTTP: what follows the wall clock."),
+        paced),
     Field(Key("database", Text, "Its database, for the steps that read one."),
         |it, node| location(node).map(|location| it.database = Some(location))),
     Field(Key("database-template", Text, "A PostgreSQL database, of which each scenario's starts as a copy."),
@@ -42,18 +50,36 @@ const FIELDS: [Field<ServerConfig>; 12] = [
 ];
 
 /// What stands for something that no two scenarios share.
-const OWN: [&str; 3] = ["{id}", "{dir}", "{port}"];
+const OWN: [&str; 3] = ["id", "dir", "port"];
+/// The keys that mean nothing without a program.
+const OF_PROGRAMS: [&str; 7] = [
+    "command",
+    "env",
+    "setup",
+    "ready",
+    "clock-header",
+    "paced",
+    "database",
+];
 
 #[derive(Default)]
 pub struct ServerConfig {
+    pub name: String,
+    /// Empty for a built-in service.
     pub command: Vec<String>,
+    pub is_builtin: bool,
+    pub is_mqtt: bool,
+    /// Whether it has a port. A worker that only uses other services has none.
+    pub listens: bool,
     pub env: Vec<(String, String)>,
     pub setup: Option<Vec<String>>,
-    pub guest_port: u16,
+    pub guest_port: Option<u16>,
     pub hosts: Vec<Endpoint>,
     pub ready: Option<String>,
     pub clock_header: Option<String>,
     pub paced: Vec<String>,
+    /// Whether virtual time follows the wall clock, and does not wait for it to sleep.
+    pub is_paced: bool,
     pub database: Option<String>,
     pub database_template: Option<String>,
     /// Tables and columns.
@@ -64,20 +90,27 @@ pub struct ServerConfig {
 impl ServerConfig {
     pub const SHAPE: Shape = Keys(&keys_of(&FIELDS));
 
-    pub fn read(table: &Node) -> Result<Self> {
+    pub fn read(name: &str, table: &Node) -> Result<Self> {
         let mut config = Self {
-            guest_port: DEFAULT_GUEST_PORT,
+            name: name.to_owned(),
+            guest_port: (name == DEFAULT_NAME).then_some(DEFAULT_GUEST_PORT),
             reply_timeout: DEFAULT_REPLY_TIMEOUT,
             ..Self::default()
         };
         read_fields(table, &FIELDS, &mut config)?;
-        let command = table.require("command")?;
-        if !config.is_told("{port}") {
-            let error = command.error("the server is not told its port");
-            return Err(error.help("put `{port}` in an argument: each scenario gets its own"));
-        }
-        if config.is_told("{database}") && config.database.is_none() {
-            return Err(command.error("`{database}` has no value: `database` is missing"));
+        config.listens = config.is_builtin || config.is_told_its_port();
+        if config.is_builtin {
+            if let Some((key, node)) = OF_PROGRAMS.iter().find_map(|it| Some((it, table.get(it)?)))
+            {
+                return Err(node.error(format!("a built-in service has no `{key}`")));
+            }
+        } else {
+            let command = table.require("command")?;
+            let needs_port = config.is_mqtt || config.ready.is_some() || config.is_exposed();
+            if needs_port && !config.listens {
+                let error = command.error(format!("{} is not told its port", config.title()));
+                return Err(error.help("put `{port}` in an argument: each scenario gets its own"));
+            }
         }
         if let Some(redact) = table.get("redact")
             && config.database.is_none()
@@ -95,10 +128,31 @@ impl ServerConfig {
         Ok(config)
     }
 
-    fn is_told(&self, placeholder: &str) -> bool {
+    fn is_told_its_port(&self) -> bool {
         let words = self.command.iter().chain(self.setup.iter().flatten());
-        let mut texts = words.chain(self.env.iter().map(|(_, value)| value));
-        texts.any(|text| text.contains(placeholder))
+        let texts = words.chain(self.env.iter().map(|(_, value)| value));
+        let mut found = texts.flat_map(|text| placeholders(text));
+        found.any(|(what, whose)| what == "port" && whose.is_none_or(|it| it == self.name))
+    }
+
+    /// What messages call it.
+    pub fn title(&self) -> String {
+        match self.name.as_str() {
+            DEFAULT_NAME => "the server".to_owned(),
+            name => format!("the service `{name}`"),
+        }
+    }
+
+    /// Where the firmware finds it.
+    pub fn places(&self) -> Vec<Endpoint> {
+        let host = HOST_NAME.to_owned();
+        let guest = self.guest_port.map(|port| Endpoint { host, port });
+        guest.into_iter().chain(self.hosts.clone()).collect()
+    }
+
+    /// Whether the firmware can reach it.
+    pub fn is_exposed(&self) -> bool {
+        self.guest_port.is_some() || !self.hosts.is_empty()
     }
 
     /// Whether each scenario gets a new database on a PostgreSQL server.
@@ -110,13 +164,17 @@ impl ServerConfig {
 
     /// Whether scenarios that ran side by side would see each other's rows.
     pub fn shares_database(&self) -> bool {
-        let is_shared = |location: &str| !OWN.iter().any(|own| location.contains(own));
+        let is_shared = |location| !placeholders(location).any(|(what, _)| OWN.contains(&what));
         self.database.as_deref().is_some_and(is_shared)
     }
 }
 
 fn with_some_port(location: &str) -> String {
-    location.replace("{port}", "1")
+    let ports = placeholders(location).filter(|(what, _)| *what == "port");
+    let named = ports.filter_map(|(_, whose)| Some(format!("{{port.{}}}", whose?)));
+    named.fold(location.replace("{port}", "1"), |all, port| {
+        all.replace(&port, "1")
+    })
 }
 
 fn location(node: &Node) -> Result<String> {
@@ -126,6 +184,14 @@ fn location(node: &Node) -> Result<String> {
         node.error(why).help(help)
     })?;
     Ok(location)
+}
+
+fn paced(config: &mut ServerConfig, node: &Node) -> Result<()> {
+    config.is_paced = node.is("true");
+    if !config.is_paced && !node.is("false") {
+        config.paced = each(node, request_path)?;
+    }
+    Ok(())
 }
 
 fn host(node: &Node) -> Result<Endpoint> {

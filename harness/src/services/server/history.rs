@@ -26,6 +26,8 @@ pub struct History {
     size: usize,
     /// Whether something happened that cannot be repeated.
     has_gaps: bool,
+    /// Of events, kept or not.
+    count: usize,
 }
 
 impl History {
@@ -39,6 +41,7 @@ impl History {
     }
 
     pub(super) fn add(&mut self, event: Event) {
+        self.count += 1;
         self.size += size_of::<Event>()
             + match &event {
                 Event::FromBoard(exchange) => exchange.size(),
@@ -59,6 +62,10 @@ impl History {
 impl Server {
     /// Notes a request that a board has made to this server.
     pub fn note_exchange(&mut self, exchange: Exchange) {
+        // Nothing searches or repeats a broker's traffic, which may go on for days.
+        if self.config.is_mqtt {
+            self.history.give_up();
+        }
         self.history.add(Event::FromBoard(exchange));
     }
 
@@ -67,8 +74,8 @@ impl Server {
     }
 
     /// How often it has been asked, killed or started.
-    pub fn history_length(&self) -> usize {
-        self.history.events.len()
+    pub fn traffic(&self) -> usize {
+        self.history.count
     }
 
     /// Takes a new server through `history`. If it replies otherwise, says to which request.
@@ -76,8 +83,7 @@ impl Server {
         for event in &history.events {
             let differing = match &**event {
                 Event::FromBoard(exchange) => {
-                    let timeout = self.config.reply_timeout;
-                    exchange.replay(self.address(), timeout).err()
+                    exchange.replay(self.address(), &self.route_options()).err()
                 }
                 Event::FromStep(request, now, reply) => (self.ask(request, *now).ok() != *reply)
                     .then(|| format!("{} {}", request.method, request.path)),
@@ -88,7 +94,7 @@ impl Server {
                 Event::Started(now) => self.start(*now).map(|()| None)?,
             };
             if let Some(request) = differing {
-                self.cancel.check()?;
+                self.shared.cancel.check()?;
                 let request = printable(request.as_bytes());
                 return Ok(Err(format!(
                     "a new server replied otherwise to `{request}` than the first"

@@ -1,14 +1,12 @@
-//! A scenario's own server: its process, port and folder.
+//! One service of a scenario: its process, its database and its output.
 
 mod client;
 mod config;
 mod history;
 mod message;
-mod port;
 mod replies;
 
-use std::fs::{self, File};
-use std::hash::{BuildHasher, RandomState};
+use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::net::{Ipv6Addr, SocketAddr, TcpStream};
 use std::path::{Path, PathBuf};
@@ -17,19 +15,20 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 pub use client::{Reply, Request};
-pub use config::{DEFAULT_REPLY_TIMEOUT, ServerConfig};
+pub use config::{DEFAULT_NAME, DEFAULT_REPLY_TIMEOUT, ServerConfig};
 use history::Event;
 pub use history::History;
 pub use message::{Body, Message};
-use port::Port;
+use shakedown_sim::RouteOptions;
 
 use crate::diagnostics::secrets::Secrets;
-use crate::diagnostics::{Diagnostic, Outcome, Problem, Stop, absolute, tail};
-use crate::host::process::{Launch, Program, Scratch, command_line};
-use crate::host::{Cancel, files};
+use crate::diagnostics::{Outcome, Problem, Stop, absolute, tail};
+use crate::host::files;
+use crate::host::process::{Launch, Program, command_line};
 use crate::input::duration;
-use crate::services::database;
 use crate::services::database::{Database, Store};
+use crate::services::settle::Watched;
+use crate::services::{Shared, database};
 
 /// The host's loopback, as the firmware knows it.
 pub const HOST_NAME: &str = "host.wokwi.internal";
@@ -38,80 +37,50 @@ const MAX_READY_POLL: Duration = Duration::from_millis(50);
 /// A server may bind one address after the other.
 const TIME_TO_BIND: Duration = Duration::from_secs(2);
 const TIME_TO_DIE: Duration = Duration::from_secs(1);
-/// Another program can take a port between our choosing it and the server's binding it.
-const PORT_ATTEMPTS: usize = 3;
 const SHOWN_LINES: usize = 15;
 const READ_BACK_BYTES: i64 = 16 << 10;
 
 /// Fields drop in order: the processes are gone before what they use is given up.
 pub struct Server {
-    process: Option<Program>,
+    running: Option<Running>,
     store: Option<Store>,
     /// It has ended, but may have left a daemon that the server needs.
-    setup: Option<Program>,
-    temporary: Scratch,
-    port: Port,
+    setup: Option<Process>,
     pub config: Arc<ServerConfig>,
-    project_folder: PathBuf,
-    cancel: Cancel,
-    seed: u64,
+    /// Its place among the scenario's services.
+    index: usize,
+    shared: Shared,
     history: History,
     pub secrets: Secrets,
-    /// No other server has it, here or on another machine.
-    id: String,
 }
 
-impl Drop for Server {
-    fn drop(&mut self) {
-        self.secrets.set_source(None);
-    }
+enum Running {
+    Process(Process),
+}
+
+struct Process {
+    program: Program,
+    _watched: Option<Arc<Watched>>,
 }
 
 impl Server {
-    pub fn launch(
+    /// Makes its database, and runs its `setup`.
+    pub(super) fn prepare(
         config: &Arc<ServerConfig>,
-        project_folder: &Path,
-        seed: u64,
-        cancel: &Cancel,
+        index: usize,
+        shared: &Shared,
     ) -> Outcome<Self> {
-        let mut attempts = 1..;
-        loop {
-            let mut server = Self::prepare(config, project_folder, seed, cancel)?;
-            let port_taken = |server: &Self| server.output().concat().contains("already in use");
-            match server.bring_up(Duration::ZERO) {
-                Err(_) if port_taken(&server) && attempts.next() < Some(PORT_ATTEMPTS) => {}
-                started => {
-                    started?;
-                    server.check_redact().map_err(Stop::Environment)?;
-                    server.secrets.refresh(false);
-                    return Ok(server);
-                }
-            }
-        }
-    }
-
-    fn prepare(
-        config: &Arc<ServerConfig>,
-        project_folder: &Path,
-        seed: u64,
-        cancel: &Cancel,
-    ) -> Outcome<Self> {
-        let no_folder = |error| files::trouble("make a folder in", &std::env::temp_dir(), &error);
+        let (project_folder, cancel) = (&shared.places.project_folder, &shared.cancel);
         let mut server = Self {
-            process: None,
+            running: None,
             store: None,
             setup: None,
-            temporary: Scratch::quick().map_err(no_folder)?,
-            port: Port::reserve()?,
             config: Arc::clone(config),
-            project_folder: project_folder.to_owned(),
-            cancel: cancel.clone(),
-            seed,
+            index,
+            shared: shared.clone(),
             history: History::default(),
-            secrets: Secrets::from_environment(),
-            id: format!("{:012x}", RandomState::new().hash_one(()) >> 16),
+            secrets: shared.secrets.clone(),
         };
-        fs::create_dir(server.folder()).map_err(no_folder)?;
         server.learn_own_credentials();
         if let Some(written) = &config.database {
             let location = server.fill(written);
@@ -120,7 +89,7 @@ impl Server {
             if !config.redact.is_empty() {
                 let store = Store::new(&location, project_folder, config.reply_timeout, cancel);
                 let source = database::redacted_values(store, config.redact.clone());
-                server.secrets.set_source(Some(source));
+                server.secrets.add_source(source);
             }
             let store = server.store.insert(store);
             if config.makes_database() {
@@ -129,12 +98,20 @@ impl Server {
             }
         }
         if let Some(words) = &config.setup {
-            let setup = server.spawn("the server's setup", words)?;
-            if let Some(status) = server.setup.insert(setup).finish()? {
-                return Err(server.failure(format!("the server's setup failed ({status})"), words));
+            let title = server.its("setup");
+            let setup = server.spawn(&title, words)?;
+            if let Some(status) = server.setup.insert(setup).program.finish()? {
+                return Err(server.failure(format!("{title} failed ({status})"), words));
             }
         }
         Ok(server)
+    }
+
+    fn its(&self, what: &str) -> String {
+        match self.config.name.as_str() {
+            DEFAULT_NAME => format!("the server's {what}"),
+            name => format!("the {what} of `{name}`"),
+        }
     }
 
     fn learn_own_credentials(&self) {
@@ -154,21 +131,12 @@ impl Server {
         }
     }
 
-    fn folder(&self) -> PathBuf {
-        self.temporary.path().join("data")
-    }
-
     pub fn log(&self) -> PathBuf {
-        self.temporary.path().join("output.log")
+        self.shared.places.log(self.index)
     }
 
     fn fill(&self, word: &str) -> String {
-        let database = self.config.database.as_deref().unwrap_or("{database}");
-        word.replace("{database}", database)
-            .replace("{id}", &self.id)
-            .replace("{port}", &self.address().port().to_string())
-            .replace("{seed}", &self.seed.to_string())
-            .replace("{dir}", &self.folder().to_string_lossy())
+        self.shared.places.fill(word, Some(self.index))
     }
 
     fn filled(&self, words: &[String]) -> Vec<String> {
@@ -176,25 +144,38 @@ impl Server {
     }
 
     /// Output goes to a file, which unlike a pipe never makes a talkative server wait.
-    fn spawn(&self, role: &str, words: &[String]) -> Outcome<Program> {
+    fn spawn(&self, role: &str, words: &[String]) -> Outcome<Process> {
         let log = File::options().create(true).append(true).open(self.log());
         let log = log.map_err(|error| files::trouble("write", &self.log(), &error))?;
         let variable = |(name, value): &(String, String)| (name.clone(), self.fill(value));
-        Program::start(
-            Launch {
-                role,
-                words: self.filled(words),
-                env: self.config.env.iter().map(variable).collect(),
-                folder: &absolute(&self.project_folder),
-                output: log.into(),
-                ends_daemons: true,
-            },
-            &self.cancel,
-        )
+        let launch = Launch {
+            role,
+            words: self.filled(words),
+            env: self.config.env.iter().map(variable).collect(),
+            folder: &absolute(&self.shared.places.project_folder),
+            output: log.into(),
+            ends_daemons: true,
+        };
+        let program = Program::start(launch, &self.shared.cancel)?;
+        let watch = || (self.shared.settler).watch(&program, role, self.config.reply_timeout);
+        let _watched = (!self.config.is_paced).then(watch).flatten();
+        Ok(Process { program, _watched })
     }
 
     pub fn address(&self) -> SocketAddr {
-        self.port.address()
+        self.shared.places.address(self.index)
+    }
+
+    pub fn route_options(&self) -> RouteOptions {
+        let config = &self.config;
+        RouteOptions {
+            title: config.title(),
+            clock_header: config.clock_header.clone(),
+            paced: config.paced.clone(),
+            reply_timeout: config.reply_timeout,
+            in_lock_step: self.shared.is_in_lock_step,
+            is_mqtt: config.is_mqtt,
+        }
     }
 
     pub fn open_database(&self) -> Result<Database, database::Error> {
@@ -228,12 +209,12 @@ impl Server {
     }
 
     pub fn is_started(&self) -> bool {
-        self.process.is_some()
+        self.running.is_some()
     }
 
     pub fn kill(&mut self) {
         self.history.add(Event::Killed);
-        self.process = None;
+        self.running = None;
     }
 
     /// Returns once the server is ready. `now` is the virtual time.
@@ -242,8 +223,15 @@ impl Server {
         self.bring_up(now)
     }
 
-    fn bring_up(&mut self, now: Duration) -> Outcome {
-        self.process = Some(self.spawn("the server", &self.config.command)?);
+    pub(super) fn bring_up(&mut self, now: Duration) -> Outcome {
+        let title = self.config.title();
+        if self.config.is_builtin {
+            return Err(self.failure(format!("{title} cannot be started"), &[]));
+        }
+        self.running = Some(Running::Process(self.spawn(&title, &self.config.command)?));
+        if !self.config.listens {
+            return Ok(());
+        }
         let (began, limit) = (
             Instant::now(),
             self.config.reply_timeout.max(DEFAULT_REPLY_TIMEOUT),
@@ -254,12 +242,14 @@ impl Server {
             match answer {
                 Ok(()) => return Ok(()),
                 Err(_) if began.elapsed() > TIME_TO_BIND && self.listens_on_ipv6_alone() => {
-                    let message = "the server cannot be reached: it listens on ::1, and must listen on 127.0.0.1";
-                    return Err(self.failure(message.to_owned(), &self.config.command));
+                    let message = format!(
+                        "{title} cannot be reached: it listens on ::1, and must listen on 127.0.0.1"
+                    );
+                    return Err(self.failure(message, &self.config.command));
                 }
                 Err(why) if began.elapsed() > limit => {
                     let message = format!(
-                        "the server was not ready after {}: {why}",
+                        "{title} was not ready after {}: {why}",
                         duration::show(limit)
                     );
                     return Err(self.failure(message, &self.config.command));
@@ -291,9 +281,12 @@ impl Server {
 
     /// A server that ends without being told to is a failure of the environment.
     pub fn check_alive(&mut self, when: &str) -> Outcome {
-        let status = self.process.as_mut().and_then(Program::exit_status);
-        self.cancel.check()?;
-        let ended = |status| format!("the server ended {when} ({status})");
+        let status = match &mut self.running {
+            Some(Running::Process(process)) => process.program.exit_status(),
+            _ => None,
+        };
+        self.shared.cancel.check()?;
+        let ended = |status| format!("{} ended {when} ({status})", self.config.title());
         status.map_or(Ok(()), |status| {
             Err(self.failure(ended(status), &self.config.command))
         })
@@ -317,11 +310,15 @@ impl Server {
     }
 
     pub fn add_output(&self, problem: Problem) -> Problem {
-        const TITLE: &str = "the server's output";
-        if problem.details.iter().any(|detail| detail.title == TITLE) {
+        let title = self.its("output");
+        if problem.details.iter().any(|detail| detail.title == title) {
             return problem;
         }
-        problem.with_lines(TITLE, self.output())
+        problem.with_lines(&title, self.output())
+    }
+
+    pub(super) fn has_lost_its_port(&self) -> bool {
+        self.output().concat().contains("already in use")
     }
 
     fn output(&self) -> Vec<String> {
@@ -335,10 +332,4 @@ impl Server {
         let text = self.secrets.hidden(&String::from_utf8_lossy(&bytes));
         tail(text.as_bytes(), SHOWN_LINES)
     }
-}
-
-/// For what needs a server in a project that has none.
-pub fn missing() -> Diagnostic {
-    let error = Diagnostic::new("this step needs a server, and the project has none");
-    error.help("add [shakedown.server] to wokwi.toml")
 }

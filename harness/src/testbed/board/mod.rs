@@ -44,8 +44,11 @@ impl<'t> Board<'t> {
         Self { operation }
     }
 
-    pub(crate) fn server(&mut self) -> Service<'_> {
-        Service::new(self.operation.reborrow())
+    /// By its place in the project.
+    pub(crate) fn service(&mut self, index: usize) -> Service<'_> {
+        let mut operation = self.operation.reborrow();
+        operation.service = Some(index);
+        Service::new(operation)
     }
 
     /// The same board, whose checks look for this much virtual time.

@@ -8,6 +8,7 @@ use serde_json::Value as Json;
 use super::Service;
 use crate::diagnostics::secrets::MASK;
 use crate::diagnostics::{Diagnostic, Outcome, Problem};
+use crate::services::Purpose;
 use crate::services::database::{Expected, Value, compare};
 use crate::testbed::operation::Poll;
 use crate::testbed::snapshot::{self, Actual, DIFF_TITLE, shortened};
@@ -65,7 +66,7 @@ impl Service<'_> {
             snapshot::check_name(name)?;
             let tables = Vec::from_iter(tables.iter().map(ToString::to_string));
             let tables = Some(&tables[..]).filter(|tables| !tables.is_empty());
-            let server = operation.server()?;
+            let server = operation.server(Purpose::Database)?;
             let dump = (server.read_database()?).dump(tables, &server.config.redact)?;
             let actual = Actual::rows(&operation.testbed.snapshots.source, &dump);
             operation.compare_snapshot(name, &actual)
@@ -92,7 +93,7 @@ impl Operation<'_> {
     ) -> Outcome {
         let is_alike = |lines: &[String]| lines.iter().all(|line| line.starts_with(' '));
         self.wait_for_server(POLL, |operation| {
-            let server = operation.server()?;
+            let server = operation.server(Purpose::Database)?;
             let mut table = server.read_database()?.query(sql, params)?;
             let hidden = table.columns_named_in(&server.config.redact);
             let mut differences = compare(rows, table.rows.clone(), is_ordered(sql));

@@ -9,6 +9,7 @@ use ureq::http::{HeaderName, Method};
 use super::Service;
 use crate::diagnostics::{Diagnostic, Outcome, Problem, Stop, printable};
 use crate::screen::text::words;
+use crate::services::Purpose;
 use crate::services::server::{Body, Reply, Request};
 use crate::testbed::operation::Poll;
 use crate::testbed::{Kind, Operation, Pattern, Result};
@@ -113,11 +114,14 @@ impl HttpRequest {
         let (request, now) = (&self.request, operation.now());
         let problem =
             |what: String| Problem::new(format!("{} {}: {what}", request.method, request.path));
-        let reply = operation.server()?.send(request, now);
+        let reply = operation.server(Purpose::Http)?.send(request, now);
         if let Some(trace) = &mut operation.testbed.trace {
             trace.note_own_request(now, request, reply.as_ref().ok());
         }
-        let server = operation.server()?;
+        if reply.is_ok() {
+            operation.settle()?;
+        }
+        let server = operation.server(Purpose::Http)?;
         let reply = reply.map_err(|why| match why.timed_out() {
             true => Stop::Environment(problem(why.to_string())),
             false => (server.check_survived().err())
@@ -178,11 +182,13 @@ impl Service<'_> {
             let (pattern, mut has_looked) = (pattern.into(), false);
             pattern.check()?;
             operation.pass(operation.own_timeout())?;
-            let found = operation.server()?.search_replies(|asked, body| {
-                let counts = asked.starts_with(path.as_bytes());
-                has_looked |= counts;
-                counts.then(|| objection(asked, body, &pattern))?
-            });
+            let found = operation
+                .server(Purpose::Http)?
+                .search_replies(|asked, body| {
+                    let counts = asked.starts_with(path.as_bytes());
+                    has_looked |= counts;
+                    counts.then(|| objection(asked, body, &pattern))?
+                });
             if let Some(stop) = found.map_err(|why| Stop::Failed(Problem::new(why)))? {
                 return Err(stop);
             }

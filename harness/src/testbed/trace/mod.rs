@@ -46,7 +46,8 @@ pub enum Look {
 pub struct Trace {
     pub timeline: Timeline,
     samplers: Vec<BoardSampler>,
-    server_sampler: ServerSampler,
+    /// One for each service.
+    server_samplers: Vec<ServerSampler>,
     /// With the server, until the event of each one's request comes.
     exchanges: Vec<Exchange>,
     /// What the next failure is about.
@@ -63,7 +64,7 @@ pub struct SavedTrace {
 }
 
 impl Trace {
-    pub fn new(boards: &[BoardConfig], rig: &mut Rig) -> Self {
+    pub fn new(boards: &[BoardConfig], rig: &mut Rig, services: &[Server]) -> Self {
         for monitor in &mut rig.monitors {
             monitor.passive = Some(Vec::new());
         }
@@ -73,7 +74,10 @@ impl Trace {
             samplers: boards
                 .map(|(at, board)| BoardSampler::new(at, board.parts()))
                 .collect(),
-            server_sampler: ServerSampler::default(),
+            server_samplers: services
+                .iter()
+                .map(|it| ServerSampler::new(it, services))
+                .collect(),
             exchanges: Vec::new(),
             mismatch: None,
             looked_at: Duration::ZERO,
@@ -89,16 +93,18 @@ impl Trace {
         }
     }
 
-    /// `server` has been through the same as the saved recording's, so its output so far is known.
-    pub fn restore(&mut self, saved: &SavedTrace, server: Option<&Server>) {
+    /// `services` have been through the same as the saved recording's, so their output so far is known.
+    pub fn restore(&mut self, saved: &SavedTrace, services: &[Server]) {
         (self.timeline, self.samplers) = (saved.timeline.clone(), saved.samplers.clone());
         (self.looked_at, self.followed_at) = (saved.looked_at, saved.looked_at);
-        server.inspect(|server| drop(self.server_sampler.new_lines(server, false)));
+        for (sampler, server) in self.server_samplers.iter_mut().zip(services) {
+            sampler.new_lines(server, false);
+        }
     }
 
     /// So that the server can be killed or started as if nobody watched.
-    pub fn close_database(&mut self) {
-        self.server_sampler.let_go();
+    pub fn close_databases(&mut self) {
+        (self.server_samplers.iter_mut()).for_each(ServerSampler::let_go);
     }
 
     pub fn note_own_request(&mut self, now: Duration, request: &Request, reply: Option<&Reply>) {
@@ -118,7 +124,9 @@ impl Trace {
     }
 
     pub fn note(&mut self, now: Duration, board: Option<usize>, what: What) {
-        self.server_sampler.was_asked |= matches!(what, What::Request { .. });
+        if !matches!(what, What::Output { .. }) {
+            (self.server_samplers.iter_mut()).for_each(|it| it.was_asked = true);
+        }
         self.timeline.add(now, board, what);
     }
 
@@ -140,7 +148,7 @@ impl Trace {
     }
 
     /// Takes in what the monitors have logged, which the caller is about to clear.
-    pub fn listen(&mut self, rig: &mut Rig, server: Option<&Server>) {
+    pub fn listen(&mut self, rig: &mut Rig, services: &[Server]) {
         let mut asked_at = None;
         for (board, monitor) in rig.monitors.iter_mut().enumerate() {
             for (at, entry) in &monitor.log {
@@ -157,10 +165,10 @@ impl Trace {
             let events = monitor.passive.iter_mut().flat_map(|all| all.drain(..));
             asked_at = asked_at.max(self.hear(board, events));
         }
-        if let Some((server, at)) = server.zip(asked_at) {
-            self.follow(server, at, Look::Passing);
+        if let Some(at) = asked_at {
+            self.follow(services, at, Look::Passing);
         }
-        self.look(rig, server, Look::Passing);
+        self.look(rig, services, Look::Passing);
     }
 
     /// Returns the time of the last request.
@@ -195,7 +203,7 @@ impl Trace {
         asked_at
     }
 
-    fn look(&mut self, rig: &mut Rig, server: Option<&Server>, look: Look) {
+    fn look(&mut self, rig: &mut Rig, services: &[Server], look: Look) {
         let now = rig.now();
         if look == Look::Passing && now < self.looked_at + PAUSE {
             return;
@@ -205,21 +213,23 @@ impl Trace {
             sampler.look(rig.device(board), now, look, &mut self.timeline);
         }
         let is_due = look > Look::Passing || now >= self.followed_at + SERVER_PAUSE;
-        if let Some(server) = server.filter(|_| is_due) {
-            self.follow(server, now, look);
+        if is_due {
+            self.follow(services, now, look);
         }
     }
 
-    fn follow(&mut self, server: &Server, at: Duration, look: Look) {
+    fn follow(&mut self, services: &[Server], at: Duration, look: Look) {
         self.followed_at = self.followed_at.max(at);
-        (self.server_sampler).look(server, self.followed_at, look, &mut self.timeline);
+        for (sampler, server) in self.server_samplers.iter_mut().zip(services) {
+            sampler.look(server, self.followed_at, look, &mut self.timeline);
+        }
     }
 }
 
 impl Testbed {
     fn looked_at_trace(&mut self, look: Look) -> Option<&mut Trace> {
         let trace = self.trace.as_mut()?;
-        trace.look(&mut self.rig, self.server.as_ref(), look);
+        trace.look(&mut self.rig, &self.services, look);
         Some(trace)
     }
 

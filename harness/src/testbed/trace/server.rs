@@ -21,6 +21,9 @@ const MAX_CELL_BYTES: usize = 500;
 
 #[derive(Default)]
 pub struct ServerSampler {
+    /// What stands before its lines and its tables, where other services have some too.
+    line_prefix: String,
+    table_prefix: String,
     log: Option<File>,
     unfinished_line: Vec<u8>,
     reader: Option<Watcher>,
@@ -31,8 +34,19 @@ pub struct ServerSampler {
 }
 
 impl ServerSampler {
+    pub fn new(server: &Server, all: &[Server]) -> Self {
+        let databases = all.iter().filter(|it| it.config.database.is_some());
+        let prefix = |others: usize, text| if others > 1 { text } else { String::new() };
+        Self {
+            line_prefix: prefix(all.len(), format!("[{}] ", server.config.name)),
+            table_prefix: prefix(databases.count(), format!("{}: ", server.config.name)),
+            ..Self::default()
+        }
+    }
+
     pub fn look(&mut self, server: &Server, now: Duration, look: Look, timeline: &mut Timeline) {
         for text in self.new_lines(server, look == Look::Last) {
+            let text = format!("{}{text}", self.line_prefix);
             timeline.add(now, None, What::Log { text });
         }
         let earned = ROWS_A_SECOND.saturating_mul(now.as_secs() as usize);
@@ -47,7 +61,10 @@ impl ServerSampler {
                 return self.let_go();
             }
             self.rows_read += too_large.len() * MAX_ROWS;
-            let dropped = |name: &&String| !tables.contains_key(*name) && !too_large.contains(name);
+            let dropped = |name: &&String| {
+                let own = name.strip_prefix(&self.table_prefix).map(str::to_owned);
+                own.is_some_and(|it| !tables.contains_key(&it) && !too_large.contains(&it))
+            };
             for name in Vec::from_iter(timeline.tables.keys().filter(dropped).cloned()) {
                 let (columns, rows) = (timeline.tables[&name].columns.clone(), Vec::new());
                 note_changes(name, Table { columns, rows }, now, timeline);
@@ -55,7 +72,7 @@ impl ServerSampler {
             for (name, mut table) in tables {
                 self.rows_read += table.rows.len();
                 redact(&name, &mut table, &server.config.redact);
-                note_changes(name, table, now, timeline);
+                note_changes(format!("{}{name}", self.table_prefix), table, now, timeline);
             }
             for name in too_large {
                 let text = format!("the table `{name}` has over {MAX_ROWS} rows, and is left out");

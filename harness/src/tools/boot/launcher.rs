@@ -20,7 +20,8 @@ pub struct Launcher {
 }
 
 impl Launcher {
-    pub fn start(&self, host: Semihosting, fail_on: &[String]) -> Outcome<Rig<Target>> {
+    pub fn start(&self, mut host: Semihosting, fail_on: &[String]) -> Outcome<Rig<Target>> {
+        host.start_time = self.network.start_time;
         let (fixture, wires) = self.fixture.clone().unzip();
         let boards = Vec::from_iter([self.board.clone()].into_iter().chain(fixture));
         let world =

@@ -72,10 +72,8 @@ pub fn boot(options: &Options, cancel: &Cancel) -> Outcome<Exit> {
     let diagram = options.diagram(project, firmware.chip())?;
     let board = BoardSpec { firmware, diagram };
     check_chip(&board, file)?;
-    let server = project
-        .map(|project| project.launch_server(options.simulator.seed, cancel))
-        .transpose()?
-        .flatten();
+    let bare = Project::around(".".as_ref(), &Named::unplaced(file));
+    let services = (project.unwrap_or(&bare)).launch(options.simulator.seed, None, cancel)?;
     let allowed = [
         &options.allow[..],
         project.map_or(&[][..], |project| &project.allow),
@@ -103,7 +101,7 @@ pub fn boot(options: &Options, cancel: &Cancel) -> Outcome<Exit> {
     let gdb_port = project
         .and_then(|project| project.ports.gdb)
         .filter(|_| listing.is_none());
-    let Backend { server, network } = Backend::new(server, &allowed)?;
+    let Backend { services, network } = Backend::new(services, &allowed)?;
     let symbols = Symbols {
         elf: elf.to_owned(),
         chip: board.diagram.chip(),
@@ -123,7 +121,7 @@ pub fn boot(options: &Options, cancel: &Cancel) -> Outcome<Exit> {
         Some(listing) => test_run::run(&launcher, listing, &options.tests, options.timeout),
         None => {
             let stand_in = options.stand_in.open(&mut launcher, project)?;
-            let secrets = server.as_ref().map(|server| server.secrets.clone());
+            let secrets = services.first().map(|it| it.secrets.clone());
             stream::run(&launcher, project, secrets, stand_in, options)
         }
     };

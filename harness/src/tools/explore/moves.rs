@@ -120,9 +120,13 @@ impl<'s> Moves<'s> {
             )?;
         }
         list.line(MoveKind::ClearFaults, None, "faults: stop")?;
-        if project.server.is_some() {
-            list.line(MoveKind::Fault(FaultKind::Server), None, "server: kill")?;
-            list.line(MoveKind::Blow(FaultKind::Server), None, "server: restart")?;
+        for service in project.services.iter() {
+            let line = |verb| match project.services.len() {
+                1 => format!("server: {verb}"),
+                _ => format!("server: {{ {verb}: '{}' }}", service.name),
+            };
+            list.line(MoveKind::Fault(FaultKind::Server), None, line("kill"))?;
+            list.line(MoveKind::Blow(FaultKind::Server), None, line("restart"))?;
         }
         for (index, board) in scenario.boards.iter().enumerate() {
             let (board, parts) = (Some(index), board.hardware.diagram.parts());
@@ -250,7 +254,7 @@ impl<'s> List<'s> {
             let line = format!("power: {{ cycle-at-flash: {operation} }}");
             self.line(MoveKind::Fault(FaultKind::Power), board, line)?;
         }
-        let has_someone_to_talk_to = self.project.server.is_some()
+        let has_someone_to_talk_to = !self.project.services.is_empty()
             || !self.project.allow.is_empty()
             || self.scenario.boards.len() > 1;
         if has_someone_to_talk_to || self.scenario.exploration.faults.is_some() {

@@ -49,7 +49,7 @@ enum StepFailure {
 fn judge(session: &mut Session, outcome: Outcome) -> Outcome<Result<(), StepFailure>> {
     let testbed = &mut session.testbed;
     let outcome = outcome.and_then(|()| testbed.check_crashes(&[]));
-    let alive = testbed.check_server();
+    let alive = testbed.services.check_alive();
     let outcome = outcome.map_err(|stop| stop.hiding(&testbed.rig.secrets));
     let (place, has_crashed) = (
         session.step.map(|it| it.span.clone()),
@@ -201,7 +201,7 @@ impl<'a> Walk<'a> {
     pub fn check(&mut self) -> Walked {
         let last = self.path.last().map(|&id| self.moves[id].sort);
         let is_closing = matches!(last, Some(MoveKind::Responsive | MoveKind::Finally));
-        let traffic = Some(self.session.testbed.server_traffic());
+        let traffic = Some(self.session.testbed.services.traffic());
         let is_same = std::mem::replace(&mut self.checked_traffic, traffic) == traffic;
         let skips_server = is_same && last != Some(MoveKind::ClearFaults);
         for id in self.checks.clone() {

@@ -7,7 +7,7 @@ use super::live::LiveSession;
 use super::record::{Action, Condition, Subject, literal_part};
 use super::requests::Check;
 use crate::diagnostics::Outcome;
-use crate::services::database;
+use crate::services::{Purpose, database};
 use crate::testbed::DEFAULT_SETTLE;
 
 /// As `snapshot-screen` does, a snapshot waits for its screen to stand still; but not for long.
@@ -86,12 +86,10 @@ impl LiveSession<'_> {
                 Action::Snapshot(self.journal.free_name(wanted, "screen"), Arc::new(subject))
             }
             Check::Database { name } => {
-                let server = self
-                    .testbed
-                    .server
-                    .as_ref()
-                    .filter(|it| it.config.database.is_some());
-                let server = server.ok_or("The project names no database.")?;
+                let services = &self.testbed.services;
+                let server = services.table.choose(None, Purpose::Database);
+                let server =
+                    &services[server.or(Err("The project has no database, or several."))?];
                 let dump = || -> Result<_, database::Error> {
                     let database = server.read_database()?;
                     let dump = |table: String| {

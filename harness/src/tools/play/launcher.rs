@@ -134,12 +134,15 @@ impl Launcher<'_> {
         take_over: impl FnOnce(LiveSession) -> Outcome,
     ) -> Outcome {
         let scenario = &self.opening.scenario;
-        let testbed =
-            (self.setup).start_with(self.setup.launch()?, scenario.topology(), |world| {
+        let testbed = (self.setup).start_with(
+            self.setup.launch(scenario.topology())?,
+            scenario.topology(),
+            |world| {
                 let (bench, ports) = BoardsWithPorts::open(world, scenario, &self.setup);
                 ports.iter().for_each(|line| terminal::remark(line));
                 Box::new(bench)
-            })?;
+            },
+        )?;
 
         view.clear();
         let layout = json!({
@@ -147,7 +150,7 @@ impl Launcher<'_> {
             "folder": shown(&self.opening.folder),
             "scenario": (self.opening.count() > 0).then_some(&scenario.name),
             "boards": scenario.boards.iter().map(show::layout).collect::<Vec<_>>(),
-            "hasDatabase": testbed.server.as_ref().is_some_and(|it| it.config.database.is_some()),
+            "hasDatabase": testbed.services.iter().any(|it| it.config.database.is_some()),
         });
         view.set("layout", "", layout);
         let boards = scenario.boards.iter().map(|it| it.name.clone()).collect();

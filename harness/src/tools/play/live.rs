@@ -14,6 +14,7 @@ use super::show::{self, SentState, millis};
 use super::{Launcher, View};
 use crate::devices::{Crash, CrashKind, Entry};
 use crate::diagnostics::{Outcome, Stop};
+use crate::services::Purpose;
 use crate::testbed::Testbed;
 
 /// How far the boards run between two looks at them.
@@ -275,7 +276,7 @@ impl LiveSession<'_> {
             "speed": self.pace.speed(),
             "measured": self.pace.measured.map(|(speed, _)| speed),
             "isBehind": self.pace.measured.is_some_and(|(_, is_behind)| is_behind),
-            "isPaced": self.testbed.rig.bench.was_paced(),
+            "isPaced": self.testbed.rig.bench.traffic().was_paced,
             "waiting": self.input_queue.waiting_inputs(),
         });
         self.view.set("clock", "", clock);
@@ -303,14 +304,16 @@ impl LiveSession<'_> {
     }
 
     fn publish_server(&mut self) {
-        let Some(server) = &mut self.testbed.server else {
-            return;
-        };
-        if let Err(Stop::Environment(problem)) = server.check_alive("by itself") {
-            server.kill();
-            return self.alarm("server", None, &problem.message, &problem.render(false));
+        for server in self.testbed.services.iter_mut() {
+            if let Err(Stop::Environment(problem)) = server.check_alive("by itself") {
+                server.kill();
+                return self.alarm("server", None, &problem.message, &problem.render(false));
+            }
         }
-        if server.config.database.is_some() {
+        let services = &self.testbed.services;
+        let usual = services.table.choose(None, Purpose::Database).ok();
+        let first = || services.iter().find(|it| it.config.database.is_some());
+        if let Some(server) = usual.map(|it| &services[it]).or_else(first) {
             let read = |database| show::tables(&database, &server.config.redact);
             let message = match server.read_database().and_then(read) {
                 Ok(tables) => json!({ "tables": tables }),

@@ -91,7 +91,7 @@ impl Bench for BoardsWithPorts {
         self.boards.bench.take_exchanges()
     }
 
-    fn was_paced(&self) -> bool {
-        self.boards.bench.was_paced()
+    fn traffic(&self) -> shakedown_sim::Traffic {
+        self.boards.bench.traffic()
     }
 }

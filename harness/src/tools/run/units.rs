@@ -56,7 +56,7 @@ impl UnitOptions {
                 None => format!("leave out {flag}, or add --port or --on serial"),
             }));
         }
-        if self.bind.is_some() && project.server.is_none() {
+        if self.bind.is_some() && project.services.is_empty() {
             let error = Diagnostic::new("--bind leads units to a server, and the project has none");
             return Err(error.help("leave it out, or add [shakedown.server] to wokwi.toml"));
         }
@@ -94,7 +94,7 @@ impl UnitOptions {
             .filter(|&count| count <= all)
             .max();
         let units = self.ports.open(&bench, most.or(Some(1)), cancel)?;
-        let proxy = (self.bind, project.server.is_some());
+        let proxy = (self.bind, &project.services);
         let pool = Pool::new(units, &bench, proxy, usage)?;
         if pool.is_cut_off() {
             let warning =

@@ -62,7 +62,8 @@ impl Preview {
         })];
         images.check_chip(&boards[0].hardware)?;
         let setup = Setup::new(project, &images, Simulator::with_seed(seed), cancel);
-        let testbed = setup.start(setup.launch()?, Topology::of(&boards), Default::default())?;
+        let topology = Topology::of(&boards);
+        let testbed = setup.start(setup.launch(topology)?, topology, Default::default())?;
         let observer = Observer::default();
         Ok(Self { testbed, observer })
     }

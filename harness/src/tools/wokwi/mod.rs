@@ -73,7 +73,7 @@ pub fn run(options: &Options) -> Outcome<u8> {
     let setup = Setup::new(&suite.project, &images, Simulator::default(), cancel);
     let alone = [BoardConfig::only(hardware[0].clone())];
     let topology = (scenario.as_ref()).map_or(Topology::of(&alone), Scenario::topology);
-    let mut testbed = setup.start(setup.launch()?, topology, Default::default())?;
+    let mut testbed = setup.start(setup.launch(topology)?, topology, Default::default())?;
     let name = scenario.as_ref().map_or("", |scenario| &scenario.name);
     let mut rules = WokwiRules::new(options, name, &mut testbed)?;
 

@@ -51,7 +51,7 @@ pub struct WokwiRules<'a> {
 
 impl<'a> WokwiRules<'a> {
     pub fn new(options: &'a Options, scenario: &'a str, testbed: &mut Testbed) -> Outcome<Self> {
-        let secrets = testbed.server.as_ref().map(|server| server.secrets.clone());
+        let secrets = testbed.services.first().map(|it| it.secrets.clone());
         Ok(Self {
             options,
             scenario,

@@ -36,6 +36,9 @@ pub trait Part: dyn_clone::DynClone + Send + Sync {
 
     fn set_control(&mut self, _control: usize, _value: f64, _pins: &mut Pins) {}
 
+    /// Before anything else, a clock is told the date, since 1970.
+    fn set_date(&mut self, _date: std::time::Duration) {}
+
     /// A pin has changed, or [`Part::next_event`] has come.
     fn update(&mut self, _pins: &mut Pins) {}
 

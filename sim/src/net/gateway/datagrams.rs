@@ -5,9 +5,9 @@ use std::collections::btree_map::Entry;
 use std::io::{self, ErrorKind};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, SocketAddrV4, UdpSocket};
 
-use super::Context;
+use super::{Context, Deliveries};
 use crate::event::EventKind;
-use crate::net::{Remote, ToBoard};
+use crate::net::{Network, Remote, Route, ToBoard};
 use crate::time::Time;
 
 /// After this long without a datagram either way, nothing more is expected.
@@ -15,13 +15,20 @@ const LIFETIME: Time = Time::millis(30_000);
 /// Beyond this the stalest is dropped.
 const MAX_FLOWS: usize = 64;
 const MAX_DATAGRAM: usize = 65_507;
-const MAX_AT_ONCE: usize = 16;
+const MAX_AT_ONCE: usize = 64;
 
 struct Flow {
     /// Connected, so that only the allowed place can answer.
     socket: UdpSocket,
     label: String,
     last_used: Time,
+    in_lock_step: bool,
+}
+
+impl Flow {
+    fn is_alive(&self, now: Time) -> bool {
+        now < self.last_used + LIFETIME
+    }
 }
 
 /// By board, its port, and the address that it sends to.
@@ -53,27 +60,25 @@ fn warn_of(label: &str, error: &io::Error, cx: &mut Context) {
 }
 
 impl Flows {
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+    pub fn are_paced(&self, now: Time) -> bool {
+        (self.0.values()).any(|flow| !flow.in_lock_step && flow.is_alive(now))
     }
 
-    /// Forgets those that have been idle, and tells whether any is left.
-    pub fn are_paced(&mut self, now: Time) -> bool {
-        self.0.retain(|_, flow| now < flow.last_used + LIFETIME);
-        !self.0.is_empty()
+    pub fn are_listening(&self, now: Time) -> bool {
+        (self.0.values()).any(|flow| flow.in_lock_step && flow.is_alive(now))
     }
 
     pub fn send(
         &mut self,
         board: usize,
         remote: &Remote,
-        to: SocketAddr,
+        route: &Route,
         bytes: &[u8],
         cx: &mut Context,
     ) {
         let key = (board, cx.connection, remote.address);
         if let Err(error) = self
-            .flow(key, &remote.label, to, cx.now)
+            .flow(key, &remote.label, route, cx.now)
             .and_then(|socket| socket.send(bytes))
         {
             warn_of(&remote.label, &error, cx);
@@ -81,31 +86,49 @@ impl Flows {
         }
     }
 
-    pub fn collect(&mut self, board: usize, cx: &mut Context) {
-        let mut bytes = Vec::new();
-        self.0.retain(|&(owner, port, from), flow| {
-            for _ in (0..MAX_AT_ONCE).filter(|_| owner == board) {
+    /// Of the flows that are wanted, by their board and by whether they go in lock-step. Forgets
+    /// those that have been idle, and tells whether anything came.
+    pub fn collect(
+        &mut self,
+        now: Time,
+        network: &Network,
+        deliveries: &mut Deliveries,
+        is_wanted: impl Fn(usize, bool) -> bool,
+    ) -> bool {
+        let (mut bytes, mut has_heard) = (Vec::new(), false);
+        self.0.retain(|&(board, connection, from), flow| {
+            if !flow.is_alive(now) || !is_wanted(board, flow.in_lock_step) {
+                return flow.is_alive(now);
+            }
+            let delivery = deliveries.entry(board).or_default();
+            let mut cx = Context {
+                now,
+                connection,
+                network,
+                delivery,
+            };
+            while cx.delivery.messages.len() < MAX_AT_ONCE {
                 bytes.resize(MAX_DATAGRAM, 0);
-                cx.connection = port;
                 match flow.socket.recv(&mut bytes) {
                     Ok(length) => cx.answer(ToBoard::Datagram(from, bytes[..length].to_vec())),
                     Err(error) if error.kind() == ErrorKind::WouldBlock => break,
                     Err(error) => {
-                        warn_of(&flow.label, &error, cx);
+                        warn_of(&flow.label, &error, &mut cx);
                         return false;
                     }
                 }
-                flow.last_used = cx.now;
+                (flow.last_used, has_heard) = (now, true);
             }
             true
         });
+        has_heard
     }
 
     fn flow(
         &mut self,
         key: (usize, u64, SocketAddrV4),
         label: &str,
-        to: SocketAddr,
+        route: &Route,
         now: Time,
     ) -> io::Result<&UdpSocket> {
         if self.0.len() == MAX_FLOWS
@@ -117,7 +140,8 @@ impl Flows {
         let flow = match self.0.entry(key) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(place) => place.insert(Flow {
-                socket: open(to)?,
+                socket: open(route.to)?,
+                in_lock_step: route.options.in_lock_step,
                 label: label.to_owned(),
                 last_used: now,
             }),

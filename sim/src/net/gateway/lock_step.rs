@@ -2,10 +2,11 @@
 
 use std::io::{ErrorKind, Read, Write};
 use std::net::TcpStream;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::GatewayError;
 use super::sockets::{READ_SIZE, is_timeout};
+use crate::net::RouteOptions;
 use shakedown_http::{self as http, Parsed, Request, Response};
 
 pub const MAX_MESSAGE: usize = 32 << 20;
@@ -20,11 +21,12 @@ pub fn exchange(
     socket: &mut TcpStream,
     bytes: &[u8],
     request: &Request,
-    timeout: Duration,
+    options: &RouteOptions,
 ) -> Result<Answer, GatewayError> {
-    let started = Instant::now();
+    let (started, timeout) = (Instant::now(), options.reply_timeout);
     let name = || format!("{} {}", request.method, request.path);
     let silent = || GatewayError::Silent {
+        server: options.title.clone(),
         request: name(),
         timeout,
     };
@@ -58,5 +60,8 @@ pub fn exchange(
             _ => {}
         }
     }
-    Err(GatewayError::Endless { request: name() })
+    Err(GatewayError::Endless {
+        server: options.title.clone(),
+        request: name(),
+    })
 }

@@ -1,11 +1,14 @@
 //! Carries the boards' connections and datagrams to the host, and the host's connections to them.
 //!
 //! HTTP goes in lock-step: virtual time stands still while the server answers, and requests are
-//! made one at a time, in the order of (virtual time, board). Anything else is passed on as it
-//! comes, and virtual time is held to the wall clock meanwhile.
+//! made one at a time, in the order of (virtual time, board). So does any other protocol, where a
+//! [`Host`] can tell when the answer is whole. The rest is passed on as it comes, and virtual time
+//! is held to the wall clock meanwhile.
 
 mod connection;
 mod datagrams;
+mod host;
+mod inbox;
 mod lock_step;
 mod replay;
 mod sockets;
@@ -17,11 +20,12 @@ use std::io;
 use std::net::TcpListener;
 use std::time::{Duration, Instant};
 
-use super::{FromBoard, Message, NOT_ALLOWED, Names, Network, Remote, ToBoard};
+use super::{FromBoard, Message, NOT_ALLOWED, Names, Network, Remote, RouteOptions, ToBoard};
 use crate::event::EventKind;
 use crate::time::Time;
 use connection::Connection;
 use datagrams::Flows;
+pub use host::{Caller, Host, Receiver, Traffic};
 pub use replay::Exchange;
 
 /// A simulation that has fallen further behind the wall clock than this does not make up for it,
@@ -33,10 +37,17 @@ const FIRST_FROM_HOST: u64 = 1 << 63;
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum GatewayError {
-    #[error("the server did not answer `{request}` within {timeout:?} of wall time")]
-    Silent { request: String, timeout: Duration },
-    #[error("the server's answer to `{request}` is over the limit of {} MB", lock_step::MAX_MESSAGE >> 20)]
-    Endless { request: String },
+    #[error("{server} did not answer `{request}` within {timeout:?} of wall time")]
+    Silent {
+        server: String,
+        request: String,
+        timeout: Duration,
+    },
+    #[error("the answer of {server} to `{request}` is over the limit of {} MB", lock_step::MAX_MESSAGE >> 20)]
+    Endless { server: String, request: String },
+    /// In the [`Host`]'s words.
+    #[error("{0}")]
+    Restless(String),
     #[error("cannot write the packet capture: {0}")]
     Capture(String),
 }
@@ -48,6 +59,9 @@ pub struct Delivery {
     pub events: Vec<(Time, EventKind)>,
     pub exchanges: Vec<Exchange>,
 }
+
+/// By board.
+pub type Deliveries = BTreeMap<usize, Delivery>;
 
 /// What the gateway needs while it serves one connection.
 struct Context<'a> {
@@ -89,7 +103,15 @@ pub struct Gateway {
     next_from_host: u64,
     /// The virtual and the wall time at which the present spell of pacing began.
     pacing_since: Option<(Time, Instant)>,
-    was_paced: bool,
+    traffic: Traffic,
+    /// Whether anything but whole HTTP requests has passed.
+    has_streamed: bool,
+    /// Whether the last message may have reached a program.
+    has_told_host: bool,
+    /// The latest virtual time that it has dealt with.
+    clock: Time,
+    settled_at: Time,
+    looked_at: Instant,
 }
 
 impl Gateway {
@@ -102,27 +124,31 @@ impl Gateway {
             forwards: Vec::new(),
             next_from_host: FIRST_FROM_HOST,
             pacing_since: None,
-            was_paced: false,
+            traffic: Traffic::default(),
+            has_streamed: false,
+            has_told_host: false,
+            clock: Time::ZERO,
+            settled_at: Time::ZERO,
+            looked_at: Instant::now(),
         }
     }
 
-    pub fn names(&self) -> &Names {
-        &self.names
-    }
-
-    pub fn was_paced(&self) -> bool {
-        self.was_paced
+    pub fn network(&self) -> &Network {
+        &self.network
     }
 
     /// Whether it is as good as a new one.
     pub fn is_unused(&self) -> bool {
-        self.connections.is_empty() && self.forwards.is_empty() && !self.was_paced
+        self.connections.is_empty()
+            && self.forwards.is_empty()
+            && !self.has_streamed
+            && !self.traffic.was_paced
     }
 
     /// Whether the host may have something to say before a board has spoken again.
     pub fn may_pace(&self) -> bool {
         let mut connections = self.connections.values();
-        !self.flows.is_empty()
+        self.flows.are_paced(self.clock)
             || !self.forwards.is_empty()
             || connections.any(|each| each.is_paced(Time::NEVER))
     }
@@ -155,37 +181,39 @@ impl Gateway {
             network: &self.network,
             delivery: &mut delivery,
         };
+        (self.clock, self.has_told_host) = (message.at, true);
+        let mut is_kept = true;
         match (message.body, self.connections.get_mut(&key)) {
             (FromBoard::Connect(remote), _) => {
                 self.connections
                     .extend(connect(&remote, &self.names, &mut cx).map(|opened| (key, opened)));
             }
             (FromBoard::Datagram(remote, bytes), _) => {
-                if let Some(to) = self.names.route(remote.address) {
-                    self.was_paced = true;
-                    self.flows.send(board, &remote, to, &bytes, &mut cx);
+                if let Some(route) = self.names.route(remote.address) {
+                    self.has_streamed = true;
+                    self.traffic.was_paced |= !route.options.in_lock_step;
+                    self.flows.send(board, &remote, route, &bytes, &mut cx);
                 }
             }
             (FromBoard::Data(bytes), Some(connection)) => connection.forward(&bytes, &mut cx)?,
             (FromBoard::Finished, Some(connection)) => connection.finish(&mut cx),
-            (FromBoard::Gone, Some(connection)) => {
-                self.was_paced |= connection.has_streamed();
-                self.connections.remove(&key);
-            }
-            (FromBoard::Abandoned, Some(connection)) => {
-                self.was_paced |= connection.has_streamed();
-                if !connection.abandon() {
-                    self.connections.remove(&key);
-                }
-            }
-            (_, None) => {}
+            (FromBoard::Gone, Some(_)) => is_kept = false,
+            (FromBoard::Abandoned, Some(connection)) => is_kept = connection.abandon(),
+            (_, None) => self.has_told_host = false,
+        }
+        if let Some(connection) = self.connections.get(&key) {
+            self.has_streamed |= connection.has_streamed();
+            self.traffic.was_paced |= connection.may_differ();
+        }
+        if !is_kept {
+            self.connections.remove(&key);
         }
         Ok(delivery)
     }
 
     /// Waits for the wall clock to catch up, if the host may have something to say. Tells whether.
     pub fn pace(&mut self, now: Time) -> bool {
-        self.was_paced |= self.connections.values().any(Connection::has_streamed);
+        self.clock = now;
         let is_paced = self.flows.are_paced(now)
             || !self.forwards.is_empty()
             || self.connections.values().any(|each| each.is_paced(now));
@@ -202,42 +230,59 @@ impl Gateway {
         true
     }
 
-    /// What has come from the host for a board. Callers wait in the queue until it `has_joined`.
-    pub fn collect(&mut self, board: usize, has_joined: bool, now: Time) -> Delivery {
-        let mut delivery = Delivery::default();
+    /// What has come over paced connections. Callers wait in the queue until their board has joined.
+    pub fn collect(&mut self, now: Time, boards: host::Boards) -> Deliveries {
+        let mut deliveries = Deliveries::new();
+        let has_room = |board| boards(board).has_room;
+        let accept = |&Forward {
+                          ref listener,
+                          board,
+                          port,
+                      }: &Forward| {
+            let is_reachable = boards(board).has_joined && has_room(board);
+            let (socket, _) = is_reachable.then(|| listener.accept())?.ok()?;
+            let options = RouteOptions::default();
+            Some(Caller {
+                socket,
+                board,
+                port,
+                options,
+            })
+        };
+        for caller in Vec::from_iter(self.forwards.iter().filter_map(accept)) {
+            let delivery = deliveries.entry(caller.board).or_default();
+            self.call(caller, now, delivery);
+        }
+        self.each_connection(now, &mut deliveries, |board, connection, cx| {
+            if has_room(board) {
+                connection.collect(cx);
+            }
+        });
+        let is_wanted = |board, in_lock_step: bool| !in_lock_step && has_room(board);
+        (self.flows).collect(now, &self.network, &mut deliveries, is_wanted);
+        deliveries
+    }
+
+    /// Leads a connection of the host's to a board.
+    fn call(&mut self, caller: Caller, now: Time, delivery: &mut Delivery) {
+        let Ok(opened) = Connection::accept(caller.socket, caller.options) else {
+            return;
+        };
+        self.next_from_host += 1;
         let mut cx = Context {
             now,
-            connection: 0,
+            connection: self.next_from_host,
             network: &self.network,
-            delivery: &mut delivery,
+            delivery,
         };
-        for forward in self
-            .forwards
-            .iter()
-            .filter(|each| has_joined && each.board == board)
-        {
-            let accepted = forward.listener.accept();
-            if let Ok(opened) =
-                accepted.and_then(|(socket, from)| Connection::accept(socket, from, &cx))
-            {
-                self.next_from_host += 1;
-                cx.connection = self.next_from_host;
-                cx.answer(ToBoard::Connect(forward.port));
-                self.connections.insert((board, cx.connection), opened);
-            }
-        }
-        for (&(_, id), connection) in self.connections.range_mut((board, 0)..(board + 1, 0)) {
-            cx.connection = id;
-            connection.collect(&mut cx);
-        }
-        self.flows.collect(board, &mut cx);
-        delivery
+        cx.answer(ToBoard::Connect(caller.port));
+        (self.connections).insert((caller.board, cx.connection), opened);
     }
 }
 
 fn connect(remote: &Remote, names: &Names, cx: &mut Context) -> Option<Connection> {
     let opened = names.route(remote.address).ok_or(NOT_ALLOWED);
-    match opened.and_then(|to| Connection::open(to, cx).ok_or("nothing listens there")) {
+    match opened.and_then(|route| Connection::open(route, cx).ok_or("nothing listens there")) {
         Ok(opened) => {
             cx.answer(ToBoard::Accept);
             Some(opened)

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::lock_step::{self, Answer};
 use super::sockets;
+use crate::net::RouteOptions;
 use shakedown_http::{self as http, Parsed};
 
 /// A request in lock-step, as the server got it, and its reply; or a piece of any other traffic.
@@ -79,13 +80,13 @@ impl Exchange {
     }
 
     /// Asks `server` the same. Unless it replies the same, returns the request's method and path.
-    pub fn replay(&self, server: SocketAddr, timeout: Duration) -> Result<(), String> {
+    pub fn replay(&self, server: SocketAddr, options: &RouteOptions) -> Result<(), String> {
         let Parsed::Whole(request) = http::request(&self.request) else {
             return Err("a request".to_owned());
         };
         let ask = || {
-            let mut socket = sockets::connect(server, timeout).ok()?;
-            lock_step::exchange(&mut socket, &self.request, &request, timeout).ok()
+            let mut socket = sockets::connect(server, options.reply_timeout).ok()?;
+            lock_step::exchange(&mut socket, &self.request, &request, options).ok()
         };
         match ask() {
             Some(answer) if without_date(&answer) == self.reply => Ok(()),

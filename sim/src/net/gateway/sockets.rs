@@ -31,6 +31,15 @@ pub fn without_waiting<T>(
     result
 }
 
+/// Acknowledges at once what has been read, so that Nagle's algorithm at the other end holds nothing
+/// back.
+pub fn acknowledge(_socket: &TcpStream) {
+    #[cfg(target_os = "linux")]
+    {
+        _ = std::os::linux::net::TcpStreamExt::set_quickack(_socket, true);
+    }
+}
+
 /// Open, and with nothing to read.
 pub fn is_quiet(socket: &TcpStream) -> bool {
     without_waiting(socket, |socket| socket.peek(&mut [0])).is_err_and(|error| is_timeout(&error))

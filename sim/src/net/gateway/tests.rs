@@ -2,7 +2,7 @@
 
 use std::io::{Read, Write};
 use std::net::{SocketAddrV4, TcpListener, TcpStream};
-use std::sync::mpsc::{Receiver, channel};
+use std::sync::mpsc;
 
 use super::*;
 use crate::net::addresses::HOST;
@@ -11,12 +11,16 @@ use crate::net::{LATENCY, Route};
 const PORT: u16 = 8080;
 const GET: &str = "GET /a HTTP/1.1\r\n\r\n";
 const NOW: Time = Time::millis(61_000);
+const READY: Receiver = Receiver {
+    has_joined: true,
+    has_room: true,
+};
 
 /// Answers what comes first on each connection, and hangs up unless the answer is empty.
-fn serve(answer: &'static str) -> (Network, Receiver<String>) {
+fn serve(answer: &'static str) -> (Network, mpsc::Receiver<String>) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let to = listener.local_addr().unwrap();
-    let (sender, requests) = channel();
+    let (sender, requests) = mpsc::channel();
     std::thread::spawn(move || {
         let mut kept: Vec<TcpStream> = Vec::new();
         for mut socket in listener.incoming().flatten() {
@@ -29,11 +33,7 @@ fn serve(answer: &'static str) -> (Network, Receiver<String>) {
             kept.extend(answer.is_empty().then_some(socket));
         }
     });
-    let routes = vec![Route {
-        host: "host.wokwi.internal".to_owned(),
-        port: PORT,
-        to,
-    }];
+    let routes = vec![Route::new("host.wokwi.internal", PORT, to)];
     (
         Network {
             routes,
@@ -41,6 +41,11 @@ fn serve(answer: &'static str) -> (Network, Receiver<String>) {
         },
         requests,
     )
+}
+
+fn with(mut network: Network, change: impl FnOnce(&mut RouteOptions)) -> Network {
+    change(&mut network.routes[0].options);
+    network
 }
 
 fn tell(gateway: &mut Gateway, body: FromBoard) -> Result<Delivery, GatewayError> {
@@ -62,7 +67,12 @@ fn to_host(port: u16) -> FromBoard {
 fn paced_answers(gateway: &mut Gateway) -> Vec<ToBoard> {
     let mut answers = Vec::new();
     while gateway.pace(NOW) {
-        answers.extend(bodies(gateway.collect(0, true, NOW)));
+        answers.extend(
+            gateway
+                .collect(NOW, &|_| READY)
+                .into_values()
+                .flat_map(bodies),
+        );
     }
     answers
 }
@@ -96,10 +106,7 @@ fn bodies(delivery: Delivery) -> Vec<ToBoard> {
 fn a_whole_request_goes_out_with_the_virtual_time_and_comes_back_with_the_virtual_date() {
     let (network, requests) =
         serve("HTTP/1.1 204 OK\r\ndate: Fri, 13 Mar 2099 10:00:00 GMT\r\n\r\n");
-    let mut gateway = connected(Network {
-        clock_header: Some("X-Now".to_owned()),
-        ..network
-    });
+    let mut gateway = connected(with(network, |it| it.clock_header = Some("X-Now".into())));
     let reply = "HTTP/1.1 204 OK\r\nDate: Thu, 01 Jan 2026 00:01:01 GMT\r\n\r\n";
     // Twice: the board's connection lives on, although the server has closed its own.
     for _ in 0..2 {
@@ -117,7 +124,7 @@ fn a_whole_request_goes_out_with_the_virtual_time_and_comes_back_with_the_virtua
             "POST /a HTTP/1.1\r\nContent-Length: 2\r\nX-Now: 61000\r\n\r\n{}"
         );
     }
-    assert!(!gateway.pace(NOW) && !gateway.was_paced());
+    assert!(!gateway.pace(NOW) && !gateway.traffic().was_paced);
 }
 
 #[test]
@@ -142,8 +149,8 @@ fn a_port_without_a_route_is_refused_by_name() {
 
 #[test]
 fn a_silent_server_is_an_error_that_names_the_request() {
-    let mut gateway = connected(serve("").0);
-    gateway.network.reply_timeout = Duration::from_millis(50);
+    let timeout = Duration::from_millis(50);
+    let mut gateway = connected(with(serve("").0, |it| it.reply_timeout = timeout));
     let error = tell(&mut gateway, FromBoard::Data(GET.into()))
         .map(drop)
         .unwrap_err();
@@ -167,17 +174,14 @@ fn a_reply_that_is_cut_off_reaches_the_board_as_it_is() {
 fn other_protocols_and_long_polls_are_paced() {
     for request in ["\x10\x0c\0\x04MQTT", "hello", "PING\r\n", GET] {
         let (network, requests) = serve("answer");
-        let mut gateway = connected(Network {
-            paced: vec!["/a".to_owned()],
-            ..network
-        });
+        let mut gateway = connected(with(network, |it| it.paced = vec!["/a".to_owned()]));
         assert_eq!(send(&mut gateway, request), []);
         assert_eq!(requests.recv().unwrap(), request);
         assert_eq!(
             paced_answers(&mut gateway),
             [ToBoard::Data("answer".into()), ToBoard::Close]
         );
-        assert!(gateway.was_paced());
+        assert!(gateway.traffic().was_paced);
     }
 }
 
@@ -189,7 +193,7 @@ fn a_word_that_could_start_a_request_goes_out_once_the_board_falls_silent() {
     assert!(!gateway.pace(NOW));
     let later = NOW + Time::millis(200);
     assert!(gateway.pace(later));
-    gateway.collect(0, true, later);
+    gateway.collect(later, &|_| READY);
     assert_eq!(requests.recv().unwrap(), "PING");
 }
 
@@ -198,11 +202,9 @@ fn after_a_long_poll_the_connection_is_in_lock_step_again() {
     let reply = "HTTP/1.1 204 OK\r\n\r\n";
     let (network, requests) = serve(reply);
     let (paced, clock_header) = (vec!["/poll".to_owned()], Some("X-Now".to_owned()));
-    let mut gateway = connected(Network {
-        paced,
-        clock_header,
-        ..network
-    });
+    let mut gateway = connected(with(network, |it| {
+        (it.paced, it.clock_header) = (paced, clock_header)
+    }));
     assert_eq!(send(&mut gateway, "GET /poll HTTP/1.1\r\n\r\n"), []);
     assert_eq!(paced_answers(&mut gateway), [ToBoard::Data(reply.into())]);
     assert_eq!(send(&mut gateway, GET), [ToBoard::Data(reply.into())]);

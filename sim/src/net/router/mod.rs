@@ -13,6 +13,7 @@ mod tests;
 
 use std::collections::{BTreeSet, VecDeque};
 use std::net::{Ipv4Addr, SocketAddrV4};
+use std::time::Duration;
 
 use smoltcp::wire::{
     ArpOperation, ArpPacket, ArpRepr, DHCP_SERVER_PORT, EthernetAddress, EthernetProtocol,
@@ -20,7 +21,7 @@ use smoltcp::wire::{
 };
 
 use super::addresses::{HOST, Names, ROUTER, ROUTER_MAC};
-use super::{FromBoard, Message, NOT_ALLOWED, ToBoard};
+use super::{FromBoard, Message, NOT_ALLOWED, Network, ToBoard};
 use crate::event::{Event, EventKind};
 use crate::radio::wifi::Packet;
 use crate::radio::wifi::frame::is_group;
@@ -38,6 +39,7 @@ pub struct Router {
     board: Ipv4Addr,
     internet: bool,
     names: Names,
+    start_time: Duration,
     tcp: TcpProxy,
     fragments: ip::Fragments,
     to_board: VecDeque<(EthernetProtocol, Vec<u8>)>,
@@ -46,12 +48,13 @@ pub struct Router {
 }
 
 impl Router {
-    pub fn new(lease: Ipv4Addr, names: Names, seed: u64) -> Self {
+    pub fn new(lease: Ipv4Addr, network: &Network, seed: u64) -> Self {
         Self {
             lease,
             board: lease,
             internet: false,
-            names,
+            names: Names::new(&network.routes),
+            start_time: network.start_time,
             tcp: TcpProxy::new(seed),
             fragments: ip::Fragments::default(),
             to_board: VecDeque::new(),
@@ -264,7 +267,10 @@ impl Router {
                 let reply = dns::answer(request, |name| self.look_up(name, now))?;
                 self.send_udp(server, board, &reply);
             }
-            ntp::PORT => self.send_udp(server, board, &ntp::answer(request, now)?),
+            ntp::PORT => {
+                let reply = ntp::answer(request, self.start_time + now.into())?;
+                self.send_udp(server, board, &reply);
+            }
             _ => {
                 let server = self.names.remote(server).label;
                 self.warn(

@@ -2,8 +2,6 @@
 
 use std::time::Duration;
 
-use crate::time::{EPOCH, Time};
-
 pub const PORT: u16 = 123;
 
 /// NTP counts from 1900.
@@ -21,7 +19,8 @@ const NO_DELAY_OR_DISPERSION: [u8; 8] = [0; 8];
 const LOCAL_CLOCK: &[u8] = b"LOCL";
 const TRANSMITTED: std::ops::Range<usize> = 40..48;
 
-pub fn answer(request: &[u8], now: Time) -> Option<Vec<u8>> {
+/// `now` counts from 1970.
+pub fn answer(request: &[u8], now: Duration) -> Option<Vec<u8>> {
     let asked_at = request.get(TRANSMITTED)?;
     let (first, poll) = (request[0], request[2]);
     let mode = match first & MODE {
@@ -29,7 +28,7 @@ pub fn answer(request: &[u8], now: Time) -> Option<Vec<u8>> {
         MODE_SYMMETRIC_ACTIVE => MODE_SYMMETRIC_PASSIVE,
         _ => return None,
     };
-    let date = UNIX_EPOCH + EPOCH + now.into();
+    let date = UNIX_EPOCH + now;
     let fraction = (u64::from(date.subsec_nanos()) << 32) / 1_000_000_000;
     let stamp = (date.as_secs() << 32 | fraction).to_be_bytes();
     let head = [
@@ -59,13 +58,14 @@ mod tests {
     #[test]
     fn a_client_gets_its_own_stamp_back_and_the_virtual_time() {
         let request = [&[0x23, 0, 6][..], &[0; 37], b"my stamp"].concat();
-        let reply = answer(&request, Time::millis(1500)).unwrap();
+        let start = crate::Network::DEFAULT_START_TIME;
+        let reply = answer(&request, start + Duration::from_millis(1500)).unwrap();
         assert_eq!(reply[..3], [0x24, 1, 6]);
         assert_eq!(&reply[24..32], b"my stamp");
         // 2026-01-01 is 46,021 days after 1900-01-01.
         let seconds = (46_021 * 86_400_u32 + 1).to_be_bytes();
         assert_eq!(reply[40..], [seconds, [0x80, 0, 0, 0]].concat());
-        assert_eq!(answer(&request[..47], Time::ZERO), None);
-        assert_eq!(answer(&reply, Time::ZERO), None);
+        assert_eq!(answer(&request[..47], start), None);
+        assert_eq!(answer(&reply, start), None);
     }
 }

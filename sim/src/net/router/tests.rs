@@ -8,12 +8,12 @@ const BOARD: SocketAddrV4 = SocketAddrV4::new(Ipv4Addr::new(10, 13, 37, 2), 4000
 const ALLOWED: SocketAddrV4 = SocketAddrV4::new(HOST, 5683);
 
 fn router(internet: bool) -> Router {
-    let route = Route {
-        host: "host.wokwi.internal".to_owned(),
-        port: ALLOWED.port(),
-        to: (Ipv4Addr::LOCALHOST, 9).into(),
+    let to = (Ipv4Addr::LOCALHOST, 9).into();
+    let network = Network {
+        routes: vec![Route::new("host.wokwi.internal", ALLOWED.port(), to)],
+        ..Network::default()
     };
-    let mut router = Router::new(*BOARD.ip(), Names::new(&[route]), 1);
+    let mut router = Router::new(*BOARD.ip(), &network, 1);
     router.restart(internet, Time::ZERO);
     router
 }

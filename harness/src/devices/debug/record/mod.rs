@@ -231,8 +231,8 @@ impl Bench for Recording {
         self.world.device(index)
     }
 
-    fn was_paced(&self) -> bool {
-        self.world.was_paced()
+    fn traffic(&self) -> shakedown_sim::Traffic {
+        self.world.traffic()
     }
 
     fn save(&self) -> Option<SavedWorld> {

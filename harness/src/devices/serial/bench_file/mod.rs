@@ -14,12 +14,14 @@ use crate::diagnostics::{Diagnostic, Result, Source, shown};
 use crate::input::file::read_text;
 use crate::input::toml;
 use crate::input::values::require_version_1;
-use crate::input::yaml::Node;
+use crate::input::yaml::{Entry, Node};
+use crate::services::{Purpose, ServiceTable};
 
 const FILE_NAME: &str = "bench.toml";
-const KEYS: [&str; 7] = [
+const KEYS: [&str; 8] = [
     "version",
     "host",
+    "ports",
     "flash-baud",
     "console-baud",
     "search",
@@ -71,6 +73,8 @@ struct Wifi {
 
 pub struct BenchFile {
     pub host: Option<Bind>,
+    /// Services' names, and the ports at which firmware expects them.
+    ports: Vec<(Node, u16)>,
     pub flash_baud: u32,
     pub console_baud: u32,
     /// Folders of ports, in place of the system's USB ports.
@@ -109,6 +113,7 @@ impl BenchFile {
             host: file.optional("host", |it| {
                 it.text()?.parse().map_err(|why: &str| it.error(why))
             })?,
+            ports: file.optional("ports", ports)?.unwrap_or_default(),
             flash_baud: baud.unwrap_or(FLASH_BAUD),
             console_baud: file.optional("console-baud", console_baud)?.unwrap_or(BAUD),
             search: folders
@@ -117,6 +122,23 @@ impl BenchFile {
             units: file.optional("units", units::read)?.unwrap_or_default(),
             wifi: file.optional("wifi", wifi)?,
         })
+    }
+
+    pub fn port_of(&self, service: &str) -> Option<u16> {
+        let entry = self.ports.iter().find(|(name, _)| name.is(service));
+        entry.map(|&(_, port)| port)
+    }
+
+    /// A slip in a name would leave a unit with no way to its service.
+    pub fn check_ports(&self, services: &ServiceTable) -> Result<()> {
+        for (name, _) in &self.ports {
+            let service = name.place(services.choose(Some(&name.text()?), Purpose::Any))?;
+            if !services[service].is_exposed() {
+                let error = name.error("firmware cannot reach this service");
+                return Err(error.help("give it `hosts` or `guest-port` in wokwi.toml"));
+            }
+        }
+        Ok(())
     }
 
     /// The network's name and password. Only a run needs them, so only a run asks for the variable.
@@ -150,6 +172,14 @@ impl BenchFile {
             selected
         })
     }
+}
+
+fn ports(table: &Node) -> Result<Vec<(Node, u16)>> {
+    let port = |Entry { key, value }: &Entry| {
+        let port: std::num::NonZeroU16 = value.number("a port number")?;
+        Ok((key.clone(), port.get()))
+    };
+    table.entries()?.iter().map(port).collect()
 }
 
 fn flash_baud(node: &Node) -> Result<u32> {

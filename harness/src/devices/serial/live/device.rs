@@ -121,7 +121,7 @@ fn lacking(what: &str) -> Stop {
 
 impl Device for Live {
     fn take_events(&mut self) -> Vec<Event> {
-        if let Some(upstream) = &self.upstream {
+        for upstream in &self.upstreams {
             self.events.append(&mut lock(&upstream.requests));
         }
         let at = self.now;

@@ -27,7 +27,7 @@ const WAIT_WHILE_SILENT: Duration = Duration::from_millis(50);
 pub struct Live {
     lease: Lease,
     wiring: Wiring,
-    upstream: Option<Arc<Upstream>>,
+    upstreams: Vec<Arc<Upstream>>,
     /// The scenario's time.
     now: Duration,
     /// How far the unit has got beyond that.
@@ -51,7 +51,7 @@ impl Live {
     pub fn start(
         mut lease: Lease,
         (image, diagram): (&Arc<Layout>, &Diagram),
-        upstream: Option<Arc<Upstream>>,
+        upstreams: Vec<Arc<Upstream>>,
     ) -> Outcome<Self> {
         let (pool, pooled) = (Arc::clone(&lease.pool), lease.pooled());
         let (unit, mut warnings) = (&mut pooled.unit, Vec::new());
@@ -71,14 +71,14 @@ impl Live {
         }
         unit.start_afresh()?;
         // Only now, or what the unit was doing before would reach the new server.
-        if let (Some(proxy), Some(upstream)) = (&pooled.proxy, &upstream) {
+        for (proxy, upstream) in pooled.proxies.iter().zip(&upstreams) {
             proxy.lead_to(upstream);
         }
         let settings = pool.settings(pooled);
         let mut live = Self {
             lease,
             wiring,
-            upstream,
+            upstreams,
             now: Duration::ZERO,
             lead: Duration::ZERO,
             looked_at: Instant::now(),
@@ -108,13 +108,13 @@ impl Live {
     }
 
     pub fn take_exchanges(&mut self) -> Vec<Exchange> {
-        let upstream = self.upstream.as_ref();
-        upstream.map_or_else(Vec::new, |it| std::mem::take(&mut lock(&it.exchanges)))
+        let taken = |it: &Arc<Upstream>| std::mem::take(&mut *lock(&it.exchanges));
+        self.upstreams.iter().flat_map(taken).collect()
     }
 
     pub fn set_now(&mut self, now: Duration) {
         self.now = now;
-        if let Some(upstream) = &self.upstream {
+        for upstream in &self.upstreams {
             *lock(&upstream.now) = now;
         }
     }

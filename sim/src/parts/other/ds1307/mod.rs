@@ -37,7 +37,6 @@ const SQUARE_WAVE_HERTZ: [u64; 4] = [1, 4096, 8192, 32768];
 const SECOND: Time = Time::hertz(1);
 
 /// Runs repeat, so the present is always the day on which virtual time begins.
-const NOW: &str = "2026-01-01";
 const ZERO: &str = "2000-01-01";
 
 #[derive(Clone)]
@@ -105,6 +104,7 @@ struct Ds1307 {
     chip: RegisterPointer<Clock>,
     /// When `SQW` next changes, if anything is wired to it.
     next_edge: Time,
+    starts_now: bool,
 }
 
 /// A time without a zone is taken as it stands, and any other as UTC.
@@ -121,8 +121,7 @@ fn parse_time(text: &str) -> Option<NaiveDateTime> {
 fn build(attributes: &Attributes) -> Result<Box<dyn Part>, String> {
     let given = attributes.given("initTime");
     let text = match given.as_deref() {
-        None | Some("now") => NOW,
-        Some("0") => ZERO,
+        None | Some("now" | "0") => ZERO,
         Some(other) => other,
     };
     let time = parse_time(text).ok_or_else(|| {
@@ -138,10 +137,17 @@ fn build(attributes: &Attributes) -> Result<Box<dyn Part>, String> {
             second_began: Time::ZERO,
         }),
         next_edge: Time::NEVER,
+        starts_now: matches!(given.as_deref(), None | Some("now")),
     }))
 }
 
 impl Part for Ds1307 {
+    fn set_date(&mut self, date: std::time::Duration) {
+        if self.starts_now {
+            self.chip.registers.calendar = (DateTime::UNIX_EPOCH + date).naive_utc().into();
+        }
+    }
+
     fn update(&mut self, pins: &mut Pins) {
         let powered = pins.has_power(VCC, GND);
         self.bus.update(powered, &mut self.chip, pins);
