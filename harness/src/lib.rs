@@ -40,8 +40,8 @@ pub use host::Cancel;
 pub use screen::picture::{Rect, Rgb};
 pub use shakedown_sim::{Affected, Engine, Fault, FaultGroup, I2cFault, RequestFault};
 pub use testbed::{
-    Board, BoardOptions, Builder, Contact, Error, ErrorKind, HttpRequest, LedState, Pattern, Reset,
-    Result, Service, Sound, Testbed,
+    Board, BoardOptions, Builder, Contact, Error, ErrorKind, Groups, HttpRequest, LedState,
+    Pattern, Reset, Result, Service, Sound, Testbed,
 };
 
 ctor::declarative::ctor! {

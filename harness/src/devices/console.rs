@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use miniz_oxide::{deflate, inflate};
-use regex::bytes::Regex;
+use regex::bytes::{Captures, Regex};
 
 use crate::devices::probe::last_rom_greeting;
 use crate::diagnostics::tail;
@@ -123,12 +123,18 @@ impl Console {
         Some(offset + words::find(rest, text, from, is_complete)?)
     }
 
-    /// Where the first match within `range` ends, with `searched` as for [`Self::find`].
-    pub fn find_regex(&self, regex: &Regex, range: Range<usize>, searched: usize) -> Option<usize> {
+    /// The first match within `range` and where it ends, with `searched` as for [`Self::find`].
+    pub fn find_regex(
+        &self,
+        regex: &Regex,
+        range: Range<usize>,
+        searched: usize,
+    ) -> Option<(Captures<'_>, usize)> {
         let start = range.start.max(searched.saturating_sub(REGEX_LOOKBACK));
         let all = self.slice(0..range.end);
-        let found = regex.find_at(all, start.saturating_sub(self.forgotten).min(all.len()))?;
-        Some(self.forgotten + found.end())
+        let found = regex.captures_at(all, start.saturating_sub(self.forgotten).min(all.len()))?;
+        let end = self.forgotten + found.get_match().end();
+        Some((found, end))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Reads what users write, within limits, into a tree whose nodes know their place.
 
+pub mod comparison;
 pub mod duration;
 pub mod endpoint;
 pub mod file;

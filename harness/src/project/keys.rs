@@ -10,6 +10,7 @@ use crate::input::schema::{Field, Key, keys_of};
 use crate::input::values::{date, each, some_text, some_time, words};
 use crate::input::yaml::Node;
 use crate::screen::text::{Font, Fonts, parse_bdf};
+use crate::services::command::Commands;
 use crate::services::server::ServerConfig;
 
 #[rustfmt::skip]
@@ -28,7 +29,7 @@ const WOKWI: Shape = Open(&[
 ]);
 
 #[rustfmt::skip]
-pub(super) const FIELDS: [Field<Project>; 13] = [
+pub(super) const FIELDS: [Field<Project>; 14] = [
     Field(Key("build", List(&Text), "The program and its arguments, run once before the scenarios."),
         |it, node| words(node).map(|words| it.build = Some(words))),
     Field(Key("diagram", Text, "The wiring. Default: diagram.json."),
@@ -53,6 +54,8 @@ pub(super) const FIELDS: [Field<Project>; 13] = [
         |_, _| Ok(())),
     Field(Key("services", Named(&ServerConfig::SHAPE), "More servers, brokers and workers, by name. They start in this order."),
         |_, _| Ok(())),
+    Field(Key("commands", Named(&List(&Text)), "Programs for the `run` step, by name."),
+        |it, node| Commands::read(node, &it.services).map(|commands| it.commands = commands)),
     Field(Key("start-time", Text, "The date at power-on, for NTP, `Date` and clock parts. Default: 2026-01-01T00:00:00Z."),
         |it, node| date(node).map(|date| it.start_time = date)),
 ];

@@ -38,6 +38,7 @@ use crate::input::toml;
 use crate::input::values::{each, require_version_1};
 use crate::input::yaml::Node;
 use crate::screen::text::Fonts;
+use crate::services::command::Commands;
 use crate::services::{ServiceTable, Services};
 
 pub const FILE_NAME: &str = "wokwi.toml";
@@ -62,6 +63,7 @@ pub struct Project {
     pub stall_timeout: Duration,
     pub wipe_rules: WipeRules,
     pub services: ServiceTable,
+    pub commands: Commands,
     /// Since 1970.
     pub start_time: Duration,
     /// The files of custom chips, which Wokwi needs although nothing here simulates them.
@@ -127,6 +129,7 @@ impl Project {
             stall_timeout: DEFAULT_STALL_TIMEOUT,
             wipe_rules: WipeRules::default(),
             services: ServiceTable::default(),
+            commands: Commands::default(),
             start_time: shakedown_sim::Network::DEFAULT_START_TIME,
             chip_files: Vec::new(),
             by_wokwis_rules: false,

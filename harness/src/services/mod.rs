@@ -1,5 +1,6 @@
 //! The programs and databases behind a device.
 
+pub mod command;
 pub mod database;
 mod places;
 mod port;
@@ -192,6 +193,6 @@ impl Services {
 
 /// For a program that never sleeps.
 pub fn restless(why: String) -> Problem {
-    let help = "raise `reply-timeout`, or set `paced = true` for a service that never sleeps";
+    let help = "raise `reply-timeout`, or a command's `timeout`; a service that never sleeps needs `paced = true`";
     Problem::new(why).with("help", help)
 }

@@ -83,7 +83,7 @@ impl<T: ?Sized> Members<T> {
 
 impl Watched {
     /// Whether it sleeps, and has not run since the last look.
-    fn is_idle(&self) -> bool {
+    pub fn is_idle(&self) -> bool {
         let now = Activity::while_asleep(self.supervisor);
         let before = std::mem::replace(&mut *lock(&self.seen), now.clone());
         now.is_some() && now == before

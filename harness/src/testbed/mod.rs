@@ -10,6 +10,7 @@ mod crashes;
 mod error;
 mod evidence;
 mod fingerprint;
+mod groups;
 mod operation;
 pub mod parts;
 mod pattern;
@@ -33,6 +34,7 @@ pub use config::{BoardConfig, On, Settings, Topology, wire, wire_end};
 use crashes::Crashes;
 pub use crashes::Reset;
 pub use error::{Error, ErrorKind, Result};
+pub use groups::Groups;
 use operation::check_duration;
 pub use operation::{DEFAULT_TIMEOUT, Kind, Operation, Poll, RunPolicy};
 pub use pattern::Pattern;
@@ -46,6 +48,7 @@ use trace::Trace;
 use crate::devices::{Crash, Entry, Rig};
 use crate::diagnostics::Outcome;
 use crate::screen::text::{Alphabet, Fonts, Reading};
+use crate::services::command::Commands;
 use crate::services::{Purpose, Services};
 
 /// Boards that share one clock, and fresh services for them.
@@ -55,6 +58,7 @@ use crate::services::{Purpose, Services};
 pub struct Testbed {
     pub(crate) rig: Rig,
     pub(crate) services: Services,
+    commands: Commands,
     pub(crate) boards: Vec<BoardConfig>,
     /// The board that a failure is about.
     pub(crate) focus: usize,
@@ -71,7 +75,7 @@ pub struct Testbed {
     checks_probe: bool,
     /// Whether its client is a user's own test, and not a scenario.
     is_rust_test: bool,
-    /// Whether a board has made a request to anything but the server.
+    /// Whether anything has happened that new services cannot be taken through.
     has_other_traffic: bool,
     /// Whether a check has waited for something that the server did in its own time.
     has_waited_for_server: bool,

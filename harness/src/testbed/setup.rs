@@ -170,6 +170,7 @@ impl<'a> Setup<'a> {
                 .then(|| Trace::new(boards, &mut rig, &services)),
             rig,
             services,
+            commands: self.project.commands.clone(),
             boards: boards.to_vec(),
             focus: 0,
             crashes: Default::default(),

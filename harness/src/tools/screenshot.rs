@@ -126,7 +126,7 @@ impl Options {
             self.until(
                 board,
                 &format!("the console did not print {pattern}"),
-                |board| board.once().wait_serial(&pattern, false),
+                |board| board.once().wait_serial(&pattern, false).map(drop),
             )?;
         }
         if let Some(text) = &self.wait_text {

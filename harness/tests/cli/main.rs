@@ -39,6 +39,8 @@ mod screenshot;
 mod secrets;
 mod senses;
 mod server;
+#[cfg(target_os = "linux")]
+mod services;
 mod settings;
 mod snapshots;
 mod steps;

@@ -84,6 +84,14 @@ impl Secrets {
         (secrets.filter(|it| it.len() >= MIN_LENGTH_BY_NAME)).for_each(|it| self.add(&it));
     }
 
+    /// Also those that follow a flag such as `--password`.
+    pub fn overhear_command(&self, words: &[String]) {
+        for [flag, value] in words.array_windows().filter(|it| it[0].starts_with('-')) {
+            self.add_if_credential(flag, value);
+        }
+        words.iter().for_each(|word| self.overhear(word.as_bytes()));
+    }
+
     pub fn add_source(&self, source: Source) {
         lock(&self.0.sources).push(source);
     }

@@ -1,6 +1,7 @@
 //! The serial console.
 
 use super::pattern::{PatternTemplate, REGEX, TEXT};
+use super::save::{GroupsToSave, SAVE};
 use super::{Action, Context, StepType, action};
 use crate::diagnostics::Result;
 use crate::input::schema::Key;
@@ -11,7 +12,7 @@ use crate::testbed::Kind;
 pub const WAIT_SERIAL: StepType = StepType::new(
     Key(
         "wait-serial",
-        Either(&[Text, Keys(KEYS)]),
+        Either(&[Text, Keys(WAIT_KEYS)]),
         "Waits until the console prints a text.",
     ),
     Kind::Wait,
@@ -39,15 +40,18 @@ pub const WRITE_SERIAL: StepType = StepType::new(
 .also_in_wokwi();
 
 const KEYS: &[Key] = &[TEXT, REGEX];
+const WAIT_KEYS: &[Key] = &[TEXT, REGEX, SAVE];
 
 fn wait(node: &Node, context: &mut Context) -> Result<Action> {
     let matches_anywhere = context.project.by_wokwis_rules;
-    let template = PatternTemplate::read(node, KEYS, context)?;
+    let save = GroupsToSave::read(node, context)?;
+    let template = PatternTemplate::read(node, WAIT_KEYS, context)?;
+    save.check(&template)?;
     action(move |board, saved| {
         let pattern = template.fill(saved)?;
-        board.operation.wait_serial(&pattern, matches_anywhere)?;
+        let groups = board.operation.wait_serial(&pattern, matches_anywhere)?;
         (board.operation).remark(&format!("Expected text matched: \"{}\"", pattern.source()));
-        Ok(())
+        Ok(save.store(&groups, board, saved)?)
     })
 }
 

@@ -1,5 +1,6 @@
 //! The types of step. Each is one record: its schema, its parser and its properties.
 
+mod command;
 mod console;
 mod context;
 mod database;
@@ -11,6 +12,7 @@ mod outputs;
 mod pattern;
 mod pixels;
 mod reset;
+mod save;
 mod screenshot;
 mod server;
 mod sound;
@@ -18,6 +20,7 @@ mod supply;
 mod switch;
 mod text;
 mod touch;
+mod value;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -48,6 +51,8 @@ pub const TYPES: &[StepType] = &[
     database::SNAPSHOT_DB,
     server::HTTP,
     server::EXPECT_NO_REPLY,
+    command::RUN,
+    value::EXPECT_VALUE,
     console::EXPECT_NO_SERIAL,
     reset::EXPECT_RESET,
     faults::POWER,

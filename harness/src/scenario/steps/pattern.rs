@@ -46,7 +46,7 @@ impl PatternTemplate {
         Ok(template)
     }
 
-    fn build(&self, saved: &Saved) -> Result<Pattern> {
+    pub fn build(&self, saved: &Saved) -> Result<Pattern> {
         let pattern = match self.is_regex {
             true => compile((self.text).render_escaped(saved, |_, value| regex::escape(value)))?,
             false => self.text.render(saved).into(),

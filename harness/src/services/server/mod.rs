@@ -115,19 +115,12 @@ impl Server {
     }
 
     fn learn_own_credentials(&self) {
-        let words = self
-            .config
-            .command
-            .iter()
-            .chain(self.config.setup.iter().flatten());
-        let flags = words.clone().zip(words.clone().skip(1));
-        let flags = flags.filter(|(flag, _)| flag.starts_with('-'));
-        let variables = self.config.env.iter().map(|(name, value)| (name, value));
-        for (name, value) in flags.chain(variables.clone()) {
-            self.secrets.add_if_credential(name, &self.fill(value));
+        for words in [&self.config.command].into_iter().chain(&self.config.setup) {
+            self.secrets.overhear_command(&self.filled(words));
         }
-        for text in words.chain(variables.map(|(_, value)| value)) {
-            self.secrets.overhear(self.fill(text).as_bytes());
+        for (name, value) in &self.config.env {
+            self.secrets.add_if_credential(name, &self.fill(value));
+            self.secrets.overhear(self.fill(value).as_bytes());
         }
     }
 

@@ -9,12 +9,18 @@ use crate::input::limits;
 use crate::screen::text::words;
 use crate::testbed::operation::Poll;
 use crate::testbed::pattern::Needle;
-use crate::testbed::{Kind, Operation, Pattern, Result};
+use crate::testbed::{Groups, Kind, Operation, Pattern, Result};
 
 impl Board<'_> {
     /// Waits until the console prints this, after the last match.
     #[track_caller]
     pub fn wait_serial(&mut self, pattern: impl Into<Pattern>) -> Result {
+        self.capture_serial(pattern).map(drop)
+    }
+
+    /// The same, and returns the groups of a regular expression.
+    #[track_caller]
+    pub fn capture_serial(&mut self, pattern: impl Into<Pattern>) -> Result<Groups> {
         (self.operation).call(Kind::Wait, |it| it.wait_serial(&pattern.into(), false))
     }
 
@@ -42,21 +48,21 @@ impl Board<'_> {
 
 impl Operation<'_> {
     /// By Wokwi's rules a text `matches_anywhere`, also inside a word.
-    pub fn wait_serial(&mut self, pattern: &Pattern, matches_anywhere: bool) -> Outcome {
+    pub fn wait_serial(&mut self, pattern: &Pattern, matches_anywhere: bool) -> Outcome<Groups> {
         pattern.check()?;
         let missing = Problem::new(format!("the console did not print {pattern}"));
-        let mut searched = None;
+        let (mut searched, mut groups) = (None, Groups::default());
         let waited = self.wait(Poll::Console(Monitor::PAUSE), |operation| {
             let (now, monitor) = (operation.now(), operation.monitor());
             match search(monitor, pattern, matches_anywhere, &mut searched, now) {
-                Some(end) => monitor.matched = end,
+                Some(found) => (groups, monitor.matched) = found,
                 None => return missing.clone().unmet(),
             }
             Ok(())
         });
         match waited {
             Err(Stop::Unmet(it)) => it.with("help", near_miss(self, pattern)).unmet(),
-            other => other,
+            other => other.map(|()| groups),
         }
     }
 }
@@ -81,17 +87,18 @@ fn search(
     matches_anywhere: bool,
     searched: &mut Option<usize>,
     now: Duration,
-) -> Option<usize> {
+) -> Option<(Groups, usize)> {
     let (console, start) = (&monitor.console, monitor.matched);
     // `1` and `1$` must not match while `12` is on its way.
     let paused = monitor.has_paused(now);
     match &pattern.0 {
         Needle::Text(text) => {
             let searched = searched.replace(console.end()).unwrap_or(0);
-            match matches_anywhere {
+            let end = match matches_anywhere {
                 true => console.find(text.as_bytes(), start, searched),
                 false => console.find_whole(text, start, searched, paused),
-            }
+            };
+            Some((Groups::default(), end?))
         }
         Needle::Regex(regex) => {
             let end = match paused {
@@ -103,7 +110,8 @@ fn search(
             if end <= start || before == Some(end) {
                 return None;
             }
-            console.find_regex(regex, start..end, before.unwrap_or(0))
+            let (found, end) = console.find_regex(regex, start..end, before.unwrap_or(0))?;
+            Some((Groups::new(regex, &found), end))
         }
     }
 }

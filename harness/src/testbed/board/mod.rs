@@ -1,5 +1,6 @@
 //! The inputs and checks of one board.
 
+mod command;
 mod console;
 mod faults;
 mod input;

@@ -8,7 +8,7 @@ use crate::diagnostics::{self, Diagnostic, Outcome, Problem};
 use crate::screen::text::{Alphabet, Reading, words};
 use crate::testbed::parts::DISPLAY;
 use crate::testbed::pattern::Needle;
-use crate::testbed::{Kind, Operation, Pattern, Result};
+use crate::testbed::{Groups, Kind, Operation, Pattern, Result};
 
 /// Spaces leave no mark on a screen.
 pub fn check_visible(text: &str) -> diagnostics::Result<()> {
@@ -37,6 +37,16 @@ impl Board<'_> {
         self.look_for(Kind::Expect, pattern.into(), false)
     }
 
+    /// Waits until the display shows a match for a regular expression, and returns its groups.
+    #[track_caller]
+    pub fn capture_text(&mut self, pattern: impl Into<Pattern>) -> Result<Groups> {
+        self.operation.call(Kind::Wait, |operation| {
+            let (pattern, part) = (pattern.into(), operation.chosen(DISPLAY)?.id.clone());
+            operation.wait_for_texts(&[(pattern.clone(), &part)], true)?;
+            operation.groups_on_screen(&part, &pattern)
+        })
+    }
+
     /// The lines that can be read on the display now.
     #[track_caller]
     pub fn text(&mut self) -> Result<Vec<String>> {
@@ -59,6 +69,13 @@ impl Board<'_> {
 }
 
 impl Operation<'_> {
+    /// Of the first match that the display shows now.
+    pub fn groups_on_screen(&mut self, part: &str, pattern: &Pattern) -> Outcome<Groups> {
+        let reading = read(self, part, pattern)?;
+        let groups = (reading.texts()).find_map(|text| pattern.shown_in(text.as_bytes()));
+        Ok(groups.unwrap_or_default())
+    }
+
     /// Until each display shows its pattern, or none does, at one instant.
     pub fn wait_for_texts(&mut self, texts: &[(Pattern, &str)], should_show: bool) -> Outcome {
         (texts.iter()).try_for_each(|(pattern, _)| check_visible(pattern.source()))?;

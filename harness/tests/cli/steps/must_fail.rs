@@ -10,7 +10,7 @@ use crate::support::{BAD_INPUT, FAILED, PASSED, Project, TALLY_READY};
 const OPENING: &str = "- press: button\n- http: { path: /users, json: { name: ada } }\n";
 
 /// A step, and the start of the message with which it fails as it runs.
-const FAILING: [(&str, &str); 25] = [
+const FAILING: [(&str, &str); 26] = [
     (
         "wait-text: 'Count: 2'",
         "timed out after 50ms: the screen does not show",
@@ -57,6 +57,10 @@ const FAILING: [(&str, &str); 25] = [
         "take-screenshot: { part-id: lcd, compare-with: none.png }",
         "there is no",
     ),
+    (
+        "wait-text: { regex: 'Count: (1)', save: count }\n- expect-value: ${count} > 1",
+        "it is not true that 1 > 1",
+    ),
     ("server: start", "the server is already running"),
     ("use: flows/two.yaml", "the screen does not show"),
     (
@@ -78,7 +82,7 @@ const FAILING: [(&str, &str); 25] = [
 ];
 
 /// A step that only acts can only be refused, and the start of the message.
-const REFUSED: [(&str, &str); 18] = [
+const REFUSED: [(&str, &str); 19] = [
     ("press: led", "`led` is a wokwi-led"),
     ("keys: 12 # 3", "YAML takes the rest"),
     ("hold: buton", "the diagram has no button"),
@@ -92,6 +96,7 @@ const REFUSED: [(&str, &str); 18] = [
         "i2c: { part: led, fault: silent }",
         "`led` is a wokwi-led, which has no I2C",
     ),
+    ("run: rm", "there is no command called `rm`"),
     ("faults: start", "`start` is not possible"),
     ("delay: 5", "`5` needs a unit"),
     (

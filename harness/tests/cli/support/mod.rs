@@ -1,5 +1,7 @@
 //! Projects in temporary folders, and what the program says about them.
 
+#[cfg(target_os = "linux")]
+pub mod peer;
 mod ran;
 mod server;
 

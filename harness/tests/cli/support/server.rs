@@ -26,7 +26,7 @@ redact = ["users.token"]"#
     )
 }
 
-fn argument(name: &str) -> Option<String> {
+pub fn argument(name: &str) -> Option<String> {
     env::args().find_map(|word| Some(word.strip_prefix(name)?.to_owned()))
 }
 
