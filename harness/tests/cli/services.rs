@@ -31,7 +31,7 @@ fn ask(command: &str, reply: &str) -> String {
 
 fn run_as_json(project: &Project, steps: &str) -> Ran {
     project.scenario("test", &format!("{JOIN}{steps}"));
-    project.shakedown("run scenarios/test.yaml --format json --fingerprint")
+    project.shakedown("run scenarios/test.yaml --format json")
 }
 
 fn was_paced(ran: &Ran) -> bool {
@@ -58,8 +58,6 @@ fn any_protocol_through_two_services_takes_the_same_virtual_time_in_every_run() 
         let ran = run_as_json(&project, &steps.concat()).exits(PASSED);
         assert!(!was_paced(&ran));
         let mut events = ran.all_events();
-        // How `store` is handed a word's two pieces is up to the host.
-        events.retain(|event| event["event"] != "fingerprint");
         (events.iter_mut()).for_each(|event| drop(event.get_mut("wall_ms").map(Json::take)));
         events
     });
