@@ -38,7 +38,9 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use cli::main;
 pub use host::Cancel;
 pub use screen::picture::{Rect, Rgb};
-pub use shakedown_sim::{Affected, Engine, Fault, FaultGroup, I2cFault, RequestFault};
+pub use shakedown_sim::{
+    Affected, CertificateFault, Engine, Fault, FaultGroup, I2cFault, RequestFault,
+};
 pub use testbed::{
     Board, BoardOptions, Builder, Contact, Error, ErrorKind, Groups, HttpRequest, LedState,
     Pattern, Reset, Result, Service, Sound, Testbed,

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use shakedown_tls::CertificateFault;
+
 /// For [`Board::inject`](crate::Board::inject). Each lasts until one of its kind replaces it, and
 /// whatever is random about it follows from the world's seed.
 #[derive(Clone, Debug, PartialEq)]
@@ -32,6 +34,8 @@ pub enum Fault {
         /// Only HTTP requests whose path starts with this.
         path: Option<String>,
     },
+    /// New connections to services with TLS get this certificate.
+    Certificate(CertificateFault),
     /// How long a part's contacts chatter, whatever the diagram says.
     Bounce {
         part: String,

@@ -100,6 +100,7 @@ pub use parts::dot_font;
 pub use random::Random;
 pub use reset::ResetCause;
 pub use shakedown_cpu::{AccessKind, Engine, Exception, Halt, Watch};
+pub use shakedown_tls::CertificateFault;
 pub use soc::{Architecture, DebugProbe, DefmtDecoder, Function};
 pub use strictness::Strictness;
 pub use world::{SavedWorld, WireEnd, WorkerPool, World};

@@ -15,7 +15,7 @@ use std::time::Duration;
 use places::Places;
 use server::{History, Server, ServerConfig};
 pub use settle::{InProcess, Settler};
-use shakedown_sim::{Network, Route};
+use shakedown_sim::{Network, Route, RouteOptions};
 pub use table::{Purpose, ServiceTable};
 
 use crate::diagnostics::secrets::Secrets;
@@ -139,9 +139,12 @@ impl Services {
     pub fn network(&self) -> Network {
         let routes = |server: &Server| {
             let (to, options) = (server.address(), server.route_options());
-            let places = server.config.places().into_iter();
-            places.map(move |place| Route {
-                options: options.clone(),
+            let config = Arc::clone(&server.config);
+            config.places().into_iter().map(move |place| Route {
+                options: RouteOptions {
+                    tls: config.tls_at(&place),
+                    ..options.clone()
+                },
                 ..Route::new(&place.host, place.port, to)
             })
         };

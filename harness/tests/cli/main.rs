@@ -46,6 +46,7 @@ mod snapshots;
 mod steps;
 mod support;
 mod targets;
+mod tls;
 mod trials;
 #[cfg(unix)]
 mod units;

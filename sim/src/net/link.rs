@@ -160,6 +160,10 @@ impl Link {
         }
     }
 
+    pub fn set_certificate(&mut self, fault: Option<crate::CertificateFault>) {
+        self.router.tls().fault = fault;
+    }
+
     /// How many bytes the board has yet to take.
     pub fn backlog(&self) -> usize {
         let frames = self.downlink.iter().map(|(_, each)| each.frame.len());
@@ -275,6 +279,9 @@ impl Link {
 
     /// Puts on the air what is waiting, and works out the next event.
     fn plan(&mut self, now: Time) {
+        while let Some(warning) = self.router.tls().warnings.pop_front() {
+            self.router.warn(now, warning);
+        }
         while let Some((protocol, payload)) = self.router.take_packet() {
             if let Some(to) = self.access_points.iter().find_map(AccessPoint::client) {
                 let packet = Packet {

@@ -13,6 +13,7 @@ mod gateway;
 mod link;
 mod router;
 mod routes;
+mod tls;
 
 use std::net::SocketAddrV4;
 

@@ -4,6 +4,8 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
+use shakedown_tls::Identity;
+
 use super::Host;
 
 #[derive(Clone)]
@@ -67,6 +69,8 @@ pub struct RouteOptions {
     /// is paced.
     pub in_lock_step: bool,
     pub is_mqtt: bool,
+    /// The simulator ends TLS with this, and the program gets plain text.
+    pub tls: Option<Arc<Identity>>,
 }
 
 impl Default for RouteOptions {
@@ -78,6 +82,7 @@ impl Default for RouteOptions {
             reply_timeout: Duration::from_secs(10),
             in_lock_step: false,
             is_mqtt: false,
+            tls: None,
         }
     }
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use shakedown_sim::{BoardSpec, Network, World};
 
+use super::client::Secured;
 use super::live::Live;
 use super::pool::Allocation;
 use super::proxy::Upstream;
@@ -40,8 +41,15 @@ impl MixedBench {
         network: Network,
     ) -> Outcome<Self> {
         let exposed = services.iter().filter(|it| it.config.is_exposed());
-        let upstream =
-            |it: &Server| Upstream::new(it.address(), it.route_options(), services.settler());
+        let upstream = |it: &Server| {
+            let secured = Secured::of(&it.config);
+            Upstream::new(
+                it.address(),
+                it.route_options(),
+                secured,
+                services.settler(),
+            )
+        };
         let upstreams = || Vec::from_iter(exposed.clone().map(upstream));
         let is_shared = leases.iter().any(|lease| lease.pool.is_single_file);
         let shared = is_shared.then(upstreams);

@@ -7,6 +7,7 @@
 mod backup;
 mod bench_file;
 mod bridge;
+mod client;
 mod fixture;
 mod layout;
 mod line;

@@ -1,7 +1,7 @@
 //! The address at which units find whichever service belongs to their scenario.
 
 use std::collections::VecDeque;
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::net::{Ipv4Addr, Shutdown, SocketAddr, TcpListener, TcpStream};
 use std::sync::{Arc, Mutex, Weak};
 use std::thread;
@@ -10,6 +10,7 @@ use std::time::Duration;
 use shakedown_http::{self as http, Parsed};
 use shakedown_sim::{EventKind, Exchange, Host, RouteOptions};
 
+use super::client::{Client, Secured, each_chunk, failure};
 use super::trouble;
 use crate::diagnostics::{Outcome, cause};
 use crate::lock;
@@ -22,10 +23,11 @@ const MAX_REQUEST: usize = 16 << 20;
 pub struct Upstream {
     address: SocketAddr,
     options: RouteOptions,
+    secured: Option<Secured>,
     settler: Arc<Settler>,
     /// The scenario's time.
     pub now: Mutex<Duration>,
-    /// The requests that have been answered, or never will be.
+    /// The requests that have been answered, or never will be, and warnings.
     pub requests: Mutex<Vec<EventKind>>,
     /// All that has passed, in pieces.
     pub exchanges: Mutex<Vec<Exchange>>,
@@ -33,10 +35,16 @@ pub struct Upstream {
 }
 
 impl Upstream {
-    pub fn new(address: SocketAddr, options: RouteOptions, settler: &Arc<Settler>) -> Arc<Self> {
+    pub fn new(
+        address: SocketAddr,
+        options: RouteOptions,
+        secured: Option<Secured>,
+        settler: &Arc<Settler>,
+    ) -> Arc<Self> {
         Arc::new(Self {
             address,
             options,
+            secured,
             settler: Arc::clone(settler),
             now: Mutex::default(),
             requests: Mutex::default(),
@@ -98,11 +106,11 @@ type Unanswered = Mutex<VecDeque<(String, String)>>;
 
 fn serve(client: TcpStream, upstream: &Weak<Upstream>) -> Option<()> {
     let client = Arc::new(client);
-    let address = upstream.upgrade().map(|upstream| {
+    let (address, secured) = upstream.upgrade().map(|upstream| {
         let mut clients = lock(&upstream.clients);
         clients.retain(|known| known.strong_count() > 0);
         clients.push(Arc::downgrade(&client));
-        upstream.address
+        (upstream.address, upstream.secured.clone())
     })?;
     let server = TcpStream::connect(address).ok()?;
     (upstream.upgrade()?.settler).board_connects(server.local_addr().ok()?);
@@ -110,6 +118,7 @@ fn serve(client: TcpStream, upstream: &Weak<Upstream>) -> Option<()> {
         .set_nodelay(true)
         .and(client.set_nodelay(true))
         .ok()?;
+    let client = Client::new(&client, secured.as_ref()).ok()?;
     let unanswered = Unanswered::default();
     let answer = |status| {
         let (method, path) = lock(&unanswered).pop_front()?;
@@ -123,8 +132,14 @@ fn serve(client: TcpStream, upstream: &Weak<Upstream>) -> Option<()> {
     };
     thread::scope(|scope| {
         scope.spawn(|| {
-            let half_closed = carry_requests(&client, &server, upstream, &unanswered).is_ok()
-                && upstream.strong_count() > 0;
+            let carried = carry_requests(&client, &server, upstream, &unanswered);
+            if let Some(failure) = carried.as_ref().err().and_then(failure)
+                && let Some(upstream) = upstream.upgrade()
+            {
+                let warning = format!("TLS to {} failed: {failure}", upstream.options.title);
+                lock(&upstream.requests).push(EventKind::Warning(warning));
+            }
+            let half_closed = carried.is_ok() && upstream.strong_count() > 0;
             server.shutdown(if half_closed {
                 Shutdown::Write
             } else {
@@ -136,22 +151,22 @@ fn serve(client: TcpStream, upstream: &Weak<Upstream>) -> Option<()> {
                 .upgrade()
                 .inspect(|it| it.keep(&server, [&[], chunk]));
             status_of(chunk).and_then(|status| answer(Some(status)));
-            (&*client).write_all(chunk)
+            client.send(chunk)
         });
-        _ = client.shutdown(Shutdown::Both);
+        client.close();
     });
     while answer(None).is_some() {}
     Some(())
 }
 
 fn carry_requests(
-    client: &TcpStream,
+    client: &Client,
     mut server: &TcpStream,
     upstream: &Weak<Upstream>,
     unanswered: &Unanswered,
 ) -> io::Result<()> {
     let (mut pending, mut is_http) = (Vec::new(), true);
-    each_chunk(client, |chunk| {
+    client.each_chunk(|chunk| {
         let upstream = upstream.upgrade().ok_or(io::ErrorKind::NotConnected)?;
         upstream.keep(server, [chunk, &[]]);
         // Only a request that gets the clock has to be held back until it is whole.
@@ -184,19 +199,6 @@ fn carry_requests(
     })
 }
 
-fn each_chunk(
-    mut from: &TcpStream,
-    mut take: impl FnMut(&[u8]) -> io::Result<()>,
-) -> io::Result<()> {
-    let mut buffer = [0; 8192];
-    loop {
-        match from.read(&mut buffer)? {
-            0 => return Ok(()),
-            count => take(&buffer[..count])?,
-        }
-    }
-}
-
 fn status_of(reply: &[u8]) -> Option<u16> {
     let digits = reply.strip_prefix(b"HTTP/1.")?.get(2..5)?;
     str::from_utf8(digits).ok()?.parse().ok()
@@ -204,6 +206,8 @@ fn status_of(reply: &[u8]) -> Option<u16> {
 
 #[cfg(test)]
 mod tests {
+    use std::io::Read;
+
     use super::*;
 
     fn read_exactly(mut from: &TcpStream, expected: &str) {
@@ -220,7 +224,12 @@ mod tests {
             clock_header: Some("X-Time".into()),
             ..RouteOptions::default()
         };
-        let upstream = Upstream::new(listener.local_addr().unwrap(), options, &Arc::default());
+        let upstream = Upstream::new(
+            listener.local_addr().unwrap(),
+            options,
+            None,
+            &Arc::default(),
+        );
         *lock(&upstream.now) = Duration::from_millis(1234);
         proxy.lead_to(&upstream);
         let connect = || TcpStream::connect((Ipv4Addr::LOCALHOST, proxy.port)).unwrap();
@@ -255,6 +264,64 @@ mod tests {
         drop(upstream);
         for mut client in [client, connect()] {
             assert_eq!(client.read(&mut [0]).unwrap(), 0);
+        }
+    }
+
+    fn secured(takes_plain_text: bool) -> (TcpListener, Arc<Upstream>, SocketAddr) {
+        let pem = include_str!("../../../../tls/tests/certs/rsa.pem");
+        let secured = Secured {
+            identity: Arc::new(shakedown_tls::Identity::new(pem, pem).unwrap()),
+            host: "api.acme.test".into(),
+            takes_plain_text,
+        };
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap();
+        let (address, options) = (listener.local_addr().unwrap(), RouteOptions::default());
+        let upstream = Upstream::new(address, options, Some(secured), &Arc::default());
+        let proxy = Proxy::listen(Ipv4Addr::LOCALHOST, None).unwrap();
+        proxy.lead_to(&upstream);
+        (listener, upstream, (Ipv4Addr::LOCALHOST, proxy.port).into())
+    }
+
+    #[test]
+    fn plain_text_reaches_a_service_with_tls_only_if_it_has_a_plain_address() {
+        let warning = "TLS to the server failed: the firmware sent plain text";
+        for (takes_plain_text, passes) in [(true, "hello"), (false, "")] {
+            let (listener, upstream, address) = secured(takes_plain_text);
+            let mut client = TcpStream::connect(address).unwrap();
+            client.write_all(b"hello").unwrap();
+            client.shutdown(Shutdown::Write).unwrap();
+            assert_eq!(
+                io::read_to_string(listener.accept().unwrap().0).unwrap(),
+                passes
+            );
+            let is_warned = lock(&upstream.requests).contains(&EventKind::Warning(warning.into()));
+            assert_eq!(is_warned, !takes_plain_text);
+        }
+    }
+
+    #[test]
+    #[ignore = "needs openssl"]
+    fn tls_ends_at_the_proxy() {
+        use std::process::{Command, Stdio};
+        for takes_plain_text in [true, false] {
+            let (listener, _upstream, address) = secured(takes_plain_text);
+            let mut client = Command::new("openssl");
+            client.args(["s_client", "-quiet", "-connect", &address.to_string()]);
+            client
+                .stdin(Stdio::piped())
+                .stdout(Stdio::piped())
+                .stderr(Stdio::piped());
+            let mut client = client.spawn().unwrap();
+            client.stdin.take().unwrap().write_all(b"ping").unwrap();
+            let (mut server, _) = listener.accept().unwrap();
+            read_exactly(&server, "ping");
+            server.write_all(b"pong").unwrap();
+            drop(server);
+            let output = client.wait_with_output().unwrap();
+            assert!(
+                output.status.success() && output.stdout == b"pong",
+                "{output:?}"
+            );
         }
     }
 }

@@ -2,15 +2,16 @@
 
 use std::time::Duration;
 
-use shakedown_sim::{Affected, Fault, FaultGroup, RequestFault};
+use shakedown_sim::{Affected, CertificateFault, Fault, FaultGroup, RequestFault};
 
 use super::faults::{RESTORE, inject, restore};
 use super::{Action, Context, StepType};
 use crate::diagnostics::Result;
-use crate::input::schema::Shape::{Count, Either, Keys, Text};
+use crate::input::schema::Shape::{Count, Either, Keys, Text, Words};
 use crate::input::schema::{Key, Shape};
 use crate::input::values::request_path;
 use crate::input::yaml::Node;
+use crate::services::server::tls;
 use crate::testbed::{ERROR_STATUSES, Kind, NO_FAULTS_ON_UNITS, SHARES};
 
 pub const NETWORK: StepType = StepType::new(
@@ -30,6 +31,7 @@ const NETWORK_KEYS: &[Key] = &[
     Key("duplicates", Text, "The share of packets that arrive twice."),
     Key("latency", Shape::Duration, "How much later each packet arrives."),
     Key("jitter", Shape::Duration, "By up to how much it is later still."),
+    Key("certificate", Words(&["unknown-issuer", "expired", "wrong-name"]), "What is wrong with the one that new TLS connections get."),
     Key("resets", Text, "Requests whose connection is reset: a number, a share or `all`."),
     Key("errors", Text, "Requests that get an HTTP error: a number, a share or `all`."),
     Key("lost-replies", Text, "Requests whose reply is lost: a number, a share or `all`."),
@@ -43,7 +45,7 @@ const NETWORK_KEYS: &[Key] = &[
 const DEFAULT_STATUS: u16 = 500;
 const DEFAULT_DELAY: Duration = Duration::from_secs(3);
 
-fn network(node: &Node, _: &mut Context) -> Result<Action> {
+fn network(node: &Node, context: &mut Context) -> Result<Action> {
     if !node.is_map() {
         let help = "write `restore`, or faults such as { loss: 20%, lost-replies: 1 }";
         return restore(node, FaultGroup::Network, help);
@@ -71,10 +73,22 @@ fn network(node: &Node, _: &mut Context) -> Result<Action> {
         }
     }
     faults.extend(of_packets.into_iter().flatten());
+    faults.extend(node.optional("certificate", |it| certificate(it, context))?);
     if faults.is_empty() {
         return Err(node.error("this names no fault"));
     }
     inject(faults)
+}
+
+fn certificate(node: &Node, context: &Context) -> Result<Fault> {
+    let fault = node.choice(&[
+        ("unknown-issuer", CertificateFault::UnknownIssuer),
+        ("expired", CertificateFault::Expired),
+        ("wrong-name", CertificateFault::WrongName),
+    ])?;
+    let services = context.project.services.iter().map(|it| &**it);
+    node.place(tls::check_fault(fault, services))?;
+    Ok(Fault::Certificate(fault))
 }
 
 fn of_requests(node: &Node) -> Result<Vec<Fault>> {

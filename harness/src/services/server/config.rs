@@ -1,8 +1,11 @@
 //! One service's table: `[shakedown.server]`, or one under `[shakedown.services]`.
 
+use std::sync::Arc;
 use std::time;
 
-use super::HOST_NAME;
+use shakedown_tls::Identity;
+
+use super::{HOST_NAME, tls};
 use crate::diagnostics::Result;
 use crate::input::endpoint::Endpoint;
 use crate::input::schema::Shape::{self, *};
@@ -18,7 +21,7 @@ pub const DEFAULT_NAME: &str = "server";
 const DEFAULT_GUEST_PORT: u16 = 8080;
 
 #[rustfmt::skip]
-const FIELDS: [Field<ServerConfig>; 14] = [
+const FIELDS: [Field<ServerConfig>; 15] = [
     Field(Key("command", List(&Text), "Starts it. {port}, {dir} and {seed} are put in."),
         |it, node| words(node).map(|words| it.command = words)),
     Field(Key("builtin", Words(&["mqtt"]), "In place of `command`: the built-in broker."),
@@ -31,6 +34,8 @@ const FIELDS: [Field<ServerConfig>; 14] = [
         |it, node| node.number("a port number").map(|port| it.guest_port = Some(port))),
     Field(Key("hosts", Several(&Text), "Each HOST:PORT that is built into the firmware, and leads to it too."),
         |it, node| each(node, host).map(|hosts| it.hosts = hosts)),
+    Field(Key("tls", Keys(tls::KEYS), "With these, shakedown ends TLS at its `hosts`, and it gets plain text."),
+        |it, node| tls::read(node).map(|identity| it.tls = Some(identity))),
     Field(Key("setup", List(&Text), "Must succeed first, such as a migration."),
         |it, node| words(node).map(|words| it.setup = Some(words))),
     Field(Key("ready", Text, "A path that answers GET with 2xx once it is up."),
@@ -75,6 +80,7 @@ pub struct ServerConfig {
     pub setup: Option<Vec<String>>,
     pub guest_port: Option<u16>,
     pub hosts: Vec<Endpoint>,
+    pub tls: Option<Arc<Identity>>,
     pub ready: Option<String>,
     pub clock_header: Option<String>,
     pub paced: Vec<String>,
@@ -98,6 +104,7 @@ impl ServerConfig {
             ..Self::default()
         };
         read_fields(table, &FIELDS, &mut config)?;
+        config.check_tls(table)?;
         config.listens = config.is_builtin || config.is_told_its_port();
         if config.is_builtin {
             if let Some((key, node)) = OF_PROGRAMS.iter().find_map(|it| Some((it, table.get(it)?)))

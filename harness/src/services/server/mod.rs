@@ -5,6 +5,7 @@ mod config;
 mod history;
 mod message;
 mod replies;
+pub mod tls;
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
@@ -168,6 +169,8 @@ impl Server {
             reply_timeout: config.reply_timeout,
             in_lock_step: self.shared.is_in_lock_step,
             is_mqtt: config.is_mqtt,
+            // Only some of its addresses have it.
+            tls: None,
         }
     }
 

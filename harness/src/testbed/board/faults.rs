@@ -8,6 +8,7 @@ use shakedown_sim::{Affected, Fault, FaultGroup, RequestFault};
 use super::Board;
 use crate::devices::PartInfo;
 use crate::diagnostics::{self, Diagnostic, Problem, Stop, listed};
+use crate::services::server::tls;
 use crate::testbed::operation::check_duration;
 use crate::testbed::parts::{self, ANY, CONTACTS};
 use crate::testbed::{Kind, Result};
@@ -63,6 +64,12 @@ impl Board<'_> {
     pub fn inject(&mut self, fault: &Fault) -> Result {
         self.operation.call(Kind::Other, |operation| {
             check_fault(fault, operation.parts())?;
+            if let Fault::Certificate(fault) = *fault {
+                tls::check_fault(
+                    fault,
+                    operation.testbed.services.iter().map(|it| &*it.config),
+                )?;
+            }
             Ok(operation.simulated(NO_FAULTS_ON_UNITS)?.inject(fault)?)
         })
     }

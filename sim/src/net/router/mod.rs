@@ -21,6 +21,7 @@ use smoltcp::wire::{
 };
 
 use super::addresses::{HOST, Names, ROUTER, ROUTER_MAC};
+use super::tls::Terminator;
 use super::{FromBoard, Message, NOT_ALLOWED, Network, ToBoard};
 use crate::event::{Event, EventKind};
 use crate::radio::wifi::Packet;
@@ -55,7 +56,7 @@ impl Router {
             internet: false,
             names: Names::new(&network.routes),
             start_time: network.start_time,
-            tcp: TcpProxy::new(seed),
+            tcp: TcpProxy::new(seed).with_tls(Terminator::new(seed, network.start_time)),
             fragments: ip::Fragments::default(),
             to_board: VecDeque::new(),
             warned: BTreeSet::new(),
@@ -82,6 +83,10 @@ impl Router {
     /// For while the host's packets can reach the board.
     pub fn reset_half_open(&mut self, now: Time) {
         self.tcp.reset_half_open(now);
+    }
+
+    pub fn tls(&mut self) -> &mut Terminator {
+        &mut self.tcp.tls
     }
 
     pub fn backlog(&self) -> usize {

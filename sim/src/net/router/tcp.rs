@@ -11,6 +11,7 @@ use smoltcp::wire::{HardwareAddress, IpCidr, Ipv4Packet, TcpPacket};
 use super::half_open::{Entry, HalfOpen};
 use super::queues::Queues;
 use crate::net::addresses::{Names, ROUTER};
+use crate::net::tls::{Stream, Terminator};
 use crate::net::{FromBoard, Message, Remote, ToBoard};
 use crate::time::Time;
 
@@ -29,6 +30,7 @@ struct Connection {
     backlog: VecDeque<u8>,
     host_closed: bool,
     board_finished: bool,
+    tls: Option<Stream>,
 }
 
 enum Stage {
@@ -47,6 +49,7 @@ pub struct TcpProxy {
     next_id: u64,
     pub next_poll: Time,
     pub messages: VecDeque<Message<FromBoard>>,
+    pub tls: Terminator,
 }
 
 fn instant(time: Time) -> Instant {
@@ -71,6 +74,7 @@ impl Clone for TcpProxy {
             next_id: self.next_id,
             next_poll: self.next_poll,
             messages: self.messages.clone(),
+            tls: self.tls.clone(),
             ..Self::new(self.seed)
         }
     }
@@ -88,7 +92,12 @@ impl TcpProxy {
             next_id: 0,
             next_poll: Time::NEVER,
             messages: VecDeque::new(),
+            tls: Terminator::default(),
         }
+    }
+
+    pub fn with_tls(self, tls: Terminator) -> Self {
+        Self { tls, ..self }
     }
 
     /// The next IP packet for the board.
@@ -154,7 +163,11 @@ impl TcpProxy {
         match known.map(|known| &known.stage) {
             Some(Stage::Knocking(_)) => {}
             None if segment.syn() && !segment.ack() => {
-                self.request_connection(board_port, names.remote(remote), bytes, now)
+                self.request_connection(board_port, names.remote(remote), bytes, now);
+                if let (Some(new), Some(route)) = (self.connections.last_mut(), names.route(remote))
+                {
+                    new.tls = self.tls.accept(new.id, route, now);
+                }
             }
             _ => {
                 self.queues.from_board.push_back(bytes);
@@ -177,8 +190,14 @@ impl TcpProxy {
         };
         let connection = &mut self.connections[index];
         match (message.body, &mut connection.stage) {
-            (ToBoard::Data(bytes), _) => connection.backlog.extend(bytes),
-            (ToBoard::Close, _) => connection.host_closed = true,
+            (ToBoard::Data(bytes), _) => connection.backlog.extend(match &mut connection.tls {
+                Some(tls) => tls.encrypt(&bytes),
+                None => bytes,
+            }),
+            (ToBoard::Close, _) => {
+                (connection.backlog).extend(connection.tls.iter_mut().flat_map(Stream::close));
+                connection.host_closed = true;
+            }
             (ToBoard::Accept, Stage::Knocking(syn)) => {
                 self.queues.from_board.push_back(std::mem::take(syn));
                 let mut socket = new_socket();
@@ -267,6 +286,7 @@ impl TcpProxy {
             backlog: VecDeque::new(),
             host_closed: false,
             board_finished: false,
+            tls: None,
         });
     }
 
@@ -285,15 +305,19 @@ impl TcpProxy {
             })
         };
         let mut received = vec![0; socket.recv_queue()];
-        if socket
-            .recv_slice(&mut received)
-            .is_ok_and(|length| length > 0)
-        {
+        let length = socket.recv_slice(&mut received).unwrap_or(0);
+        received.truncate(length);
+        let mut is_finished = socket.state() == State::CloseWait;
+        if let Some(tls) = &mut connection.tls {
+            let has_hung_up = is_finished || !socket.is_active();
+            is_finished |=
+                (self.tls).decrypt(tls, &mut received, has_hung_up, &mut connection.backlog);
+            connection.host_closed |= tls.has_failed();
+        }
+        if !received.is_empty() {
             tell(FromBoard::Data(received));
         }
-        if socket.state() == State::CloseWait
-            && !std::mem::replace(&mut connection.board_finished, true)
-        {
+        if is_finished && !std::mem::replace(&mut connection.board_finished, true) {
             tell(FromBoard::Finished);
         }
         if socket.may_send() {
