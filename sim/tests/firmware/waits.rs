@@ -24,8 +24,8 @@ fn waits_are_skipped_and_end_exactly_when_they_would_have() {
     let whole = wait_in_slices_of(Duration::from_secs(1));
     // Twelve instructions at a time leave next to nothing to skip.
     let sliced = wait_in_slices_of(Duration::from_nanos(150));
-    // The ESP32's UART is still sending a line while the next wait runs, and is not yet recognised.
-    let share = if chip() == Chip::Esp32 { 2 } else { 5 };
+    // On the Xtensa chips esp-println uses the UART, whose bytes break up the start of the next wait.
+    let share = if chip() == Chip::Esp32c3 { 5 } else { 2 };
     for ((end, instructions), (expected, all)) in whole.iter().zip(&sliced) {
         assert_eq!(end, expected);
         assert!(
