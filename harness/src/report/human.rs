@@ -143,7 +143,7 @@ impl Human {
             text += &format!("\n      {trials}");
         }
         if finished.paced && !finished.physical {
-            text += "\n      its traffic was paced to the wall clock, so it may not repeat exactly";
+            text += "\n      the wall clock had a say in it, so it may not repeat exactly";
         }
         if !finished.failures.is_empty() {
             text += &format!("\n\n{}\n", finished.explanation(self.color));

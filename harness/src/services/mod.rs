@@ -199,3 +199,12 @@ pub fn restless(why: String) -> Problem {
     let help = "raise `reply-timeout`, or a command's `timeout`; a service that never sleeps needs `paced = true`";
     Problem::new(why).with("help", help)
 }
+
+/// For a failure that a server's own timers may explain.
+pub fn note_own_timers(problem: Problem, traffic: shakedown_sim::Traffic) -> Problem {
+    let note = "virtual time does not wait for a server's own timers; `paced = true` makes it";
+    match traffic.has_streamed && !traffic.was_paced {
+        true => problem.with("note", note),
+        false => problem,
+    }
+}

@@ -8,6 +8,7 @@ use crate::diagnostics::{Problem, Reason, Stop};
 use crate::input::duration;
 use crate::screen::picture::{BLACK, hex};
 use crate::screen::text::Alphabet;
+use crate::services;
 
 const CONSOLE_LINES: usize = 10;
 
@@ -56,12 +57,10 @@ impl Testbed {
             .with_lines("the last requests", monitor.requests.iter().cloned())
             .with_lines("the console's last lines", console);
         let has_server_error = monitor.requests.iter().any(|line| line.contains(" -> 5"));
-        let has_programs = self.services.have_programs();
-        let is_listening = has_programs && self.rig.bench.traffic().is_listening;
-        if is_listening && !is_of_environment && self.services.is_one_web_server() {
-            let note = "virtual time does not wait for the server's own timers; if it needs them, \
-                        give it `paced = true`";
-            problem = problem.with("note", note);
+        let traffic = self.rig.bench.traffic();
+        let is_listening = traffic.is_listening && self.services.have_programs();
+        if !is_of_environment && self.services.is_one_web_server() {
+            problem = services::note_own_timers(problem, traffic);
         }
         match is_of_environment || has_server_error || is_listening {
             true => self.services.add_output(problem),

@@ -60,9 +60,11 @@ impl Operation<'_> {
             }
             let late = check(self);
             // A board that stands still misses its keep-alive, and what follows from that is our
-            // doing.
-            thread::sleep(LATE_POLL.min(patience) * u32::from(late.is_ok() && before.is_listening));
-            self.advance(self.now(), false)?;
+            // doing. The broker may tell others a moment before it tells the board.
+            if late.is_ok() && before.is_listening {
+                thread::sleep(LATE_POLL);
+                self.advance(self.now(), false)?;
+            }
             match late {
                 _ if self.testbed.rig.bench.traffic().dropped > before.dropped => break,
                 Err(Stop::Unmet(_)) => {}

@@ -7,7 +7,7 @@ use super::{Launcher, Options};
 use crate::devices::debug::wokwi_server::WokwiServer;
 use crate::devices::debug::{Cause, DRAIN, Ending, Semihosting, Target};
 use crate::devices::stand_in::StandIn;
-use crate::devices::{Entry, Rig};
+use crate::devices::{Bench, Entry, Rig};
 use crate::diagnostics::secrets::Secrets;
 use crate::diagnostics::{Exit, Outcome, Problem, Stop};
 use crate::host::{files, terminal};
@@ -106,6 +106,7 @@ impl Stream {
         let problem = Problem::new(format!(
             "timed out after {limit}: the console did not print {text:?}"
         ));
+        let problem = crate::services::note_own_timers(problem, self.rig.bench.traffic());
         Err(Stop::Failed(self.rig.explain_hang(0, problem)))
     }
 

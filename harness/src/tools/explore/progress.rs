@@ -204,8 +204,7 @@ impl ProgressReporter {
         ];
         lines.extend(difference.map(|why| format!("  note: {why}, so runs began at power-on")));
         if statistics.was_paced {
-            lines
-                .push("  note: traffic was paced to the wall clock, so this may not repeat".into());
+            lines.push("  note: the wall clock had a say, so this may not repeat".into());
         }
         let faults: Value = faults.collect();
         self.say(

@@ -73,7 +73,10 @@ pub fn run(options: &Options) -> Outcome<u8> {
     let setup = Setup::new(&suite.project, &images, Simulator::default(), cancel);
     let alone = [BoardConfig::only(hardware[0].clone())];
     let topology = (scenario.as_ref()).map_or(Topology::of(&alone), Scenario::topology);
-    let mut testbed = setup.start(setup.launch(topology)?, topology, Default::default())?;
+    let mut backend = setup.launch(topology)?;
+    // Its waits have no time-out of their own, after which a service would get its wall time.
+    (backend.network.routes.iter_mut()).for_each(|it| it.options.in_lock_step = false);
+    let mut testbed = setup.start(backend, topology, Default::default())?;
     let name = scenario.as_ref().map_or("", |scenario| &scenario.name);
     let mut rules = WokwiRules::new(options, name, &mut testbed)?;
 

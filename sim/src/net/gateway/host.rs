@@ -48,6 +48,8 @@ pub struct Caller {
 pub struct Traffic {
     /// Whether the wall clock had a say, so that the run may not repeat exactly.
     pub was_paced: bool,
+    /// Whether anything but whole HTTP requests has passed.
+    pub has_streamed: bool,
     /// Whether a program could now send a board something, in lock-step.
     pub is_listening: bool,
     /// How often one has done so on its own timer.
@@ -106,7 +108,7 @@ impl Gateway {
             .host
             .as_ref()
             .is_some_and(|it| it.are_several());
-        if std::mem::take(&mut self.has_told_host) && (are_several || self.has_streamed) {
+        if std::mem::take(&mut self.has_told_host) && (are_several || self.traffic.has_streamed) {
             self.settle(now, boards, &mut deliveries)?;
         }
         Ok(deliveries)
@@ -202,7 +204,7 @@ impl Gateway {
                 delivery: deliveries.entry(board).or_default(),
             };
             act(board, connection, &mut cx);
-            self.has_streamed |= connection.has_streamed();
+            self.traffic.has_streamed |= connection.has_streamed();
             self.traffic.was_paced |= connection.may_differ();
         }
     }

@@ -104,8 +104,6 @@ pub struct Gateway {
     /// The virtual and the wall time at which the present spell of pacing began.
     pacing_since: Option<(Time, Instant)>,
     traffic: Traffic,
-    /// Whether anything but whole HTTP requests has passed.
-    has_streamed: bool,
     /// Whether the last message may have reached a program.
     has_told_host: bool,
     /// The latest virtual time that it has dealt with.
@@ -125,7 +123,6 @@ impl Gateway {
             next_from_host: FIRST_FROM_HOST,
             pacing_since: None,
             traffic: Traffic::default(),
-            has_streamed: false,
             has_told_host: false,
             clock: Time::ZERO,
             settled_at: Time::ZERO,
@@ -141,7 +138,7 @@ impl Gateway {
     pub fn is_unused(&self) -> bool {
         self.connections.is_empty()
             && self.forwards.is_empty()
-            && !self.has_streamed
+            && !self.traffic.has_streamed
             && !self.traffic.was_paced
     }
 
@@ -190,7 +187,7 @@ impl Gateway {
             }
             (FromBoard::Datagram(remote, bytes), _) => {
                 if let Some(route) = self.names.route(remote.address) {
-                    self.has_streamed = true;
+                    self.traffic.has_streamed = true;
                     self.traffic.was_paced |= !route.options.in_lock_step;
                     self.flows.send(board, &remote, route, &bytes, &mut cx);
                 }
@@ -202,7 +199,7 @@ impl Gateway {
             (_, None) => self.has_told_host = false,
         }
         if let Some(connection) = self.connections.get(&key) {
-            self.has_streamed |= connection.has_streamed();
+            self.traffic.has_streamed |= connection.has_streamed();
             self.traffic.was_paced |= connection.may_differ();
         }
         if !is_kept {
