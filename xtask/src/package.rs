@@ -9,9 +9,10 @@ use anyhow::{Context, Result, ensure};
 use crate::shell::{self, cargo, root, run};
 
 /// Each package's name and folder. The last is the program, which needs the others.
-const PACKAGES: [(&str, &str); 6] = [
+const PACKAGES: [(&str, &str); 7] = [
     ("shakedown-cpu", "cpu"),
     ("shakedown-http", "http"),
+    ("shakedown-mqtt", "mqtt"),
     ("shakedown-tls", "tls"),
     ("shakedown-probe", "firmware/probe"),
     ("shakedown-sim", "sim"),
