@@ -39,11 +39,11 @@ pub use cli::main;
 pub use host::Cancel;
 pub use screen::picture::{Rect, Rgb};
 pub use shakedown_sim::{
-    Affected, CertificateFault, Engine, Fault, FaultGroup, I2cFault, RequestFault,
+    Affected, CertificateFault, Engine, Fault, FaultGroup, I2cFault, MessageFault, RequestFault,
 };
 pub use testbed::{
     Board, BoardOptions, Builder, Contact, Error, ErrorKind, Groups, HttpRequest, LedState,
-    Pattern, Reset, Result, Service, Sound, Testbed,
+    MqttMessage, MqttPattern, Pattern, Reset, Result, Service, Sound, Testbed,
 };
 
 ctor::declarative::ctor! {

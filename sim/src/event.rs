@@ -1,7 +1,9 @@
 //! What a board tells its observer.
 
+use std::sync::Arc;
 use std::time::Duration;
 
+use crate::fault::MessageFault;
 use crate::reset::ResetCause;
 use shakedown_cpu::{AccessKind, Exception};
 
@@ -46,8 +48,24 @@ pub enum EventKind {
         path: String,
         status: Option<u16>,
     },
+    /// The board has published a message, or its broker has sent it one.
+    MqttMessage(MqttMessage),
+    /// The board has logged in to a broker with this.
+    MqttPassword(Vec<u8>),
     /// Something that may explain a failure, such as a short circuit or a blocked connection.
     Warning(String),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct MqttMessage {
+    pub is_from_board: bool,
+    pub topic: String,
+    pub payload: Arc<[u8]>,
+    pub qos: u8,
+    pub retain: bool,
+    /// What happens to it on its way.
+    pub fault: Option<MessageFault>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -4,6 +4,8 @@ use std::time::Duration;
 
 use shakedown_tls::CertificateFault;
 
+use crate::random::Random;
+
 /// For [`Board::inject`](crate::Board::inject). Each lasts until one of its kind replaces it, and
 /// whatever is random about it follows from the world's seed.
 #[derive(Clone, Debug, PartialEq)]
@@ -36,6 +38,13 @@ pub enum Fault {
     },
     /// New connections to services with TLS get this certificate.
     Certificate(CertificateFault),
+    /// Of the board's MQTT messages. Each direction is counted by itself.
+    Messages {
+        fault: MessageFault,
+        affected: Affected,
+        /// Only messages whose topic matches this filter.
+        topic: Option<String>,
+    },
     /// How long a part's contacts chatter, whatever the diagram says.
     Bounce {
         part: String,
@@ -70,12 +79,44 @@ pub enum RequestFault {
     Slow(Duration),
 }
 
-/// Which requests a [`RequestFault`] applies to.
+/// What goes wrong with an MQTT message, between a board and its broker.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum MessageFault {
+    /// It never arrives, and so is not acknowledged either.
+    Lost,
+    /// It arrives this much later. The messages behind it wait, and other packets do not.
+    Delayed(Duration),
+    /// It arrives twice.
+    Repeated,
+}
+
+impl MessageFault {
+    /// What it did to a message, such as `lost`.
+    pub fn verb(self) -> &'static str {
+        match self {
+            Self::Lost => "lost",
+            Self::Delayed(_) => "delayed",
+            Self::Repeated => "repeated",
+        }
+    }
+}
+
+/// Which requests or messages a fault applies to.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Affected {
     Next(u32),
     /// From 0 to 1.
     Share(f64),
+}
+
+impl Affected {
+    pub(crate) fn takes_next(&mut self, random: &mut Random) -> bool {
+        match self {
+            Self::Next(left) => std::mem::replace(left, left.saturating_sub(1)) > 0,
+            Self::Share(share) => random.chance(*share),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,10 +1,10 @@
 //! What has been heard from one board.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::ops::Range;
 use std::time::Duration;
 
-use shakedown_sim::Chip;
+use shakedown_sim::{Chip, MessageFault};
 
 use super::console::Console;
 use super::crash::Detector;
@@ -19,6 +19,7 @@ const MAX_LINE: usize = 4096;
 const KEPT_REQUESTS: usize = 5;
 const KEPT_WARNINGS: usize = 10;
 const KEPT_TONES: usize = 10_000;
+const KEPT_TOPICS: usize = 1000;
 
 /// A line in the account of a run.
 #[derive(Clone)]
@@ -49,11 +50,13 @@ pub struct Monitor {
     /// Tones that began and that no step has claimed: the part, and hertz.
     pub tones: VecDeque<(String, f64)>,
     pub requests: VecDeque<String>,
+    /// The topics on which its MQTT messages have left at once.
+    pub published: BTreeSet<String>,
     pub warnings: VecDeque<String>,
     pub log: Vec<(Duration, Entry)>,
     /// Each display's revision and fingerprint, as last taken.
     pub fingerprints: HashMap<String, (u64, u64)>,
-    /// Tones and requests, for a recording to take.
+    /// Tones, requests and messages, for a recording to take.
     pub passive: Option<Vec<Event>>,
     pub detector: Detector,
     defmt: Option<SharedConsole>,
@@ -79,7 +82,10 @@ impl Monitor {
 
     pub(super) fn hear(&mut self, Event { at, kind }: Event) {
         if let Some(passive) = &mut self.passive
-            && matches!(kind, EventKind::Tone { .. } | EventKind::Request { .. })
+            && matches!(
+                kind,
+                EventKind::Tone { .. } | EventKind::Request { .. } | EventKind::MqttMessage(_)
+            )
         {
             let kind = kind.clone();
             passive.push(Event { at, kind });
@@ -108,6 +114,13 @@ impl Monitor {
                 let line = printable(format!("{method} {path} -> {reply}").as_bytes());
                 self.log.push((at, Entry::Request(line.clone())));
                 keep(&mut self.requests, line, KEPT_REQUESTS);
+            }
+            EventKind::MqttMessage(message)
+                if message.is_from_board
+                    && matches!(message.fault, None | Some(MessageFault::Repeated))
+                    && self.published.len() < KEPT_TOPICS =>
+            {
+                self.published.insert(message.topic);
             }
             EventKind::Warning(text) if !self.warnings.contains(&text) => {
                 self.log.push((at, Entry::Warning(text.clone())));

@@ -6,7 +6,7 @@ use std::time::Duration;
 use shakedown_sim::{Board, Exchange};
 
 use super::debug_info::DebugInfo;
-use super::{Activity, Bench, Crash, Device, Monitor, Symbols};
+use super::{Activity, Bench, Crash, Device, EventKind, Monitor, Symbols};
 use crate::diagnostics::secrets::Secrets;
 use crate::diagnostics::{Outcome, Problem};
 use crate::host::Cancel;
@@ -146,6 +146,11 @@ impl<B: Bench + ?Sized> Rig<B> {
             .for_each(|(all, new)| all.extend(new));
         for (index, monitor) in self.monitors.iter_mut().enumerate() {
             for event in self.bench.take_events(index) {
+                match &event.kind {
+                    EventKind::MqttPassword(it) => self.secrets.add(&String::from_utf8_lossy(it)),
+                    EventKind::MqttMessage(it) => self.secrets.overhear(&it.payload),
+                    _ => {}
+                }
                 monitor.hear(event);
             }
         }

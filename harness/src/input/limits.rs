@@ -26,6 +26,7 @@ pub const SNAPSHOT_SIZE: Limit = size(512 * MB, "for a snapshot or a picture");
 pub const ROWS: Limit = count(1_000_000, "rows from a query or a table");
 pub const RESULT_SIZE: Limit = size(256 * MB, "from a query or a table");
 pub const CONSOLE_ARCHIVE: Limit = size(64 * MB, "of older console output, compressed");
+pub const MQTT_MESSAGES: Limit = size(16 * MB, "of MQTT messages that no step has looked at");
 
 #[derive(Clone, Copy)]
 pub struct Limit {
@@ -107,6 +108,7 @@ mod tests {
             ROWS,
             RESULT_SIZE,
             CONSOLE_ARCHIVE,
+            MQTT_MESSAGES,
         ];
         assert_eq!(stated, all.map(|limit| limit.to_string()));
     }

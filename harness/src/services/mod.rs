@@ -2,6 +2,7 @@
 
 pub mod command;
 pub mod database;
+pub mod mqtt;
 mod places;
 mod port;
 pub mod server;

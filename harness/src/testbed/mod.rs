@@ -38,7 +38,7 @@ pub use groups::Groups;
 use operation::check_duration;
 pub use operation::{DEFAULT_TIMEOUT, Kind, Operation, Poll, RunPolicy};
 pub use pattern::Pattern;
-pub use service::{HttpRequest, Service};
+pub use service::{HttpRequest, MqttMessage, MqttPattern, Service};
 pub use setup::{Backend, Setup};
 use shakedown_sim::FaultGroup;
 use snapshot::Snapshots;

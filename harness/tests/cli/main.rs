@@ -25,6 +25,7 @@ mod library;
 mod limits;
 mod manual;
 mod merge;
+mod mqtt;
 mod network;
 mod outputs;
 mod parts;

@@ -38,9 +38,11 @@ import { fromBase64, readFilm } from "../shared/film.js";
  * @typedef {Stamp & { kind: "console" | "reset" | "warning" | "log" | "gap", text: string }} Line
  * @typedef {Stamp & { kind: "request", method: string, path: string, status: number | null,
  *   request: Message | null, reply: Message | null }} Exchange
+ * @typedef {Stamp & { kind: "mqtt", way: "from-board" | "to-board" | "from-step" | "from-other",
+ *   topic: string, payload: string, qos: number, retain: boolean, fault: string | null }} Publication
  * @typedef {Stamp & { kind: "rows", table: string, columns: string[], removed: string[][],
  *   added: string[][] }} RowsRecord
- * @typedef {FrameRecord | Signal | Line | Exchange | RowsRecord} AnyRecord
+ * @typedef {FrameRecord | Signal | Line | Exchange | Publication | RowsRecord} AnyRecord
  *
  * @typedef {object} Step
  * @property {number | null} at None if it never began.

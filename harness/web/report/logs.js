@@ -1,4 +1,4 @@
-// Lists of what happened in turn: console lines, requests and the server's output.
+// Lists of what happened in turn: console lines, requests, messages and the server's output.
 
 import { el, fill, reveal } from "../shared/dom.js";
 import { countBy } from "./cursor.js";
@@ -7,24 +7,30 @@ import { notice } from "./words.js";
 
 /** @import { Child } from "../shared/dom.js" */
 /** @import { Cursor } from "./cursor.js" */
-/** @import { Exchange, Line, Message, Recording, Stamp } from "./data.js" */
+/** @import { Exchange, Line, Message, Publication, Recording, Stamp } from "./data.js" */
 /** @typedef {{ element: HTMLElement, update: () => void }} Pane */
 
 /** How many lines are on the page: up to the cursor, and beyond it. */
 const LINES_BEHIND = 200;
 const LINES_AHEAD = 30;
+/** How many characters of a payload are shown before it is opened. */
+const PAYLOAD_START = 80;
 
 /**
  * @template {Stamp} Item
- * @param {{ recording: Recording, cursor: Cursor, items: Item[], empty: string }} what
+ * @param {{ recording: Recording, cursor: Cursor, items: Item[], empty: string,
+ *   nameOf?: (item: Item) => string }} what
  * @param {(item: Item) => string} textOf What the filter searches.
  * @param {(item: Item) => Child} draw
  * @returns {Pane}
  */
-function logPane({ recording: { boards }, cursor, items, empty }, textOf, draw) {
+function logPane(what, textOf, draw) {
+  const { recording, cursor, items, empty } = what;
   if (items.length === 0) return { element: notice(empty), update() {} };
-  const names = items.some((item) => item.board !== items[0].board);
-  const nameOf = (/** @type {Item} */ { board }) => (board === null ? "step" : boards[board].name);
+  const names = Boolean(what.nameOf) || items.some((item) => item.board !== items[0].board);
+  /** @type {(item: Item) => string} */
+  const nameOf =
+    what.nameOf ?? (({ board }) => (board === null ? "step" : recording.boards[board].name));
   /** @type {Map<Item, HTMLElement>} */
   const rows = new Map();
   /** @param {Item} item */
@@ -145,4 +151,38 @@ export function requestsPane(recording, cursor) {
   const textOf = (/** @type {Exchange} */ { method, path, status, request, reply }) =>
     [method, path, status, request?.body, reply?.body].join(" ");
   return logPane(what, textOf, exchangeView);
+}
+
+/** @param {Publication} publication */
+function publicationView({ topic, payload, qos, retain, fault }) {
+  const badges = el(
+    "span",
+    { class: "badges" },
+    fault && el("span", { class: "badge bad" }, fault),
+    retain && el("span", { class: "badge" }, "retained"),
+    qos > 0 && el("span", { class: "badge" }, `QoS ${qos}`),
+  );
+  const start = payload.length > PAYLOAD_START ? `${payload.slice(0, PAYLOAD_START)}…` : payload;
+  return el(
+    "details",
+    { class: "exchange" },
+    el("summary", {}, el("code", {}, el("b", {}, topic), " ", start), badges),
+    el("section", { "aria-label": "Payload" }, el("pre", {}, payload || "(empty)")),
+  );
+}
+
+/**
+ * @param {Recording} recording
+ * @param {Cursor} cursor
+ * @returns {Pane | null} None if there were no messages.
+ */
+export function messagesPane(recording, cursor) {
+  const items = recordsOf(recording, "mqtt");
+  const nameOf = (/** @type {Publication} */ { board, way }) => {
+    if (board === null) return way === "from-step" ? "from step" : "via broker";
+    return `${way === "to-board" ? "to" : "from"} ${recording.boards[board].name}`;
+  };
+  const what = { recording, cursor, items, empty: "", nameOf };
+  const textOf = (/** @type {Publication} */ it) => [it.topic, it.payload, it.fault].join(" ");
+  return items.length ? logPane(what, textOf, publicationView) : null;
 }

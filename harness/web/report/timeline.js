@@ -30,14 +30,20 @@ function marksOf(kind, moments, end) {
 function lanesOf(recording, end) {
   const presses = recordsOf(recording, "control").filter((it) => it.value || !isContact(it));
   const requests = recordsOf(recording, "request");
+  const messages = recordsOf(recording, "mqtt");
   /** @param {number | null} board */
   const marks = (board) =>
     Object.entries({
       frame: recordsOf(recording, "frame"),
       press: presses,
       request: requests,
+      message: messages,
       rows: recordsOf(recording, "rows"),
-      trouble: [...recordsOf(recording, "reset"), ...requests.filter((it) => !it.status)],
+      trouble: [
+        ...recordsOf(recording, "reset"),
+        ...requests.filter((it) => !it.status),
+        ...messages.filter((it) => it.fault),
+      ],
     }).flatMap(([kind, all]) => {
       const own = all.filter((record) => record.board === board);
       return marksOf(kind, own, end);
@@ -117,8 +123,9 @@ export function timeline(recording, cursor) {
     needle,
     scrubber,
   );
-  const legend = Object.entries(MARKS).map(([kind, word]) =>
-    el("span", {}, el("i", { class: kind }), word),
+  const hasMessages = recordsOf(recording, "mqtt").length > 0;
+  const legend = Object.entries({ ...MARKS, ...(hasMessages && { message: "message" }) }).map(
+    ([kind, word]) => el("span", {}, el("i", { class: kind }), word),
   );
   const names = lanes.map(({ name }) => el("span", {}, name));
   const element = el(

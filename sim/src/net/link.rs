@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use super::addresses::{self, ROUTER_MAC};
 use super::faults::{Direction, Interception, NetworkFaults};
 use super::router::Router;
-use super::{FromBoard, Message, Network, ToBoard};
+use super::{FromBoard, LATENCY, Message, Network, ToBoard};
 use crate::event::{Event, EventKind};
 use crate::radio::Sent;
 use crate::radio::medium::{ACK_TIMEOUT, FAST_BYTE, Payload, Transceiver, Transmission};
@@ -144,19 +144,32 @@ impl Link {
 
     /// The oldest message for the gateway, unless it is from after `horizon`.
     pub fn take_message(&mut self, horizon: Time) -> Option<Message<FromBoard>> {
-        let messages = self.router.messages();
-        let mut message = messages.pop_front_if(|message| message.at <= horizon)?;
-        let Interception { answers, warning } = self.faults.requests.send(&mut message);
-        answers.into_iter().for_each(|answer| self.queue(answer));
-        if let Some(warning) = warning {
-            self.report(message.at, EventKind::Warning(warning));
+        while let Some(mut message) = self.router.messages().pop_front_if(|it| it.at <= horizon) {
+            let at = message.at;
+            let Interception { answers, warning } = self.faults.requests.send(&mut message);
+            answers.into_iter().for_each(|answer| self.queue(answer));
+            if let Some(warning) = warning {
+                self.report(at, EventKind::Warning(warning));
+            }
+            self.faults.messages.send(message);
+            self.report_messages(at);
         }
-        Some(message)
+        self.faults.messages.take_due(horizon)
     }
 
     pub fn post(&mut self, message: Message<ToBoard>) {
+        let sent_at = message.at - LATENCY;
         for message in self.faults.requests.receive(message) {
-            self.queue(message);
+            for message in self.faults.messages.receive(message) {
+                self.queue(message);
+            }
+        }
+        self.report_messages(sent_at);
+    }
+
+    fn report_messages(&mut self, at: Time) {
+        for kind in std::mem::take(&mut self.faults.messages.events) {
+            self.report(at, kind);
         }
     }
 
@@ -171,14 +184,16 @@ impl Link {
     }
 
     pub fn has_connections(&self) -> bool {
-        self.router.has_connections() || !self.from_gateway.is_empty()
+        self.router.has_connections()
+            || !self.from_gateway.is_empty()
+            || self.faults.messages.next_due() != Time::NEVER
     }
 
     /// Never, unless something waits to be taken to the gateway or to the other boards.
     pub fn silent_until(&self) -> Time {
         match self.router.has_messages() || self.radio.has_sent() {
             true => Time::ZERO,
-            false => Time::NEVER,
+            false => self.faults.messages.next_due(),
         }
     }
 

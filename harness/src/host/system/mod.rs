@@ -19,3 +19,11 @@ pub use windows::*;
 pub fn holds_back_data(_ports: &[u16]) -> bool {
     false
 }
+
+/// Acknowledges what has been read, so that Nagle's algorithm at the other end holds nothing back.
+pub fn acknowledge_at_once(_socket: &std::net::TcpStream) {
+    #[cfg(target_os = "linux")]
+    {
+        _ = std::os::linux::net::TcpStreamExt::set_quickack(_socket, true);
+    }
+}

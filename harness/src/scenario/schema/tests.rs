@@ -15,7 +15,8 @@ use crate::scenario::Header;
 
 const STRANGER: &str = "qqqqqqqq";
 const PROJECT: &str = "wokwi = { version = 1, firmware = 'a.elf' }
-shakedown.server = { command = ['serve', '{port}'], database = 'a.db' }";
+shakedown.server = { command = ['serve', '{port}'], database = 'a.db' }
+shakedown.services.broker = { builtin = 'mqtt' }";
 /// The ids that the manual uses.
 const PARTS: &str = "esp=board-esp32-c3-devkitm-1 lcd=board-ili9341-cap-touch \
     ok=wokwi-pushbutton next=wokwi-pushbutton button=wokwi-pushbutton \

@@ -7,6 +7,7 @@ mod database;
 mod faults;
 mod input;
 mod leds;
+mod mqtt;
 mod network;
 mod outputs;
 mod pattern;
@@ -51,6 +52,9 @@ pub const TYPES: &[StepType] = &[
     database::SNAPSHOT_DB,
     server::HTTP,
     server::EXPECT_NO_REPLY,
+    mqtt::MQTT_PUBLISH,
+    mqtt::WAIT_MQTT,
+    mqtt::EXPECT_NO_MQTT,
     command::RUN,
     value::EXPECT_VALUE,
     console::EXPECT_NO_SERIAL,

@@ -1,8 +1,8 @@
-//! The `network` step: packets and requests that go astray.
+//! The `network` step: packets, requests and messages that go astray.
 
 use std::time::Duration;
 
-use shakedown_sim::{Affected, CertificateFault, Fault, FaultGroup, RequestFault};
+use shakedown_sim::{Affected, CertificateFault, Fault, FaultGroup, MessageFault, RequestFault};
 
 use super::faults::{RESTORE, inject, restore};
 use super::{Action, Context, StepType};
@@ -18,7 +18,7 @@ pub const NETWORK: StepType = StepType::new(
     Key(
         "network",
         Either(&[RESTORE, Keys(NETWORK_KEYS)]),
-        "Loses, delays or spoils packets and requests.",
+        "Loses, delays or spoils packets, requests and MQTT messages.",
     ),
     Kind::Other,
     network,
@@ -37,9 +37,13 @@ const NETWORK_KEYS: &[Key] = &[
     Key("lost-replies", Text, "Requests whose reply is lost: a number, a share or `all`."),
     Key("cut-replies", Text, "Requests whose reply is cut off: a number, a share or `all`."),
     Key("slow-replies", Text, "Requests whose reply trickles in: a number, a share or `all`."),
+    Key("lost-messages", Text, "MQTT messages that are lost: a number, a share or `all`."),
+    Key("delayed-messages", Text, "MQTT messages that come late: a number, a share or `all`."),
+    Key("repeated-messages", Text, "MQTT messages that come twice: a number, a share or `all`."),
+    Key("topic", Text, "Only messages on this topic, which may have wildcards."),
     Key("path", Text, "Only requests whose path starts so."),
     Key("status", Count, "For `errors`. Default: 500."),
-    Key("delay", Shape::Duration, "For `slow-replies`. Default: 3s."),
+    Key("delay", Shape::Duration, "For `slow-replies` and `delayed-messages`. Default: 3s."),
 ];
 
 const DEFAULT_STATUS: u16 = 500;
@@ -58,13 +62,15 @@ fn network(node: &Node, context: &mut Context) -> Result<Action> {
         node.optional("jitter", Node::duration)?.map(Fault::Jitter),
     ];
     let mut faults = of_requests(node)?;
+    let of_messages = of_messages(node)?;
     let idle = [
+        ("topic", of_messages.is_empty(), "a fault of messages"),
         ("path", faults.is_empty(), "a fault of requests"),
         ("status", node.get("errors").is_none(), "`errors`"),
         (
             "delay",
-            node.get("slow-replies").is_none(),
-            "`slow-replies`",
+            node.get("slow-replies").is_none() && node.get("delayed-messages").is_none(),
+            "`slow-replies` or `delayed-messages`",
         ),
     ];
     for (key, is_idle, partner) in idle {
@@ -72,7 +78,7 @@ fn network(node: &Node, context: &mut Context) -> Result<Action> {
             return Err(value.error(format!("`{key}` goes only with {partner}")));
         }
     }
-    faults.extend(of_packets.into_iter().flatten());
+    faults.extend(of_packets.into_iter().flatten().chain(of_messages));
     faults.extend(node.optional("certificate", |it| certificate(it, context))?);
     if faults.is_empty() {
         return Err(node.error("this names no fault"));
@@ -115,13 +121,40 @@ fn of_requests(node: &Node) -> Result<Vec<Fault>> {
     let mut faults = Vec::new();
     for (key, fault) in request_faults {
         faults.extend(
-            node.optional(key, affected)?
+            node.optional(key, |it| affected(it, "requests"))?
                 .map(|affected| Fault::Requests {
                     fault,
                     affected,
                     path: path.clone(),
                 }),
         );
+    }
+    Ok(faults)
+}
+
+fn of_messages(node: &Node) -> Result<Vec<Fault>> {
+    let topic = node.optional("topic", |topic| {
+        let filter = topic.refuse_cut_text().and_then(|()| topic.text())?;
+        let checked = shakedown_mqtt::topic::check_filter(&filter);
+        checked.map(|()| filter).map_err(|why| topic.error(why))
+    })?;
+    let delay = node.optional("delay", Node::duration)?;
+    let mut faults = Vec::new();
+    for (key, fault) in [
+        ("lost-messages", MessageFault::Lost),
+        (
+            "delayed-messages",
+            MessageFault::Delayed(delay.unwrap_or(DEFAULT_DELAY)),
+        ),
+        ("repeated-messages", MessageFault::Repeated),
+    ] {
+        let topic = topic.clone();
+        let affected = node.optional(key, |it| affected(it, "messages"))?;
+        faults.extend(affected.map(|affected| Fault::Messages {
+            fault,
+            affected,
+            topic,
+        }));
     }
     Ok(faults)
 }
@@ -139,11 +172,14 @@ fn share(node: &Node) -> Result<f64> {
     share.ok_or_else(wanted)
 }
 
-fn affected(node: &Node) -> Result<Affected> {
+fn affected(node: &Node, things: &str) -> Result<Affected> {
     if node.is("all") {
         return Ok(Affected::Share(1.0));
     }
     let affected = node.count().map(Affected::Next);
-    (affected.or_else(|_| share(node).map(Affected::Share)))
-        .map_err(|_| node.mismatch("a number of requests, a share such as 30%, or `all`"))
+    (affected.or_else(|_| share(node).map(Affected::Share))).map_err(|_| {
+        node.mismatch(&format!(
+            "a number of {things}, a share such as 30%, or `all`"
+        ))
+    })
 }

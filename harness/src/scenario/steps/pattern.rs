@@ -46,6 +46,13 @@ impl PatternTemplate {
         Ok(template)
     }
 
+    /// Of a step's key that can only be a regular expression.
+    pub fn regex(value: &Node, context: &Context) -> Result<Self> {
+        let (text, is_regex) = (context.free_text(value)?, true);
+        let template = Self { text, is_regex };
+        value.place(template.build(&Saved::new())).map(|_| template)
+    }
+
     pub fn build(&self, saved: &Saved) -> Result<Pattern> {
         let pattern = match self.is_regex {
             true => compile((self.text).render_escaped(saved, |_, value| regex::escape(value)))?,

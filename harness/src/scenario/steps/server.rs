@@ -143,7 +143,7 @@ fn pairs<T>(node: &Node, key: &str, read: impl Fn(&Entry) -> Result<T>) -> Resul
         .collect()
 }
 
-fn pointer(node: &Node) -> Result<String> {
+pub(super) fn pointer(node: &Node) -> Result<String> {
     let pointer = Some(node.text()?).filter(|text| text.is_empty() || text.starts_with('/'));
     pointer.ok_or_else(|| node.mismatch("a JSON pointer such as /token"))
 }

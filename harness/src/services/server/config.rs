@@ -13,6 +13,7 @@ use crate::input::schema::{Field, Key, keys_of, read_fields};
 use crate::input::values::{each, header_name, request_path, some_text, some_time, words};
 use crate::input::yaml::{Entry, Node};
 use crate::services::database;
+use crate::services::mqtt::MqttConfig;
 use crate::services::places::placeholders;
 
 pub const DEFAULT_REPLY_TIMEOUT: time::Duration = time::Duration::from_secs(10);
@@ -21,13 +22,15 @@ pub const DEFAULT_NAME: &str = "server";
 const DEFAULT_GUEST_PORT: u16 = 8080;
 
 #[rustfmt::skip]
-const FIELDS: [Field<ServerConfig>; 15] = [
+const FIELDS: [Field<ServerConfig>; 16] = [
     Field(Key("command", List(&Text), "Starts it. {port}, {dir} and {seed} are put in."),
         |it, node| words(node).map(|words| it.command = words)),
     Field(Key("builtin", Words(&["mqtt"]), "In place of `command`: the built-in broker."),
         |it, node| node.choice(&[("mqtt", ())]).map(|()| (it.is_builtin, it.is_mqtt) = (true, true))),
     Field(Key("protocol", Words(&["mqtt"]), "Marks the program as a broker, for the MQTT steps."),
         |it, node| node.choice(&[("mqtt", ())]).map(|()| it.is_mqtt = true)),
+    Field(Key("mqtt", MqttConfig::SHAPE, "For a broker: how the test's own client joins it."),
+        |it, node| MqttConfig::read(node).map(|mqtt| it.mqtt = mqtt)),
     Field(Key("env", Named(&Text), "Variables for its environment."),
         |it, node| variables(node).map(|pairs| it.env = pairs)),
     Field(Key("guest-port", Count, "Where the firmware finds it on host.wokwi.internal. Default: 8080, for `server` alone."),
@@ -74,6 +77,7 @@ pub struct ServerConfig {
     pub command: Vec<String>,
     pub is_builtin: bool,
     pub is_mqtt: bool,
+    pub mqtt: MqttConfig,
     /// Whether it has a port. A worker that only uses other services has none.
     pub listens: bool,
     pub env: Vec<(String, String)>,
@@ -118,6 +122,11 @@ impl ServerConfig {
                 let error = command.error(format!("{} is not told its port", config.title()));
                 return Err(error.help("put `{port}` in an argument: each scenario gets its own"));
             }
+        }
+        if let Some(mqtt) = table.get("mqtt").filter(|_| !config.is_mqtt) {
+            return Err(mqtt
+                .error("`mqtt` goes only with a broker")
+                .help("add `protocol = \"mqtt\"`"));
         }
         if let Some(redact) = table.get("redact")
             && config.database.is_none()

@@ -70,12 +70,17 @@ impl Server {
     }
 
     pub fn history(&self) -> Option<History> {
-        (!self.history.has_gaps).then(|| self.history.clone())
+        (!self.history.has_gaps && self.messages() == 0).then(|| self.history.clone())
     }
 
     /// How often it has been asked, killed or started.
     pub fn traffic(&self) -> usize {
-        self.history.count
+        self.history.count + self.messages()
+    }
+
+    /// How many it has passed on as a broker. They are in no history.
+    fn messages(&self) -> usize {
+        self.mqtt.as_ref().map_or(0, |it| it.count() as usize)
     }
 
     /// Takes a new server through `history`. If it replies otherwise, says to which request.

@@ -4,6 +4,7 @@ mod client;
 mod config;
 mod history;
 mod message;
+mod mqtt;
 mod replies;
 pub mod tls;
 
@@ -28,8 +29,9 @@ use crate::host::files;
 use crate::host::process::{Launch, Program, command_line};
 use crate::input::duration;
 use crate::services::database::{Database, Store};
+use crate::services::mqtt::Client;
 use crate::services::settle::Watched;
-use crate::services::{Shared, database};
+use crate::services::{InProcess, Shared, database};
 
 /// The host's loopback, as the firmware knows it.
 pub const HOST_NAME: &str = "host.wokwi.internal";
@@ -44,6 +46,8 @@ const READ_BACK_BYTES: i64 = 16 << 10;
 /// Fields drop in order: the processes are gone before what they use is given up.
 pub struct Server {
     running: Option<Running>,
+    /// The test's client, if this is a broker.
+    pub mqtt: Option<Arc<Client>>,
     store: Option<Store>,
     /// It has ended, but may have left a daemon that the server needs.
     setup: Option<Process>,
@@ -57,6 +61,7 @@ pub struct Server {
 
 enum Running {
     Process(Process),
+    Builtin { _broker: Arc<dyn InProcess> },
 }
 
 struct Process {
@@ -74,6 +79,7 @@ impl Server {
         let (project_folder, cancel) = (&shared.places.project_folder, &shared.cancel);
         let mut server = Self {
             running: None,
+            mqtt: None,
             store: None,
             setup: None,
             config: Arc::clone(config),
@@ -138,16 +144,19 @@ impl Server {
     }
 
     /// Output goes to a file, which unlike a pipe never makes a talkative server wait.
-    fn spawn(&self, role: &str, words: &[String]) -> Outcome<Process> {
+    fn open_log(&self) -> Outcome<File> {
         let log = File::options().create(true).append(true).open(self.log());
-        let log = log.map_err(|error| files::trouble("write", &self.log(), &error))?;
+        log.map_err(|error| files::trouble("write", &self.log(), &error))
+    }
+
+    fn spawn(&self, role: &str, words: &[String]) -> Outcome<Process> {
         let variable = |(name, value): &(String, String)| (name.clone(), self.fill(value));
         let launch = Launch {
             role,
             words: self.filled(words),
             env: self.config.env.iter().map(variable).collect(),
             folder: &absolute(&self.shared.places.project_folder),
-            output: log.into(),
+            output: self.open_log()?.into(),
             ends_daemons: true,
         };
         let program = Program::start(launch, &self.shared.cancel)?;
@@ -210,6 +219,7 @@ impl Server {
 
     pub fn kill(&mut self) {
         self.history.add(Event::Killed);
+        self.mqtt.iter().for_each(|it| it.disconnect());
         self.running = None;
     }
 
@@ -222,7 +232,9 @@ impl Server {
     pub(super) fn bring_up(&mut self, now: Duration) -> Outcome {
         let title = self.config.title();
         if self.config.is_builtin {
-            return Err(self.failure(format!("{title} cannot be started"), &[]));
+            return self
+                .start_builtin(now)
+                .and_then(|()| self.connect_mqtt_client());
         }
         self.running = Some(Running::Process(self.spawn(&title, &self.config.command)?));
         if !self.config.listens {
@@ -236,7 +248,7 @@ impl Server {
             let answer = self.readiness(now);
             self.check_alive("before it was ready")?;
             match answer {
-                Ok(()) => return Ok(()),
+                Ok(()) => return self.connect_mqtt_client(),
                 Err(_) if began.elapsed() > TIME_TO_BIND && self.listens_on_ipv6_alone() => {
                     let message = format!(
                         "{title} cannot be reached: it listens on ::1, and must listen on 127.0.0.1"

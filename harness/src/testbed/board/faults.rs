@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use shakedown_sim::{Affected, Fault, FaultGroup, RequestFault};
+use shakedown_sim::{Affected, Fault, FaultGroup, MessageFault, RequestFault};
 
 use super::Board;
 use crate::devices::PartInfo;
@@ -153,6 +153,23 @@ fn check_fault(fault: &Fault, parts: &[PartInfo]) -> diagnostics::Result<()> {
                     "the status of an error is from 400 to 599",
                 ),
                 RequestFault::Slow(time) => check_time(time),
+                _ => Ok(()),
+            }
+        }
+        Fault::Messages {
+            fault,
+            affected,
+            topic,
+        } => {
+            let checked = topic
+                .iter()
+                .try_for_each(|it| shakedown_mqtt::topic::check_filter(it));
+            checked.map_err(Diagnostic::new)?;
+            if let Affected::Share(share) = affected {
+                check_share(share)?;
+            }
+            match fault {
+                MessageFault::Delayed(time) => check_time(time),
                 _ => Ok(()),
             }
         }

@@ -227,7 +227,11 @@ fn unescaped(body: &[u8]) -> Option<Vec<u8>> {
 }
 
 /// Whether `actual`, found at the pointer `at`, has all that is `expected`.
-fn fits(expected: &Json, actual: Option<&Json>, at: &str) -> std::result::Result<(), String> {
+pub(super) fn fits(
+    expected: &Json,
+    actual: Option<&Json>,
+    at: &str,
+) -> std::result::Result<(), String> {
     let Some(actual) = actual else {
         return Err(format!("the reply has no {at}"));
     };

@@ -2,11 +2,13 @@
 
 mod database;
 mod http;
+mod mqtt;
 mod own_timers;
 
 use std::time::Duration;
 
 pub use http::HttpRequest;
+pub use mqtt::{MqttMessage, MqttPattern, as_text, show_payload};
 
 use super::operation::bounded;
 use super::{Kind, Operation, Result};

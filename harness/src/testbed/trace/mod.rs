@@ -6,6 +6,7 @@
 mod board;
 mod film;
 mod mismatch;
+mod mqtt;
 mod server;
 mod timeline;
 
@@ -15,6 +16,7 @@ use board::BoardSampler;
 pub use board::LIT;
 pub use film::Film;
 pub use mismatch::Mismatch;
+use mqtt::MessageSampler;
 use server::ServerSampler;
 use shakedown_sim::Exchange;
 use timeline::Begun;
@@ -48,6 +50,7 @@ pub struct Trace {
     samplers: Vec<BoardSampler>,
     /// One for each service.
     server_samplers: Vec<ServerSampler>,
+    message_sampler: MessageSampler,
     /// With the server, until the event of each one's request comes.
     exchanges: Vec<Exchange>,
     /// What the next failure is about.
@@ -78,6 +81,7 @@ impl Trace {
                 .iter()
                 .map(|it| ServerSampler::new(it, services))
                 .collect(),
+            message_sampler: MessageSampler::default(),
             exchanges: Vec::new(),
             mismatch: None,
             looked_at: Duration::ZERO,
@@ -196,6 +200,7 @@ impl Trace {
                         reply,
                     }
                 }
+                EventKind::MqttMessage(message) => self.message_sampler.hear(message),
                 _ => continue,
             };
             self.note(at, Some(board), what);
@@ -205,6 +210,7 @@ impl Trace {
 
     fn look(&mut self, rig: &mut Rig, services: &[Server], look: Look) {
         let now = rig.now();
+        (self.message_sampler).look(services, now, &mut self.timeline);
         if look == Look::Passing && now < self.looked_at + PAUSE {
             return;
         }

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
+use super::mqtt::Way;
 use super::{Film, Message, Mismatch};
 use crate::diagnostics::secrets::Secrets;
 use crate::services::database::Table;
@@ -15,7 +16,7 @@ const MAX_TEXT_BYTES: usize = 8 << 20;
 /// What a record costs beside its text.
 const RECORD_BYTES: usize = 50;
 const DROPPED: &str =
-    "older lines, requests, rows and signals were dropped, to keep the report small";
+    "older lines, requests, messages, rows and signals were dropped, to keep the report small";
 /// Beyond these, only the latest step is kept.
 const MAX_STEPS: usize = 20_000;
 
@@ -93,6 +94,15 @@ pub enum What {
         request: Option<Box<Message>>,
         reply: Option<Box<Message>>,
     },
+    Mqtt {
+        way: Way,
+        topic: String,
+        payload: String,
+        qos: u8,
+        retain: bool,
+        /// What a fault did to it.
+        fault: Option<&'static str>,
+    },
     /// A line of the server's output.
     Log {
         text: String,
@@ -119,6 +129,7 @@ impl What {
                 let both = request.iter().chain(reply);
                 both.map(|it| it.head.len() + it.body.len()).sum()
             }
+            Self::Mqtt { topic, payload, .. } => topic.len() + payload.len(),
             Self::Rows { removed, added, .. } => {
                 let cells = removed.iter().chain(added).flatten();
                 cells.map(String::len).sum()
@@ -152,6 +163,7 @@ impl Timeline {
                         .chain([path]))
                     .for_each(hide);
                 }
+                What::Mqtt { topic, payload, .. } => [topic, payload].into_iter().for_each(hide),
                 What::Rows { removed, added, .. } => {
                     removed.iter_mut().chain(added).flatten().for_each(hide)
                 }

@@ -37,6 +37,14 @@ const OF_THE_NETWORK: [&str; 12] = [
     "slow-replies: 1",
     "slow-replies: 50%, delay: 8s",
 ];
+const OF_MESSAGES: [&str; 6] = [
+    "lost-messages: 1",
+    "lost-messages: 50%",
+    "delayed-messages: 1",
+    "delayed-messages: 50%, delay: 8s",
+    "repeated-messages: 1",
+    "repeated-messages: all",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum MoveKind {
@@ -259,7 +267,9 @@ impl<'s> List<'s> {
             || self.scenario.boards.len() > 1;
         if has_someone_to_talk_to || self.scenario.exploration.faults.is_some() {
             self.line(MoveKind::Fault(FaultKind::Wifi), board, "wifi: drop")?;
-            for fault in OF_THE_NETWORK {
+            let has_broker = self.project.services.iter().any(|it| it.is_mqtt);
+            let of_messages = OF_MESSAGES.iter().filter(|_| has_broker);
+            for fault in OF_THE_NETWORK.iter().chain(of_messages) {
                 let line = format!("network: {{ {fault} }}");
                 self.line(MoveKind::Fault(FaultKind::Network), board, line)?;
             }

@@ -10,7 +10,7 @@ use crate::support::{BAD_INPUT, FAILED, PASSED, Project, TALLY_READY};
 const OPENING: &str = "- press: button\n- http: { path: /users, json: { name: ada } }\n";
 
 /// A step, and the start of the message with which it fails as it runs.
-const FAILING: [(&str, &str); 26] = [
+const FAILING: [(&str, &str); 28] = [
     (
         "wait-text: 'Count: 2'",
         "timed out after 50ms: the screen does not show",
@@ -40,6 +40,14 @@ const FAILING: [(&str, &str); 26] = [
     ("snapshot-db: none", "the snapshot `none` is missing"),
     ("http: /me", "GET /me: the status is 401"),
     ("expect-no-reply: token", "a reply of the server has"),
+    (
+        "mqtt-publish: { topic: a, payload: own }\n- wait-mqtt: a",
+        "timed out after 50ms: no message came on a",
+    ),
+    (
+        "server: { kill: broker }\n- expect-no-mqtt: a",
+        "the service `broker` has been killed",
+    ),
     ("expect-no-serial: Count", "the console printed"),
     (
         "expect-reset: any",
@@ -91,6 +99,10 @@ const REFUSED: [(&str, &str); 19] = [
     ("supply: 1.8V", "the supply is from 2.3V"),
     ("wifi: lose", "`lose` is not possible"),
     ("network: { path: /a }", "`path` goes only with"),
+    (
+        "mqtt-publish: { topic: a/+, payload: x }",
+        "a message's topic cannot have the wildcard",
+    ),
     ("contact: { part: button }", "this needs `bounce`"),
     (
         "i2c: { part: led, fault: silent }",
@@ -124,6 +136,7 @@ const REFUSED: [(&str, &str); 19] = [
 
 fn project() -> Project {
     let project = Project::tally().with_server();
+    let project = project.configured("[shakedown.services.broker]\nbuiltin = 'mqtt'");
     let more = r#""parts": [{ "type": "wokwi-relay-module", "id": "relay" },
         { "type": "wokwi-membrane-keypad", "id": "keypad" },"#;
     project.replace("diagram.json", r#""parts": ["#, more);

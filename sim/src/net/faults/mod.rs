@@ -1,9 +1,10 @@
 //! The faults of one board's network.
 //!
 //! They act on packets, between the access point and the router, where neither the radio's own
-//! retries nor its filter for duplicates can hide them; and on requests, between the router and
-//! the gateway.
+//! retries nor its filter for duplicates can hide them; and on requests and MQTT messages, between
+//! the router and the gateway.
 
+mod messages;
 mod requests;
 #[cfg(test)]
 mod tests;
@@ -14,6 +15,7 @@ use crate::fault::Fault;
 use crate::radio::wifi::Packet;
 use crate::random::Random;
 use crate::time::Time;
+use messages::Messages;
 pub use requests::{Interception, Requests};
 
 /// As in a router's queue, what comes beyond this is dropped.
@@ -41,6 +43,7 @@ pub struct NetworkFaults {
     delayed: VecDeque<(Time, Direction, Packet)>,
     random: Random,
     pub requests: Requests,
+    pub messages: Messages,
 }
 
 impl NetworkFaults {
@@ -49,6 +52,7 @@ impl NetworkFaults {
             conditions: Conditions::default(),
             base_latency: Time::ZERO,
             delayed: VecDeque::new(),
+            messages: Messages::new(random.clone().fork().fork()),
             // Requests are seen when the boards synchronize, and those times must not shift any
             // draw.
             requests: Requests::new(random.fork()),
@@ -68,6 +72,11 @@ impl NetworkFaults {
                 affected,
                 ref path,
             } => self.requests.add(fault, affected, path.clone()),
+            Fault::Messages {
+                fault,
+                affected,
+                ref topic,
+            } => self.messages.add(fault, affected, topic),
             _ => {}
         }
     }
@@ -75,6 +84,7 @@ impl NetworkFaults {
     pub fn clear(&mut self) {
         self.conditions = Conditions::default();
         self.requests.clear();
+        self.messages.clear();
     }
 
     /// Gives the packet back if nothing is wrong. Otherwise it comes later, twice or never.

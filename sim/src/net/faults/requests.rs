@@ -175,12 +175,7 @@ fn draw(rules: &mut [Rule], path: Option<&str>, random: &mut Random) -> Option<R
             (Some(_), None) => true,
             (None, start) => start.is_none() && !matches!(rule.fault, RequestFault::Error(_)),
         };
-        let is_hit = applies
-            && match &mut rule.affected {
-                Affected::Next(left) => std::mem::replace(left, left.saturating_sub(1)) > 0,
-                Affected::Share(share) => random.chance(*share),
-            };
-        is_hit.then_some(rule.fault)
+        (applies && rule.affected.takes_next(random)).then_some(rule.fault)
     })
 }
 
