@@ -95,8 +95,11 @@ pub use event::{Activity, CrashSign, Event, EventKind, FlashRefusal, MqttMessage
 pub use fault::{Affected, Fault, FaultGroup, I2cFault, MessageFault, RequestFault};
 pub use image::{AppDescription, Firmware, ImageError, LoadOptions, Partition, PartitionTable};
 pub use mac::{MacAddress, ParseMacError};
+pub use net::{AccessPointChange, JoinState, Phone, SocketId, SocketState};
 pub use net::{Caller, Exchange, GatewayError, Host, Network, Route, RouteOptions, Traffic};
 pub use parts::dot_font;
+pub use radio::WEAKEST_SIGNAL;
+pub use radio::wifi::{AccessPointSpec, DisconnectReason, MAX_SSID};
 pub use random::Random;
 pub use reset::ResetCause;
 pub use shakedown_cpu::{AccessKind, Engine, Exception, Halt, Watch};

@@ -173,6 +173,10 @@ impl Outside for Environment {
         self.link.transmit(now, channel, frame)
     }
 
+    fn signal_dbm(&self) -> i8 {
+        self.link.signal()
+    }
+
     fn expect_frames(&mut self, now: Time) {
         self.link.radio.start_short_turns(now);
     }

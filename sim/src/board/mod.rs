@@ -1,6 +1,7 @@
 //! A chip, the parts wired to it, its console and its link to the network.
 
 mod adapter;
+mod air;
 mod console;
 mod copy;
 mod debugger;
@@ -195,12 +196,6 @@ impl Board {
             self.outside.console = Console::default();
             self.outside.link.forget_board(now);
         }
-    }
-
-    /// Takes the access point away from this board, or brings it back.
-    pub fn set_wifi(&mut self, in_range: bool) {
-        let now = self.now();
-        self.outside.link.set_in_range(in_range, now);
     }
 
     /// The level on any part's pin; `None` if it floats.

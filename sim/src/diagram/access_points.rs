@@ -2,16 +2,14 @@
 
 use crate::mac::MacAddress;
 use crate::parts::Attributes;
-use crate::radio::wifi::AccessPointSpec;
 use crate::radio::wifi::frame::is_group;
+use crate::radio::wifi::{AccessPointSpec, CHANNELS, MAX_SSID};
 
 pub const TYPE: &str = "wokwi-wifi-ap";
 
-const MAX_SSID: usize = 32;
-const CHANNELS: std::ops::RangeInclusive<u8> = 1..=13;
-
 /// Fails with the reason if an attribute is wrong.
 pub fn read(
+    id: &str,
     attributes: &Attributes,
     others: &[AccessPointSpec],
 ) -> Result<AccessPointSpec, String> {
@@ -47,6 +45,7 @@ pub fn read(
         return Err("another access point has this `bssid`".to_owned());
     }
     Ok(AccessPointSpec {
+        id: id.to_owned(),
         ssid,
         password: given("password").unwrap_or_default(),
         channel,

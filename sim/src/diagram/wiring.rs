@@ -132,7 +132,8 @@ impl Builder {
             (_, Some(board)) if kind == board.name => (Role::Board, board.pins()),
             (_, None) if is_other_board(kind) => (Role::Unsupported, Vec::new()),
             (access_points::TYPE, _) => {
-                let added = access_points::read(&entry.attributes(), &self.diagram.access_points);
+                let added =
+                    access_points::read(id, &entry.attributes(), &self.diagram.access_points);
                 let blame = |reason| DiagramIssue::new(format!("`{id}`: {reason}"), span.clone());
                 self.diagram.access_points.push(added.map_err(blame)?);
                 (Role::Other, Vec::new())

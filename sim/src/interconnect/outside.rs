@@ -3,7 +3,7 @@
 use crate::circuit::{Burst, Connectivity, Drive, Level, PadSet, SUPPLY_MILLIVOLTS};
 use crate::event::EventKind;
 use crate::flash::operation::Operation;
-use crate::radio::Sent;
+use crate::radio::{Sent, USUAL_SIGNAL};
 use crate::random::Random;
 use crate::time::Time;
 
@@ -46,6 +46,10 @@ pub trait Outside {
     fn print_from_probe(&mut self, _now: Time, _text: &[u8]) {}
     /// Sends an 802.11 frame.
     fn transmit(&mut self, now: Time, channel: u8, frame: &[u8]) -> Sent;
+    /// The strength of the frames that reach the chip.
+    fn signal_dbm(&self) -> i8 {
+        USUAL_SIGNAL
+    }
     /// The radio has begun to listen for other boards.
     fn expect_frames(&mut self, _now: Time) {}
     /// The flash begins to write or to erase. If the power fails now, this gives the random numbers

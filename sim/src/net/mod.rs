@@ -11,6 +11,7 @@ mod faults;
 mod fuzz;
 mod gateway;
 mod link;
+mod phone;
 mod router;
 mod routes;
 mod tls;
@@ -21,7 +22,8 @@ use crate::radio::medium;
 use crate::time::Time;
 pub use addresses::Names;
 pub use gateway::{Caller, Deliveries, Exchange, Gateway, GatewayError, Host, Receiver, Traffic};
-pub use link::Link;
+pub use link::{AccessPointChange, Link, Phone};
+pub use phone::{JoinState, SocketId, SocketState};
 pub use routes::{Network, Route, RouteOptions};
 
 /// How long after a request its answer arrives.

@@ -7,6 +7,11 @@ pub mod wifi;
 use crate::time::Time;
 pub use capture::Capture;
 
+/// In dBm, unless a test sets another.
+pub const USUAL_SIGNAL: i8 = -50;
+/// The weakest that a chip receives, in dBm.
+pub const WEAKEST_SIGNAL: i8 = -95;
+
 /// What became of a frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Sent {

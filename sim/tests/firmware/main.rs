@@ -5,6 +5,7 @@ mod between_boards;
 mod boot;
 mod flash;
 mod network;
+mod phone;
 mod saved;
 mod sleep;
 mod talk;

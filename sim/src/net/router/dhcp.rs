@@ -34,8 +34,12 @@ pub fn answer(request: &[u8], lease: Ipv4Addr) -> Option<Vec<u8>> {
         max_size: None,
         ..request
     };
-    let mut bytes = vec![0; reply.buffer_len().max(MIN_SIZE)];
-    reply
+    encode(&reply)
+}
+
+pub fn encode(message: &DhcpRepr) -> Option<Vec<u8>> {
+    let mut bytes = vec![0; message.buffer_len().max(MIN_SIZE)];
+    message
         .emit(&mut DhcpPacket::new_unchecked(&mut bytes))
         .ok()?;
     Some(bytes)

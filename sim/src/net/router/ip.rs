@@ -9,6 +9,8 @@ pub const MTU: usize = 1500;
 const FRAGMENT: usize = MTU - IPV4_HEADER_LEN;
 const MAX_PAYLOAD: usize = u16::MAX as usize - IPV4_HEADER_LEN;
 const HOP_LIMIT: u8 = 64;
+/// Multicast DNS asks for this.
+const GROUP_HOP_LIMIT: u8 = 255;
 
 #[derive(Clone, Debug, Default)]
 pub struct Fragments {
@@ -55,7 +57,10 @@ impl Fragments {
                     dst_addr,
                     next_header,
                     payload_len: piece.len(),
-                    hop_limit: HOP_LIMIT,
+                    hop_limit: match dst_addr.is_multicast() {
+                        true => GROUP_HOP_LIMIT,
+                        false => HOP_LIMIT,
+                    },
                 };
                 let mut bytes = [&[0; IPV4_HEADER_LEN], piece].concat();
                 let mut packet = Ipv4Packet::new_unchecked(&mut bytes);

@@ -1,13 +1,14 @@
 //! The router as one board sees it: ARP, ping, DHCP, DNS and NTP, and the way to the gateway.
 //! As on any network, what cannot be parsed is dropped.
 
-mod dhcp;
-mod dns;
+pub mod arp;
+pub mod dhcp;
+pub mod dns;
 mod half_open;
-mod ip;
+pub mod ip;
 mod ntp;
 mod queues;
-mod tcp;
+pub mod tcp;
 #[cfg(test)]
 mod tests;
 
@@ -16,8 +17,8 @@ use std::net::{Ipv4Addr, SocketAddrV4};
 use std::time::Duration;
 
 use smoltcp::wire::{
-    ArpOperation, ArpPacket, ArpRepr, DHCP_SERVER_PORT, EthernetAddress, EthernetProtocol,
-    Icmpv4Message, Icmpv4Packet, IpProtocol, Ipv4Packet, UdpPacket,
+    DHCP_SERVER_PORT, EthernetProtocol, Icmpv4Message, Icmpv4Packet, IpProtocol, Ipv4Packet,
+    UdpPacket,
 };
 
 use super::addresses::{HOST, Names, ROUTER, ROUTER_MAC};
@@ -27,6 +28,7 @@ use crate::event::{Event, EventKind};
 use crate::radio::wifi::Packet;
 use crate::radio::wifi::frame::is_group;
 use crate::time::Time;
+use arp::Arp;
 use tcp::TcpProxy;
 
 /// Each is given once, and after this many, none.
@@ -37,11 +39,11 @@ const NO_INTERNET: &str = "the access point's `internet` is \"0\"";
 pub struct Router {
     lease: Ipv4Addr,
     /// The address that the board uses, which need not be its lease.
-    board: Ipv4Addr,
+    pub board: Ipv4Addr,
     internet: bool,
     names: Names,
     start_time: Duration,
-    tcp: TcpProxy,
+    pub tcp: TcpProxy,
     fragments: ip::Fragments,
     to_board: VecDeque<(EthernetProtocol, Vec<u8>)>,
     warned: BTreeSet<String>,
@@ -143,7 +145,7 @@ impl Router {
                     &bytes,
                 );
             }
-            _ => self.tcp.deliver(message, self.board, now),
+            _ => self.tcp.deliver(message, [ROUTER, self.board], now),
         }
     }
 
@@ -154,31 +156,10 @@ impl Router {
     }
 
     fn answer_arp(&mut self, packet: &[u8]) -> Option<()> {
-        let request = ArpRepr::parse(&ArpPacket::new_checked(packet).ok()?).ok()?;
-        let ArpRepr::EthernetIpv4 {
-            operation,
-            source_hardware_addr,
-            source_protocol_addr,
-            target_protocol_addr: wanted,
-            ..
-        } = request
-        else {
-            return None;
-        };
-        self.notice(source_protocol_addr);
-        if operation != ArpOperation::Request || ![ROUTER, HOST].contains(&wanted) {
-            return None;
-        }
-        let reply = ArpRepr::EthernetIpv4 {
-            operation: ArpOperation::Reply,
-            source_hardware_addr: EthernetAddress(ROUTER_MAC),
-            source_protocol_addr: wanted,
-            target_hardware_addr: source_hardware_addr,
-            target_protocol_addr: source_protocol_addr,
-        };
-        let mut bytes = vec![0; reply.buffer_len()];
-        reply.emit(&mut ArpPacket::new_unchecked(&mut bytes));
-        self.to_board.push_back((EthernetProtocol::Arp, bytes));
+        let arp = Arp::parse(packet)?;
+        self.notice(arp.sender.1);
+        arp.wanted.filter(|it| [ROUTER, HOST].contains(it))?;
+        (self.to_board).push_back((EthernetProtocol::Arp, arp.reply(ROUTER_MAC)?));
         Some(())
     }
 

@@ -47,6 +47,8 @@ pub struct TcpProxy {
     connections: Vec<Connection>,
     half_open: HalfOpen,
     next_id: u64,
+    /// How many connections were made to the board.
+    outgoing: u16,
     pub next_poll: Time,
     pub messages: VecDeque<Message<FromBoard>>,
     pub tls: Terminator,
@@ -72,6 +74,7 @@ impl Clone for TcpProxy {
             queues: self.queues.clone(),
             half_open: self.half_open.clone(),
             next_id: self.next_id,
+            outgoing: self.outgoing,
             next_poll: self.next_poll,
             messages: self.messages.clone(),
             tls: self.tls.clone(),
@@ -90,6 +93,7 @@ impl TcpProxy {
             connections: Vec::new(),
             half_open: HalfOpen::default(),
             next_id: 0,
+            outgoing: 0,
             next_poll: Time::NEVER,
             messages: VecDeque::new(),
             tls: Terminator::default(),
@@ -115,6 +119,36 @@ impl TcpProxy {
 
     pub fn has_connections(&self) -> bool {
         !self.connections.is_empty()
+    }
+
+    pub fn has(&self, id: u64) -> bool {
+        self.socket(id).is_some()
+    }
+
+    pub fn is_established(&self, id: u64) -> bool {
+        self.socket(id).is_some_and(|(_, socket)| socket.may_send())
+    }
+
+    /// How much the board has yet to take on one connection.
+    pub fn unacknowledged(&self, id: u64) -> usize {
+        (self.socket(id)).map_or(0, |(it, socket)| it.backlog.len() + socket.send_queue())
+    }
+
+    fn socket(&self, id: u64) -> Option<(&Connection, &Socket<'static>)> {
+        let connection = self.connections.iter().find(|it| it.id == id)?;
+        match connection.stage {
+            Stage::Open(handle) => Some((connection, self.sockets.get(handle))),
+            Stage::Knocking(_) => None,
+        }
+    }
+
+    /// This end has left the network, and so knows at once that its connections are over.
+    pub fn close_all(&mut self, now: Time) {
+        while let Some(id) = self.connections.first().map(|it| it.id) {
+            self.remove(0, FromBoard::Abandoned, now);
+            self.close_at_host(Some(id), now);
+        }
+        self.next_poll = Time::NEVER;
     }
 
     pub fn abandon_all(&mut self, now: Time) {
@@ -176,9 +210,10 @@ impl TcpProxy {
         }
     }
 
-    pub fn deliver(&mut self, message: Message<ToBoard>, board: Ipv4Addr, now: Time) {
+    /// A new connection is made from the first of the addresses to the second.
+    pub fn deliver(&mut self, message: Message<ToBoard>, [own, board]: [Ipv4Addr; 2], now: Time) {
         if let ToBoard::Connect(port) = message.body {
-            self.call(message.connection, SocketAddrV4::new(board, port), now);
+            self.call(message.connection, own, SocketAddrV4::new(board, port), now);
         }
         let Some(index) = self
             .connections
@@ -264,9 +299,10 @@ impl TcpProxy {
         });
     }
 
-    fn call(&mut self, id: u64, board: SocketAddrV4, now: Time) {
+    fn call(&mut self, id: u64, own: Ipv4Addr, board: SocketAddrV4, now: Time) {
         self.renew(id);
-        let from = SocketAddrV4::new(ROUTER, DYNAMIC_PORTS | id as u16);
+        self.outgoing = self.outgoing.wrapping_add(1);
+        let from = SocketAddrV4::new(own, DYNAMIC_PORTS | self.outgoing);
         let mut socket = new_socket();
         // If this fails the socket stays closed, and the host is told that the connection is gone.
         socket.connect(self.interface.context(), board, from).ok();

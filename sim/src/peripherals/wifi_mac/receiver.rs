@@ -19,7 +19,6 @@ const INTERFACES: Field = Field(31, 28);
 const CHANNEL: Field = Field(19, 16);
 const NOISE_FLOOR: Field = Field(7, 0);
 const FRAME_LENGTH: Field = Field(11, 0);
-const SIGNAL_DBM: i32 = -50;
 const NOISE_DBM: i32 = -96;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -62,7 +61,7 @@ impl Receiver {
         frame: &[u8],
         cx: &mut Context,
     ) -> Option<()> {
-        let rssi = SIGNAL_DBM
+        let rssi = i32::from(cx.outside.signal_dbm())
             - if layout.is_rssi_relative {
                 NOISE_DBM
             } else {

@@ -71,6 +71,17 @@ pub fn decrypt(frame: Frame, key: &Key) -> Option<Vec<u8>> {
     Some([frame.header(), &frame.body()[..HEADER_SIZE], &data, code].concat())
 }
 
+/// Both steps at once, for a sender that is no chip.
+pub fn protect(plain: &[u8], key: &Key, key_id: u8, packet_number: u64) -> Option<Vec<u8>> {
+    let wrapped = wrap(Frame::parse(plain)?, key_id, packet_number);
+    encrypt(Frame::parse(&wrapped)?, key)
+}
+
+/// The data of a protected frame, in the clear.
+pub fn open(frame: Frame, key: &Key) -> Option<Vec<u8>> {
+    Some(data(Frame::parse(&decrypt(frame, key)?)?)?.to_vec())
+}
+
 fn nonce(frame: Frame) -> Option<[u8; 13]> {
     let &[n0, n1, _, _, n2, n3, n4, n5] = frame.body().first_chunk()?;
     let flags = match frame.is_data() {
@@ -104,8 +115,7 @@ mod tests {
     use crate::radio::wifi::hex;
 
     fn protect(plain: &[u8], key: &[u8], number: u64) -> Vec<u8> {
-        let wrapped = wrap(Frame::parse(plain).unwrap(), 0, number);
-        encrypt(Frame::parse(&wrapped).unwrap(), key.try_into().unwrap()).unwrap()
+        super::protect(plain, key.try_into().unwrap(), 0, number).unwrap()
     }
 
     #[test]
@@ -143,10 +153,7 @@ mod tests {
             number in any::<u32>(), place in any::<prop::sample::Index>(),
         ) {
             let mut sealed = protect(&frame::build(DATA, 0, addresses, 1, &body), &key, number.into());
-            let open = |bytes: &[u8], key: Key| {
-                let clear = decrypt(Frame::parse(bytes)?, &key)?;
-                Some(data(Frame::parse(&clear)?)?.to_vec())
-            };
+            let open = |bytes: &[u8], key: Key| open(Frame::parse(bytes)?, &key);
             prop_assert_eq!(open(&sealed, key), Some(body));
             prop_assert_eq!(open(&sealed, key.map(|byte| !byte)), None);
             prop_assert_eq!(open(&sealed[..place.index(sealed.len())], key), None);

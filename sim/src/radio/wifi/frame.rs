@@ -158,16 +158,19 @@ pub fn acknowledged(bytes: &[u8]) -> Option<Mac> {
     }
 }
 
+/// The id and the content of each information element, as far as they are whole.
+pub fn elements(mut bytes: &[u8]) -> impl Iterator<Item = (u8, &[u8])> {
+    std::iter::from_fn(move || {
+        let (&[id, length], rest) = bytes.split_first_chunk()?;
+        let content;
+        (content, bytes) = rest.split_at_checked(length.into())?;
+        Some((id, content))
+    })
+}
+
 /// The content of the first information element with this id.
-pub fn element(mut elements: &[u8], wanted: u8) -> Option<&[u8]> {
-    loop {
-        let (&[id, length], rest) = elements.split_first_chunk()?;
-        let (content, rest) = rest.split_at_checked(length.into())?;
-        if id == wanted {
-            return Some(content);
-        }
-        elements = rest;
-    }
+pub fn element(bytes: &[u8], wanted: u8) -> Option<&[u8]> {
+    elements(bytes).find_map(|(id, content)| (id == wanted).then_some(content))
 }
 
 #[cfg(test)]

@@ -7,6 +7,7 @@ use sha1::Sha1;
 use super::ccmp::Key;
 use super::frame::Mac;
 use crate::bits::parse_hex;
+use crate::random::Random;
 
 pub type MasterKey = [u8; 32];
 pub type Nonce = [u8; 32];
@@ -20,6 +21,11 @@ pub fn master_key(password: &str, ssid: &str) -> MasterKey {
     parse_hex(password).unwrap_or_else(|| {
         pbkdf2::pbkdf2_hmac_array::<Sha1, 32>(password.as_bytes(), ssid.as_bytes(), PASSWORD_ROUNDS)
     })
+}
+
+/// A new key or nonce.
+pub fn draw<const N: usize>(random: &mut Random) -> [u8; N] {
+    std::array::from_fn(|_| random.next_u64() as u8)
 }
 
 /// What one station and its access point share.
@@ -61,6 +67,14 @@ impl PairwiseKeys {
             .wrap_key(&data, &mut wrapped)
             .expect("the data is whole blocks, and there is room for one more");
         wrapped
+    }
+
+    /// The data with its padding, if it was wrapped with these keys.
+    pub fn unwrap(&self, wrapped: &[u8]) -> Option<Vec<u8>> {
+        let mut data = vec![0; wrapped.len().checked_sub(WRAP_BLOCK)?];
+        let cipher = KwAes128::new((&self.encryption).into());
+        cipher.unwrap_key(wrapped, &mut data).ok()?;
+        Some(data)
     }
 }
 

@@ -8,7 +8,8 @@ mod tests;
 use super::ccmp::{self, Key};
 use super::frame::{self, *};
 use super::handshake::{ELEMENT_RSN, GROUP_KEY_ID, Handshake, Progress, RSN};
-use super::keys::{self, MasterKey};
+use super::keys::{self, MasterKey, draw};
+use super::management::*;
 use super::{Packet, eapol};
 use crate::random::Random;
 use crate::time::Time;
@@ -18,23 +19,16 @@ pub use spec::{AccessPointSpec, DEFAULT_BSSID};
 const BEACON_UNITS: u16 = 100;
 pub const BEACON_INTERVAL: Time = Time::micros(BEACON_UNITS as u64 * 1024);
 
-const ELEMENT_SSID: u8 = 0;
 const ELEMENT_CHANNEL: u8 = 3;
-const RATES: &[u8] = &[1, 8, 0x82, 0x84, 0x8b, 0x96, 0x0c, 0x12, 0x18, 0x24];
 const NO_TRAFFIC_BUFFERED: &[u8] = &[5, 4, 0, 1, 0, 0];
-const CAPABILITY_OPEN: &[u8] = &[0x01, 0x00];
-const CAPABILITY_PRIVATE: &[u8] = &[0x11, 0x00];
 const OPEN_SYSTEM_SECOND_STEP: &[u8] = &[0, 0, 2, 0];
 const ASSOCIATION_ID: &[u8] = &[0x01, 0xc0];
 /// What precedes the elements in a request to associate, and to reassociate.
 const ASSOCIATION_FIELDS: usize = 4;
 const REASSOCIATION_FIELDS: usize = 10;
-const STATUS_SUCCESS: &[u8] = &[0, 0];
 const STATUS_INVALID_ELEMENT: &[u8] = &[40, 0];
-const REASON_LEAVING: &[u8] = &[3, 0];
 const REASON_NOT_ASSOCIATED: &[u8] = &[7, 0];
 const REASON_HANDSHAKE_TIMEOUT: &[u8] = &[15, 0];
-const LLC_SNAP: &[u8] = &[0xaa, 0xaa, 0x03, 0, 0, 0];
 
 #[derive(Debug, PartialEq)]
 pub enum Heard {
@@ -57,6 +51,7 @@ pub struct AccessPoint {
     pub spec: AccessPointSpec,
     /// The frames that it wants to send.
     pub outbox: Vec<Vec<u8>>,
+    is_on: bool,
     station: Option<(Mac, Security)>,
     /// Worked out when it is first needed, which takes milliseconds.
     master_key: Option<MasterKey>,
@@ -66,15 +61,12 @@ pub struct AccessPoint {
     random: Random,
 }
 
-fn draw<const N: usize>(random: &mut Random) -> [u8; N] {
-    std::array::from_fn(|_| random.next_u64() as u8)
-}
-
 impl AccessPoint {
     pub fn new(spec: AccessPointSpec, mut random: Random) -> Self {
         Self {
             spec,
             outbox: Vec::new(),
+            is_on: true,
             station: None,
             master_key: None,
             group_key: draw(&mut random),
@@ -121,8 +113,27 @@ impl AccessPoint {
     }
 
     pub fn beacon(&mut self, now: Time) {
-        let body = self.advertisement(now, NO_TRAFFIC_BUFFERED);
-        self.send_management(BEACON, BROADCAST, &[&body]);
+        if self.is_on {
+            let body = self.advertisement(now, NO_TRAFFIC_BUFFERED);
+            self.send_management(BEACON, BROADCAST, &[&body]);
+        }
+    }
+
+    pub fn is_on(&self) -> bool {
+        self.is_on
+    }
+
+    /// It goes off as at a power cut.
+    pub fn set_on(&mut self, on: bool) {
+        self.is_on = on;
+        self.station.take_if(|_| !on);
+    }
+
+    pub fn set_password(&mut self, password: &str) {
+        if self.spec.password != password {
+            self.deauthenticate();
+            (self.spec.password, self.master_key) = (password.to_owned(), None);
+        }
     }
 
     /// Deauthenticates the station, if there is one.
@@ -148,11 +159,8 @@ impl AccessPoint {
             return self.outbox.push(plain);
         };
         self.packet_number += 1;
-        let protect = || {
-            let wrapped = ccmp::wrap(Frame::parse(&plain)?, key_id, self.packet_number);
-            ccmp::encrypt(Frame::parse(&wrapped)?, &key)
-        };
-        self.outbox.extend(protect());
+        self.outbox
+            .extend(ccmp::protect(&plain, &key, key_id, self.packet_number));
     }
 
     pub fn hear(&mut self, frame: Frame, now: Time) -> Heard {
@@ -160,6 +168,7 @@ impl AccessPoint {
         let is_for_us = frame.receiver() == self.spec.bssid;
         let is_known = matches!(self.station, Some((station, _)) if station == sender);
         match frame.kind() {
+            _ if !self.is_on => {}
             PROBE_REQUEST if is_for_us || is_group(frame.receiver()) => {
                 let ssid = element(frame.body(), ELEMENT_SSID);
                 if ssid.is_some_and(|ssid| ssid.is_empty() || ssid == self.spec.ssid.as_bytes()) {
@@ -191,14 +200,6 @@ impl AccessPoint {
         self.spec.password.is_empty()
     }
 
-    fn capability(&self) -> &'static [u8] {
-        if self.is_open() {
-            CAPABILITY_OPEN
-        } else {
-            CAPABILITY_PRIVATE
-        }
-    }
-
     fn associate(&mut self, request: Frame, fields: usize, response: u8, now: Time) -> Heard {
         let station = request.transmitter();
         let elements = request.body().get(fields..).unwrap_or_default();
@@ -211,7 +212,7 @@ impl AccessPoint {
         self.send_management(
             response,
             station,
-            &[self.capability(), status, ASSOCIATION_ID, RATES],
+            &[&capabilities(self.is_open()), status, ASSOCIATION_ID, RATES],
         );
         if !fits {
             return Heard::Nothing;
@@ -240,28 +241,17 @@ impl AccessPoint {
 
     fn take_data(&mut self, frame: Frame, now: Time) -> Option<Heard> {
         let (_, security) = self.station.as_mut()?;
-        let decrypted;
         let body = match (&*security, frame.is_protected()) {
-            (Security::Keyed(key), true) => {
-                decrypted = ccmp::decrypt(frame, key)?;
-                ccmp::data(Frame::parse(&decrypted)?)?
-            }
+            (Security::Keyed(key), true) => &ccmp::open(frame, key)?,
             (Security::Open | Security::Shaking(_), false) => frame.body(),
             _ => return None,
         };
-        let (&ether_type, payload) = body.strip_prefix(LLC_SNAP)?.split_first_chunk()?;
-        let ether_type = u16::from_be_bytes(ether_type);
+        let packet = Packet::parse(frame.third_address(), frame.transmitter(), body)?;
         let Security::Shaking(handshake) = security else {
-            let (to, from) = (frame.third_address(), frame.transmitter());
-            return Some(Heard::Packet(Packet {
-                to,
-                from,
-                ether_type,
-                payload: payload.to_vec(),
-            }));
+            return Some(Heard::Packet(packet));
         };
-        if ether_type == eapol::ETHER_TYPE {
-            match handshake.hear(payload, now) {
+        if packet.ether_type == eapol::ETHER_TYPE {
+            match handshake.hear(&packet.payload, now) {
                 Progress::None => {}
                 Progress::WrongPassword => return Some(Heard::WrongPassword),
                 Progress::Proved => self.advance(now),
@@ -283,8 +273,13 @@ impl AccessPoint {
     }
 
     fn data(&mut self, packet: &Packet) -> Vec<u8> {
-        let body = [LLC_SNAP, &packet.ether_type.to_be_bytes(), &packet.payload];
-        self.frame(DATA, FROM_DISTRIBUTION, packet.to, packet.from, &body)
+        self.frame(
+            DATA,
+            FROM_DISTRIBUTION,
+            packet.to,
+            packet.from,
+            &[&packet.body()],
+        )
     }
 
     fn frame(&mut self, kind: u8, flags: u8, to: Mac, from: Mac, body: &[&[u8]]) -> Vec<u8> {
@@ -300,13 +295,11 @@ impl AccessPoint {
 
     /// The body of a beacon or a probe response.
     fn advertisement(&self, now: Time, traffic_map: &[u8]) -> Vec<u8> {
-        let ssid = self.spec.ssid.as_bytes();
         [
             &now.as_micros().to_le_bytes()[..],
             &BEACON_UNITS.to_le_bytes(),
-            self.capability(),
-            &[ELEMENT_SSID, ssid.len() as u8],
-            ssid,
+            &capabilities(self.is_open()),
+            &ssid_element(&self.spec.ssid),
             RATES,
             &[ELEMENT_CHANNEL, 1, self.spec.channel],
             traffic_map,

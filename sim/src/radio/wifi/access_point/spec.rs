@@ -7,6 +7,8 @@ pub const DEFAULT_BSSID: Mac = [0x42, 0x13, 0x37, 0x55, 0xaa, 0x01];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct AccessPointSpec {
+    /// Its part in the diagram. Empty for the one that a board has by default.
+    pub id: String,
     /// Of at most 32 bytes.
     pub ssid: String,
     /// Empty for an open network.
@@ -20,11 +22,17 @@ pub struct AccessPointSpec {
 impl AccessPointSpec {
     pub fn guest() -> Self {
         Self {
+            id: String::new(),
             ssid: "Wokwi-GUEST".to_owned(),
             password: String::new(),
             channel: 6,
             bssid: DEFAULT_BSSID,
             internet: true,
         }
+    }
+
+    /// Whether the diagrams of two boards mean the same access point.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.ssid == other.ssid && (self.id == other.id || self.bssid == other.bssid)
     }
 }

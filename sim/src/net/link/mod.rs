@@ -1,19 +1,25 @@
 //! One board's side of the network: the air around it, its access points, and all that answers
 //! behind them without asking the host.
 
+mod air;
+mod phone;
+
 use std::collections::VecDeque;
 
-use super::addresses::{self, ROUTER_MAC};
+use super::addresses::{self, ROUTER, ROUTER_MAC};
 use super::faults::{Direction, Interception, NetworkFaults};
+use super::phone::{ApClient, Datagrams, Sockets};
 use super::router::Router;
 use super::{FromBoard, LATENCY, Message, Network, ToBoard};
 use crate::event::{Event, EventKind};
-use crate::radio::Sent;
 use crate::radio::medium::{ACK_TIMEOUT, FAST_BYTE, Payload, Transceiver, Transmission};
 use crate::radio::wifi::frame::{self, Frame, Mac, PROBE_REQUEST};
 use crate::radio::wifi::{AccessPoint, AccessPointSpec, BEACON_INTERVAL, Heard, Packet};
+use crate::radio::{Sent, USUAL_SIGNAL};
 use crate::random::Random;
 use crate::time::Time;
+pub use air::AccessPointChange;
+pub use phone::Phone;
 
 /// From a frame's cause to its start on the air.
 const TURNAROUND: Time = Time::micros(500);
@@ -21,11 +27,18 @@ const PREAMBLE: Time = Time::micros(100);
 
 #[derive(Clone)]
 pub struct Link {
-    in_range: bool,
+    is_dropped: bool,
+    /// In dBm.
+    signal: i8,
     access_points: Vec<AccessPoint>,
     next_beacon: Time,
     router: Router,
-    /// The access points' frames, with the time at which each has arrived.
+    /// The test's own traffic, and the test itself once it looks for a soft access point.
+    sockets: Sockets,
+    datagrams: Datagrams,
+    client: Option<Box<ApClient>>,
+    phone_random: Random,
+    /// The frames of the access points and the phone, with the time at which each has arrived.
     downlink: VecDeque<(Time, Transmission)>,
     from_gateway: VecDeque<Message<ToBoard>>,
     pub radio: Transceiver,
@@ -43,14 +56,19 @@ impl Link {
         let mut random = Random::new(seed);
         let access_point = |spec: &AccessPointSpec| AccessPoint::new(spec.clone(), random.fork());
         Self {
-            in_range: true,
+            is_dropped: false,
+            signal: USUAL_SIGNAL,
             access_points: access_points.iter().map(access_point).collect(),
             next_beacon: Time::ZERO,
             router: Router::new(addresses::lease_for(board), network, seed),
+            sockets: Sockets::default(),
+            datagrams: Datagrams::default(),
+            client: None,
             downlink: VecDeque::new(),
             from_gateway: VecDeque::new(),
             radio: Transceiver::default(),
             faults: NetworkFaults::new(random.fork()),
+            phone_random: random.fork(),
             recording: None,
             next_event: Time::ZERO,
         }
@@ -58,18 +76,6 @@ impl Link {
 
     pub fn next_event(&self) -> Time {
         self.next_event.min(self.radio.next_arrival())
-    }
-
-    /// An access point that goes away says so first, so that the firmware need not wait to notice.
-    pub fn set_in_range(&mut self, in_range: bool, now: Time) {
-        if self.in_range && !in_range {
-            self.downlink.clear();
-            self.access_points
-                .iter_mut()
-                .for_each(AccessPoint::deauthenticate);
-            self.plan(now);
-        }
-        self.in_range = in_range;
     }
 
     /// Drops all that was under way for a board that has lost its power. The host is told nothing.
@@ -83,13 +89,31 @@ impl Link {
     pub fn transmit(&mut self, now: Time, channel: u8, bytes: &[u8]) -> Sent {
         let frame = Frame::parse(bytes);
         let receiver = frame.map(Frame::receiver).or(frame::acknowledged(bytes));
-        let Some(receiver) = receiver.filter(|_| self.in_range) else {
+        let Some(receiver) = receiver.filter(|_| self.is_in_range()) else {
             return Sent::Unanswered;
         };
         let copy = || Transmission {
             channel,
             frame: bytes.to_vec(),
         };
+        if let Some(client) = &mut self.client {
+            let (is_for_it, is_heard) = (
+                receiver == client.station.address,
+                client.station.is_on(channel),
+            );
+            if let Some(frame) = frame {
+                client.hear(channel, frame, now);
+                self.plan(now);
+            }
+            if is_for_it {
+                frame.inspect(|_| self.record(now, copy));
+                return if is_heard {
+                    Sent::Acknowledged
+                } else {
+                    Sent::Unanswered
+                };
+            }
+        }
         let is_scan = frame::is_group(receiver) && bytes[0] == PROBE_REQUEST;
         if !is_scan && self.access_point(receiver).is_none() {
             let [start, arrives] = self.radio.send_frame(now, copy());
@@ -111,7 +135,7 @@ impl Link {
         }
         self.plan(now);
         match self.access_point(receiver) {
-            Some(spec) if spec.channel == channel => Sent::Acknowledged,
+            Some(it) if it.is_on() && it.spec.channel == channel => Sent::Acknowledged,
             _ => Sent::Unanswered,
         }
     }
@@ -128,13 +152,16 @@ impl Link {
             .iter_mut()
             .for_each(|each| each.advance(now));
         while let Some(message) = self.from_gateway.pop_front_if(|message| message.at <= now) {
-            self.router.deliver(message, now);
+            self.deliver(message, now);
         }
         while let Some((direction, packet)) = self.faults.take_due(now) {
             self.pass_on(direction, packet, now);
         }
         self.router.advance(now);
-        if self.in_range && self.has_joined() {
+        self.client
+            .iter_mut()
+            .for_each(|client| client.advance(now));
+        if self.is_in_range() && self.is_associated() {
             self.router.reset_half_open(now);
         }
         let arrived = self.take_arrival(now);
@@ -180,13 +207,19 @@ impl Link {
     /// How many bytes the board has yet to take.
     pub fn backlog(&self) -> usize {
         let frames = self.downlink.iter().map(|(_, each)| each.frame.len());
-        self.router.backlog() + frames.sum::<usize>()
+        let of_client = self.client.as_ref().map_or(0, |it| it.tcp.backlog());
+        self.router.backlog() + of_client + frames.sum::<usize>()
     }
 
     pub fn has_connections(&self) -> bool {
         self.router.has_connections()
             || !self.from_gateway.is_empty()
             || self.faults.messages.next_due() != Time::NEVER
+            || !self.sockets.is_empty()
+            || self
+                .client
+                .iter()
+                .any(|client| client.tcp.has_connections())
     }
 
     /// Never, unless something waits to be taken to the gateway or to the other boards.
@@ -197,7 +230,12 @@ impl Link {
         }
     }
 
+    /// Whether a connection to the board has a way to go, by the router or by the phone.
     pub fn has_joined(&self) -> bool {
+        self.is_associated() || self.joined_client().is_some()
+    }
+
+    fn is_associated(&self) -> bool {
         self.access_points
             .iter()
             .any(|each| each.client().is_some())
@@ -233,14 +271,16 @@ impl Link {
             if let Some(joined) = access_points.find(|each| each.client().is_some()) {
                 joined.send(&packet);
             }
-        } else if !self.router.receive(&packet, now) {
-            self.radio.send_packet(now, packet);
+        } else {
+            let is_only_for_test = self.datagrams.hear(&packet, ROUTER) && packet.to == ROUTER_MAC;
+            if !is_only_for_test && !self.router.receive(&packet, now) {
+                self.radio.send_packet(now, packet);
+            }
         }
     }
 
-    fn access_point(&self, bssid: Mac) -> Option<&AccessPointSpec> {
-        let mut specs = self.access_points.iter().map(|each| &each.spec);
-        specs.find(|spec| spec.bssid == bssid)
+    fn access_point(&self, bssid: Mac) -> Option<&AccessPoint> {
+        self.access_points.iter().find(|it| it.spec.bssid == bssid)
     }
 
     fn record(&mut self, at: Time, transmission: impl FnOnce() -> Transmission) {
@@ -283,7 +323,7 @@ impl Link {
         }
         match self.radio.take(now)? {
             _ if self.faults.loses_frame() => {}
-            Payload::Frame(arrived) => return self.in_range.then_some(arrived),
+            Payload::Frame(arrived) => return self.is_in_range().then_some(arrived),
             Payload::Packet(packet) => self
                 .access_points
                 .iter_mut()
@@ -297,6 +337,7 @@ impl Link {
         while let Some(warning) = self.router.tls().warnings.pop_front() {
             self.router.warn(now, warning);
         }
+        self.tend_phone(now);
         while let Some((protocol, payload)) = self.router.take_packet() {
             if let Some(to) = self.access_points.iter().find_map(AccessPoint::client) {
                 let packet = Packet {
@@ -309,15 +350,22 @@ impl Link {
             }
         }
         let mut next = self.next_beacon.min(self.router.next_event());
+        let mut sent = Vec::new();
         for access_point in &mut self.access_points {
             next = next.min(access_point.next_event());
-            let channel = access_point.spec.channel;
-            for frame in access_point.outbox.drain(..).filter(|_| self.in_range) {
+            let (channel, frames) = (access_point.spec.channel, access_point.outbox.drain(..));
+            sent.extend(frames.map(|frame| Transmission { channel, frame }));
+        }
+        if let Some(client) = &mut self.client {
+            next = next.min(client.next_event());
+            sent.append(&mut client.station.outbox);
+        }
+        if self.is_in_range() {
+            for transmission in sent {
                 let free = self.downlink.back().map_or(Time::ZERO, |(at, _)| *at);
-                let arrives =
-                    free.max(now + TURNAROUND) + PREAMBLE + FAST_BYTE * frame.len() as u64;
-                self.downlink
-                    .push_back((arrives, Transmission { channel, frame }));
+                let length = FAST_BYTE * transmission.frame.len() as u64;
+                let arrives = free.max(now + TURNAROUND) + PREAMBLE + length;
+                self.downlink.push_back((arrives, transmission));
             }
         }
         let queued = [
