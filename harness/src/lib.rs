@@ -38,12 +38,13 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use cli::main;
 pub use host::Cancel;
 pub use screen::picture::{Rect, Rgb};
+pub use services::server::HttpReply;
 pub use shakedown_sim::{
     Affected, CertificateFault, Engine, Fault, FaultGroup, I2cFault, MessageFault, RequestFault,
 };
 pub use testbed::{
     Board, BoardOptions, Builder, Contact, Error, ErrorKind, Groups, HttpRequest, LedState,
-    MqttMessage, MqttPattern, Pattern, Reset, Result, Service, Sound, Testbed,
+    MdnsAnswer, MqttMessage, MqttPattern, Pattern, Reset, Result, Service, Sound, Testbed,
 };
 
 ctor::declarative::ctor! {

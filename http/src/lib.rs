@@ -3,6 +3,7 @@
 
 mod edit;
 mod message;
+mod reply;
 #[cfg(test)]
 mod tests;
 
@@ -13,6 +14,7 @@ use httparse::{EMPTY_HEADER, Status};
 pub use edit::{set_date, set_header};
 pub use message::Message;
 use message::header;
+pub use reply::{Reply, SWITCHING_PROTOCOLS, reply};
 
 const MAX_HEADERS: usize = 128;
 /// The statuses of replies that another follows.
@@ -59,6 +61,7 @@ macro_rules! complete {
         }
     };
 }
+use complete;
 
 impl<T> Parsed<T> {
     fn map<U>(self, convert: impl FnOnce(T) -> U) -> Parsed<U> {

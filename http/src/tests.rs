@@ -47,6 +47,20 @@ proptest! {
     }
 
     #[test]
+    fn a_client_gets_the_last_reply_and_a_damaged_one_stays_in_bounds(
+        chunks in vec(vec(any::<u8>(), 1..40), 0..4), damage in vec(any::<(prop::sample::Index, u8)>(), 1..4),
+    ) {
+        let mut bytes = [b"HTTP/1.1 100 Continue\n\n", &chunked_reply(&chunks)[..]].concat();
+        let headers = vec![("Transfer-Encoding".to_owned(), "chunked".to_owned())];
+        let expected = Reply { status: 200, headers, body: chunks.concat(), length: bytes.len() };
+        prop_assert_eq!(reply(&bytes, "GET", false), Parsed::Whole(expected));
+        damage.iter().for_each(|(at, byte)| *at.get_mut(&mut bytes) = *byte);
+        if let Parsed::Whole(read) = reply(&bytes, "GET", true) {
+            prop_assert!(read.body.len() < read.length && read.length <= bytes.len());
+        }
+    }
+
+    #[test]
     fn setting_a_header_leaves_the_body_alone(body in vec(any::<u8>(), 0..80), time in any::<u32>()) {
         let head = |clock: &str| format!("POST /a HTTP/1.1\r\nContent-Length: {}\r\n{clock}\r\n", body.len());
         let sent = [head("x-clock: 1\r\n").as_bytes(), &body].concat();

@@ -113,6 +113,11 @@ pub trait Device {
         self.led(part).ok()
     }
 
+    /// A physical unit's, on the network.
+    fn address(&mut self) -> Option<std::net::Ipv4Addr> {
+        None
+    }
+
     /// For all else: faults and debugging.
     fn simulated(&mut self) -> Option<&mut shakedown_sim::Board> {
         None

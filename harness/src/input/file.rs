@@ -15,15 +15,19 @@ pub fn read_text(path: &Path) -> Result<Arc<Source>, Diagnostic> {
     Ok(Source::new(path, &text))
 }
 
-/// A device or a pipe, which may have no end, is refused.
 pub fn read(path: &Path, limit: Limit) -> io::Result<Vec<u8>> {
+    check(path, limit)?;
+    fs::read(path)
+}
+
+/// A device or a pipe, which may have no end, is refused.
+pub fn check(path: &Path, limit: Limit) -> io::Result<()> {
     let metadata = fs::metadata(path)?;
     if !metadata.is_file() {
         return Err(io::Error::other("it is not a file"));
     }
     let size = metadata.len().try_into().unwrap_or(usize::MAX);
-    limit.check(size).map_err(io::Error::other)?;
-    fs::read(path)
+    limit.check(size).map_err(io::Error::other)
 }
 
 pub fn decode(bytes: &[u8]) -> Result<String, String> {

@@ -26,6 +26,9 @@ pub const SNAPSHOT_SIZE: Limit = size(512 * MB, "for a snapshot or a picture");
 pub const ROWS: Limit = count(1_000_000, "rows from a query or a table");
 pub const RESULT_SIZE: Limit = size(256 * MB, "from a query or a table");
 pub const CONSOLE_ARCHIVE: Limit = size(64 * MB, "of older console output, compressed");
+pub const MESSAGE: Limit = size(32 * MB, "for a request, a reply or a WebSocket's message");
+pub const UNREAD_MESSAGES: Limit =
+    count(10_000, "messages of a WebSocket that are kept for a wait");
 pub const MQTT_MESSAGES: Limit = size(16 * MB, "of MQTT messages that no step has looked at");
 
 #[derive(Clone, Copy)]
@@ -108,6 +111,8 @@ mod tests {
             ROWS,
             RESULT_SIZE,
             CONSOLE_ARCHIVE,
+            MESSAGE,
+            UNREAD_MESSAGES,
             MQTT_MESSAGES,
         ];
         assert_eq!(stated, all.map(|limit| limit.to_string()));

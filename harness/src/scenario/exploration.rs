@@ -68,8 +68,17 @@ impl Step {
     pub fn is_about_the_server(&self) -> bool {
         let mut commands = self.commands().into_iter();
         commands.all(|step| {
-            step.step_type()
-                .is_some_and(|it| it.target != Target::Board)
+            let asks_board = matches!(
+                step.detail,
+                Detail::Request {
+                    is_for_board: true,
+                    ..
+                }
+            );
+            !asks_board
+                && step
+                    .step_type()
+                    .is_some_and(|it| it.target != Target::Board)
         })
     }
 

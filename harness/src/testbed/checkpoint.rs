@@ -35,7 +35,7 @@ impl Testbed {
     /// `None` while a connection is open. Also with a physical unit or a capture, and once traffic
     /// has been paced or has reached anything but the server.
     pub(crate) fn checkpoint(&self) -> Option<Checkpoint> {
-        if self.has_other_traffic || self.has_waited_for_server {
+        if self.has_other_traffic || self.has_waited_for_server || !self.websockets.is_empty() {
             return None;
         }
         Some(Checkpoint {

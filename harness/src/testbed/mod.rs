@@ -11,9 +11,11 @@ mod error;
 mod evidence;
 mod fingerprint;
 mod groups;
+mod json;
 mod operation;
 pub mod parts;
 mod pattern;
+mod request;
 mod service;
 mod settings;
 mod setup;
@@ -38,7 +40,8 @@ pub use groups::Groups;
 use operation::check_duration;
 pub use operation::{DEFAULT_TIMEOUT, Kind, Operation, Poll, RunPolicy};
 pub use pattern::Pattern;
-pub use service::{HttpRequest, MqttMessage, MqttPattern, Service};
+pub use request::HttpRequest;
+pub use service::{MqttMessage, MqttPattern, Service};
 pub use setup::{Backend, Setup};
 use shakedown_sim::FaultGroup;
 use snapshot::Snapshots;
@@ -79,6 +82,8 @@ pub struct Testbed {
     has_other_traffic: bool,
     /// Whether a check has waited for something that the server did in its own time.
     has_waited_for_server: bool,
+    /// By board.
+    websockets: BTreeMap<usize, WebSocket>,
     stall: Stall,
     fonts: Arc<Fonts>,
     /// The last reading of each display, with the revision that it is of.
@@ -142,6 +147,7 @@ impl Testbed {
                 board.clear_faults(faults);
             }
             board.set_wifi(true);
+            board.restore_access_points();
         });
         (0..self.boards.len()).try_for_each(|board| self.rig.device(board).set_power(true))?;
         let now = self.now();
@@ -180,6 +186,7 @@ impl Testbed {
         watch: Option<usize>,
     ) -> Outcome<Vec<(usize, Crash)>> {
         let crashes = self.rig.advance(deadline, watch);
+        self.tend_websockets();
         self.note_exchanges();
         self.collect_log();
         crashes

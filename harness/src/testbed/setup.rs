@@ -185,6 +185,7 @@ impl<'a> Setup<'a> {
             checks_probe: self.checks_probe,
             is_rust_test: false,
             has_other_traffic: false,
+            websockets: Default::default(),
             has_waited_for_server: false,
             stall: Stall::new(self.project.stall_timeout * boards.len() as u32),
             fonts: Arc::clone(&self.project.fonts),

@@ -13,6 +13,7 @@ mod check;
 mod cleanup;
 mod crashes;
 mod debugger;
+mod device_server;
 #[cfg(unix)]
 mod discovery;
 mod displays;

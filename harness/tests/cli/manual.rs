@@ -5,6 +5,7 @@ use std::fs;
 use regex::Regex;
 use shakedown_sim::Firmware;
 
+use crate::device_server::{AT_HOME, HOSTING, talker};
 use crate::init::init;
 use crate::parts::{choose, desk};
 use crate::support::{PASSED, Project, Ran, firmware, repository};
@@ -23,7 +24,7 @@ fn page(name: &str) -> String {
 
 /// The pages that define steps.
 fn reference() -> String {
-    page("scenarios.md") + &page("faults.md")
+    page("scenarios.md") + &page("faults.md") + &page("device-server.md")
 }
 
 fn setting<'a>(head: &[&'a str], name: &str) -> Option<&'a str> {
@@ -116,6 +117,8 @@ fn prepared(name: &str) -> (Project, String) {
             project.replace("diagram.json", "wokwi-ili9341", "board-ili9341-cap-touch");
             (project, String::new())
         }
+        "station" => (talker(), AT_HOME.into()),
+        "portal" => (talker(), HOSTING.into()),
         "crashes" => (
             Project::bare("faults"),
             "- wait-serial: 'faults: ready'\n".into(),

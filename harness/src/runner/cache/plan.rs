@@ -99,7 +99,7 @@ fn same_step(a: &Step, b: &Step) -> bool {
         summary: _,
         number: _,
         value,
-        detail: _,
+        detail,
         board,
         timeout,
         body,
@@ -111,6 +111,7 @@ fn same_step(a: &Step, b: &Step) -> bool {
                 of.key.name() == other.key.name()
                     && of.is_shareable()
                     && same_value(value, &b.value)
+                    && detail.files() == b.detail.files()
             }
             (Body::Loop(a), Body::Loop(b)) => {
                 a.count == b.count

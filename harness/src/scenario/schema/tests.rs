@@ -22,7 +22,7 @@ const PARTS: &str = "esp=board-esp32-c3-devkitm-1 lcd=board-ili9341-cap-touch \
     ok=wokwi-pushbutton next=wokwi-pushbutton button=wokwi-pushbutton \
     keypad=wokwi-membrane-keypad led=wokwi-led led0=wokwi-led led1=wokwi-led \
     strip=wokwi-led-ring buzzer=wokwi-buzzer servo1=wokwi-servo relay1=wokwi-relay-module \
-    imu=wokwi-mpu6050 r1=wokwi-resistor";
+    imu=wokwi-mpu6050 home=wokwi-wifi-ap r1=wokwi-resistor";
 
 type Names = BTreeSet<String>;
 
@@ -113,6 +113,7 @@ impl Example {
         write("diagram.json", &json!({ "parts": parts }).to_string());
         write("test.yaml", &format!("{value:#}").replace(": null", ": "));
         write("wokwi.toml", PROJECT);
+        write("app.bin", "");
         if self.is_project {
             let tables = value.as_object().unwrap().iter();
             let lines = tables.map(|(name, table)| format!("{name} = {}\n", to_toml(table)));

@@ -1,4 +1,4 @@
-//! Faults of the supply, the Wi-Fi and the parts.
+//! Faults of the supply and the parts.
 
 use shakedown_sim::{Fault, FaultGroup, I2cFault};
 
@@ -11,7 +11,7 @@ use crate::input::schema::{Key, Shape};
 use crate::input::yaml::Node;
 use crate::testbed;
 use crate::testbed::parts::{ANY, KEYPAD};
-use crate::testbed::{Kind, NO_FAULTS_ON_UNITS, NO_WIFI_ON_UNITS, POWER_CYCLE};
+use crate::testbed::{Kind, NO_FAULTS_ON_UNITS, POWER_CYCLE};
 
 pub const POWER: StepType = StepType::new(
     Key(
@@ -23,16 +23,6 @@ pub const POWER: StepType = StepType::new(
     power,
 )
 .needs(Need::PowerSwitch);
-pub const WIFI: StepType = StepType::new(
-    Key(
-        "wifi",
-        Words(&["drop", "restore"]),
-        "Takes the board out of range, or back.",
-    ),
-    Kind::Other,
-    wifi,
-)
-.needs_simulator(NO_WIFI_ON_UNITS);
 pub const CONTACT: StepType = StepType::new(
     Key(
         "contact",
@@ -126,12 +116,6 @@ fn power(node: &Node, context: &mut Context) -> Result<Action> {
         Some(on) => action(move |board, _| board.set_power(on)),
         None => action(|board, _| board.power_cycle()),
     }
-}
-
-fn wifi(node: &Node, context: &mut Context) -> Result<Action> {
-    let on = node.choice(&[("drop", false), ("restore", true)])?;
-    context.detail = Detail::Wifi(on);
-    action(move |board, _| board.set_wifi(on))
 }
 
 fn contact(node: &Node, context: &mut Context) -> Result<Action> {

@@ -1,17 +1,22 @@
 //! The types of step. Each is one record: its schema, its parser and its properties.
 
+mod air;
 mod command;
 mod console;
 mod context;
 mod database;
 mod faults;
+mod fields;
+mod http;
 mod input;
 mod leds;
+mod mdns;
 mod mqtt;
 mod network;
 mod outputs;
 mod pattern;
 mod pixels;
+mod request;
 mod reset;
 mod save;
 mod screenshot;
@@ -22,6 +27,7 @@ mod switch;
 mod text;
 mod touch;
 mod value;
+mod websocket;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -50,18 +56,27 @@ pub const TYPES: &[StepType] = &[
     database::EXPECT_SQL,
     database::WAIT_SQL,
     database::SNAPSHOT_DB,
-    server::HTTP,
+    http::HTTP,
     server::EXPECT_NO_REPLY,
     mqtt::MQTT_PUBLISH,
     mqtt::WAIT_MQTT,
     mqtt::EXPECT_NO_MQTT,
     command::RUN,
     value::EXPECT_VALUE,
+    air::JOIN,
+    air::LEAVE,
+    air::WAIT_DISCONNECTED,
+    mdns::WAIT_MDNS,
+    websocket::OPEN,
+    websocket::SEND,
+    websocket::WAIT,
+    websocket::CLOSE,
     console::EXPECT_NO_SERIAL,
     reset::EXPECT_RESET,
     faults::POWER,
     supply::SUPPLY,
-    faults::WIFI,
+    air::WIFI,
+    air::ACCESS_POINT,
     switch::SERVER,
     network::NETWORK,
     faults::CONTACT,
@@ -133,11 +148,24 @@ pub enum Detail {
     Reference(PathBuf),
     Request {
         is_get: bool,
+        is_for_board: bool,
+        /// Those that it sends.
+        files: Vec<PathBuf>,
     },
     Wifi(bool),
     CutAtFlash,
     /// The part, the control and its value.
     Control(String, String, f64),
+}
+
+impl Detail {
+    /// The files that a step sends. The same words name other files in another folder.
+    pub fn files(&self) -> &[PathBuf] {
+        match self {
+            Self::Request { files, .. } => files,
+            _ => &[],
+        }
+    }
 }
 
 impl StepType {

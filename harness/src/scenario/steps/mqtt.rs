@@ -1,16 +1,14 @@
 //! The steps of MQTT.
 
-use serde_json::Value as Json;
-
 use super::context::SERVICE;
+use super::fields::{Pointers, bytes};
 use super::pattern::{PatternTemplate, REGEX};
 use super::save::{GroupsToSave, SAVE};
-use super::server::pointer;
 use super::{Action, Context, StepType, Target, action, unusable};
 use crate::diagnostics::Result;
 use crate::input::schema::Key;
 use crate::input::schema::Shape::{Any, Either, Keys, Several, Text, Words};
-use crate::input::yaml::{Entry, Node, Saved, Template, Value};
+use crate::input::yaml::{Node, Saved, Template, Value};
 use crate::services::Purpose;
 use crate::testbed::{Kind, MqttMessage, MqttPattern};
 
@@ -158,7 +156,7 @@ fn payload(node: &Node, context: &Context) -> Result<Option<Payload>> {
         ("json", _) => value
             .refuse_cut_texts()
             .map(|()| Payload::Json(value.clone()))?,
-        (_, Value::List(items)) => Payload::Bytes(items.iter().map(byte).collect::<Result<_>>()?),
+        (_, Value::List(_)) => Payload::Bytes(bytes(value)?),
         (_, Value::Map(_)) => {
             return Err(value
                 .mismatch("text")
@@ -166,10 +164,6 @@ fn payload(node: &Node, context: &Context) -> Result<Option<Payload>> {
         }
         _ => Payload::Text(context.free_text(value)?),
     }))
-}
-
-fn byte(node: &Node) -> Result<u8> {
-    u8::try_from(node.integer()?).map_err(|_| node.mismatch("a byte from 0 to 255"))
 }
 
 fn publish(node: &Node, context: &mut Context) -> Result<Action> {
@@ -205,21 +199,14 @@ fn wait(node: &Node, context: &mut Context) -> Result<Action> {
     if let Some(regex) = node.get(REGEX.name()) {
         return wait_for_regex(node, regex, context);
     }
-    let entries = node.get("save").map_or(Ok(&[][..]), Node::entries)?;
-    let pair = |Entry { key, value }: &Entry| Ok((key.variable_name()?, pointer(value)?));
-    // First, so that a slip elsewhere in this step is not also blamed on the steps that follow.
-    let save: Vec<_> = entries.iter().map(pair).collect::<Result<_>>()?;
-    context.saved.extend(save.iter().map(|it| it.0.clone()));
+    let pointers = Pointers::read(node, context)?;
     let described = read_pattern(node, WAIT_KEYS, context)?;
     action(move |board, saved| {
         let pattern = described.pattern(saved).map_err(unusable)?;
-        let pattern = (save.iter()).fold(pattern, |it, (_, pointer)| it.with_value_at(pointer));
+        let pattern = (pointers.0.iter()).fold(pattern, |it, (_, pointer)| it.with_value_at(pointer));
         let message = board.service(described.service).wait_mqtt(pattern)?;
-        for (name, pointer) in &save {
-            let json: Json = serde_json::from_slice(&message.payload).unwrap_or_default();
-            saved.extend(json.pointer(pointer).map(|it| (name.clone(), it.clone())));
-        }
-        Ok(())
+        let text = String::from_utf8_lossy(&message.payload);
+        Ok(pointers.save("payload", &text, saved)?)
     })
 }
 

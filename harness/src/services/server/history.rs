@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use shakedown_sim::Exchange;
 
-use super::{Reply, Request, Server};
+use super::{HttpReply, Request, Server};
 use crate::diagnostics::{Outcome, printable};
 
 /// Beyond this many bytes, a history is given up.
@@ -15,7 +15,7 @@ const MAX_SIZE: usize = 64 << 20;
 pub(super) enum Event {
     FromBoard(Exchange),
     /// With its virtual time, and the reply unless there was none.
-    FromStep(Request, Duration, Option<Reply>),
+    FromStep(Request, Duration, Option<HttpReply>),
     Killed,
     Started(Duration),
 }
@@ -45,7 +45,9 @@ impl History {
         self.size += size_of::<Event>()
             + match &event {
                 Event::FromBoard(exchange) => exchange.size(),
-                Event::FromStep(_, _, Some(reply)) => reply.body.len(),
+                Event::FromStep(request, _, reply) => {
+                    request.body().len() + reply.as_ref().map_or(0, |it| it.body.len())
+                }
                 _ => 0,
             };
         if self.has_gaps || self.size > MAX_SIZE {
@@ -90,8 +92,11 @@ impl Server {
                 Event::FromBoard(exchange) => {
                     exchange.replay(self.address(), &self.route_options()).err()
                 }
-                Event::FromStep(request, now, reply) => (self.ask(request, *now).ok() != *reply)
-                    .then(|| format!("{} {}", request.method, request.path)),
+                Event::FromStep(request, now, reply) => {
+                    (self.ask(request, *now).ok().as_ref().map(HttpReply::gist)
+                        != reply.as_ref().map(HttpReply::gist))
+                    .then(|| format!("{} {}", request.method, request.path))
+                }
                 Event::Killed => {
                     self.kill();
                     None

@@ -6,6 +6,8 @@ mod history;
 mod message;
 mod mqtt;
 mod replies;
+mod reply;
+mod request;
 pub mod tls;
 
 use std::fs::File;
@@ -16,11 +18,12 @@ use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-pub use client::{Reply, Request};
 pub use config::{DEFAULT_NAME, DEFAULT_REPLY_TIMEOUT, ServerConfig};
 use history::Event;
 pub use history::History;
 pub use message::{Body, Message};
+pub use reply::HttpReply;
+pub use request::{Payload, Request};
 use shakedown_sim::RouteOptions;
 
 use crate::diagnostics::secrets::Secrets;

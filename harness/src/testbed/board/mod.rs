@@ -1,9 +1,11 @@
 //! The inputs and checks of one board.
 
+mod air;
 mod command;
 mod console;
 mod faults;
 mod input;
+mod network;
 mod outputs;
 mod pixels;
 mod responsive;
@@ -14,11 +16,13 @@ mod touch;
 
 use std::time::Duration;
 
+pub use air::{NO_ACCESS_POINTS_ON_UNITS, check_signal, check_wifi_password, choose_access_point};
 pub use faults::{
     ERROR_STATUSES, NO_FAULTS_ON_UNITS, NO_FLASH_CUTS_ON_UNITS, NO_WIFI_ON_UNITS, POWER_CYCLE,
     SHARES, check_bounce, check_on_i2c, check_supply,
 };
 pub use input::{Contact, DEFAULT_HOLD};
+pub use network::*;
 pub use outputs::{LedCheck, LedState, check_state};
 pub use pixels::{DEFAULT_SETTLE, check_mask, check_rect};
 pub use responsive::displays_and_contacts;

@@ -7,7 +7,6 @@ mod own_timers;
 
 use std::time::Duration;
 
-pub use http::HttpRequest;
 pub use mqtt::{MqttMessage, MqttPattern, as_text, show_payload};
 
 use super::operation::bounded;

@@ -26,7 +26,7 @@ use super::{BoardConfig, Testbed};
 use crate::devices::{Entry, Event, EventKind, Rig};
 use crate::diagnostics::printable;
 pub use crate::services::server::Message;
-use crate::services::server::{Reply, Request, Server};
+use crate::services::server::{HttpReply, Request, Server};
 
 /// The least time between two looks within a step.
 const PAUSE: Duration = Duration::from_millis(10);
@@ -111,18 +111,24 @@ impl Trace {
         (self.server_samplers.iter_mut()).for_each(ServerSampler::let_go);
     }
 
-    pub fn note_own_request(&mut self, now: Duration, request: &Request, reply: Option<&Reply>) {
+    pub fn note_own_request(
+        &mut self,
+        now: Duration,
+        request: &Request,
+        reply: Option<&HttpReply>,
+    ) {
         let (method, path) = (request.method.clone(), request.path.clone());
         let mut head = format!("{method} {path}");
-        head.extend((request.headers.iter()).map(|(name, value)| format!("\n{name}: {value}")));
-        let body = request.json.as_ref().map(ToString::to_string);
-        let message = |head, body: &str| Box::new(Message::new(head, body.as_bytes()));
+        head.extend(
+            (request.headers_with(&[]).iter()).map(|(name, value)| format!("\n{name}: {value}")),
+        );
+        let message = |head, body| Box::new(Message::new(head, body));
         let what = What::Request {
             method,
             path,
             status: reply.map(|reply| reply.status),
-            request: Some(message(head, &body.unwrap_or_default())),
-            reply: reply.map(|reply| message(reply.status.to_string(), &reply.body)),
+            request: Some(message(head, request.body())),
+            reply: reply.map(|reply| message(reply.head(), reply.body.as_bytes())),
         };
         self.note(now, None, what);
     }

@@ -47,7 +47,7 @@ fn only_looked(session: &Session, stop: &Stop) -> bool {
 
 fn acts(step: &Step) -> bool {
     match step.detail {
-        Detail::Request { is_get } => !is_get,
+        Detail::Request { is_get, .. } => !is_get,
         _ => matches!(step.kind(), None | Some(Kind::Input | Kind::Other)),
     }
 }

@@ -7,7 +7,7 @@ use crate::diagnostics::relative;
 use crate::input::duration;
 use crate::input::schema::Shape;
 use crate::input::yaml::write::{self, list, map};
-use crate::input::yaml::{Entry, Saved, Template};
+use crate::input::yaml::{Entry, Node, Saved, Template};
 use crate::project::wokwis_path;
 use crate::scenario::{Body, Loop, Step, StepType};
 
@@ -70,12 +70,14 @@ fn whole(opening: &Opening, steps: &[Step]) -> Vec<Keys> {
 
 fn command(opening: &Opening, step: &Step, of: &StepType) -> Keys {
     let values = RefCell::new(Vec::new());
+    let path = |node: &Node| {
+        let path = wokwis_path(node).ok()?.path;
+        Some(write::text(&relative(&path, &opening.folder)))
+    };
     let replace = |Entry { key, value }: &Entry| match of.key.1.of_key(&key.text().ok()?)? {
         Shape::Escaped => Some(with_names(value.template().ok()?, &values)),
-        Shape::Path => Some(write::text(&relative(
-            &wokwis_path(value).ok()?.path,
-            &opening.folder,
-        ))),
+        Shape::Path => path(value),
+        Shape::Named(Shape::Path) => Some(write::node_with(value, &|it| path(&it.value))),
         _ => None,
     };
     let value = match step.value.entries() {
@@ -140,7 +142,7 @@ mod tests {
 
     use super::*;
     use crate::diagnostics::Source;
-    use crate::input::yaml::{Budget, Node, Scope, parse};
+    use crate::input::yaml::{Budget, Scope, parse};
 
     fn read(text: &str) -> Node {
         parse(&Source::new("a.yaml".as_ref(), text)).unwrap()

@@ -10,7 +10,7 @@ use crate::support::{BAD_INPUT, FAILED, PASSED, Project, TALLY_READY};
 const OPENING: &str = "- press: button\n- http: { path: /users, json: { name: ada } }\n";
 
 /// A step, and the start of the message with which it fails as it runs.
-const FAILING: [(&str, &str); 28] = [
+const FAILING: [(&str, &str); 35] = [
     (
         "wait-text: 'Count: 2'",
         "timed out after 50ms: the screen does not show",
@@ -48,6 +48,18 @@ const FAILING: [(&str, &str); 28] = [
         "server: { kill: broker }\n- expect-no-mqtt: a",
         "the service `broker` has been killed",
     ),
+        "join: Setup\n  timeout: 50ms",
+        "timed out after 50ms: cannot join \"Setup\"",
+    ),
+    ("leave:", "the test has not joined"),
+    ("wait-disconnected:", "the test has not joined"),
+    (
+        "wait-mdns: a.local",
+        "timed out after 50ms: the board is on no network",
+    ),
+    ("ws-send: hello", "no WebSocket"),
+    ("wait-ws: hello", "no WebSocket"),
+    ("ws-close:", "no WebSocket"),
     ("expect-no-serial: Count", "the console printed"),
     (
         "expect-reset: any",
@@ -90,7 +102,7 @@ const FAILING: [(&str, &str); 28] = [
 ];
 
 /// A step that only acts can only be refused, and the start of the message.
-const REFUSED: [(&str, &str); 19] = [
+const REFUSED: [(&str, &str); 22] = [
     ("press: led", "`led` is a wokwi-led"),
     ("keys: 12 # 3", "YAML takes the rest"),
     ("hold: buton", "the diagram has no button"),
@@ -98,6 +110,8 @@ const REFUSED: [(&str, &str); 19] = [
     ("power: half", "`half` is not possible"),
     ("supply: 1.8V", "the supply is from 2.3V"),
     ("wifi: lose", "`lose` is not possible"),
+    ("access-point: { password: short }", "WPA2 takes 8 to 63"),
+    ("ws-open: ws", "expected a path"),
     ("network: { path: /a }", "`path` goes only with"),
     (
         "mqtt-publish: { topic: a/+, payload: x }",

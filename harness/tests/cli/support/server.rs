@@ -47,6 +47,10 @@ fn serve() {
                 _ = stream.write_all(format!("HTTP/1.1 200 OK\r\n{reply}").as_bytes());
                 continue;
             }
+            if let Some(to) = request.line.strip_prefix("GET /moved?") {
+                _ = write!(stream, "HTTP/1.1 302 -\r\nLocation: {to}\r\n\r\n");
+                continue;
+            }
             let (status, body) = answer(&request, &database);
             let body = body.to_string();
             let head = format!("Content-Length: {}\r\nConnection: close", body.len());
@@ -89,6 +93,7 @@ fn answer(request: &Request, database: &Connection) -> (u16, Json) {
                 Err(_) => (401, json!({ "error": "who are you?" })),
             }
         }
+        "POST /echo" => (200, json!([request.header("content-type"), request.text])),
         "GET /later" => {
             let database = Connection::open(argument("db=").unwrap()).unwrap();
             thread::spawn(move || {
@@ -127,6 +132,7 @@ struct Request {
     /// The method and the path.
     line: String,
     headers: Vec<String>,
+    text: String,
     body: Json,
 }
 
@@ -137,11 +143,13 @@ impl Request {
         let mut request = Self {
             line: lines.next()?.rsplit_once(' ')?.0.to_owned(),
             headers: lines.take_while(|line| !line.is_empty()).collect(),
+            text: String::new(),
             body: Json::Null,
         };
         let length = request.header("content-length").unwrap_or("0");
         let body = reader.take(length.parse().ok()?);
-        request.body = serde_json::from_reader(body).unwrap_or_default();
+        request.text = std::io::read_to_string(body).ok()?;
+        request.body = request.text.parse().unwrap_or_default();
         Some(request)
     }
 

@@ -1,5 +1,6 @@
 //! Scenarios on units.
 
+use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
 
 use super::stand_in::StandIn;
@@ -56,6 +57,33 @@ fn the_lamp_example_passes_through_the_adapter_that_its_board_has() {
     ));
     let ran = Ran::of(run.arg(repository().join("examples/lamp")), "");
     ran.exits(PASSED).says("1 passed");
+}
+
+#[test]
+fn a_request_goes_to_a_units_address_if_the_bench_file_has_one() {
+    let project = lamp();
+    let server = TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = server.local_addr().unwrap().port();
+    let request = format!("- http: {{ to: board, port: {port}, path: /, expect: the lamp }}");
+    project.scenario("a", &request);
+    let board = StandIn::start(&project, "lamp", "");
+    let run = |more: &str| {
+        let unit = format!("[units.lamp]\nport = '{}'\n{more}", board.remote);
+        project.write("bench.toml", unit);
+        statuses(&project.shakedown("run --on serial --format json"))
+    };
+    assert!(run("")[0].starts_with("skipped: the unit's address"));
+    // It stands in for the unit's own server.
+    std::thread::spawn(move || {
+        let (mut stream, _) = server.accept().unwrap();
+        BufReader::new(&stream)
+            .lines()
+            .find(|it| it.as_ref().unwrap().is_empty());
+        stream
+            .write_all(b"HTTP/1.0 200 OK\n\nI am the lamp")
+            .unwrap();
+    });
+    assert_eq!(run("address = '127.0.0.1'"), ["passed"]);
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! The `units` of a bench file, each with its power switch and its fixture.
 
+use std::net::Ipv4Addr;
+
 use shakedown_sim::{MacAddress, ParseMacError};
 
 use super::super::fixture::{Drive, parse_gpio};
@@ -22,6 +24,8 @@ pub enum Wanted {
 pub struct UnitEntry {
     pub name: String,
     pub wanted: Wanted,
+    /// On the network.
+    pub address: Option<Ipv4Addr>,
     pub(in crate::devices::serial) power: Option<PowerCommands>,
     pub(in crate::devices::serial) fixture: Option<FixtureEntry>,
 }
@@ -40,6 +44,7 @@ impl UnitEntry {
         Self {
             name: port.to_owned(),
             wanted: Wanted::Port(port.to_owned()),
+            address: None,
             power: None,
             fixture: None,
         }
@@ -78,7 +83,7 @@ pub fn read(table: &Node) -> Result<Vec<UnitEntry>> {
 }
 
 fn unit(Entry { key, value: table }: &Entry, boards: &mut Boards) -> Result<UnitEntry> {
-    table.allow(&[&WAYS_TO_FIND[..], &["power", "fixture"]].concat())?;
+    table.allow(&[&WAYS_TO_FIND[..], &["address", "power", "fixture"]].concat())?;
     let name = key.text()?;
     let wanted = board(table, (key, "a unit"), format!("`{name}`"), boards)?;
     let fixture = table.get("fixture").map(|it| fixture(it, &name, boards));
@@ -91,6 +96,7 @@ fn unit(Entry { key, value: table }: &Entry, boards: &mut Boards) -> Result<Unit
     Ok(UnitEntry {
         name,
         wanted,
+        address: table.optional("address", |it| it.number("an address such as 192.168.1.50"))?,
         power: table.optional("power", power_commands)?,
         fixture,
     })

@@ -131,6 +131,10 @@ impl Device for Live {
             .collect()
     }
 
+    fn address(&mut self) -> Option<std::net::Ipv4Addr> {
+        self.unit().address
+    }
+
     fn write_console(&mut self, bytes: &[u8]) {
         self.events.push(EventKind::Input);
         // A line that has broken is noticed at the next look.

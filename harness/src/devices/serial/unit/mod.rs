@@ -41,6 +41,8 @@ pub struct Unit {
     pub name: String,
     /// Known once it has been prepared.
     pub(super) chip: Option<Chip>,
+    /// On the network.
+    pub(super) address: Option<std::net::Ipv4Addr>,
     search: Search,
     /// `None` once it has been unplugged.
     device: Option<Conversation<Line>>,
@@ -75,6 +77,7 @@ impl Unit {
         Ok(Some(Self {
             name: name.clone(),
             chip: None,
+            address: entry.address,
             search,
             device: Some(Conversation::new(line)),
             last_hello: None,

@@ -12,7 +12,7 @@ use crate::diagnostics::{Diagnostic, Result, printable};
 use crate::screen::text::words;
 use crate::testbed::Pattern;
 use crate::testbed::pattern::Needle;
-use crate::testbed::service::http::fits;
+use crate::testbed::json::fits;
 
 /// The messages on a topic, or those of them that have all that is asked for. A `&str` converts
 /// into it, as the topic.

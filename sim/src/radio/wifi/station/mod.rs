@@ -20,6 +20,8 @@ const RETRY_INTERVAL: Time = Time::millis(200);
 const JOIN_TIMEOUT: Time = Time::millis(5000);
 /// A chip that scans, or writes its flash, leaves out beacons for less than this.
 const BEACON_TIMEOUT: Time = Time::millis(3000);
+/// A clock that has lost more than this between two beacons has started anew.
+const MAX_DRIFT: Time = Time::millis(50);
 /// An access point drops a station that it never hears.
 const KEEP_ALIVE: Time = Time::millis(30_000);
 /// An access point that cannot verify an answer only asks again.
@@ -75,8 +77,8 @@ pub struct Station {
     pub outbox: Vec<Transmission>,
     channel: u8,
     bssid: Mac,
-    /// The access point's clock, in its last beacon.
-    stamp: u64,
+    /// When the access point's clock was zero, going by its last beacon.
+    origin: Time,
     supplicant: Option<Supplicant>,
     /// When it sends again unasked, and when it gives up on the access point.
     due: Time,
@@ -88,6 +90,11 @@ pub struct Station {
 
 fn number(body: &[u8], offset: usize) -> Option<u16> {
     Some(u16::from_le_bytes(*body.get(offset..)?.first_chunk()?))
+}
+
+/// When the clock in a beacon or a probe response was zero.
+fn origin(frame: Frame, now: Time) -> Option<Time> {
+    Some(now - Time::micros(u64::from_le_bytes(*frame.body().first_chunk()?)))
 }
 
 impl Station {
@@ -102,7 +109,7 @@ impl Station {
             outbox: Vec::new(),
             channel: 0,
             bssid: BROADCAST,
-            stamp: 0,
+            origin: Time::ZERO,
             supplicant: None,
             due: now,
             patience: Time::NEVER,
@@ -163,10 +170,10 @@ impl Station {
             (BEACON | PROBE_RESPONSE, Phase::Scanning) => self.consider(channel, frame, now)?,
             _ if frame.transmitter() != self.bssid => {}
             (BEACON, Phase::Connected) => {
-                let stamp = u64::from_le_bytes(*body.first_chunk()?);
+                let origin = origin(frame, now)?;
                 // A chip that joins another network takes its access point to that one's channel.
                 (self.channel, self.patience) = (channel, now + BEACON_TIMEOUT);
-                if std::mem::replace(&mut self.stamp, stamp) > stamp {
+                if std::mem::replace(&mut self.origin, origin) + MAX_DRIFT < origin {
                     self.disconnect(DisconnectReason::Restarted);
                 }
             }
@@ -223,7 +230,7 @@ impl Station {
                     let nonce = keys::draw(&mut self.random);
                     Supplicant::new(master, [self.address, self.bssid], nonce, ciphers)
                 });
-                self.patience = now + JOIN_TIMEOUT;
+                (self.origin, self.patience) = (origin(frame, now)?, now + JOIN_TIMEOUT);
                 self.enter(Phase::Authenticating, now);
             }
         }
