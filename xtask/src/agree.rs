@@ -15,7 +15,7 @@ use crate::{bench, firmware};
 const LONG_WAYS: [&[&str]; 2] = [&["--no-cache"], &["--engine=interpret"]];
 
 /// Each scenario's events by its file, without their wall times.
-type Accounts = BTreeMap<String, Vec<Value>>;
+pub type Accounts = BTreeMap<String, Vec<Value>>;
 
 /// `selection` is passed on to `shakedown run`.
 pub fn check(selection: &[&str]) -> Result<()> {
@@ -46,15 +46,23 @@ pub fn check(selection: &[&str]) -> Result<()> {
         println!("with {}: {verdict}", flags.join(" "));
         agrees &= found.is_empty();
     }
-    let ends = events().filter(|it| it["event"] == "scenario-finished");
-    let failed = ends.filter(|end| end["status"] != "passed");
-    let failed: Vec<_> = failed.map(|end| end["file"].to_string()).collect();
     ensure!(agrees, "the runs do not agree");
-    ensure!(failed.is_empty(), "these fail: {}", failed.join(", "));
+    require_passes(&usual)
+}
+
+pub fn require_passes(accounts: &Accounts) -> Result<()> {
+    ensure!(!accounts.is_empty(), "no scenario has run");
+    let ends = accounts.iter().map(|(file, events)| {
+        let end = events.iter().find(|it| it["event"] == "scenario-finished");
+        (file, end.unwrap_or(&Value::Null))
+    });
+    let failed = ends.filter(|(_, end)| end["status"] != "passed");
+    let failed = Vec::from_iter(failed.map(|(file, end)| format!("{file}: {}", end["failures"])));
+    ensure!(failed.is_empty(), "these fail:\n{}", failed.join("\n"));
     Ok(())
 }
 
-fn play(program: &Path, arguments: &[&str]) -> Result<Accounts> {
+pub fn play(program: &Path, arguments: &[&str]) -> Result<Accounts> {
     let mut command = Command::new(program);
     command.args(["run", "--no-build", "--format=json", "--fingerprint"]);
     command.args(arguments).current_dir(root());
@@ -76,7 +84,7 @@ fn accounts(lines: &str) -> Accounts {
 }
 
 /// The first event in which each scenario differs.
-fn differences(usual: &Accounts, other: &Accounts) -> Vec<String> {
+pub fn differences(usual: &Accounts, other: &Accounts) -> Vec<String> {
     let difference = |(file, usual): (&String, &Vec<Value>)| {
         let other = other.get(file).map_or(&[][..], Vec::as_slice);
         let pairs = (0..usual.len().max(other.len())).map(|at| [usual.get(at), other.get(at)]);

@@ -14,6 +14,7 @@ mod licences;
 mod package;
 mod planted;
 mod rules;
+mod sensor;
 mod shell;
 mod size;
 mod soak;
@@ -39,6 +40,7 @@ usage: cargo xtask <chore>
   library            lint and run the example of a Rust test, outside the workspace
   xtensa             build and lint for the ESP32 and the ESP32-S3, and run the scenarios on them
   c                  lint the C source, and run the example in C
+  sensor [RUNS]      lint and run the connected sensor with both brokers, and check that it repeats
   aarch64            test the translator for AArch64, under qemu-user
   agree [FILE]...    check that scenarios give the same without the cache, and interpreted
   bench [NAME]...    measure speed and strength (default: all benchmarks)
@@ -75,6 +77,8 @@ fn main() -> Result<()> {
         ["library"] => checks::library_example(),
         ["xtensa"] => xtensa::check(),
         ["c"] => c::check(),
+        ["sensor"] => sensor::check("2"),
+        ["sensor", runs] => sensor::check(runs),
         ["aarch64"] => aarch64::test(),
         ["nextest", name] => chip_tests::nextest(name),
         ["lint", "chip-tests", ref names @ ..] => checks::lint_chip_tests(names),

@@ -2,9 +2,11 @@
 
 use std::fs;
 
-use crate::support::{BAD_INPUT, PASSED, Project, repository};
+use crate::support::{BAD_INPUT, FAILED, PASSED, Project, repository};
 
 const OWN: &str = "cert = 'server.pem', key = 'server.key'";
+const CA: &str = "ca = 'ca.pem', ca-key = 'ca.key'";
+const REFUSED: &str = "- wait-serial: 'cannot start TLS: InvalidCertificate'\n";
 
 fn with_certificates(project: Project) -> Project {
     for name in ["server.pem", "server.key", "ca.pem", "ca.key", "ca.der"] {
@@ -20,6 +22,45 @@ fn sensor(tls: &str) -> Project {
         "[shakedown.services.broker]\nbuiltin = 'mqtt'\n\
          hosts = ['broker.acme.test:8883']\ntls = {{ {tls} }}"
     ))
+}
+
+#[test]
+fn messages_pass_both_ways_and_every_frame_repeats() {
+    let project = sensor(OWN);
+    let steps = "
+        - wait-mqtt: { topic: sensors/+/telemetry, json: { celsius: 21.5 } }
+        - mqtt-publish: { topic: sensors/000110/command/interval, payload: '5' }
+        - wait-serial: interval is 5 s";
+    project.scenario("test", steps);
+    let capture = || {
+        (project.shakedown("run scenarios/test.yaml --pcap air.pcap")).exits(PASSED);
+        fs::read(project.path("air.pcap")).unwrap()
+    };
+    let frames = capture();
+    let has = |text: &[u8]| frames.windows(text.len()).any(|it| it == text);
+    assert!(has(b"broker.acme.test") && !has(b"celsius"));
+    assert!(frames == capture());
+}
+
+#[test]
+fn the_firmware_refuses_each_faulty_certificate_until_the_network_is_restored() {
+    let project = sensor(&format!("{OWN}, {CA}"));
+    let faults = ["unknown-issuer", "expired", "wrong-name"];
+    let steps = faults.map(|fault| format!("- network: {{ certificate: {fault} }}\n{REFUSED}"));
+    let end = "- expect-no-serial: online\n- network: restore\n- wait-serial: online";
+    project.scenario("test", &(steps.concat() + end));
+    (project.shakedown("run -v").exits(PASSED))
+        .says("TLS to broker.acme.test:8883 failed")
+        .says("a fault gave it a certificate from an unknown issuer")
+        .says("a fault gave it an expired certificate")
+        .says("a fault gave it a certificate for another name");
+}
+
+#[test]
+fn a_failure_says_that_the_certificate_is_not_valid_yet() {
+    let ran = sensor(OWN)
+        .run("start-time: 2024-12-31T00:00:00Z\nsteps:\n- { wait-serial: online, timeout: 5s }");
+    (ran.exits(FAILED)).says("the certificate is valid from 2025-01-01T00:00:00Z");
 }
 
 #[test]
@@ -71,4 +112,16 @@ fn slips_are_refused_with_their_place_and_without_the_key() {
     project.replace("wokwi.toml", "8883", "1883");
     (project.run(expired).exits(BAD_INPUT)).says("no address of this service has TLS");
     (Project::bare("sensor").run(expired).exits(BAD_INPUT)).says("no service has `tls`");
+}
+
+#[test]
+fn certificates_may_be_saved_as_on_windows() {
+    let project = sensor(&format!("{OWN}, {CA}"));
+    for name in ["server.pem", "server.key", "ca.pem", "ca.key"] {
+        project.write(
+            name,
+            format!("\u{feff}{}", project.read(name).replace('\n', "\r\n")),
+        );
+    }
+    project.run("- wait-serial: online").exits(PASSED);
 }

@@ -14,7 +14,8 @@ pub fn nothing(node: &Node) -> Result<()> {
 }
 
 pub fn bytes(list: &Node) -> Result<Vec<u8>> {
-    let byte = |it: &Node| u8::try_from(it.integer()?).map_err(|_| it.mismatch("a byte from 0 to 255"));
+    let byte =
+        |it: &Node| u8::try_from(it.integer()?).map_err(|_| it.mismatch("a byte from 0 to 255"));
     list.list()?.iter().map(byte).collect()
 }
 

@@ -203,7 +203,8 @@ fn wait(node: &Node, context: &mut Context) -> Result<Action> {
     let described = read_pattern(node, WAIT_KEYS, context)?;
     action(move |board, saved| {
         let pattern = described.pattern(saved).map_err(unusable)?;
-        let pattern = (pointers.0.iter()).fold(pattern, |it, (_, pointer)| it.with_value_at(pointer));
+        let pattern =
+            (pointers.0.iter()).fold(pattern, |it, (_, pointer)| it.with_value_at(pointer));
         let message = board.service(described.service).wait_mqtt(pattern)?;
         let text = String::from_utf8_lossy(&message.payload);
         Ok(pointers.save("payload", &text, saved)?)

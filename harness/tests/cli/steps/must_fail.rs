@@ -48,6 +48,7 @@ const FAILING: [(&str, &str); 35] = [
         "server: { kill: broker }\n- expect-no-mqtt: a",
         "the service `broker` has been killed",
     ),
+    (
         "join: Setup\n  timeout: 50ms",
         "timed out after 50ms: cannot join \"Setup\"",
     ),

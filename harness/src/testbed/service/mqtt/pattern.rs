@@ -11,8 +11,8 @@ use super::message::{check_qos, show_payload};
 use crate::diagnostics::{Diagnostic, Result, printable};
 use crate::screen::text::words;
 use crate::testbed::Pattern;
-use crate::testbed::pattern::Needle;
 use crate::testbed::json::fits;
+use crate::testbed::pattern::Needle;
 
 /// The messages on a topic, or those of them that have all that is asked for. A `&str` converts
 /// into it, as the topic.
