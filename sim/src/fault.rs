@@ -45,6 +45,12 @@ pub enum Fault {
         /// Only messages whose topic matches this filter.
         topic: Option<String>,
     },
+    /// A fault of requests, messages or certificates, only on connections to these places.
+    At {
+        /// Each is a `HOST:PORT` as the firmware names it.
+        places: Vec<String>,
+        fault: Box<Fault>,
+    },
     /// How long a part's contacts chatter, whatever the diagram says.
     Bounce {
         part: String,

@@ -1,5 +1,6 @@
 //! `HOST:PORT`, as a project file or a flag has it.
 
+use std::fmt;
 use std::net::Ipv4Addr;
 use std::str::FromStr;
 
@@ -24,6 +25,12 @@ impl FromStr for Endpoint {
                 "`{text}` is not HOST:PORT, such as example.com:1883"
             )),
         }
+    }
+}
+
+impl fmt::Display for Endpoint {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}:{}", self.host, self.port)
     }
 }
 

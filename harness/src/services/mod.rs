@@ -23,6 +23,7 @@ use crate::diagnostics::secrets::Secrets;
 use crate::diagnostics::{Outcome, Problem, Stop};
 use crate::host::Cancel;
 use crate::host::process::activity;
+use crate::input::endpoint::Endpoint;
 
 /// Another program can take a port between our choosing it and a service's binding it.
 const PORT_ATTEMPTS: usize = 3;
@@ -115,7 +116,11 @@ impl Services {
 
     /// Its HTTP reply is then the whole reaction, so it may stay busy.
     pub fn is_one_web_server(&self) -> bool {
-        self.table.len() < 2 && self.table.iter().all(|it| it.listens && !it.is_mqtt)
+        self.table.len() < 2
+            && self
+                .table
+                .iter()
+                .all(|it| it.listens && !it.is_mqtt && it.ports.is_empty())
     }
 
     pub fn secrets(&self) -> &Secrets {
@@ -139,15 +144,32 @@ impl Services {
     /// Through which boards reach them.
     pub fn network(&self) -> Network {
         let routes = |server: &Server| {
-            let (to, options) = (server.address(), server.route_options());
-            let config = Arc::clone(&server.config);
-            config.places().into_iter().map(move |place| Route {
-                options: RouteOptions {
-                    tls: config.tls_at(&place),
-                    ..options.clone()
-                },
+            let (config, options) = (&server.config, server.route_options());
+            let route = |place: &Endpoint, to, options| Route {
+                options,
                 ..Route::new(&place.host, place.port, to)
-            })
+            };
+            let main = |place| {
+                let tls = config.tls_at(&place);
+                route(
+                    &place,
+                    server.address(),
+                    RouteOptions {
+                        tls,
+                        ..options.clone()
+                    },
+                )
+            };
+            let mut routes = Vec::from_iter(config.places().into_iter().map(main));
+            for (name, hosts) in &config.ports {
+                let to = self
+                    .shared
+                    .places
+                    .further_address(name)
+                    .expect("all are reserved");
+                routes.extend(hosts.iter().map(|it| route(it, to, options.clone())));
+            }
+            routes
         };
         Network {
             routes: self.iter().flat_map(routes).collect(),

@@ -1,5 +1,6 @@
 //! The ports and folders of one scenario's services, and the placeholders that stand for them.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::hash::{BuildHasher, RandomState};
 use std::net::SocketAddr;
@@ -37,6 +38,8 @@ struct Place {
 /// All are known before any service starts, so that each can be told of the others.
 pub struct Places {
     all: Vec<Place>,
+    /// Of the services' `ports`.
+    further_ports: BTreeMap<String, Port>,
     temporary: Option<Scratch>,
     pub project_folder: PathBuf,
     pub seed: u64,
@@ -58,9 +61,12 @@ impl Places {
                 id: format!("{:012x}", RandomState::new().hash_one(()) >> 16),
             })
         };
+        let further = configs.iter().flat_map(|it| &it.ports);
+        let further = further.map(|(name, _)| Ok((name.clone(), Port::reserve()?)));
         let temporary = (!configs.is_empty()).then(Scratch::quick);
         let places = Self {
             all: configs.iter().map(place).collect::<Outcome<_>>()?,
+            further_ports: further.collect::<Outcome<_>>()?,
             temporary: temporary.transpose().map_err(no_folder)?,
             project_folder,
             seed,
@@ -76,8 +82,17 @@ impl Places {
         self.all[service].port.address()
     }
 
+    pub fn further_address(&self, name: &str) -> Option<SocketAddr> {
+        self.further_ports.get(name).map(Port::address)
+    }
+
     pub fn ports(&self) -> Vec<u16> {
-        Vec::from_iter(self.all.iter().map(|it| it.port.address().port()))
+        let all = self
+            .all
+            .iter()
+            .map(|it| &it.port)
+            .chain(self.further_ports.values());
+        Vec::from_iter(all.map(|it| it.address().port()))
     }
 
     pub fn log(&self, service: usize) -> PathBuf {
@@ -97,7 +112,14 @@ impl Places {
             Some(match &found[1] {
                 "seed" => self.seed.to_string(),
                 "start-time" => self.start_time.as_secs().to_string(),
-                "port" => self.address(service?).port().to_string(),
+                "port" => {
+                    let further = || self.further_address(found.get(2)?.as_str());
+                    service
+                        .map(|it| self.address(it))
+                        .or_else(further)?
+                        .port()
+                        .to_string()
+                }
                 "dir" => self.path(service?, "data").to_string_lossy().into_owned(),
                 "id" => self.all[service?].id.clone(),
                 "database" => self.fill(self.all[service?].config.database.as_ref()?, service),

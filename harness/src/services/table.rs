@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::places::placeholders;
 use super::server::{DEFAULT_NAME, ServerConfig};
 use crate::diagnostics::{Diagnostic, Result, listed};
+use crate::input::endpoint::Endpoint;
 use crate::input::limits;
 use crate::input::yaml::Node;
 
@@ -92,13 +93,29 @@ impl ServiceTable {
                 }
             }
         }
-        let taken = |place| self[..index].iter().find(|it| it.places().contains(place));
-        let places = own.places();
-        match places.iter().find_map(|place| Some((place, taken(place)?))) {
+        for entry in table.get("ports").map_or(Ok(&[][..]), Node::entries)? {
+            let name = entry.key.text()?;
+            if self.iter().any(|it| it.name == name)
+                || self[..index].iter().any(|it| it.has_port(&name))
+            {
+                return Err(entry.key.error(format!("`{{port.{name}}}` is taken")));
+            }
+        }
+        let places = own.all_places();
+        let taken = |(at, place): (usize, _)| {
+            let other = self[..index]
+                .iter()
+                .find(|it| it.all_places().contains(place));
+            let is_twice = at >= own.places().len() && places[..at].contains(place);
+            Some((place, other.or(is_twice.then_some(own))?))
+        };
+        match places.iter().enumerate().find_map(taken) {
             Some((place, other)) => {
-                let node = table.get("hosts").or(table.get("guest-port"));
-                let (host, port, other) = (&place.host, place.port, other.title());
-                Err((node.unwrap_or(table)).error(format!("{host}:{port} leads to {other} too")))
+                let node = ["ports", "hosts", "guest-port"]
+                    .iter()
+                    .find_map(|key| table.get(key));
+                let other = other.title();
+                Err((node.unwrap_or(table)).error(format!("{place} leads to {other} too")))
             }
             None => Ok(()),
         }
@@ -117,6 +134,7 @@ impl ServiceTable {
                 ("forward", ..) => {
                     return Err(refusal("name a board's port, as in `{forward.80}`"));
                 }
+                ("port", Some(name), _) if self.iter().any(|it| it.has_port(name)) => continue,
                 (_, Some(name), _) => &self[self.index_of(name)?],
                 (_, None, Some(own)) => own,
                 _ => {
@@ -136,6 +154,15 @@ impl ServiceTable {
             }
         }
         Ok(())
+    }
+
+    /// The one that the firmware finds at a `HOST:PORT`.
+    pub fn behind(&self, place: &str) -> Result<&ServerConfig> {
+        let place: Endpoint = place.parse().map_err(Diagnostic::new)?;
+        let found = self.iter().find(|it| it.all_places().contains(&place));
+        found
+            .map(|it| &**it)
+            .ok_or_else(|| Diagnostic::new(format!("{place} leads to no service")))
     }
 
     fn index_of(&self, name: &str) -> Result<usize> {

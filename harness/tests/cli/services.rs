@@ -65,6 +65,30 @@ fn any_protocol_through_two_services_takes_the_same_virtual_time_in_every_run() 
 }
 
 #[test]
+fn a_further_port_has_its_own_addresses() {
+    let table = service("store", "also={port.side}") + "ports.side = ['store.test:71']";
+    let steps = [
+        ask("tcp store.test 71 one", "reply also-ONE"),
+        ask("tcp store.test 70 two", "reply TWO"),
+    ];
+    let project = Project::bare("talk").configured(&table);
+    assert!(!was_paced(
+        &run_as_json(&project, &steps.concat()).exits(PASSED)
+    ));
+}
+
+#[test]
+fn a_fault_that_names_a_service_spares_the_others() {
+    let steps = [
+        "- network: { service: front, resets: 1 }\n".into(),
+        ask("tcp store.test 70 spared", "reply SPARED"),
+        ask("tcp front.test 70 reset", "failed: ConnectionReset"),
+        ask("tcp front.test 70 next", "reply NEXT!"),
+    ];
+    run_as_json(&project(), &steps.concat()).exits(PASSED);
+}
+
+#[test]
 fn what_a_service_does_on_its_own_timer_arrives_and_marks_the_run() {
     let (project, steps) = (project(), ask("tcp store.test 70 later", "reply at-last"));
     assert!(was_paced(&run_as_json(&project, &steps).exits(PASSED)));
@@ -174,6 +198,18 @@ fn a_slip_in_how_services_are_named_is_refused_at_its_place() {
             "leads to the service `store` too",
         ),
         (
+            format!("{worker} ['w']\nports.side = []"),
+            "is not told this port",
+        ),
+        (
+            format!("{worker} ['{{port.front}}']\nports.front = []"),
+            "`{port.front}` is taken",
+        ),
+        (
+            format!("{worker} ['{{port.side}}']\nports.side = 'store.test:70'"),
+            "leads to the service `store` too",
+        ),
+        (
             "[shakedown.services.board]\ncommand = ['w']".into(),
             "no service's name",
         ),
@@ -199,6 +235,11 @@ fn a_slip_in_how_services_are_named_is_refused_at_its_place() {
             "wait-serial: { text: ab, save: x }",
             "`save` needs a `regex`",
         ),
+        (
+            "network: { service: front, loss: 5% }",
+            "acts on all of a board's traffic",
+        ),
+        ("network: { service: front }", "this names no fault"),
         ("expect-value: 1 < 2", "checks nothing"),
     ] {
         project()

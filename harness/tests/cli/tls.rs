@@ -57,6 +57,16 @@ fn the_firmware_refuses_each_faulty_certificate_until_the_network_is_restored() 
 }
 
 #[test]
+fn a_faulty_certificate_is_only_for_the_service_that_is_named() {
+    let other = "[shakedown.services.other]\nbuiltin = 'mqtt'\nhosts = ['other.test:8883']";
+    let project = sensor(OWN).configured(&format!("{other}\ntls = {{ {OWN}, {CA} }}"));
+    let spared = "- network: { service: other, certificate: expired }\n- wait-serial: online";
+    project.run(spared).exits(PASSED);
+    let own = "- network: { service: broker, certificate: unknown-issuer }";
+    project.run(&format!("{own}\n{REFUSED}")).exits(PASSED);
+}
+
+#[test]
 fn a_failure_says_that_the_certificate_is_not_valid_yet() {
     let ran = sensor(OWN)
         .run("start-time: 2024-12-31T00:00:00Z\nsteps:\n- { wait-serial: online, timeout: 5s }");

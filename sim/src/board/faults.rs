@@ -88,8 +88,7 @@ impl Board {
                 self.outside.circuit.set_i2c_fault(now, index, *fault);
                 self.sense_pads();
             }
-            Fault::Certificate(fault) => self.outside.link.set_certificate(Some(*fault)),
-            of_the_network => self.outside.link.faults.inject(of_the_network),
+            of_the_network => self.outside.link.inject(of_the_network),
         }
         Ok(())
     }
@@ -101,10 +100,7 @@ impl Board {
                 self.outside.brownout.armed = None;
                 self.set_supply(SUPPLY_MILLIVOLTS);
             }
-            FaultGroup::Network => {
-                self.outside.link.faults.clear();
-                self.outside.link.set_certificate(None);
-            }
+            FaultGroup::Network => self.outside.link.clear_faults(),
             FaultGroup::Contacts | FaultGroup::I2c => {
                 let now = self.now();
                 if self.outside.circuit.clear_faults(now, faults) {

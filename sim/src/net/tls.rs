@@ -7,6 +7,7 @@ use std::time::Duration;
 use shakedown_tls::{Call, CertificateFault, Failure, Session};
 
 use super::Route;
+use super::faults::Scope;
 use crate::time::Time;
 
 /// What a board's connections share.
@@ -14,8 +15,8 @@ use crate::time::Time;
 pub struct Terminator {
     seed: u64,
     start_time: Duration,
-    /// For connections that are opened from now on.
-    pub fault: Option<CertificateFault>,
+    /// For connections that are opened from now on. The last that applies counts.
+    pub faults: Vec<(CertificateFault, Scope)>,
     pub warnings: VecDeque<String>,
 }
 
@@ -40,16 +41,19 @@ impl Terminator {
     /// `None` for a route whose bytes pass as they are.
     pub fn accept(&mut self, connection: u64, route: &Route, now: Time) -> Option<Stream> {
         let identity = route.options.tls.as_ref()?;
+        let label = format!("{}:{}", route.host, route.port);
+        let fault = self.faults.iter().rfind(|(_, scope)| scope.has(&label));
+        let fault = fault.map(|(fault, _)| *fault);
         let call = Call {
             host: &route.host,
             date: self.start_time + now.into(),
             seed: &[self.seed, connection].map(u64::to_le_bytes).concat(),
-            fault: self.fault,
+            fault,
         };
         let mut stream = Stream {
             session: None,
-            label: format!("{}:{}", route.host, route.port),
-            fault: self.fault,
+            label,
+            fault,
             host_closed: false,
         };
         match Session::new(identity, call) {

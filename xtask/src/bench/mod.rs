@@ -8,6 +8,7 @@ mod program;
 mod report;
 mod scale;
 mod scenarios;
+mod telemetry;
 
 use anyhow::{Result, bail, ensure};
 
@@ -26,6 +27,7 @@ const ALL: &[Benchmark] = &[
     ("four-players", scenarios::four_players),
     ("suite", scenarios::suite),
     ("idle", scenarios::idle),
+    ("telemetry", telemetry::a_day),
     ("start", scenarios::start),
     ("boards", crowd::boards),
     ("chips", chips::against_the_c3),

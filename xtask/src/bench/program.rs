@@ -53,8 +53,9 @@ impl Shakedown {
 /// Writes a file for a benchmark, and returns its path from the repository's folder.
 pub fn scratch(name: &str, text: &str) -> Result<String> {
     let path = format!("build/bench/{name}");
-    fs::create_dir_all(root().join("build/bench"))
-        .and_then(|()| fs::write(root().join(&path), text))
+    let file = root().join(&path);
+    fs::create_dir_all(file.parent().context("no folder")?)
+        .and_then(|()| fs::write(&file, text))
         .with_context(|| format!("cannot write {path}"))?;
     Ok(path)
 }

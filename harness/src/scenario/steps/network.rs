@@ -11,8 +11,8 @@ use crate::input::schema::Shape::{Count, Either, Keys, Text, Words};
 use crate::input::schema::{Key, Shape};
 use crate::input::values::request_path;
 use crate::input::yaml::Node;
-use crate::services::server::tls;
-use crate::testbed::{ERROR_STATUSES, Kind, NO_FAULTS_ON_UNITS, SHARES};
+use crate::services::Purpose;
+use crate::testbed::{ERROR_STATUSES, Kind, NO_FAULTS_ON_UNITS, SHARES, check_services};
 
 pub const NETWORK: StepType = StepType::new(
     Key(
@@ -40,6 +40,7 @@ const NETWORK_KEYS: &[Key] = &[
     Key("lost-messages", Text, "MQTT messages that are lost: a number, a share or `all`."),
     Key("delayed-messages", Text, "MQTT messages that come late: a number, a share or `all`."),
     Key("repeated-messages", Text, "MQTT messages that come twice: a number, a share or `all`."),
+    Key("service", Text, "Only this service's requests, messages and certificate."),
     Key("topic", Text, "Only messages on this topic, which may have wildcards."),
     Key("path", Text, "Only requests whose path starts so."),
     Key("status", Count, "For `errors`. Default: 500."),
@@ -78,22 +79,45 @@ fn network(node: &Node, context: &mut Context) -> Result<Action> {
             return Err(value.error(format!("`{key}` goes only with {partner}")));
         }
     }
-    faults.extend(of_packets.into_iter().flatten().chain(of_messages));
-    faults.extend(node.optional("certificate", |it| certificate(it, context))?);
+    faults.extend(of_messages);
+    faults.extend(node.optional("certificate", certificate)?);
+    let mut of_packets = of_packets.into_iter().flatten().peekable();
+    let services = &context.project.services;
+    if let Some(name) = node.get("service") {
+        if of_packets.peek().is_some() {
+            let error = name.error("a fault of packets acts on all of a board's traffic");
+            return Err(error.help("give it a step of its own, without `service`"));
+        }
+        let service = &services[context.service(node, Some(name), Purpose::Any)?];
+        let places = Vec::from_iter(service.all_places().iter().map(ToString::to_string));
+        let at_service = |fault| Fault::At {
+            places: places.clone(),
+            fault: Box::new(fault),
+        };
+        faults = faults.into_iter().map(at_service).collect();
+    }
+    let cause = node
+        .get("certificate")
+        .or(node.get("service"))
+        .unwrap_or(node);
+    cause.place(
+        faults
+            .iter()
+            .try_for_each(|it| check_services(it, services)),
+    )?;
+    faults.extend(of_packets);
     if faults.is_empty() {
         return Err(node.error("this names no fault"));
     }
     inject(faults)
 }
 
-fn certificate(node: &Node, context: &Context) -> Result<Fault> {
+fn certificate(node: &Node) -> Result<Fault> {
     let fault = node.choice(&[
         ("unknown-issuer", CertificateFault::UnknownIssuer),
         ("expired", CertificateFault::Expired),
         ("wrong-name", CertificateFault::WrongName),
     ])?;
-    let services = context.project.services.iter().map(|it| &**it);
-    node.place(tls::check_fault(fault, services))?;
     Ok(Fault::Certificate(fault))
 }
 

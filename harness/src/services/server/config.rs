@@ -22,7 +22,7 @@ pub const DEFAULT_NAME: &str = "server";
 const DEFAULT_GUEST_PORT: u16 = 8080;
 
 #[rustfmt::skip]
-const FIELDS: [Field<ServerConfig>; 16] = [
+const FIELDS: [Field<ServerConfig>; 17] = [
     Field(Key("command", List(&Text), "Starts it. {port}, {dir} and {seed} are put in."),
         |it, node| words(node).map(|words| it.command = words)),
     Field(Key("builtin", Words(&["mqtt"]), "In place of `command`: the built-in broker."),
@@ -37,6 +37,8 @@ const FIELDS: [Field<ServerConfig>; 16] = [
         |it, node| node.number("a port number").map(|port| it.guest_port = Some(port))),
     Field(Key("hosts", Several(&Text), "Each HOST:PORT that is built into the firmware, and leads to it too."),
         |it, node| each(node, host).map(|hosts| it.hosts = hosts)),
+    Field(Key("ports", Named(&Several(&Text)), "Further ports, by the name in {port.NAME}, each with its own `hosts`."),
+        |it, node| node.entries()?.iter().map(port).collect::<Result<_>>().map(|ports| it.ports = ports)),
     Field(Key("tls", Keys(tls::KEYS), "With these, shakedown ends TLS at its `hosts`, and it gets plain text."),
         |it, node| tls::read(node).map(|identity| it.tls = Some(identity))),
     Field(Key("setup", List(&Text), "Must succeed first, such as a migration."),
@@ -60,8 +62,9 @@ const FIELDS: [Field<ServerConfig>; 16] = [
 /// What stands for something that no two scenarios share.
 const OWN: [&str; 3] = ["id", "dir", "port"];
 /// The keys that mean nothing without a program.
-const OF_PROGRAMS: [&str; 7] = [
+const OF_PROGRAMS: [&str; 8] = [
     "command",
+    "ports",
     "env",
     "setup",
     "ready",
@@ -84,6 +87,8 @@ pub struct ServerConfig {
     pub setup: Option<Vec<String>>,
     pub guest_port: Option<u16>,
     pub hosts: Vec<Endpoint>,
+    /// Besides `{port}`: their names, and where the firmware finds each.
+    pub ports: Vec<(String, Vec<Endpoint>)>,
     pub tls: Option<Arc<Identity>>,
     pub ready: Option<String>,
     pub clock_header: Option<String>,
@@ -109,7 +114,7 @@ impl ServerConfig {
         };
         read_fields(table, &FIELDS, &mut config)?;
         config.check_tls(table)?;
-        config.listens = config.is_builtin || config.is_told_its_port();
+        config.listens = config.is_builtin || config.is_told(|it| it.is_none_or(|it| it == name));
         if config.is_builtin {
             if let Some((key, node)) = OF_PROGRAMS.iter().find_map(|it| Some((it, table.get(it)?)))
             {
@@ -121,6 +126,13 @@ impl ServerConfig {
             if needs_port && !config.listens {
                 let error = command.error(format!("{} is not told its port", config.title()));
                 return Err(error.help("put `{port}` in an argument: each scenario gets its own"));
+            }
+        }
+        for Entry { key, .. } in table.get("ports").map_or(Ok(&[][..]), Node::entries)? {
+            let name = key.text()?;
+            if !config.is_told(|it| it == Some(&name)) {
+                let error = key.error(format!("{} is not told this port", config.title()));
+                return Err(error.help(format!("put `{{port.{name}}}` in an argument")));
             }
         }
         if let Some(mqtt) = table.get("mqtt").filter(|_| !config.is_mqtt) {
@@ -144,11 +156,16 @@ impl ServerConfig {
         Ok(config)
     }
 
-    fn is_told_its_port(&self) -> bool {
+    /// Whether it gets a `{port}` with such a name.
+    fn is_told(&self, is_it: impl Fn(Option<&str>) -> bool) -> bool {
         let words = self.command.iter().chain(self.setup.iter().flatten());
         let texts = words.chain(self.env.iter().map(|(_, value)| value));
         let mut found = texts.flat_map(|text| placeholders(text));
-        found.any(|(what, whose)| what == "port" && whose.is_none_or(|it| it == self.name))
+        found.any(|(what, whose)| what == "port" && is_it(whose))
+    }
+
+    pub fn has_port(&self, name: &str) -> bool {
+        self.ports.iter().any(|(it, _)| it == name)
     }
 
     /// What messages call it.
@@ -159,14 +176,20 @@ impl ServerConfig {
         }
     }
 
-    /// Where the firmware finds it.
+    /// Where the firmware finds its `{port}`.
     pub fn places(&self) -> Vec<Endpoint> {
         let host = HOST_NAME.to_owned();
         let guest = self.guest_port.map(|port| Endpoint { host, port });
         guest.into_iter().chain(self.hosts.clone()).collect()
     }
 
-    /// Whether the firmware can reach it.
+    /// The same, with those of its further ports.
+    pub fn all_places(&self) -> Vec<Endpoint> {
+        let further = self.ports.iter().flat_map(|(_, hosts)| hosts.clone());
+        self.places().into_iter().chain(further).collect()
+    }
+
+    /// Whether the firmware can reach its `{port}`.
     pub fn is_exposed(&self) -> bool {
         self.guest_port.is_some() || !self.hosts.is_empty()
     }
@@ -220,6 +243,13 @@ fn host(node: &Node) -> Result<Endpoint> {
         return Err(error.help("write the name or the address to which the firmware connects"));
     }
     Ok(host)
+}
+
+fn port(Entry { key, value }: &Entry) -> Result<(String, Vec<Endpoint>)> {
+    Ok((
+        key.text()?,
+        value.items().iter().map(host).collect::<Result<_>>()?,
+    ))
 }
 
 fn variables(table: &Node) -> Result<Vec<(String, String)>> {

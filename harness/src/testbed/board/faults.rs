@@ -8,6 +8,7 @@ use shakedown_sim::{Affected, Fault, FaultGroup, MessageFault, RequestFault};
 use super::Board;
 use crate::devices::PartInfo;
 use crate::diagnostics::{self, Diagnostic, Problem, Stop, listed};
+use crate::services::ServiceTable;
 use crate::services::server::tls;
 use crate::testbed::operation::check_duration;
 use crate::testbed::parts::{self, ANY, CONTACTS};
@@ -64,12 +65,7 @@ impl Board<'_> {
     pub fn inject(&mut self, fault: &Fault) -> Result {
         self.operation.call(Kind::Other, |operation| {
             check_fault(fault, operation.parts())?;
-            if let Fault::Certificate(fault) = *fault {
-                tls::check_fault(
-                    fault,
-                    operation.testbed.services.iter().map(|it| &*it.config),
-                )?;
-            }
+            check_services(fault, &operation.testbed.services.table)?;
             Ok(operation.simulated(NO_FAULTS_ON_UNITS)?.inject(fault)?)
         })
     }
@@ -118,6 +114,25 @@ pub fn check_on_i2c(part: &PartInfo, parts: &[PartInfo]) -> diagnostics::Result<
         true => error,
         false => error.help(format!("on I2C are {}", listed(&others))),
     })
+}
+
+/// Refuses a fault that no service could show.
+pub fn check_services(fault: &Fault, services: &ServiceTable) -> diagnostics::Result<()> {
+    let (fault, affected) = match fault {
+        Fault::At { places, fault } => {
+            require(
+                !places.is_empty(),
+                "the firmware cannot reach this service: it has no `hosts`",
+            )?;
+            let behind = places.iter().map(|it| services.behind(it));
+            (&**fault, behind.collect::<diagnostics::Result<_>>()?)
+        }
+        fault => (fault, Vec::from_iter(services.iter().map(|it| &**it))),
+    };
+    match *fault {
+        Fault::Certificate(fault) => tls::check_fault(fault, affected.into_iter()),
+        _ => Ok(()),
+    }
 }
 
 /// Refuses a fault that would never happen, or not as it is written.
@@ -172,6 +187,17 @@ fn check_fault(fault: &Fault, parts: &[PartInfo]) -> diagnostics::Result<()> {
                 MessageFault::Delayed(time) => check_time(time),
                 _ => Ok(()),
             }
+        }
+        Fault::At { fault, .. } => {
+            let is_on_connections = matches!(
+                **fault,
+                Fault::Requests { .. } | Fault::Messages { .. } | Fault::Certificate(_)
+            );
+            require(
+                is_on_connections,
+                "only a fault of requests, messages or certificates can be for some places",
+            )?;
+            check_fault(fault, parts)
         }
         Fault::Bounce { part, time } => {
             parts::find(parts, part, CONTACTS)?;

@@ -19,7 +19,7 @@ use std::time::Duration;
 pub use air::{NO_ACCESS_POINTS_ON_UNITS, check_signal, check_wifi_password, choose_access_point};
 pub use faults::{
     ERROR_STATUSES, NO_FAULTS_ON_UNITS, NO_FLASH_CUTS_ON_UNITS, NO_WIFI_ON_UNITS, POWER_CYCLE,
-    SHARES, check_bounce, check_on_i2c, check_supply,
+    SHARES, check_bounce, check_on_i2c, check_services, check_supply,
 };
 pub use input::{Contact, DEFAULT_HOLD};
 pub use network::*;

@@ -31,6 +31,24 @@ fn messages_are_lost_delayed_and_repeated_in_both_directions() {
 }
 
 #[test]
+fn a_fault_for_another_broker_spares_this_ones_messages() {
+    let other = format!("[shakedown.services.other]\nhosts = 'other.test:1883'\n{BUILTIN}");
+    let steps = [
+        &online(0),
+        "- network: { service: other, lost-messages: all }\n",
+        &publishes("spared", ""),
+        "- wait-mqtt: { service: broker, topic: spared }\n",
+        "- network: { service: broker, lost-messages: all }\n",
+        &publishes("lost", ""),
+        "- { expect-no-mqtt: { service: broker, topic: lost }, timeout: 1s }\n",
+    ];
+    project(BUILTIN)
+        .configured(&other)
+        .run(&steps.concat())
+        .exits(PASSED);
+}
+
+#[test]
 fn a_report_has_each_message_once_for_each_way_that_it_went() {
     let steps = [
         &online(1),

@@ -4,6 +4,8 @@ mod brokers;
 mod faults;
 mod others;
 mod steps;
+#[cfg(unix)]
+mod units;
 
 use shakedown_mqtt::packet::{Connect, Message, Options, Packet, Version};
 

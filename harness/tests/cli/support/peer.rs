@@ -67,6 +67,14 @@ fn act() {
     }
     // It fails unless the service that it needs is up.
     let next = argument("next=").inspect(|port| drop(connect(port)));
+    if let Some(port) = argument("also=") {
+        let listener = TcpListener::bind(("127.0.0.1", port.parse().unwrap())).unwrap();
+        thread::spawn(move || {
+            for mut socket in listener.incoming().flatten() {
+                _ = socket.write_all(format!("also-{}", think(&read(&socket))).as_bytes());
+            }
+        });
+    }
     let datagrams = UdpSocket::bind(address).unwrap();
     thread::spawn(move || {
         let mut bytes = [0; 256];

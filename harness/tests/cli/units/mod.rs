@@ -7,7 +7,7 @@ mod flashing;
 mod power;
 mod resets;
 mod running;
-mod stand_in;
+pub mod stand_in;
 mod tables;
 mod trouble;
 

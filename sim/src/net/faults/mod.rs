@@ -27,6 +27,20 @@ pub enum Direction {
     ToBoard,
 }
 
+/// The places, each a `HOST:PORT`, on whose connections a fault acts. By default, all.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Scope(Option<Vec<String>>);
+
+impl Scope {
+    pub fn only(places: &[String]) -> Self {
+        Self(Some(places.to_vec()))
+    }
+
+    pub fn has(&self, place: &str) -> bool {
+        (self.0.iter()).all(|places| places.iter().any(|it| it.eq_ignore_ascii_case(place)))
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 struct Conditions {
     loss: f64,
@@ -60,7 +74,7 @@ impl NetworkFaults {
         }
     }
 
-    pub fn inject(&mut self, fault: &Fault) {
+    pub fn inject(&mut self, fault: &Fault, scope: Scope) {
         match *fault {
             Fault::Loss(share) => self.conditions.loss = share,
             Fault::Duplicates(share) => self.conditions.duplicates = share,
@@ -71,12 +85,12 @@ impl NetworkFaults {
                 fault,
                 affected,
                 ref path,
-            } => self.requests.add(fault, affected, path.clone()),
+            } => self.requests.add(fault, affected, path.clone(), scope),
             Fault::Messages {
                 fault,
                 affected,
                 ref topic,
-            } => self.messages.add(fault, affected, topic),
+            } => self.messages.add(fault, affected, topic, scope),
             _ => {}
         }
     }

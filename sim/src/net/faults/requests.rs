@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::mem::discriminant;
 
+use super::Scope;
 use crate::fault::{Affected, RequestFault};
 use crate::net::{FromBoard, LATENCY, Message, ToBoard};
 use crate::random::Random;
@@ -19,10 +20,12 @@ struct Rule {
     fault: RequestFault,
     affected: Affected,
     path: Option<String>,
+    scope: Scope,
 }
 
 #[derive(Clone, Debug, Default)]
 struct Connection {
+    place: String,
     /// The board has spoken, and has had no answer.
     is_asking: bool,
     /// What awaits the reply, and the random numbers for it.
@@ -57,14 +60,24 @@ impl Requests {
         }
     }
 
-    pub(super) fn add(&mut self, fault: RequestFault, affected: Affected, path: Option<String>) {
-        let is_same =
-            |rule: &Rule| discriminant(&rule.fault) == discriminant(&fault) && rule.path == path;
+    pub(super) fn add(
+        &mut self,
+        fault: RequestFault,
+        affected: Affected,
+        path: Option<String>,
+        scope: Scope,
+    ) {
+        let is_same = |rule: &Rule| {
+            discriminant(&rule.fault) == discriminant(&fault)
+                && rule.path == path
+                && rule.scope == scope
+        };
         self.rules.retain(|rule| !is_same(rule));
         self.rules.push(Rule {
             fault,
             affected,
             path,
+            scope,
         });
     }
 
@@ -76,6 +89,11 @@ impl Requests {
     pub fn send(&mut self, message: &mut Message<FromBoard>) -> Interception {
         let bytes = match &message.body {
             FromBoard::Data(bytes) => bytes,
+            FromBoard::Connect(remote) => {
+                let state = self.connections.entry(message.connection).or_default();
+                state.place.clone_from(&remote.label);
+                return Interception::default();
+            }
             FromBoard::Gone | FromBoard::Abandoned => {
                 self.connections.remove(&message.connection);
                 return Interception::default();
@@ -89,6 +107,7 @@ impl Requests {
         let line = request_line(bytes);
         let Some(fault) = draw(
             &mut self.rules,
+            &state.place,
             line.map(|(_, path)| path),
             &mut self.random,
         ) else {
@@ -168,14 +187,19 @@ impl Requests {
 }
 
 /// The first rule that takes this request. Only an HTTP request has a path.
-fn draw(rules: &mut [Rule], path: Option<&str>, random: &mut Random) -> Option<RequestFault> {
+fn draw(
+    rules: &mut [Rule],
+    place: &str,
+    path: Option<&str>,
+    random: &mut Random,
+) -> Option<RequestFault> {
     rules.iter_mut().find_map(|rule| {
         let applies = match (path, &rule.path) {
             (Some(path), Some(start)) => path.starts_with(start),
             (Some(_), None) => true,
             (None, start) => start.is_none() && !matches!(rule.fault, RequestFault::Error(_)),
         };
-        (applies && rule.affected.takes_next(random)).then_some(rule.fault)
+        (applies && rule.scope.has(place) && rule.affected.takes_next(random)).then_some(rule.fault)
     })
 }
 

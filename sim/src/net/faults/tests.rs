@@ -11,7 +11,9 @@ const REPLY: &[u8] = b"HTTP/1.1 200 OK\r\nContent-Length: 12\r\n\r\nhello, board
 
 fn with(injected: &[Fault]) -> NetworkFaults {
     let mut faults = NetworkFaults::new(Random::new(1));
-    injected.iter().for_each(|fault| faults.inject(fault));
+    injected
+        .iter()
+        .for_each(|fault| faults.inject(fault, Scope::default()));
     faults
 }
 
@@ -52,7 +54,7 @@ fn latency_keeps_the_order_and_jitter_upsets_it() {
     let time = Duration::from_millis(40);
     let mut faults = with(&[Fault::Latency(time)]);
     assert_eq!(arrivals(&mut faults, 2), [(0, 40), (1, 40)]);
-    faults.inject(&Fault::Jitter(time));
+    faults.inject(&Fault::Jitter(time), Scope::default());
     let late = arrivals(&mut faults, 20);
     assert!(!late.is_sorted() && late.iter().all(|(_, delay)| (40..=80).contains(delay)));
     faults.clear();
@@ -139,7 +141,7 @@ proptest! {
         seed: u64,
     ) {
         let mut faults = NetworkFaults::new(Random::new(seed));
-        faults.requests.add(RequestFault::CutOff, Affected::Share(1.0), None);
+        faults.requests.add(RequestFault::CutOff, Affected::Share(1.0), None, Scope::default());
         let (is_observed, answers) = ask(&mut faults, 1, &request);
         let [(0, ToBoard::Data(part)), (0, ToBoard::Close)] = &answers[..] else {
             panic!("{answers:?}");

@@ -7,11 +7,12 @@ mod phone;
 use std::collections::VecDeque;
 
 use super::addresses::{self, ROUTER, ROUTER_MAC};
-use super::faults::{Direction, Interception, NetworkFaults};
+use super::faults::{Direction, Interception, NetworkFaults, Scope};
 use super::phone::{ApClient, Datagrams, Sockets};
 use super::router::Router;
 use super::{FromBoard, LATENCY, Message, Network, ToBoard};
 use crate::event::{Event, EventKind};
+use crate::fault::Fault;
 use crate::radio::medium::{ACK_TIMEOUT, FAST_BYTE, Payload, Transceiver, Transmission};
 use crate::radio::wifi::frame::{self, Frame, Mac, PROBE_REQUEST};
 use crate::radio::wifi::{AccessPoint, AccessPointSpec, BEACON_INTERVAL, Heard, Packet};
@@ -200,8 +201,23 @@ impl Link {
         }
     }
 
-    pub fn set_certificate(&mut self, fault: Option<crate::CertificateFault>) {
-        self.router.tls().fault = fault;
+    pub fn inject(&mut self, fault: &Fault) {
+        let (fault, scope) = match fault {
+            Fault::At { places, fault } => (&**fault, Scope::only(places)),
+            fault => (fault, Scope::default()),
+        };
+        if let Fault::Certificate(fault) = *fault {
+            let faults = &mut self.router.tls().faults;
+            faults.retain(|(_, other)| *other != scope);
+            faults.push((fault, scope));
+        } else {
+            self.faults.inject(fault, scope);
+        }
+    }
+
+    pub fn clear_faults(&mut self) {
+        self.faults.clear();
+        self.router.tls().faults.clear();
     }
 
     /// How many bytes the board has yet to take.

@@ -8,7 +8,7 @@ use std::mem::{discriminant, take};
 use shakedown_mqtt::packet::{self, Ack, Packet, Stream, Version, property};
 use shakedown_mqtt::topic;
 
-use super::{Direction, MAX_DELAYED};
+use super::{Direction, MAX_DELAYED, Scope};
 use crate::event::{EventKind, MqttMessage};
 use crate::fault::{Affected, MessageFault};
 use crate::net::{FromBoard, Message, ToBoard};
@@ -24,6 +24,7 @@ struct Rule {
     fault: MessageFault,
     affected: Affected,
     filter: Option<String>,
+    scope: Scope,
 }
 
 /// Each direction has its own, since the order between the two depends on how time is sliced.
@@ -48,6 +49,7 @@ struct Side {
 
 #[derive(Clone, Debug, Default)]
 struct Connection {
+    place: String,
     /// None until its CONNECT is whole.
     version: Option<Version>,
     /// By [`Direction`].
@@ -81,16 +83,25 @@ impl Messages {
         }
     }
 
-    pub(super) fn add(&mut self, fault: MessageFault, affected: Affected, filter: &Option<String>) {
+    pub(super) fn add(
+        &mut self,
+        fault: MessageFault,
+        affected: Affected,
+        filter: &Option<String>,
+        scope: Scope,
+    ) {
         for Rules { rules, .. } in &mut self.rules {
             rules.retain(|it| {
-                discriminant(&it.fault) != discriminant(&fault) || it.filter != *filter
+                discriminant(&it.fault) != discriminant(&fault)
+                    || it.filter != *filter
+                    || it.scope != scope
             });
-            let filter = filter.clone();
+            let (filter, scope) = (filter.clone(), scope.clone());
             rules.push(Rule {
                 fault,
                 affected,
                 filter,
+                scope,
             });
         }
     }
@@ -116,8 +127,12 @@ impl Messages {
                     .into_iter();
                 pieces.map(|(at, it)| (at, FromBoard::Data(it))).collect()
             }
-            FromBoard::Connect(_) => {
-                self.connections.insert(connection, Connection::default());
+            FromBoard::Connect(ref remote) => {
+                let state = Connection {
+                    place: remote.label.clone(),
+                    ..Connection::default()
+                };
+                self.connections.insert(connection, state);
                 vec![(at, body)]
             }
             FromBoard::Gone | FromBoard::Abandoned => {
@@ -233,7 +248,15 @@ struct Passage<'a> {
 
 impl Passage<'_> {
     /// Tells whether the connection may still be MQTT.
-    fn carry(&mut self, Connection { version, sides }: &mut Connection, bytes: &[u8]) -> bool {
+    fn carry(
+        &mut self,
+        Connection {
+            place,
+            version,
+            sides,
+        }: &mut Connection,
+        bytes: &[u8],
+    ) -> bool {
         let [side, other] = match (self.direction, sides) {
             (Direction::FromBoard, [side, other]) | (Direction::ToBoard, [other, side]) => {
                 [side, other]
@@ -262,7 +285,7 @@ impl Passage<'_> {
                     self.pass(self.now, &bytes);
                 }
                 Packet::Publish { message, id, .. } => {
-                    let copy = self.publish(side, &message, &bytes, is_whole);
+                    let copy = self.publish(side, place, &message, &bytes, is_whole);
                     other.surplus.extend(
                         Ack::for_qos(message.qos)
                             .filter(|_| copy)
@@ -294,6 +317,7 @@ impl Passage<'_> {
     fn publish(
         &mut self,
         side: &mut Side,
+        place: &str,
         message: &packet::Message,
         bytes: &[u8],
         is_whole: bool,
@@ -305,7 +329,7 @@ impl Passage<'_> {
         let fault = match side.due.len() {
             _ if !is_whole => None,
             MAX_DELAYED.. if !sets_alias => Some(MessageFault::Lost),
-            _ => self.rules.draw(&topic, !sets_alias),
+            _ => self.rules.draw(place, &topic, !sets_alias),
         };
         let at = side.end_of_delays(match fault {
             Some(MessageFault::Delayed(time)) => self.now + time.into(),
@@ -349,9 +373,10 @@ impl Passage<'_> {
 
 impl Rules {
     /// The first rule that takes this message.
-    fn draw(&mut self, name: &str, may_be_lost: bool) -> Option<MessageFault> {
+    fn draw(&mut self, place: &str, name: &str, may_be_lost: bool) -> Option<MessageFault> {
         self.rules.iter_mut().find_map(|rule| {
-            let applies = rule.filter.iter().all(|it| topic::matches(it, name))
+            let applies = rule.scope.has(place)
+                && rule.filter.iter().all(|it| topic::matches(it, name))
                 && (may_be_lost || rule.fault != MessageFault::Lost);
             (applies && rule.affected.takes_next(&mut self.random)).then_some(rule.fault)
         })

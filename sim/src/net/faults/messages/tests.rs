@@ -13,7 +13,12 @@ const LATE: MessageFault = MessageFault::Delayed(Duration::from_millis(50));
 fn connected(rules: &[(MessageFault, Affected, &str)]) -> Messages {
     let mut messages = Messages::new(Random::new(1));
     for (fault, affected, filter) in rules {
-        messages.add(*fault, *affected, &Some(filter.to_string()));
+        messages.add(
+            *fault,
+            *affected,
+            &Some(filter.to_string()),
+            Scope::default(),
+        );
     }
     messages.connections.insert(1, Connection::default());
     let connect = Connect {
@@ -155,7 +160,7 @@ proptest! {
         let mut pieces = Vec::new();
         for ((piece, millis), switch) in sent.chunks(cut).zip(1..).zip(switches.iter().cycle()) {
             match [MessageFault::Lost, LATE, MessageFault::Repeated].get(usize::from(*switch)) {
-                Some(fault) => messages.add(*fault, Affected::Share(0.5), &None),
+                Some(fault) => messages.add(*fault, Affected::Share(0.5), &None, Scope::default()),
                 None => messages.clear(),
             }
             pieces.extend(send(&mut messages, millis * 7, piece));
