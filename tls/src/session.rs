@@ -94,6 +94,7 @@ impl Session {
             received.failure = Some(Cause::PlainText.into());
         }
         while !bytes.is_empty() && !received.is_finished && received.failure.is_none() {
+            let has_answered = self.connection.negotiated_cipher_suite().is_some();
             let state = match self.connection.read_tls(&mut bytes) {
                 Ok(_) => self.random.lend(|| self.connection.process_new_packets()),
                 Err(error) => Err(Error::General(error.to_string())),
@@ -102,7 +103,8 @@ impl Session {
             _ = self.connection.reader().read_to_end(&mut received.plain);
             match state {
                 Ok(state) => received.is_finished = state.peer_has_closed(),
-                Err(error @ Error::AlertReceived(_)) if self.is_handshaking() => {
+                // Not every client that refuses a certificate sends a valid alert.
+                Err(error) if has_answered && self.is_handshaking() => {
                     received.failure = Some(self.refusal(Cause::Tls(error)));
                 }
                 Err(error) => received.failure = Some(Cause::Tls(error).into()),

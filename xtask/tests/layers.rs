@@ -13,7 +13,10 @@ type Imports = BTreeMap<String, BTreeMap<String, PathBuf>>;
 
 fn parse(file: &Path) -> Vec<Item> {
     let text = fs::read_to_string(file).unwrap_or_else(|why| panic!("{}: {why}", file.display()));
-    syn::parse_file(&text).unwrap().items
+    let parsed = syn::parse_file(&text);
+    parsed
+        .unwrap_or_else(|why| panic!("{}: {why}", file.display()))
+        .items
 }
 
 fn is_for_tests(item: &Item) -> bool {

@@ -18,6 +18,10 @@ fn with_certificates(project: Project) -> Project {
 
 fn sensor(tls: &str) -> Project {
     let project = with_certificates(Project::wired("sensor", "examples/sensor/diagram.json"));
+    for name in ["espflash.toml", "partitions.csv"] {
+        let file = repository().join("examples/sensor").join(name);
+        project.write(name, fs::read(file).unwrap());
+    }
     project.configured(&format!(
         "[shakedown.services.broker]\nbuiltin = 'mqtt'\n\
          hosts = ['broker.acme.test:8883']\ntls = {{ {tls} }}"

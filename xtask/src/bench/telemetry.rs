@@ -24,9 +24,12 @@ tls.cert = '../../../examples/sensor/certs/server.pem'
 tls.key = '../../../examples/sensor/certs/server.key'
 ";
 
+const PARTITIONS: &str = "idf.partition_table = '../../../examples/sensor/partitions.csv'";
+
 pub fn a_day() -> Result<()> {
     let shakedown = Shakedown::find()?;
     scratch("telemetry/wokwi.toml", PROJECT)?;
+    scratch("telemetry/espflash.toml", PARTITIONS)?;
     let cost = |minutes: u32| {
         // The first reading comes at the start.
         let steps = format!(

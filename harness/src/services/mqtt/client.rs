@@ -198,7 +198,7 @@ impl Client {
         );
         self.wait(&format!("answer {what}"), |it| match &it.answer {
             Some(Packet::SubAck { codes, .. }) => Some(match codes[..] {
-                [..reason::FAILURE] => Ok(()),
+                [code] if code < reason::FAILURE => Ok(()),
                 [code] => Err(format!("refused {what}: {}", reason::describe(code))),
                 _ => Err(nonsense("its SUBACK does not have one code")),
             }),

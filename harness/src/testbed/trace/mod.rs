@@ -265,8 +265,18 @@ impl Testbed {
     pub(crate) fn end_trace(&mut self) -> Option<Timeline> {
         self.looked_at_trace(Look::Last);
         let mut timeline = self.trace.take()?.timeline;
-        // Each board's records come in order, but one board's after another's.
-        (timeline.records).sort_by_key(|record| (record.moment.step, record.moment.at));
+        // Each board's records come in order, but one board's after another's. A step's message
+        // is known only once it has been passed on.
+        timeline.records.sort_by_key(|record| {
+            let is_cause = matches!(
+                record.what,
+                What::Mqtt {
+                    way: mqtt::Way::FromStep,
+                    ..
+                }
+            );
+            (record.moment.step, record.moment.at, !is_cause)
+        });
         Some(timeline)
     }
 }
