@@ -42,6 +42,8 @@ pub enum EventKind {
     Input,
     /// A buzzer started, changed its pitch, or fell silent.
     Tone { part: String, hertz: Option<f64> },
+    /// A custom chip has printed a line.
+    ChipOutput { part: String, line: String },
     /// An HTTP request went through the gateway. There is no status if no reply came.
     Request {
         method: String,

@@ -1,4 +1,4 @@
-//! `cargo xtask c`: the checks of the probe in C, and of its example.
+//! `cargo xtask c`: the checks of the probe in C, of its example, and of the tests' custom chip.
 
 use std::process::Command;
 
@@ -14,6 +14,8 @@ const SOURCES: [&str; 3] = [
     "firmware/probe/tests/twins/device.c",
     "examples/meter/main.c",
 ];
+const CHIP: &str = "harness/tests/cli/custom/kit.c";
+const CHIP_HEADER: &str = "harness/tests/cli/custom/chip_api.h";
 const WARNINGS: [&str; 5] = ["-Wall", "-Wextra", "-Wconversion", "-Wpedantic", "-Werror"];
 
 pub fn check() -> Result<()> {
@@ -23,12 +25,13 @@ pub fn check() -> Result<()> {
         command
     };
     run(tool("clang-format")
-        .args(["--dry-run", "--Werror", HEADER, SKETCH])
+        .args(["--dry-run", "--Werror", HEADER, SKETCH, CHIP, CHIP_HEADER])
         .args(SOURCES))?;
     run(tool("clang-tidy")
         .arg("--quiet")
         .args(SOURCES)
         .args(["--", "-std=c99", INCLUDE]))?;
+    run(tool("clang-tidy").args(["--quiet", CHIP, "--", "--target=wasm32-wasi"]))?;
     run(tool("cc")
         .args(["-std=c99", "-fsyntax-only", INCLUDE])
         .args(WARNINGS)

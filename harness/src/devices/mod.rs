@@ -7,6 +7,7 @@ pub mod debug;
 mod debug_info;
 mod defmt;
 mod monitor;
+mod port;
 pub mod probe;
 mod rfc2217;
 mod rig;
@@ -18,6 +19,7 @@ pub mod symbols;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+pub use console::Console;
 pub use control::Switch;
 pub use crash::{Crash, CrashKind};
 pub use monitor::{Entry, Monitor};

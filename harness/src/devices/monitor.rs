@@ -1,6 +1,6 @@
 //! What has been heard from one board.
 
-use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::ops::Range;
 use std::time::Duration;
 
@@ -10,6 +10,7 @@ use super::console::Console;
 use super::crash::Detector;
 use super::debug_info::DebugInfo;
 use super::defmt::SharedConsole;
+use super::port::Port;
 use super::{Crash, Event, EventKind};
 use crate::devices::probe::PassiveProbe;
 use crate::diagnostics::printable;
@@ -25,6 +26,8 @@ const KEPT_TOPICS: usize = 1000;
 #[derive(Clone)]
 pub enum Entry {
     Console(String),
+    /// What a part has printed, after its id.
+    Part(String),
     Request(String),
     Reset(String),
     Warning(String),
@@ -46,6 +49,8 @@ pub struct Monitor {
     pub matched: usize,
     /// What `wait-serial` no longer looks at, because a power cut or a reset came after it.
     pub outdated: Range<usize>,
+    /// By part.
+    pub ports: BTreeMap<String, Port>,
     pub resets: usize,
     /// Tones that began and that no step has claimed: the part, and hertz.
     pub tones: VecDeque<(String, f64)>,
@@ -100,6 +105,13 @@ impl Monitor {
             EventKind::Power { on: false } => {
                 self.defmt.iter_mut().for_each(SharedConsole::forget);
                 self.outdate(self.console.end());
+                (self.ports.values_mut()).for_each(|port| port.matched = port.output.end());
+            }
+            EventKind::ChipOutput { part, line } => {
+                let shown = printable(format!("[{part}] {line}").as_bytes());
+                self.log.push((at, Entry::Part(shown)));
+                let port = self.ports.entry(part).or_default();
+                port.output.push((line + "\n").as_bytes());
             }
             EventKind::Tone {
                 part,

@@ -8,7 +8,7 @@ use shakedown_sim::{Board, Exchange};
 use super::debug_info::DebugInfo;
 use super::{Activity, Bench, Crash, Device, EventKind, Monitor, Symbols};
 use crate::diagnostics::secrets::Secrets;
-use crate::diagnostics::{Outcome, Problem};
+use crate::diagnostics::{Outcome, Problem, Stop};
 use crate::host::Cancel;
 
 /// The longest that boards run without anyone looking for a panic or for Ctrl-C.
@@ -130,7 +130,19 @@ impl<B: Bench + ?Sized> Rig<B> {
                     .map(|crash| (index, crash)),
             );
         }
-        ran
+        ran.and_then(|()| self.check_parts())
+    }
+
+    /// Fails if a part has had to be stopped.
+    pub fn check_parts(&mut self) -> Outcome {
+        for board in 0..self.monitors.len() {
+            if let Some(failure) = self.simulated(board).and_then(|it| it.part_failure()) {
+                let problem = Problem::new(failure);
+                self.listen();
+                return Err(Stop::Failed(problem));
+            }
+        }
+        Ok(())
     }
 
     pub fn listen(&mut self) {

@@ -21,6 +21,10 @@ pub const PERFORMED: Limit = count(100_000_000, "steps to perform, with every ro
 pub const BOARDS: Limit = count(200, "boards in a scenario");
 pub const SERVICES: Limit = count(64, "services in a project");
 pub const HOURS: Limit = count(1000, "hours for a duration");
+pub const CHIP_SIZE: Limit = size(
+    sim::CHIP_MEMORY,
+    "for a custom chip's file, and for its memory",
+);
 pub const PICTURE_SIDE: Limit = count(8192, "pixels for the side of a picture");
 pub const SNAPSHOT_SIZE: Limit = size(512 * MB, "for a snapshot or a picture");
 pub const ROWS: Limit = count(1_000_000, "rows from a query or a table");
@@ -106,6 +110,12 @@ mod tests {
             count(sim::CONNECTIONS, "connections in a diagram"),
             size(sim::IMAGE_FILE, "for a firmware's file"),
             size(sim::FLASH, "of flash"),
+            CHIP_SIZE,
+            count(sim::CHIP_PINS, "pins of a custom chip, and controls"),
+            count(
+                sim::CHIP_DISPLAY_SIDE,
+                "pixels for the side of a custom chip's display",
+            ),
             PICTURE_SIDE,
             SNAPSHOT_SIZE,
             ROWS,

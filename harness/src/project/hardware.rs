@@ -4,9 +4,12 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use shakedown_sim::{BoardSpec, Diagram, DiagramIssue, Firmware, ImageError, Strictness};
+use shakedown_sim::{
+    BoardSpec, ChipProgram, CustomParts, Diagram, Firmware, ImageError, Strictness,
+};
 
 use super::espflash::FlashSettings;
+use super::parts::{OwnPart, placed};
 use crate::devices::Symbols;
 use crate::diagnostics::{Diagnostic, Findings, Named, absolute, listed, shown};
 use crate::host::files;
@@ -19,6 +22,8 @@ pub struct Hardware {
     pub firmware: Named,
     pub elf: Option<Named>,
     pub diagram: Arc<Diagram>,
+    /// Those that the diagram uses.
+    pub parts: Vec<OwnPart>,
 }
 
 impl Hardware {
@@ -63,6 +68,7 @@ impl Diagrams {
     pub fn load(
         &mut self,
         file: &Named,
+        own_parts: &[OwnPart],
         findings: &mut Findings,
     ) -> Result<Arc<Diagram>, Diagnostic> {
         let key = absolute(&file.path);
@@ -71,21 +77,29 @@ impl Diagrams {
         }
         let source = read_text(&file.path)
             .map_err(|error| file.blame(point_to_other_diagrams(error, &file.path)))?;
-        let placed = |issue: &DiagramIssue| {
-            let error = source.span(issue.span.clone()).error(&issue.message);
-            issue.help.iter().fold(error, Diagnostic::help)
-        };
-        let diagram = Diagram::parse(&source.text).or_else(|issue| {
+        let (mut custom, mut unreadable) = (CustomParts::new(), Vec::new());
+        for part in own_parts {
+            match part.describe() {
+                Ok(description) => drop(custom.insert(part.name.clone(), description)),
+                Err(error) => unreadable.push((part, error)),
+            }
+        }
+        let diagram = Diagram::parse_with(&source.text, &custom).or_else(|issue| {
             let rest = self
                 .surveying
-                .then(|| Diagram::parse_without_board(&source.text));
-            let rest = rest.and_then(Result::ok).ok_or_else(|| placed(&issue))?;
-            findings.add(placed(&issue));
+                .then(|| Diagram::parse_without_board(&source.text, &custom));
+            let rest = rest
+                .and_then(Result::ok)
+                .ok_or_else(|| placed(&issue, &source))?;
+            findings.add(placed(&issue, &source));
             Ok::<_, Diagnostic>(rest)
         });
         let diagram = Arc::new(diagram?.with_strictness(self.strictness));
+        if let Some((_, error)) = unreadable.into_iter().find(|(it, _)| it.is_in(&diagram)) {
+            return Err(error);
+        }
         for warning in diagram.warnings() {
-            findings.add(placed(warning).warning());
+            findings.add(placed(warning, &source).warning());
         }
         self.read.insert(key, Arc::clone(&diagram));
         Ok(diagram)
@@ -108,13 +122,17 @@ fn point_to_other_diagrams(error: Diagnostic, missing: &Path) -> Diagnostic {
 }
 
 #[derive(Default)]
-pub struct Images(HashMap<PathBuf, Firmware>);
+pub struct Images {
+    firmware: HashMap<PathBuf, Firmware>,
+    /// By the name of their chip.
+    programs: HashMap<String, ChipProgram>,
+}
 
 impl Images {
     pub fn load(&mut self, firmware: &Named, elf: Option<&Named>) -> Result<(), Diagnostic> {
-        if !self.0.contains_key(&firmware.path) {
+        if !self.firmware.contains_key(&firmware.path) {
             let image = load_firmware(firmware)?;
-            self.0.insert(firmware.path.clone(), image);
+            self.firmware.insert(firmware.path.clone(), image);
         }
         Self::check_elf(elf)
     }
@@ -122,13 +140,33 @@ impl Images {
     /// Loads a board's image, which must be for the chip in its diagram.
     pub fn load_for(&mut self, hardware: &Hardware) -> Result<(), Diagnostic> {
         self.load(&hardware.firmware, hardware.elf.as_ref())?;
+        self.load_programs(&hardware.parts)?;
         self.check_chip(hardware)
+    }
+
+    /// Like firmware, they may be what the build makes.
+    pub fn load_programs(&mut self, parts: &[OwnPart]) -> Result<(), Diagnostic> {
+        for part in parts {
+            if !self.programs.contains_key(&part.name) {
+                self.programs
+                    .insert(part.name.clone(), part.load_program()?);
+            }
+        }
+        Ok(())
+    }
+
+    /// The diagram, with the programs that have been loaded in its custom chips.
+    pub fn programmed(&self, diagram: &Diagram) -> Diagram {
+        let programs = self.programs.iter();
+        programs.fold(diagram.clone(), |it, (name, program)| {
+            it.with_program(name, program)
+        })
     }
 
     pub fn check_chip(&self, hardware: &Hardware) -> Result<(), Diagnostic> {
         let file = &hardware.firmware;
         let spec = self
-            .0
+            .firmware
             .contains_key(&file.path)
             .then(|| self.board(hardware));
         spec.map_or(Ok(()), |it| {
@@ -149,8 +187,8 @@ impl Images {
     /// Its image must have been loaded.
     pub fn board(&self, hardware: &Hardware) -> BoardSpec {
         BoardSpec {
-            firmware: self.0[&hardware.firmware.path].clone(),
-            diagram: (*hardware.diagram).clone(),
+            firmware: self.firmware[&hardware.firmware.path].clone(),
+            diagram: self.programmed(&hardware.diagram),
         }
     }
 }

@@ -5,6 +5,7 @@ mod espflash;
 mod forward;
 mod hardware;
 mod keys;
+mod parts;
 mod ports;
 mod rust_targets;
 mod targets;
@@ -22,6 +23,7 @@ pub use espflash::{FlashSettings, parse_offset};
 pub use forward::{forward, forward_flag};
 pub use hardware::{Diagrams, Hardware, Images, check_chip, image_error, load_firmware};
 pub use keys::FILE;
+pub use parts::OwnPart;
 pub use ports::{Forward, Ports};
 pub use rust_targets::{bare_metal_target, chip_of_target};
 pub use targets::{ALL_TARGETS, Target};
@@ -66,8 +68,7 @@ pub struct Project {
     pub commands: Commands,
     /// Since 1970.
     pub start_time: Duration,
-    /// The files of custom chips, which Wokwi needs although nothing here simulates them.
-    pub chip_files: Vec<Named>,
+    pub parts: Vec<OwnPart>,
     /// Whether a scenario may do what only wokwi-cli lets pass.
     pub by_wokwis_rules: bool,
 }
@@ -100,7 +101,7 @@ impl Project {
         let mut project = Self {
             elf: elf.map(wokwis_path).transpose()?,
             ports: Ports::read(&file, wokwi)?,
-            chip_files: list(&file, "chip", |chip| chip_files(chip, findings))?.concat(),
+            parts: list(&file, "chip", OwnPart::chip)?,
             ..plain
         };
         if let Some(own) = file.get("shakedown") {
@@ -131,7 +132,7 @@ impl Project {
             services: ServiceTable::default(),
             commands: Commands::default(),
             start_time: shakedown_sim::Network::DEFAULT_START_TIME,
-            chip_files: Vec::new(),
+            parts: Vec::new(),
             by_wokwis_rules: false,
         }
     }
@@ -154,12 +155,24 @@ impl Project {
             ),
         };
         let [own_firmware, own_elf, own_diagram] = own;
+        let diagram = diagrams.load(
+            own_diagram.as_ref().unwrap_or(diagram),
+            &self.parts,
+            findings,
+        )?;
         Ok(Hardware {
             target: target.cloned(),
             elf: own_elf.or_else(|| elf.clone().filter(|_| own_firmware.is_none())),
             firmware: own_firmware.unwrap_or_else(|| firmware.clone()),
-            diagram: diagrams.load(own_diagram.as_ref().unwrap_or(diagram), findings)?,
+            parts: self.parts_in(&diagram),
+            diagram,
         })
+    }
+
+    /// Those of its own types of part that a diagram uses.
+    pub fn parts_in(&self, diagram: &shakedown_sim::Diagram) -> Vec<OwnPart> {
+        let used = self.parts.iter().filter(|part| part.is_in(diagram));
+        used.cloned().collect()
     }
 
     /// Whether all its servers use one database, so that only one can run at a time.
@@ -227,15 +240,6 @@ pub fn wokwis_path(node: &Node) -> Result<Named> {
         true => appended,
         false => as_written,
     })
-}
-
-/// A custom chip's program, and the description of its pins.
-fn chip_files(chip: &Node, findings: &mut Findings) -> Result<[Named; 2]> {
-    let (name, binary) = (chip.require("name")?, wokwis_path(chip.require("binary")?)?);
-    let message = format!("the custom chip `{}` is not simulated", name.text()?);
-    findings.add(name.error(message).warning());
-    let path = binary.path.with_extension("json");
-    Ok([binary.clone(), Named { path, ..binary }])
 }
 
 /// Wokwi ignores what it does not know, so only a slip in our own table's name is an error.

@@ -103,6 +103,7 @@ impl Human {
                 ("=", text)
             }
             ScenarioEvent::Console { text } => ("|", text),
+            ScenarioEvent::Part { text } => (":", text),
             ScenarioEvent::Request { text } => (">", text),
             ScenarioEvent::Reset { text } | ScenarioEvent::Warning { text } => ("!", text),
         };

@@ -122,6 +122,9 @@ pub enum ScenarioEvent {
     Console {
         text: String,
     },
+    Part {
+        text: String,
+    },
     Request {
         text: String,
     },
@@ -147,6 +150,7 @@ impl From<Entry> for ScenarioEvent {
     fn from(entry: Entry) -> Self {
         match entry {
             Entry::Console(text) => Self::Console { text },
+            Entry::Part(text) => Self::Part { text },
             Entry::Request(text) => Self::Request { text },
             Entry::Reset(text) => Self::Reset { text },
             Entry::Warning(text) => Self::Warning { text },
@@ -166,6 +170,7 @@ impl ScenarioEvent {
         match self {
             Self::StepStarted { text, .. }
             | Self::Console { text }
+            | Self::Part { text }
             | Self::Request { text }
             | Self::Reset { text }
             | Self::Warning { text }

@@ -1,7 +1,7 @@
 //! The shape of a step: one command, and a few keys beside it.
 
 use super::compile::{Compiler, Frame};
-use super::steps::{REFUSED, StepType, TYPES};
+use super::steps::{StepType, TYPES};
 use super::{flow, repeat, sweep};
 use crate::diagnostics::{Diagnostic, Findings, Result, closest};
 use crate::input::schema::Key;
@@ -36,17 +36,11 @@ pub fn commands() -> Vec<Key> {
 }
 
 pub fn names() -> Vec<&'static str> {
-    let commands = commands().into_iter().map(Key::name);
-    commands.chain(REFUSED.map(|(name, _)| name)).collect()
+    commands().into_iter().map(Key::name).collect()
 }
 
 pub fn find(key: &Node) -> Result<&'static StepType> {
     let name = key.text()?;
-    if let Some((_, what)) = REFUSED.iter().find(|(refused, _)| *refused == name) {
-        return Err(key.error(format!(
-            "the step `{name}` cannot run: {what} not simulated"
-        )));
-    }
     let found = TYPES.iter().find(|step| step.key.name() == name);
     found.ok_or_else(|| {
         let error = key.error(format!("unknown step `{name}`"));

@@ -11,6 +11,7 @@ use crate::screen::text::Alphabet;
 use crate::services;
 
 const CONSOLE_LINES: usize = 10;
+const PART_LINES: usize = 5;
 
 impl Testbed {
     /// When the failure happened: a crash began some time before it was known.
@@ -56,6 +57,10 @@ impl Testbed {
             .with_lines("warnings", monitor.warnings.iter().cloned())
             .with_lines("the last requests", monitor.requests.iter().cloned())
             .with_lines("the console's last lines", console);
+        for (part, port) in &monitor.ports {
+            let lines = port.output.last_lines(port.output.end(), PART_LINES);
+            problem = problem.with_lines(&format!("the last lines of `{part}`"), lines);
+        }
         let has_server_error = monitor.requests.iter().any(|line| line.contains(" -> 5"));
         let traffic = self.rig.bench.traffic();
         let is_listening = traffic.is_listening && self.services.have_programs();

@@ -121,6 +121,7 @@ impl<'t> Operation<'t> {
     ) -> Outcome<T> {
         (self.testbed.focus, self.testbed.has_timed_out) = (self.board, false);
         self.catch_up()?;
+        self.testbed.rig.check_parts()?;
         if kind == Kind::Input {
             self.monitor().tones.clear();
         }
@@ -132,6 +133,7 @@ impl<'t> Operation<'t> {
         if kind == Kind::Input {
             // A power cut takes no time, and the next operation must know of it.
             self.testbed.rig.listen();
+            self.testbed.rig.check_parts()?;
         }
         Ok(value)
     }

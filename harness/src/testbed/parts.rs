@@ -5,27 +5,28 @@ use crate::diagnostics::{Diagnostic, Result, listed};
 
 /// What messages call it, and which parts are of it.
 #[derive(Clone, Copy)]
-pub struct PartKind(&'static str, fn(&Role) -> bool);
+pub struct PartKind(&'static str, fn(&PartInfo) -> bool);
 
 pub const ANY: PartKind = PartKind("part", |_| true);
-pub const BUTTON: PartKind = PartKind("button", |role| matches!(role, Role::Button));
-pub const KEYPAD: PartKind = PartKind("keypad", |role| matches!(role, Role::Keypad { .. }));
-pub const CONTACTS: PartKind = PartKind("button or keypad", |role| {
-    matches!(role, Role::Button | Role::Keypad { .. })
+pub const BUTTON: PartKind = PartKind("button", |it| matches!(it.role, Role::Button));
+pub const KEYPAD: PartKind = PartKind("keypad", |it| matches!(it.role, Role::Keypad { .. }));
+pub const CONTACTS: PartKind = PartKind("button or keypad", |it| {
+    matches!(it.role, Role::Button | Role::Keypad { .. })
 });
-pub const DISPLAY: PartKind = PartKind("display", |role| {
-    matches!(role, Role::Display { .. } | Role::Lights { .. })
+pub const DISPLAY: PartKind = PartKind("display", |it| {
+    matches!(it.role, Role::Display { .. } | Role::Lights { .. })
 });
-pub const LED: PartKind = PartKind("LED", |role| {
-    matches!(role, Role::Led | Role::Lights { .. })
+pub const LED: PartKind = PartKind("LED", |it| {
+    matches!(it.role, Role::Led | Role::Lights { .. })
 });
-pub const ACTUATOR: PartKind = PartKind("servo or relay", |role| {
-    matches!(role, Role::Actuator { .. })
+pub const ACTUATOR: PartKind = PartKind("servo or relay", |it| {
+    matches!(it.role, Role::Actuator { .. })
 });
-pub const BUZZER: PartKind = PartKind("buzzer", |role| matches!(role, Role::Buzzer));
+pub const BUZZER: PartKind = PartKind("buzzer", |it| matches!(it.role, Role::Buzzer));
+pub const CHIP: PartKind = PartKind("custom chip", |it| it.is_custom_chip);
 
 fn all(parts: &[PartInfo], PartKind(_, fits): PartKind) -> impl Iterator<Item = &PartInfo> {
-    parts.iter().filter(move |part| fits(&part.role))
+    parts.iter().filter(move |part| fits(part))
 }
 
 fn ids(parts: &[PartInfo], kind: PartKind) -> Vec<&str> {
@@ -39,7 +40,7 @@ pub fn find<'a>(parts: &'a [PartInfo], id: &str, kind: PartKind) -> Result<&'a P
             let message = format!("`{id}` is a {}, which is not simulated", part.kind);
             return Err(Diagnostic::new(message));
         }
-        Some(part) if fits(&part.role) => return Ok(part),
+        Some(part) if fits(part) => return Ok(part),
         Some(part) => format!("`{id}` is a {}, and this step takes any {noun}", part.kind),
         None => format!("the diagram has no {noun} `{id}`"),
     };
@@ -74,6 +75,14 @@ pub fn choose<'a>(parts: &'a [PartInfo], id: Option<&str>, kind: PartKind) -> Re
             let error = Diagnostic::new(format!("the diagram has more than one {noun}"));
             Err(error.help(format!("add `part`, one of {}", listed(&ids(parts, kind)))))
         }
+    }
+}
+
+/// The ids of the part with this id, or else of all of its kind, of which there must be one.
+pub fn one_or_all(parts: &[PartInfo], id: Option<&str>, kind: PartKind) -> Result<Vec<String>> {
+    match (id, ids(parts, kind)) {
+        (None, all) if !all.is_empty() => Ok(all.into_iter().map(String::from).collect()),
+        _ => Ok(vec![choose(parts, id, kind)?.id.clone()]),
     }
 }
 

@@ -4,9 +4,11 @@ use std::path::PathBuf;
 
 use crate::diagnostics::{Diagnostic, Exit, Findings, Named, Outcome, counted, shown};
 use crate::host::terminal;
-use crate::project::{Diagrams, Images, Project};
+use crate::project::{Diagrams, Images, OwnPart, Project};
 use crate::scenario::Scenario;
 use crate::tools::shared::{Location, Suite, folder_of_project};
+
+const UNBUILT: &str = "is not built yet, so it is not checked";
 
 pub struct Options {
     pub location: Location,
@@ -50,12 +52,16 @@ pub fn check(options: &Options) -> Outcome<Exit> {
             suite.project.diagram = Named::unplaced(folder.join(file));
         }
         let scenarios = suite.check(headers.clone());
+        let hardware = scenarios.iter().flat_map(Scenario::hardware);
+        let mut used = Vec::from_iter(hardware.flat_map(|it| it.parts.clone()));
         if !has_scenarios || suite.project.diagram.path.exists() {
-            let diagram = (suite.diagrams).load(&suite.project.diagram, &mut suite.findings);
-            suite.findings.keep(diagram);
+            let Project { diagram, parts, .. } = &suite.project;
+            let diagram = (suite.diagrams).load(diagram, parts, &mut suite.findings);
+            let diagram = suite.findings.keep(diagram);
+            used.extend(diagram.iter().flat_map(|it| suite.project.parts_in(it)));
         }
         if is_whole {
-            check_files(&suite.project, &scenarios, &mut suite.findings);
+            check_files(&suite.project, &scenarios, &used, &mut suite.findings);
         }
         count = scenarios.len();
     })?;
@@ -67,7 +73,12 @@ pub fn check(options: &Options) -> Outcome<Exit> {
     Ok(Exit::Passed)
 }
 
-fn check_files(project: &Project, scenarios: &[Scenario], findings: &mut Findings) {
+fn check_files(
+    project: &Project,
+    scenarios: &[Scenario],
+    used: &[OwnPart],
+    findings: &mut Findings,
+) {
     let boards = scenarios.iter().flat_map(|scenario| &scenario.boards);
     let mut files: Vec<_> = boards
         .map(|board| (&board.hardware.firmware, board.hardware.elf.as_ref()))
@@ -79,11 +90,10 @@ fn check_files(project: &Project, scenarios: &[Scenario], findings: &mut Finding
         .builds(scenarios.iter().flat_map(Scenario::hardware))
         .is_empty();
     let mut images = Images::default();
+    let unbuilt = |file: &&Named| is_built && !file.path.exists();
     for (firmware, elf) in files {
-        let unbuilt = |file: &&Named| is_built && !file.path.exists();
         if let Some(file) = [firmware].into_iter().chain(elf).find(unbuilt) {
-            let remark = "is not built yet, so it is not checked";
-            findings.add(about(file, remark).warning());
+            findings.add(about(file, UNBUILT).warning());
         } else {
             findings.keep(images.load(firmware, None));
             let other_file = elf.filter(|elf| elf.path != firmware.path);
@@ -98,8 +108,16 @@ fn check_files(project: &Project, scenarios: &[Scenario], findings: &mut Finding
             findings.keep(images.check_chip(hardware));
         }
     }
-    for file in project.chip_files.iter().filter(|file| !file.path.exists()) {
-        findings.add(about(file, "is missing, which `shakedown wokwi` refuses").warning());
+    for part in &project.parts {
+        if !used.iter().any(|it| it.name == part.name) {
+            for file in part.files().filter(|file| !file.path.exists()) {
+                findings.add(about(file, "is missing, which `shakedown wokwi` refuses").warning());
+            }
+        } else if let Some(file) = part.files().find(unbuilt) {
+            findings.add(about(file, UNBUILT).warning());
+        } else {
+            findings.keep(part.load_program());
+        }
     }
 }
 

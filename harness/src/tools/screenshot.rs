@@ -40,7 +40,11 @@ pub fn screenshot(options: &Options, cancel: &Cancel) -> Outcome<Exit> {
     let mut outputs = files::Outputs::default();
     outputs.claim("--out", &options.out, &results::PNG)?;
     let mut suite = options.open()?;
-    let diagram = (suite.diagrams).load(&suite.project.diagram, &mut suite.findings)?;
+    let diagram = (suite.diagrams).load(
+        &suite.project.diagram,
+        &suite.project.parts,
+        &mut suite.findings,
+    )?;
     suite.settle()?;
     let part = options.display(&diagram)?;
     if options.file.is_none() && !options.no_build {

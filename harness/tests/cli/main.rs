@@ -12,6 +12,7 @@ mod check;
 #[cfg(unix)]
 mod cleanup;
 mod crashes;
+mod custom;
 mod debugger;
 mod device_server;
 #[cfg(unix)]

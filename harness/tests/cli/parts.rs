@@ -10,7 +10,9 @@ pub fn desk(parts: &str, wires: &str) -> Project {
     let part = |text: &str| {
         let mut pairs = text.split(',').map(|pair| pair.split_once('=').unwrap());
         let (id, kind) = pairs.next().unwrap();
-        json!({ "id": id, "type": format!("wokwi-{kind}"), "attrs": pairs.collect::<Value>() })
+        let is_whole = kind.starts_with("board-") || kind.starts_with("chip-");
+        let prefix = if is_whole { "" } else { "wokwi-" };
+        json!({ "id": id, "type": format!("{prefix}{kind}"), "attrs": pairs.collect::<Value>() })
     };
     let end = |end: &str| {
         if end.contains(':') {

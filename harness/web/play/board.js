@@ -139,10 +139,14 @@ export class BoardContext {
     if (is === "button" && part.controls.length === 1) return pushButton(this, part, key);
     if (is === "keypad") return keypad(this, part);
     if (is === "led" || count === 1) return led(this, part);
+    if (is === "display" && part.type.startsWith("chip-") && part.controls.length > 0) {
+      return { ...screen(this, part), caption: [controlCard(this, part).body] };
+    }
     if (is === "display" || is === "lights") return screen(this, part);
     if (is === "buzzer") return buzzer(this, part);
     if (is === "actuator") return actuator(this, part);
-    if (part.controls.length > 0) return controlCard(this, part, key);
+    const isCustom = is === "other" && part.type.startsWith("chip-");
+    if (part.controls.length > 0 || isCustom) return controlCard(this, part, key);
     if (part.type === "wokwi-text") return { body: el("p", {}, attribute(part, "text")) };
     if (is !== "unsupported") return undefined;
     const body = el("div", { class: "absent" }, typeName(part), el("br"), "is not simulated");

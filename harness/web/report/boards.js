@@ -122,7 +122,7 @@ export function boardCards(recording, cursor) {
     const outputs = histories(recordsOf(own, "output"))
       .filter((history) => isDrawn(history[0]) || history.some(({ value }) => value))
       .map((history) => outputOf(cursor, history));
-    const lines = recordsOf(own, "console", "reset", "warning");
+    const lines = recordsOf(own, "console", "part", "reset", "warning");
     const tail = el("div");
     follow(cursor, lines, (count) =>
       fill(tail, lines.slice(Math.max(0, count - CONSOLE_LINES), count).map(lineText)),

@@ -35,7 +35,7 @@ import { fromBase64, readFilm } from "../shared/film.js";
  * @typedef {Moment & { board: number | null }} Stamp
  * @typedef {Stamp & { kind: "frame", part: string, frame: number }} FrameRecord
  * @typedef {Stamp & { kind: "output" | "control", part: string, name: string, value: number }} Signal
- * @typedef {Stamp & { kind: "console" | "reset" | "warning" | "log" | "gap", text: string }} Line
+ * @typedef {Stamp & { kind: "console" | "part" | "reset" | "warning" | "log" | "gap", text: string }} Line
  * @typedef {Stamp & { kind: "request", method: string, path: string, status: number | null,
  *   request: Message | null, reply: Message | null }} Exchange
  * @typedef {Stamp & { kind: "mqtt", way: "from-board" | "to-board" | "from-step" | "from-other",

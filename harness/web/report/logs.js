@@ -98,7 +98,7 @@ export function lineText({ kind, text }) {
  * @param {Cursor} cursor
  */
 export function consolePane(recording, cursor) {
-  const items = recordsOf(recording, "console", "reset", "warning");
+  const items = recordsOf(recording, "console", "part", "reset", "warning");
   const what = { recording, cursor, items, empty: "No board printed anything." };
   return logPane(what, (line) => line.text, lineText);
 }

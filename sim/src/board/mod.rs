@@ -209,6 +209,19 @@ impl Board {
         }
     }
 
+    /// Why a part has been stopped, such as a custom chip that loops. The run means nothing from
+    /// then on.
+    pub fn part_failure(&self) -> Option<&str> {
+        self.outside.circuit.failure.as_deref()
+    }
+
+    /// A control's first value, unless an attribute gives another. Only a custom chip's program
+    /// knows its own.
+    pub fn control_default(&self, part: &str, control: &str) -> Option<f64> {
+        let controls = self.outside.circuit.part(self.find(part).ok()?).controls();
+        Some(controls.iter().find(|it| it.name == control)?.default)
+    }
+
     /// Whether an LED is lit.
     pub fn led(&self, part: &str) -> Result<bool, PartError> {
         self.observe(part, "light", |part| part.is_lit())
@@ -309,7 +322,7 @@ impl Board {
     }
 
     pub(crate) fn faults(&self) -> usize {
-        self.outside.faults
+        self.outside.faults + usize::from(self.part_failure().is_some())
     }
 
     /// Runs to `deadline`, or to a console byte if it `stops_at_console`, and then returns the

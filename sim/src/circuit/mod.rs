@@ -84,6 +84,8 @@ pub struct Circuit {
     reported_shorts: usize,
     random: Random,
     pub events: Vec<Event>,
+    /// Why the first part that had to be stopped was.
+    pub failure: Option<String>,
 }
 
 impl Circuit {
@@ -115,6 +117,7 @@ impl Circuit {
             reported_shorts: 0,
             random,
             events: Vec::new(),
+            failure: None,
         };
         let has_contact = |&pad: &usize| circuit.contact_on(pad).is_some();
         circuit.contact_pads = (0..circuit.pads).filter(has_contact).collect();
@@ -154,6 +157,10 @@ impl Circuit {
     pub fn set_supply(&mut self, now: Time, on: bool) {
         self.nets.set_supply(on);
         self.release_pads(now);
+        for index in 0..self.parts.len() {
+            self.with_part(now, index, |part, pins| part.set_supply(on, pins));
+        }
+        self.settle(now);
     }
 
     /// The chip drives none of its pads any more.
@@ -200,6 +207,7 @@ impl Circuit {
             first_branch: self.first_branches[index],
             nets: &mut self.nets,
             events: &mut self.events,
+            failure: &mut self.failure,
         };
         let planned = mounted.part.next_event();
         act(&mut *mounted.part, &mut pins);

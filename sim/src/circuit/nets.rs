@@ -205,6 +205,20 @@ impl Nets {
         self.trial[net]
     }
 
+    /// What a terminal would find if it drove this.
+    pub fn signal_with(&mut self, terminal: usize, drive: Drive) -> Signal {
+        let net = self.net_of[terminal];
+        let present = std::mem::replace(&mut self.drives[terminal], drive);
+        self.solve_island(self.island_of[net]);
+        self.drives[terminal] = present;
+        self.trial[net]
+    }
+
+    pub fn is_solved_at(&self, terminal: usize) -> bool {
+        let island = self.island_of[self.net_of[terminal]];
+        !self.unsolved.contains(&island)
+    }
+
     fn touch(&mut self, terminal: usize) {
         let island = self.island_of[self.net_of[terminal]];
         if !self.unsolved.contains(&island) {

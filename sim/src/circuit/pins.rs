@@ -17,11 +17,31 @@ pub struct Pins<'a> {
     pub(super) first_branch: usize,
     pub(super) nets: &'a mut Nets,
     pub(super) events: &'a mut Vec<Event>,
+    pub(super) failure: &'a mut Option<String>,
 }
 
-impl Pins<'_> {
+impl<'a> Pins<'a> {
+    pub fn id(&self) -> &'a str {
+        self.id
+    }
+
     pub fn level(&self, pin: usize) -> Level {
         self.nets.signal(self.first_terminal + pin).level
+    }
+
+    /// What the level would be with this drive.
+    pub fn level_with(&mut self, pin: usize, drive: Drive) -> Level {
+        let terminal = self.first_terminal + pin;
+        self.nets.signal_with(terminal, drive).level
+    }
+
+    /// Whether the level has followed the last drive.
+    pub fn has_settled(&self, pin: usize) -> bool {
+        self.nets.is_solved_at(self.first_terminal + pin)
+    }
+
+    pub fn millivolts(&self, pin: usize) -> f64 {
+        self.nets.millivolts(self.now, self.first_terminal + pin)
     }
 
     /// The level, unless only a pin's own pull is behind it.
@@ -63,6 +83,19 @@ impl Pins<'_> {
         self.events.push(Event {
             at: self.now.into(),
             kind: EventKind::Warning(format!("`{}`: {text}", self.id)),
+        });
+    }
+
+    /// The part cannot go on, and so nor can the run.
+    pub fn fail(&mut self, text: &str) {
+        self.failure.get_or_insert_with(|| text.to_owned());
+    }
+
+    pub fn print(&mut self, line: &str) {
+        let (part, line) = (self.id.to_owned(), line.to_owned());
+        self.events.push(Event {
+            at: self.now.into(),
+            kind: EventKind::ChipOutput { part, line },
         });
     }
 

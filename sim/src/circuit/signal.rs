@@ -94,6 +94,14 @@ impl Level {
             Self::Wave(wave) => Some(now.0 % wave.period.0 < wave.high.0),
         }
     }
+
+    /// A square wave is carried whole, so its edges have to be waited for.
+    pub fn next_edge(self, now: Time) -> Option<Time> {
+        let Self::Wave(Wave { period, high }) = self else {
+            return None;
+        };
+        Some(period * now.ticks(period) + if self.at(now)? { high } else { period })
+    }
 }
 
 /// A level, and the resistance through which it arrives. The least resistance wins a net.

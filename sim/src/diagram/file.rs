@@ -161,15 +161,15 @@ pub fn parse(text: &str) -> Result<File, DiagramIssue> {
 }
 
 /// The whole text. Every `piece` is a slice of it.
-struct Source<'a>(&'a str);
+pub struct Source<'a>(pub &'a str);
 
 impl<'a> Source<'a> {
-    fn span(&self, piece: &str) -> Range<usize> {
+    pub fn span(&self, piece: &str) -> Range<usize> {
         let start = piece.as_ptr().addr() - self.0.as_ptr().addr();
         start..start + piece.len()
     }
 
-    fn read<T: Deserialize<'a>>(&self, piece: &'a str) -> Result<T, DiagramIssue> {
+    pub fn read<T: Deserialize<'a>>(&self, piece: &'a str) -> Result<T, DiagramIssue> {
         serde_json::from_str(piece).map_err(|error| {
             // `to_strict` has left no line break but inside a string, where it is the error.
             let offset = match error.line() {

@@ -2,6 +2,7 @@
 
 mod access_points;
 mod boards;
+mod chip_file;
 mod file;
 mod finish;
 mod lenient;
@@ -18,6 +19,7 @@ use crate::chips::Chip;
 use crate::circuit::{Control, Netlist, Role};
 use crate::interconnect::{Port, PsramSpec};
 use crate::mac::MacAddress;
+use crate::parts::{ChipProgram, CustomPart, CustomParts};
 use crate::radio::wifi::AccessPointSpec;
 use crate::strictness::Strictness;
 
@@ -56,12 +58,19 @@ pub struct PartInfo {
     pub controls: Vec<String>,
     /// Soldered to the board, and not drawn in the diagram.
     pub on_board: bool,
+    /// Whether it runs a program of the user's.
+    pub is_custom_chip: bool,
     /// Its `top`, `left`, `rotate`, `hide` and `attrs` in the diagram, as a JSON object.
     pub drawing: String,
     limits: Vec<Control>,
 }
 
 impl PartInfo {
+    /// Whether it is of the [custom type](CustomParts) with this name.
+    pub fn is_custom(&self, name: &str) -> bool {
+        !self.on_board && self.kind.strip_prefix(CustomPart::PREFIX) == Some(name)
+    }
+
     /// Fails with the reason if a control of this name cannot take the value.
     pub fn check_control(&self, name: &str, value: f64) -> Result<(), String> {
         let control = self.limits.iter().find(|control| control.name == name);
@@ -112,13 +121,28 @@ impl Diagram {
     /// Comments and trailing commas are allowed.
     /// As in Wokwi, an unknown part or pin is only a [warning](Self::warnings).
     pub fn parse(text: &str) -> Result<Self, DiagramIssue> {
+        Self::parse_with(text, &CustomParts::new())
+    }
+
+    /// The same, with a project's own types of part.
+    pub fn parse_with(text: &str, custom: &CustomParts) -> Result<Self, DiagramIssue> {
         let file = file::parse(text)?;
-        wiring::build(&file, Some(settings::find_board(&file)?))
+        wiring::build(&file, Some(settings::find_board(&file)?), custom)
     }
 
     /// All of a diagram but its board, to check the rest of one whose board is refused.
-    pub fn parse_without_board(text: &str) -> Result<Self, DiagramIssue> {
-        wiring::build(&file::parse(text)?, None)
+    pub fn parse_without_board(text: &str, custom: &CustomParts) -> Result<Self, DiagramIssue> {
+        wiring::build(&file::parse(text)?, None, custom)
+    }
+
+    /// The same, with this program in each custom chip of this name. Without one, a chip
+    /// [fails](crate::Board::part_failure) at power-on.
+    pub fn with_program(mut self, name: &str, program: &ChipProgram) -> Self {
+        for info in self.parts.iter().filter(|it| it.is_custom(name)) {
+            let mounted = self.netlist.parts.iter_mut().find(|it| it.id == info.id);
+            mounted.into_iter().for_each(|it| it.part.load(program));
+        }
+        self
     }
 
     /// A DevKitM-1 called `esp`, with nothing on it and a host on both of its consoles.

@@ -9,8 +9,8 @@ use super::settings::Settings;
 use super::spelling::advice;
 use super::{Diagram, DiagramIssue, PartInfo, access_points, signal_name};
 use crate::chips::Chip;
-use crate::circuit::{GROUND, MAX_PADS, Mounted, Netlist, Role, SUPPLY, group};
-use crate::parts::{PartType, types};
+use crate::circuit::{GROUND, MAX_PADS, Mounted, Netlist, Part, Role, SUPPLY, group};
+use crate::parts::{CustomPart, CustomParts, PartType, types};
 
 const SERIAL_MONITOR: &str = "$serialMonitor";
 const BREADBOARD: &str = "wokwi-breadboard";
@@ -30,6 +30,7 @@ pub struct Builder {
 pub fn build(
     file: &File,
     board: Option<(&PartEntry, &BoardType)>,
+    custom: &CustomParts,
 ) -> Result<Diagram, DiagramIssue> {
     let placeholder = PartEntry::default();
     let (entry, board_type) = board.unwrap_or((&placeholder, &BOARDS[0]));
@@ -37,7 +38,7 @@ pub fn build(
         .map_err(|reason| DiagramIssue::new(reason, entry.span.clone()))?;
     let mut builder = Builder::new(board_type.chip, settings);
     for entry in &file.parts {
-        builder.add_part(entry, board.map(|(_, board_type)| board_type))?;
+        builder.add_part(entry, board.map(|(_, board_type)| board_type), custom)?;
     }
     file.wires.iter().for_each(|ends| builder.wire(ends));
     if board.is_some() {
@@ -117,12 +118,18 @@ impl Builder {
         &mut self,
         entry: &PartEntry,
         board: Option<&BoardType>,
+        custom: &CustomParts,
     ) -> Result<(), DiagramIssue> {
         let PartEntry { id, kind, span, .. } = entry;
         if self.by_id.contains_key(id) {
             let help = "this one is left out; give it an id of its own".to_owned();
             self.warn(format!("there is already a part called `{id}`"), span, help);
             return Ok(());
+        }
+        let custom_name = kind.strip_prefix(CustomPart::PREFIX);
+        if let Some(own) = custom_name.and_then(|name| custom.get(name)) {
+            let pins = own.pins();
+            return self.place(entry, own.build(&entry.attributes()), &pins, &pins, false);
         }
         if let Some(part_type) = entry.part_type() {
             return self.mount(entry, &part_type, false);
@@ -149,9 +156,11 @@ impl Builder {
             }
             _ => {
                 let known = types().flat_map(|known| known.names).copied();
-                let help = match kind.starts_with("chip-") {
-                    true => "custom chips are not; its pins are left open".to_owned(),
-                    false => advice(kind, "the simulated parts", known),
+                let help = match custom_name {
+                    Some(name) => format!(
+                        "its pins are left open; a custom chip needs a [[chip]] with `name = \"{name}\"` in wokwi.toml"
+                    ),
+                    None => advice(kind, "the simulated parts", known),
                 };
                 self.warn(
                     format!("`{id}` is a `{kind}`, which is not simulated"),
@@ -170,6 +179,7 @@ impl Builder {
             pins,
             controls: Vec::new(),
             on_board: false,
+            is_custom_chip: false,
             drawing: entry.drawing(),
             limits: Vec::new(),
         });
@@ -183,27 +193,40 @@ impl Builder {
         part_type: &PartType,
         on_board: bool,
     ) -> Result<(), DiagramIssue> {
-        let id = entry.id.clone();
-        self.by_id.insert(id.clone(), self.diagram.parts.len());
-        let part = (part_type.build)(&entry.attributes())
-            .map_err(|reason| DiagramIssue::new(format!("`{id}`: {reason}"), entry.span.clone()))?;
         let mut signals: Vec<_> = part_type.pins.iter().map(|pin| signal_name(pin)).collect();
         signals.dedup();
+        let part = (part_type.build)(&entry.attributes());
+        self.place(entry, part, part_type.pins, &signals, on_board)
+    }
+
+    fn place(
+        &mut self,
+        entry: &PartEntry,
+        part: Result<Box<dyn Part>, String>,
+        pins: &[&str],
+        signals: &[&str],
+        on_board: bool,
+    ) -> Result<(), DiagramIssue> {
+        let id = entry.id.clone();
+        self.by_id.insert(id.clone(), self.diagram.parts.len());
+        let part = part
+            .map_err(|reason| DiagramIssue::new(format!("`{id}`: {reason}"), entry.span.clone()))?;
         let terminals = self.names.len()..self.names.len() + signals.len();
         let terminal = |signal: &str| (signal.to_owned(), Some(self.new_terminal(&id, signal)));
-        let signals = signals.into_iter().map(terminal).collect();
+        let signals = signals.iter().copied().map(terminal).collect();
         self.diagram.signals.push(signals);
         self.diagram.parts.push(PartInfo {
             id: id.clone(),
             kind: entry.kind.clone(),
             role: part.role(),
-            pins: part_type.pins.iter().map(|&pin| pin.to_owned()).collect(),
+            pins: pins.iter().map(|&pin| pin.to_owned()).collect(),
             controls: part
                 .controls()
                 .into_iter()
                 .map(|control| control.name)
                 .collect(),
             on_board,
+            is_custom_chip: part.is_custom_chip(),
             drawing: entry.drawing(),
             limits: part.controls(),
         });

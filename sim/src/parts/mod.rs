@@ -4,6 +4,7 @@
 
 mod attributes;
 mod contact;
+mod custom;
 mod displays;
 mod divider;
 mod inputs;
@@ -17,6 +18,7 @@ mod tests;
 use crate::circuit::Part;
 pub use attributes::Attributes;
 use attributes::Quantity;
+pub use custom::{ChipDescription, ChipProgram, CustomPart, CustomParts};
 pub use displays::dot_font;
 
 pub fn types() -> impl Iterator<Item = &'static PartType> {

@@ -19,6 +19,11 @@ pub struct Breadboard {
 impl Breadboard {
     /// Parts are `id=type` or `id=type,attribute=value`, and wires are `from-to`.
     pub fn new(parts: &str, wires: &str) -> Self {
+        Self::with(parts, wires, |text| Diagram::parse(text).unwrap())
+    }
+
+    /// The same, with the diagram that `read` makes of its text.
+    pub fn with(parts: &str, wires: &str, read: impl FnOnce(&str) -> Diagram) -> Self {
         let part = |text: &str| {
             let mut pairs = text.split(',').map(|pair| pair.split_once('=').unwrap());
             let (id, kind) = pairs.next().unwrap();
@@ -37,7 +42,7 @@ impl Breadboard {
             .map(|wire| wire.split_once('-'))
             .collect();
         let text = json!({ "parts": parts, "connections": wires }).to_string();
-        let diagram = Diagram::parse(&text).unwrap();
+        let diagram = read(&text);
         assert_eq!(diagram.warnings(), []);
         let mut circuit = Circuit::new(diagram.netlist, Random::new(1));
         circuit.set_supply(Time::ZERO, true);

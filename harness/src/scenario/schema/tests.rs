@@ -16,13 +16,14 @@ use crate::scenario::Header;
 const STRANGER: &str = "qqqqqqqq";
 const PROJECT: &str = "wokwi = { version = 1, firmware = 'a.elf' }
 shakedown.server = { command = ['serve', '{port}'], database = 'a.db' }
-shakedown.services.broker = { builtin = 'mqtt' }";
+shakedown.services.broker = { builtin = 'mqtt' }
+chip = [{ name = 'bh1750', binary = 'bh1750.wasm' }]";
 /// The ids that the manual uses.
 const PARTS: &str = "esp=board-esp32-c3-devkitm-1 lcd=board-ili9341-cap-touch \
     ok=wokwi-pushbutton next=wokwi-pushbutton button=wokwi-pushbutton \
     keypad=wokwi-membrane-keypad led=wokwi-led led0=wokwi-led led1=wokwi-led \
     strip=wokwi-led-ring buzzer=wokwi-buzzer servo1=wokwi-servo relay1=wokwi-relay-module \
-    imu=wokwi-mpu6050 home=wokwi-wifi-ap r1=wokwi-resistor";
+    imu=wokwi-mpu6050 home=wokwi-wifi-ap r1=wokwi-resistor light=chip-bh1750";
 
 type Names = BTreeSet<String>;
 
@@ -114,6 +115,11 @@ impl Example {
         write("test.yaml", &format!("{value:#}").replace(": null", ": "));
         write("wokwi.toml", PROJECT);
         write("app.bin", "");
+        let lux = json!({ "id": "lux", "min": 0, "max": 2000 });
+        write(
+            "bh1750.json",
+            &json!({ "pins": [], "controls": [lux] }).to_string(),
+        );
         if self.is_project {
             let tables = value.as_object().unwrap().iter();
             let lines = tables.map(|(name, table)| format!("{name} = {}\n", to_toml(table)));

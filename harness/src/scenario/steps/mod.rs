@@ -1,6 +1,7 @@
 //! The types of step. Each is one record: its schema, its parser and its properties.
 
 mod air;
+mod chips;
 mod command;
 mod console;
 mod context;
@@ -85,6 +86,7 @@ pub const TYPES: &[StepType] = &[
     input::EXPECT_RESPONSIVE,
     // Of several in one step, Wokwi runs the one that comes first here.
     input::DELAY,
+    chips::EXPECT_CHIP_OUTPUT,
     outputs::EXPECT_PIN,
     input::SET_CONTROL,
     console::WAIT_SERIAL,
@@ -95,9 +97,6 @@ pub const TYPES: &[StepType] = &[
     touch::TOUCH_RELEASE,
     touch::TOUCH_MOVE,
 ];
-
-/// Steps that exist, and what the simulator lacks for them.
-pub const REFUSED: [(&str, &str); 1] = [("expect-chip-output", "custom chips are")];
 
 /// What a step does with its board, given the values that earlier steps have saved.
 pub type Action = Box<dyn Fn(&mut Board, &mut Saved) -> testbed::Result + Send + Sync>;

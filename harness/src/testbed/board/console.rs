@@ -1,9 +1,7 @@
 //! The serial console.
 
-use std::time::Duration;
-
 use super::{Board, require_a_start};
-use crate::devices::Monitor;
+use crate::devices::{Console, Monitor};
 use crate::diagnostics::{Outcome, Problem, Stop, without_color_codes};
 use crate::input::limits;
 use crate::screen::text::words;
@@ -54,7 +52,13 @@ impl Operation<'_> {
         let (mut searched, mut groups) = (None, Groups::default());
         let waited = self.wait(Poll::Console(Monitor::PAUSE), |operation| {
             let (now, monitor) = (operation.now(), operation.monitor());
-            match search(monitor, pattern, matches_anywhere, &mut searched, now) {
+            let output = Output {
+                console: &monitor.console,
+                start: monitor.matched,
+                line_start: monitor.line_start,
+                has_paused: monitor.has_paused(now),
+            };
+            match output.search(pattern, matches_anywhere, &mut searched) {
                 Some(found) => (groups, monitor.matched) = found,
                 None => return missing.clone().unmet(),
             }
@@ -80,38 +84,48 @@ fn near_miss(operation: &Operation, pattern: &Pattern) -> &'static str {
     }
 }
 
-/// `searched` says how far earlier calls have looked.
-fn search(
-    monitor: &Monitor,
-    pattern: &Pattern,
-    matches_anywhere: bool,
-    searched: &mut Option<usize>,
-    now: Duration,
-) -> Option<(Groups, usize)> {
-    let (console, start) = (&monitor.console, monitor.matched);
-    // `1` and `1$` must not match while `12` is on its way.
-    let paused = monitor.has_paused(now);
-    match &pattern.0 {
-        Needle::Text(text) => {
-            let searched = searched.replace(console.end()).unwrap_or(0);
-            let end = match matches_anywhere {
-                true => console.find(text.as_bytes(), start, searched),
-                false => console.find_whole(text, start, searched, paused),
-            };
-            Some((Groups::default(), end?))
-        }
-        Needle::Regex(regex) => {
-            let end = match paused {
-                true => console.end(),
-                false => monitor.line_start,
-            };
-            let before = *searched;
-            *searched = before.max(Some(end));
-            if end <= start || before == Some(end) {
-                return None;
+/// Output in which a wait looks.
+pub(super) struct Output<'a> {
+    pub console: &'a Console,
+    /// The end of the last match.
+    pub start: usize,
+    /// Where its unfinished line begins.
+    pub line_start: usize,
+    /// Until then, `1` and `1$` must not match, since `12` may be on its way.
+    pub has_paused: bool,
+}
+
+impl Output<'_> {
+    /// Returns the groups and the end of the match. `searched` says how far earlier calls have looked.
+    pub fn search(
+        &self,
+        pattern: &Pattern,
+        matches_anywhere: bool,
+        searched: &mut Option<usize>,
+    ) -> Option<(Groups, usize)> {
+        let (console, start, paused) = (self.console, self.start, self.has_paused);
+        match &pattern.0 {
+            Needle::Text(text) => {
+                let searched = searched.replace(console.end()).unwrap_or(0);
+                let end = match matches_anywhere {
+                    true => console.find(text.as_bytes(), start, searched),
+                    false => console.find_whole(text, start, searched, paused),
+                };
+                Some((Groups::default(), end?))
             }
-            let (found, end) = console.find_regex(regex, start..end, before.unwrap_or(0))?;
-            Some((Groups::new(regex, &found), end))
+            Needle::Regex(regex) => {
+                let end = match paused {
+                    true => console.end(),
+                    false => self.line_start,
+                };
+                let before = *searched;
+                *searched = before.max(Some(end));
+                if end <= start || before == Some(end) {
+                    return None;
+                }
+                let (found, end) = console.find_regex(regex, start..end, before.unwrap_or(0))?;
+                Some((Groups::new(regex, &found), end))
+            }
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The inputs and checks of one board.
 
 mod air;
+mod chips;
 mod command;
 mod console;
 mod faults;
@@ -14,9 +15,11 @@ mod sound;
 mod text;
 mod touch;
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 pub use air::{NO_ACCESS_POINTS_ON_UNITS, check_signal, check_wifi_password, choose_access_point};
+pub use chips::NO_CHIPS_ON_UNITS;
 pub use faults::{
     ERROR_STATUSES, NO_FAULTS_ON_UNITS, NO_FLASH_CUTS_ON_UNITS, NO_WIFI_ON_UNITS, POWER_CYCLE,
     SHARES, check_bounce, check_on_i2c, check_services, check_supply,
@@ -64,8 +67,12 @@ impl<'t> Board<'t> {
     /// The same board, whose methods use this display, keypad or buzzer. It is needed only where
     /// the diagram has several.
     pub fn part<'a>(&'a mut self, id: &'a str) -> Board<'a> {
+        self.maybe_part(Some(id))
+    }
+
+    pub(crate) fn maybe_part<'a>(&'a mut self, id: Option<&'a str>) -> Board<'a> {
         let mut operation = self.operation.reborrow();
-        operation.part = Some(id);
+        operation.part = id;
         Board::new(operation)
     }
 
@@ -76,12 +83,20 @@ impl<'t> Board<'t> {
             operation.wait(POLL, |operation| {
                 let monitor = operation.monitor();
                 let unclaimed = (monitor.matched, monitor.tones.clone());
+                let on_ports = monitor
+                    .ports
+                    .iter()
+                    .map(|(id, it)| (id.clone(), it.matched));
+                let on_ports = BTreeMap::from_iter(on_ports);
                 let began = operation.now();
                 let outcome = checks(&mut Board::new(operation.once()));
                 // The next try must find the console's text and the tones that this one has matched.
                 if outcome.is_err() && operation.now() == began {
                     let monitor = operation.monitor();
                     (monitor.matched, monitor.tones) = unclaimed;
+                    for (id, port) in &mut monitor.ports {
+                        port.matched = on_ports.get(id).copied().unwrap_or(0);
+                    }
                 }
                 Ok(outcome?)
             })

@@ -166,6 +166,7 @@ impl Trace {
                     Entry::Console(text) => What::Console {
                         text: printable(text.as_bytes()),
                     },
+                    Entry::Part(text) => What::Part { text: text.clone() },
                     Entry::Reset(text) => What::Reset { text: text.clone() },
                     Entry::Warning(text) => What::Warning { text: text.clone() },
                     _ => continue,

@@ -81,6 +81,10 @@ pub enum What {
     Console {
         text: String,
     },
+    /// What a part has printed.
+    Part {
+        text: String,
+    },
     Reset {
         text: String,
     },
@@ -124,7 +128,7 @@ impl What {
     /// Zero for what is never dropped.
     fn text_bytes(&self) -> usize {
         let bytes = match self {
-            Self::Console { text } | Self::Log { text } => text.len(),
+            Self::Console { text } | Self::Part { text } | Self::Log { text } => text.len(),
             Self::Request { request, reply, .. } => {
                 let both = request.iter().chain(reply);
                 both.map(|it| it.head.len() + it.body.len()).sum()
@@ -150,7 +154,10 @@ impl Timeline {
         let hide = |text: &mut String| secrets.hide(text);
         for record in &mut self.records {
             match &mut record.what {
-                What::Console { text } | What::Warning { text } | What::Log { text } => hide(text),
+                What::Console { text }
+                | What::Part { text }
+                | What::Warning { text }
+                | What::Log { text } => hide(text),
                 What::Request {
                     path,
                     request,

@@ -23,7 +23,7 @@ use crate::devices::{Simulator, Symbols};
 use crate::diagnostics::{Diagnostic, Exit, Findings, Named, Outcome, absolute, shown};
 use crate::host::files::Outputs;
 use crate::host::{Cancel, terminal};
-use crate::project::{Allowed, Diagrams, FlashSettings, Project, check_chip};
+use crate::project::{Allowed, Diagrams, FlashSettings, Images, Project, check_chip};
 use crate::testbed::Backend;
 use crate::tools::shared::{Suite, folder_of_project};
 
@@ -141,7 +141,8 @@ impl Options {
                 .map_or_else(Diagram::bare, Diagram::bare_for));
         };
         let mut findings = Findings::default();
-        let diagram = Diagrams::default().load(file, &mut findings)?;
+        let parts = project.map_or(&[][..], |project| &project.parts);
+        let diagram = Diagrams::default().load(file, parts, &mut findings)?;
         terminal::diagnostics(&findings.take());
         if let Some(chip) = self.chip.filter(|&chip| chip != diagram.chip()) {
             let (file, own) = (shown(&file.path), diagram.chip());
@@ -150,6 +151,8 @@ impl Options {
             ))
             .into());
         }
-        Ok((*diagram).clone())
+        let mut images = Images::default();
+        project.map_or(Ok(()), |it| images.load_programs(&it.parts_in(&diagram)))?;
+        Ok(images.programmed(&diagram))
     }
 }

@@ -143,8 +143,10 @@ impl Stream {
         }
         let monitor = &mut self.rig.monitors[0];
         for (_, entry) in monitor.log.drain(..) {
-            if let Entry::Warning(text) = entry {
-                terminal::remark(&format!("warning: {text}"));
+            match entry {
+                Entry::Warning(text) => terminal::remark(&format!("warning: {text}")),
+                Entry::Part(text) => terminal::remark(&self.rig.secrets.hidden(&text)),
+                _ => {}
             }
         }
         let find =

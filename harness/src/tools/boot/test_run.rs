@@ -216,6 +216,7 @@ impl<'a> TestBoot<'a> {
                     }
                     line + "\n"
                 }
+                Entry::Part(line) => line + "\n",
                 Entry::Warning(text) => format!("warning: {text}\n"),
                 _ => continue,
             };

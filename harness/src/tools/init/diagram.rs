@@ -31,7 +31,8 @@ pub fn observe(
         false => Ok(Sighting::default()),
     };
     if project.diagram.path.exists() {
-        let diagram = Diagrams::default().load(&project.diagram, &mut Findings::default())?;
+        let diagram =
+            Diagrams::default().load(&project.diagram, &project.parts, &mut Findings::default())?;
         return Ok((None, watch(&diagram)?));
     }
     let texts = match diagram_for(chip, &project.folder) {

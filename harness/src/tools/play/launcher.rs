@@ -63,6 +63,7 @@ impl Reporter for Prologue {
                 self.lines.push((board, *time, text.to_owned()));
                 Entry::Console(text.to_owned())
             }
+            ScenarioEvent::Part { text } => Entry::Part(text.to_owned()),
             ScenarioEvent::Request { text } => Entry::Request(text.to_owned()),
             ScenarioEvent::Reset { text } => Entry::Reset(text.to_owned()),
             ScenarioEvent::Warning { text } => Entry::Warning(text.to_owned()),
@@ -134,7 +135,7 @@ impl Launcher<'_> {
         take_over: impl FnOnce(LiveSession) -> Outcome,
     ) -> Outcome {
         let scenario = &self.opening.scenario;
-        let testbed = (self.setup).start_with(
+        let mut testbed = (self.setup).start_with(
             self.setup.launch(scenario.topology())?,
             scenario.topology(),
             |world| {
@@ -145,11 +146,14 @@ impl Launcher<'_> {
         )?;
 
         view.clear();
+        let layout_of =
+            |(index, board)| show::layout(board, testbed.rig.simulated(index).as_deref());
+        let boards = Vec::from_iter(scenario.boards.iter().enumerate().map(layout_of));
         let layout = json!({
             "project": files::name(&self.setup.project.folder),
             "folder": shown(&self.opening.folder),
             "scenario": (self.opening.count() > 0).then_some(&scenario.name),
-            "boards": scenario.boards.iter().map(show::layout).collect::<Vec<_>>(),
+            "boards": boards,
             "hasDatabase": testbed.services.iter().any(|it| it.config.database.is_some()),
         });
         view.set("layout", "", layout);

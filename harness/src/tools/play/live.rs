@@ -150,6 +150,11 @@ impl LiveSession<'_> {
                     );
                     break;
                 }
+                Err(Stop::Failed(problem)) if self.testbed.rig.check_parts().is_err() => {
+                    self.pace.is_paused = true;
+                    self.alarm("crash", None, &problem.message, &problem.render(false));
+                    break;
+                }
                 Err(stop) => return Err(stop),
             }
         }

@@ -21,7 +21,7 @@ const SHOWN_ROWS: usize = 200;
 const MAX_CELL_CHARS: usize = 300;
 
 /// The parts, each with what the diagram's file says of its place and its looks.
-pub fn layout(board: &BoardConfig) -> Value {
+pub fn layout(board: &BoardConfig, running: Option<&shakedown_sim::Board>) -> Value {
     let diagram = &board.hardware.diagram;
     let part = |part: &PartInfo| {
         let mut role = json!({ "is": part.role.name() });
@@ -34,7 +34,11 @@ pub fn layout(board: &BoardConfig) -> Value {
             _ => {}
         }
         let control = |name: &String| {
-            let (range, usual) = (part.control_range(name)?, part.control_default(name)?);
+            let usual = running.and_then(|it| it.control_default(&part.id, name));
+            let (range, usual) = (
+                part.control_range(name)?,
+                usual.or(part.control_default(name))?,
+            );
             Some(json!({ "name": name, "min": range.start(), "max": range.end(), "usual": usual }))
         };
         json!({

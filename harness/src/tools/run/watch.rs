@@ -68,6 +68,7 @@ pub fn watch(
             watcher.images = targets
                 .chain([images(&project.firmware, &project.elf)])
                 .flatten()
+                .chain(project.parts.iter().map(|it| absolute(&it.program.path)))
                 .collect();
             watcher.add_linked(&discover(&project, &location.paths).unwrap_or_default());
             watcher.builds_images = builds

@@ -59,7 +59,9 @@ impl Preview {
             firmware: project.firmware.clone(),
             elf: project.elf.clone(),
             diagram: Arc::new(diagram.clone()),
+            parts: project.parts_in(diagram),
         })];
+        images.load_programs(&boards[0].hardware.parts)?;
         images.check_chip(&boards[0].hardware)?;
         let setup = Setup::new(project, &images, Simulator::with_seed(seed), cancel);
         let topology = Topology::of(&boards);

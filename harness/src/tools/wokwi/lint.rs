@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::diagnostics::{Exit, Findings, Named, Outcome, counted};
 use crate::host::terminal;
-use crate::project::{self, Diagrams};
+use crate::project::{self, Diagrams, Project};
 
 pub struct LintOptions {
     pub path: PathBuf,
@@ -18,7 +18,9 @@ pub fn lint(options: &LintOptions) -> Outcome<u8> {
         path.push(project::DIAGRAM);
     }
     let mut findings = Findings::default();
-    let diagram = Diagrams::surveying().load(&Named::unplaced(path), &mut findings);
+    let project = Project::load(&path.with_file_name(""), &mut Findings::default());
+    let parts = project.map(|it| it.parts).unwrap_or_default();
+    let diagram = Diagrams::surveying().load(&Named::unplaced(path), &parts, &mut findings);
     findings.keep(diagram);
     let errors = findings.errors();
     let mut issues = findings.take();

@@ -16,7 +16,7 @@ use rules::{Ending, WokwiRules};
 use crate::devices::Simulator;
 use crate::diagnostics::{Diagnostic, Exit, Findings, Named, Outcome, Problem, Stop, shown};
 use crate::host::{Cancel, terminal};
-use crate::project::{self, Diagrams, Hardware, Images, Project};
+use crate::project::{self, Diagrams, Hardware, Images, OwnPart, Project};
 use crate::runner::{Outbox, Session, Silent};
 use crate::scenario::{Header, Scenario};
 use crate::testbed::{BoardConfig, Setup, Topology};
@@ -130,7 +130,8 @@ fn open(options: &Options) -> Outcome<Suite> {
     }
     project.by_wokwis_rules = true;
     project.fail_on.clear();
-    for file in project.chip_files.iter().filter(|file| !file.path.exists()) {
+    let files = project.parts.iter().flat_map(OwnPart::files);
+    for file in files.filter(|file| !file.path.exists()) {
         findings.add(file.blame(Diagnostic::new(format!(
             "there is no {}",
             shown(&file.path)

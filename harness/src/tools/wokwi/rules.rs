@@ -157,10 +157,17 @@ impl<'a> WokwiRules<'a> {
         Ok(())
     }
 
-    fn pass_on_warnings(&self, testbed: &mut Testbed) {
+    fn pass_on_remarks(&mut self, testbed: &mut Testbed) {
         for (.., entry) in testbed.log.drain(..) {
-            if let (Entry::Warning(text), false) = (entry, self.options.quiet) {
-                terminal::remark(&format!("warning: {text}"));
+            match entry {
+                Entry::Warning(text) if !self.options.quiet => {
+                    terminal::remark(&format!("warning: {text}"));
+                }
+                Entry::Part(text) => {
+                    self.transcript.end_line();
+                    terminal::say(&self.transcript.hidden(&text));
+                }
+                _ => {}
             }
         }
     }
@@ -184,7 +191,7 @@ impl RunPolicy for WokwiRules<'_> {
         let due = [timeout, self.screenshot.as_ref().map(|shot| shot.at)];
         let deadline = (due.into_iter().flatten()).fold(deadline.min(now + SLICE), Duration::min);
         let crashes = testbed.run_boards(deadline, watch);
-        self.pass_on_warnings(testbed);
+        self.pass_on_remarks(testbed);
         if let Some(shot) = self.screenshot.take_if(|shot| shot.at <= testbed.rig.now()) {
             let picture = testbed.rig.device(0).screen(&shot.part)?;
             files::write(&shot.file, &picture.to_png())?;

@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
+use crate::custom::with_chip;
 use crate::support::{BAD_INPUT, FAILED, PASSED, Project, TALLY_READY};
 
 /// After this, the counter shows 1, has beeped and has its LED lit, and the server has a user.
 const OPENING: &str = "- press: button\n- http: { path: /users, json: { name: ada } }\n";
 
 /// A step, and the start of the message with which it fails as it runs.
-const FAILING: [(&str, &str); 35] = [
+const FAILING: [(&str, &str); 36] = [
     (
         "wait-text: 'Count: 2'",
         "timed out after 50ms: the screen does not show",
@@ -61,6 +62,10 @@ const FAILING: [(&str, &str); 35] = [
     ("ws-send: hello", "no WebSocket"),
     ("wait-ws: hello", "no WebSocket"),
     ("ws-close:", "no WebSocket"),
+    (
+        "expect-chip-output: ello",
+        "timed out after 50ms: `mine` did not print",
+    ),
     ("expect-no-serial: Count", "the console printed"),
     (
         "expect-reset: any",
@@ -152,7 +157,9 @@ const REFUSED: [(&str, &str); 22] = [
 fn project() -> Project {
     let project = Project::tally().with_server();
     let project = project.configured("[shakedown.services.broker]\nbuiltin = 'mqtt'");
+    let project = with_chip(project, "");
     let more = r#""parts": [{ "type": "wokwi-relay-module", "id": "relay" },
+        { "type": "chip-mine", "id": "mine" },
         { "type": "wokwi-membrane-keypad", "id": "keypad" },"#;
     project.replace("diagram.json", r#""parts": ["#, more);
     project.write(
@@ -199,7 +206,7 @@ fn each_case_fails_for_its_own_reason() {
     project.scenario("00", &format!("{TALLY_READY}{OPENING}"));
     for (number, (case, _)) in (1..).zip(FAILING) {
         let waits = command(case).starts_with("wait-")
-            || ["expect-reset", "expect-responsive"].contains(&command(case));
+            || ["expect-reset", "expect-chip-output", "expect-responsive"].contains(&command(case));
         let timeout = if waits { "\n  timeout: 50ms" } else { "" };
         project.scenario(
             &format!("{number:02}"),

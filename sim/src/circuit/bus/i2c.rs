@@ -17,6 +17,9 @@ pub trait I2cDevice {
     fn read(&mut self, _pins: &mut Pins) -> u8 {
         u8::MAX
     }
+
+    /// A stop has ended any transfer on the bus.
+    fn stop(&mut self, _pins: &mut Pins) {}
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -67,7 +70,10 @@ impl I2cTarget {
         match (std::mem::replace(&mut self.lines, lines), lines) {
             _ if pins.faults.i2c.is_some() => (self.phase, self.holds_sda) = (Phase::Idle, false),
             ([true, true], [true, false]) => (self.phase, self.clocks) = (Phase::Address, 0),
-            ([true, false], [true, true]) => self.phase = Phase::Idle,
+            ([true, false], [true, true]) => {
+                self.phase = Phase::Idle;
+                device.stop(pins);
+            }
             _ if self.phase == Phase::Idle => {}
             ([false, _], [true, data]) => self.clock_rose(data),
             ([true, _], [false, _]) => self.clock_fell(device, pins),

@@ -4,3 +4,4 @@ pub mod four_wire;
 pub mod i2c;
 pub mod one_wire;
 pub mod spi;
+pub mod uart;

@@ -25,6 +25,10 @@ pub trait Part: dyn_clone::DynClone + Send + Sync {
         self.dots().map_or(Role::Other, |dots| dots.role())
     }
 
+    fn is_custom_chip(&self) -> bool {
+        false
+    }
+
     /// The resistors and switches inside it.
     fn branches(&self) -> Vec<Branch> {
         Vec::new()
@@ -38,6 +42,12 @@ pub trait Part: dyn_clone::DynClone + Send + Sync {
 
     /// Before anything else, a clock is told the date, since 1970.
     fn set_date(&mut self, _date: std::time::Duration) {}
+
+    /// Before that, a part may be given what a file holds, such as its program.
+    fn load(&mut self, _contents: &dyn std::any::Any) {}
+
+    /// The board's power has come or gone. Only a part that ignores its supply pins needs this.
+    fn set_supply(&mut self, _on: bool, _pins: &mut Pins) {}
 
     /// A pin has changed, or [`Part::next_event`] has come.
     fn update(&mut self, _pins: &mut Pins) {}

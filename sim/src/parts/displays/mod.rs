@@ -11,6 +11,7 @@ mod tm1637;
 
 use super::PartType;
 pub use lcd::{dot_font, on_i2c};
+pub use mounting::Mounting;
 
 pub const TYPES: &[PartType] = &[
     lcd::LARGE,

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::circuit::{Level, Part, Pins};
+use crate::circuit::{Part, Pins};
 use crate::parts::{Attributes, PartType};
 use crate::time::Time;
 
@@ -102,22 +102,6 @@ impl Analyzer {
     }
 }
 
-/// A square wave is carried whole, so its edges have to be waited for.
-fn next_edge(level: Level, now: Time) -> Option<Time> {
-    let Level::Wave(wave) = level else {
-        return None;
-    };
-    let start = wave.period * now.ticks(wave.period);
-    Some(
-        start
-            + if level.at(now)? {
-                wave.high
-            } else {
-                wave.period
-            },
-    )
-}
-
 fn nanos(time: Time) -> u128 {
     std::time::Duration::from(time).as_nanos()
 }
@@ -127,7 +111,7 @@ impl Part for Analyzer {
         let now = pins.now;
         let bit = |channel: usize| u8::from(pins.is_high(channel)) << channel;
         self.see(now, (0..CHANNELS).map(bit).sum());
-        let edges = (0..CHANNELS).filter_map(|channel| next_edge(pins.level(channel), now));
+        let edges = (0..CHANNELS).filter_map(|channel| pins.level(channel).next_edge(now));
         self.next_edge = edges
             .min()
             .filter(|_| !self.is_full())
