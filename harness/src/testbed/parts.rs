@@ -19,7 +19,7 @@ pub const DISPLAY: PartKind = PartKind("display", |it| {
 pub const LED: PartKind = PartKind("LED", |it| {
     matches!(it.role, Role::Led | Role::Lights { .. })
 });
-pub const ACTUATOR: PartKind = PartKind("servo or relay", |it| {
+pub const ACTUATOR: PartKind = PartKind("motor or relay", |it| {
     matches!(it.role, Role::Actuator { .. })
 });
 pub const BUZZER: PartKind = PartKind("buzzer", |it| matches!(it.role, Role::Buzzer));

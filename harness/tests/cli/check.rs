@@ -10,7 +10,7 @@ fn all_that_a_project_for_another_chip_lacks_is_named_at_once() {
     project.write("wokwi.toml", toml);
     let diagram = r#"{ "parts": [
   { "type": "board-esp32-s2-devkitm-1", "id": "esp" },
-  { "type": "wokwi-stepper-motor", "id": "motor" },
+  { "type": "wokwi-biaxial-stepper", "id": "motor" },
   { "type": "wokwi-led", "id": "led" }],
 "connections": [["esp:D5", "led:A"], ["esp:D4", "motor:A+"],
   ["esp:GND.1", "led:K"]] }"#;

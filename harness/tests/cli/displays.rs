@@ -71,6 +71,79 @@ fn an_ssd1306_shows_the_same_over_i2c_and_over_spi() {
 }
 
 #[test]
+fn an_sh1106_fills_its_glass_for_its_own_driver_and_not_for_the_ssd1306s() {
+    let steps = format!("- expect-text: Hello, SH1106!\n{}", looks_like("sh1106"));
+    let on_i2c = with(json!({ "type": "board-sh1106" }), &[POWER, I2C]);
+    on_i2c.run(&drawn("sh1106", &steps)).exits(PASSED);
+    let wires = [POWER, "CLK=3 MOSI=4 CS=5 DC=6"];
+    let on_spi = with(json!({ "type": "board-sh1106-spi" }), &wires);
+    on_spi.run(&drawn("sh1106-spi", &steps)).exits(PASSED);
+    let ran = on_i2c.run(&drawn("oled", "- expect-text: Hello, OLED!"));
+    ran.exits(FAILED).says("Hello, OLED!");
+}
+
+#[test]
+fn an_epaper_shows_a_page_when_its_refresh_ends_and_keeps_it_without_power() {
+    let wires = [POWER, "CLK=3 DIN=4 CS=5 DC=6 RST=7 BUSY=10"];
+    let steps = format!(
+        "- wait-serial: refreshing\n\
+         - delay: 2900ms\n\
+         - expect-color: {{ x: 0, y: 0, width: 296, height: 128, color: white }}\n\
+         - {{ wait-text: Ink stays, timeout: 200ms }}\n\
+         - {{ wait-serial: drawn, timeout: 1s }}\n\
+         - power: cycle\n\
+         - delay: 100ms\n\
+         - expect-text: [Ink stays, without power]\n{}",
+        looks_like("epaper")
+    );
+    let project = with(json!({ "type": "board-epaper-2in9" }), &wires);
+    project.run(&(asking_for("epaper") + &steps)).exits(PASSED);
+    let deaf = with(
+        json!({ "type": "board-epaper-2in9" }),
+        &[POWER, "CLK=3 DIN=4 CS=5 DC=6 RST=7 GND=10"],
+    );
+    let ran = deaf.run(&drawn("epaper", "- expect-text: Ink stays"));
+    ran.exits(FAILED).says("while `BUSY` is high");
+}
+
+#[test]
+fn a_gc9a01_is_round() {
+    let steps = format!(
+        "- expect-text: Red is top left\n\
+         - expect-color: {{ x: 40, y: 100, width: 40, height: 20, color: red }}\n\
+         - expect-color: {{ x: 0, y: 0, width: 35, height: 35, color: black }}\n{}",
+        looks_like("gc9a01")
+    );
+    let wires = [POWER, "SCL=3 SDA=4 CS=5 DC=6"];
+    let project = with(json!({ "type": "board-gc9a01" }), &wires);
+    project.run(&drawn("gc9a01", &steps)).exits(PASSED);
+}
+
+#[test]
+fn an_xpt2046_on_the_displays_bus_reads_a_touch_as_its_edges_are_calibrated() {
+    let wires = [POWER, ILI9341, "T_DO=2 T_CLK=3 T_DIN=4 T_CS=7 T_IRQ=10"];
+    let mirrored = json!({ "touchRight": "3800", "touchLeft": "240" });
+    for (attrs, [first, second]) in [
+        (json!({}), ["247 3695", "3793 205"]),
+        (mirrored, ["3793 3695", "247 205"]),
+    ] {
+        let steps = format!(
+            "- wait-serial: 'touch: ready'\n\
+             - expect-text: Red is top left\n\
+             - touch: {{ part-id: it, x: 0, y: 0 }}\n\
+             - {{ wait-serial: at {first}, timeout: 10ms }}\n\
+             - {{ wait-serial: lifted, timeout: 55ms }}\n\
+             - expect-pin: {{ part-id: it, pin: T_IRQ, value: 1 }}\n\
+             - touch-press: {{ part-id: it, x: 239, y: 319 }}\n\
+             - wait-serial: at {second}\n"
+        );
+        let panel = json!({ "type": "board-ili9341-xpt2046", "attrs": attrs });
+        let ran = with(panel, &wires).run(&(asking_for("xpt2046") + &steps));
+        ran.exits(PASSED);
+    }
+}
+
+#[test]
 fn an_ssd1306_at_another_address_or_on_swapped_wires_does_not_answer() {
     let elsewhere = json!({ "type": "board-ssd1306", "attrs": { "i2cAddress": "0x3d" } });
     let swapped = with(json!({ "type": "board-ssd1306" }), &[POWER, "SDA=1 SCL=0"]);

@@ -25,8 +25,8 @@ pub fn desk(parts: &str, wires: &str) -> Project {
     let parts: Vec<_> = parts.split_whitespace().map(part).chain([board]).collect();
     let wires = wires
         .split_whitespace()
-        .map(|wire| wire.split('-').map(end).collect());
-    let diagram = json!({ "parts": parts, "connections": wires.collect::<Vec<Vec<_>>>() });
+        .map(|wire| <[_; 2]>::from(wire.rsplit_once('-').unwrap()).map(end));
+    let diagram = json!({ "parts": parts, "connections": wires.collect::<Vec<_>>() });
     let project = Project::bare("parts");
     project.write("diagram.json", diagram.to_string());
     project
@@ -242,6 +242,54 @@ fn neopixels_take_their_colours_from_rmt_and_from_spi() {
         - take-screenshot: { part-id: ring, save-to: ring.png }";
     passes(&project, 'n', steps);
     assert!(project.path("scenarios/ring.png").exists());
+}
+
+#[test]
+fn a_reader_names_each_card_once_a_visit_and_cards_keep_their_data() {
+    let wires = "r:3.3V-3V3.1 r:GND-GND.1 r:SCK-0 r:MOSI-1 r:MISO-2 r:SDA-3";
+    let project = desk("r=board-mfrc522,uid=DE:AD:BE:EF", wires);
+    let visit = |card: u8, line: &str| {
+        let chosen = set("r", "card", card.into());
+        let [away, present] = [0.0, 1.0].map(|value| set("r", "tagPresent", value));
+        format!(
+            "{chosen}{present}- wait-serial: 'card: {line}'\n\
+             - delay: 200ms\n- expect-no-serial: visit 3\n{away}"
+        )
+    };
+    let steps = [
+        "- wait-serial: version 0x92\n".to_owned(),
+        visit(0, "[de, ad, be, ef], visit 1"),
+        visit(4, "[04, 11, 22, 33, 44, 55, 66], visit 1"),
+        visit(4, "[04, 11, 22, 33, 44, 55, 66], visit 2"),
+        visit(5, "[c0, ff, ee, 99], visit 1"),
+        "- power: cycle\n".to_owned() + &choose('r'),
+        visit(0, "[de, ad, be, ef], visit 2"),
+    ];
+    passes(&project, 'r', &steps.concat());
+    let ran = desk("r=board-mfrc522,uid=DE:AD:+1:EF", wires).shakedown("check");
+    ran.exits(BAD_INPUT).says("`uid` is 4 or 7 bytes");
+}
+
+#[test]
+fn steppers_turn_by_their_coils_and_behind_a_driver() {
+    let project = desk(
+        "bare=stepper-motor geared=stepper-motor,gearRatio=2:1 d=a4988",
+        "bare:B--0 bare:B+-1 bare:A+-2 bare:A--3 \
+         d:VDD-3V3.1 d:GND.1-GND.1 d:STEP-4 d:DIR-5 d:MS1-3V3.1 d:RESET-d:SLEEP \
+         geared:B--d:1B geared:B+-d:1A geared:A+-d:2A geared:A--d:2B",
+    );
+    let steps = "
+        - write-serial: [100]
+        - delay: 200ms
+        - expect-state: { part: bare, steps: 100, angle: 180, within: 0 }
+        - expect-state: { part: geared, steps: 50, angle: 45, within: 0 }
+        - write-serial: [128]
+        - delay: 200ms
+        - expect-state: { part: bare, steps: -28, within: 0 }
+        - expect-state: { part: geared, angle: -12.6 }";
+    passes(&project, 's', steps);
+    let ran = project.run(&(choose('s') + "- expect-state: { part: bare, steps: 1 }"));
+    ran.exits(FAILED).says("`steps` of `bare` is 0, not 1");
 }
 
 #[test]

@@ -133,7 +133,8 @@ export class BoardContext {
    */
   #drawing(part, key) {
     const { is, count } = part.role;
-    if (part.drawn.hide === true || (part.onBoard && is !== "other")) return undefined;
+    const isOnChip = part.onBoard && is !== "other" && is !== "display";
+    if (part.drawn.hide === true || isOnChip) return undefined;
     if (is === "board") return this.#chip(part);
     // An encoder and a joystick are buttons too, among other things.
     if (is === "button" && part.controls.length === 1) return pushButton(this, part, key);

@@ -18,6 +18,7 @@ const UNITS = new Map([
   ["accel", "g"],
   ["rotation", "°/s"],
 ]);
+const CARDS = ["Blue card", "Green card", "Yellow card", "Red card", "NFC tag", "Key fob"];
 
 /** @param {Part} part Such as `dht22`. */
 export function typeName(part) {
@@ -76,7 +77,15 @@ function row(context, part, control, key) {
     const turns = [action("↺", "anticlockwise", -1), action("↻", "clockwise", 1)];
     return el("div", { class: "actions" }, turns);
   }
-  if (name === "value" || name.startsWith("switch-")) {
+  if (name === "card" && typeName(part) === "mfrc522") {
+    const options = CARDS.map((text, value) => el("option", { value }, text));
+    const onchange = () => set(list.selectedIndex);
+    /** @type {HTMLSelectElement} */
+    const list = el("select", { "aria-label": label, onchange }, options);
+    context.follow(part, name, (value) => (list.selectedIndex = value));
+    return el("div", { class: "actions" }, list);
+  }
+  if (name === "value" || name === "tagPresent" || name.startsWith("switch-")) {
     /** @param {{ target: HTMLInputElement }} event */
     const onchange = ({ target }) => set(Number(target.checked));
     const box = el("input", { type: "checkbox", role: "switch", "aria-label": label, onchange });

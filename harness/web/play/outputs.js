@@ -68,17 +68,17 @@ export function buzzer(context, part) {
 }
 
 /**
- * A servo, or a relay.
+ * A servo, a stepper motor or a relay.
  * @param {BoardContext} context
  * @param {Part} part
  */
 export function actuator(context, part) {
-  const isServo = part.type.endsWith("servo");
+  const motor = ["servo", "stepper"].find((kind) => part.type.includes(kind));
   const state = el("span", { class: "state" }, "0");
-  const body = expectable(context, part, isServo ? "servo" : "relay", (value, element) => {
+  const body = expectable(context, part, motor ?? "relay", (value, element) => {
     element.style.setProperty("--value", String(value));
     element.classList.toggle("lit", value > 0);
-    return (state.textContent = isServo ? `${value}°` : value ? "on" : "off");
+    return (state.textContent = motor ? `${value}°` : value ? "on" : "off");
   });
   return { body, caption: [attribute(part, "label") || part.id, state] };
 }

@@ -38,7 +38,8 @@ export function screen(context, part) {
     caption.push(addTouch(context, part, glass));
   }
   // A display's picture is already turned as it is mounted.
-  return { body: el("div", { class: "bezel" }, glass), caption, isUpright: isDisplay };
+  const bezel = part.type === "board-gc9a01" ? "bezel round" : "bezel";
+  return { body: el("div", { class: bezel }, glass), caption, isUpright: isDisplay };
 }
 
 /**

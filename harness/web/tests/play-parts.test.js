@@ -19,13 +19,16 @@ const CONTROLS = {
   dht22: 2,
   ds18b20: 1,
   "board-bmp180": 2,
+  "board-bme280": 3,
+  "board-sht31": 2,
   mpu6050: 7,
   hx711: 1,
   "chip-shtc3": 2,
   "chip-icm42670p": 7,
 };
 const OUTPUTS = `led rgb-led led-bar-graph neopixel led-strip led-ring led-matrix max7219-matrix
-  7segment tm1637-7segment servo relay-module buzzer board-ssd1306 lcd1602 stepper-motor`;
+  7segment tm1637-7segment servo relay-module buzzer board-ssd1306 lcd1602 stepper-motor
+  board-sh1106 board-gc9a01 board-epaper-2in9 biaxial-stepper`;
 
 const part = (id, type = id, more = {}) => ({
   id,
@@ -97,6 +100,25 @@ test("a relay and a bar graph are drawn as they are, and can be expected", async
   await game.button("Snapshot screen").click();
   await shots(game.page, "play-outputs");
   assert.match(await savesAndPasses(game), /expect-state: { part: r, energized: 1 }/);
+});
+
+test("a card can be chosen and laid on its reader", async (t) => {
+  const wires = "r:3.3V-3V3.1 r:GND-GND.1 r:SCK-0 r:MOSI-1 r:MISO-2 r:SDA-3";
+  const game = await playParts(t, "r", [part("r", "board-mfrc522")], wires);
+  await game.page.getByLabel("r card").selectOption("Key fob");
+  await game.page.getByLabel("r tagPresent").check();
+  await game.line("card: [c0, ff, ee, 99]").click();
+  await shots(game.page, "play-reader");
+  assert.match(await savesAndPasses(game), /control: card, value: 5/);
+});
+
+test("a stepper motor is drawn at its angle, and can be expected", async (t) => {
+  const wires = "m:B--0 m:B+-1 m:A+-2 m:A--3";
+  const game = await playParts(t, "s", [part("m", "stepper-motor")], wires);
+  await game.type("K");
+  await game.button("Expect m 135°").click();
+  await shots(game.page, "play-stepper");
+  assert.match(await savesAndPasses(game), /expect-state: { part: m, angle: 135 }/);
 });
 
 test("a click on a turned touch screen is a touch at that place", async (t) => {

@@ -21,7 +21,7 @@ export function copyOf(folder, files = {}) {
 /** A project for one of the fixtures. Wires are written `from-to`, and a bare pin is the board's. */
 export function around(fixture, parts = [], wires = "") {
   const end = (pin) => (pin.includes(":") ? pin : `esp:${pin}`);
-  const connections = (wires.match(/\S+/g) ?? []).map((wire) => wire.split("-").map(end));
+  const connections = (wires.match(/\S+/g) ?? []).map((wire) => wire.split(/-(?!-)/).map(end));
   const board = { type: "board-esp32-c3-devkitm-1", id: "esp" };
   const image = JSON.stringify(inRepository(`build/${fixture}.elf`));
   return project({

@@ -43,7 +43,9 @@ impl Circuit {
         }
         let others = |pad: usize| {
             let terminals = self.nets.terminals(self.nets.net_of(pad)).iter().copied();
-            terminals.filter(move |&other| other != pad && !self.nets.is_pull_resistor(other))
+            terminals.filter(move |&other| {
+                other != pad && !self.nets.is_pull_resistor(other) && !self.is_ignored(other)
+            })
         };
         let listener = |terminal: usize| {
             let index = self.owners[terminal]?;
@@ -58,6 +60,11 @@ impl Circuit {
         };
         let listeners: Vec<usize> = others(clock).map(listener).collect::<Option<_>>()?;
         (others(data).count() == listeners.len()).then_some(listeners)
+    }
+
+    fn is_ignored(&self, terminal: usize) -> bool {
+        let owner = self.owners[terminal].map(|index| &self.parts[index]);
+        owner.is_some_and(|it| it.part.ignores(terminal - it.terminals.start))
     }
 
     pub fn clock_edges(&mut self, now: Time, burst: &mut Burst) {

@@ -235,13 +235,12 @@ pub const BOARDS: &[BoardType] = &[
         ],
         power_legs: [3, 1, 1],
         lights_and_sensors: &[
-            fitted("lcd", "wokwi-ili9341", &[
+            fitted("lcd", "board-ili9341-xpt2046", &[
                 ("SCK", 14), ("MOSI", 13), ("MISO", 12), ("CS", 15), ("D/C", 2),
+                ("T_CLK", 25), ("T_DIN", 32), ("T_DO", 39), ("T_CS", 33), ("T_IRQ", 36),
                 ("VCC", SUPPLY), ("GND", GROUND),
             ]),
             fitted("rgb", "wokwi-rgb-led", &[("R", 4), ("G", 16), ("B", 17), ("COM", SUPPLY)]),
-            // Its touch controller is not simulated. This keeps that one's interrupt line at rest.
-            fitted("pen", "wokwi-resistor", &[("1", 36), ("2", SUPPLY)]),
         ],
         ..ESP32
     },

@@ -39,7 +39,7 @@ impl Breadboard {
         parts.push(json!({ "id": "esp", "type": "board-esp32-c3-devkitm-1" }));
         let wires: Vec<_> = wires
             .split_whitespace()
-            .map(|wire| wire.split_once('-'))
+            .map(|wire| wire.rsplit_once('-'))
             .collect();
         let text = json!({ "parts": parts, "connections": wires }).to_string();
         let diagram = read(&text);

@@ -7,6 +7,7 @@ mod bench;
 
 #[embedded_test::tests(default_timeout = 5, executor = esp_rtos::embassy::Executor::new())]
 mod tests {
+    use bme280::i2c::BME280;
     use bmp180_embedded_hal::blocking::UninitBMP180;
     use ds1307::{DateTimeAccess, Ds1307, NaiveDate, Rtcc, SqwOutRate};
     use embassy_time::Timer;
@@ -23,9 +24,12 @@ mod tests {
     use mpu6050_dmp::gyro::{Gyro, GyroFullScale};
     use mpu6050_dmp::sensor::Mpu6050;
     use onewire::{DS18B20, Device, DeviceSearch};
+    use sht31::prelude::*;
 
     use crate::bench::{Bench, Epoch, pulse};
 
+    const AIR: u8 = 0x45;
+    const WEATHER: u8 = 0x76;
     const BAROMETER: u8 = 0x77;
     const MOTION: u8 = 0x69;
     /// Each ends in its CRC.
@@ -42,9 +46,62 @@ mod tests {
     }
 
     #[test]
-    fn a_scan_finds_the_three_i2c_parts(mut bench: Bench) {
+    fn a_scan_finds_the_i2c_parts(mut bench: Bench) {
         let found = (0x08..0x78_u8).filter(|&address| bench.i2c.write(address, &[]).is_ok());
-        assert!(found.eq([0x68, MOTION, BAROMETER]));
+        assert!(found.eq([AIR, 0x68, MOTION, WEATHER, BAROMETER]));
+    }
+
+    #[test]
+    fn bme280_gives_temperature_pressure_and_humidity(bench: Bench) {
+        let (mut sensor, delay) = (BME280::new_primary(bench.i2c), &mut Delay::new());
+        sensor.init(delay).unwrap();
+        let air = sensor.measure(delay).unwrap();
+        assert!((air.temperature + 12.5).abs() < 0.01);
+        assert!((air.pressure - 87_000.0).abs() < 0.5);
+        assert!((air.humidity - 71.5).abs() < 0.01);
+    }
+
+    #[test]
+    async fn bme280_is_busy_while_it_measures_and_skips_what_is_off(mut bench: Bench) {
+        // The humidity's setting comes too late, after `ctrl_meas`.
+        bench.i2c.write(WEATHER, &[0xf4, 0x25, 0xf2, 1]).unwrap();
+        assert_eq!(bench.read(WEATHER, 0xf2), [1, 0x08, 0x25]);
+        assert_eq!(bench.read(WEATHER, 0xfa), [0x80, 0, 0]);
+        Timer::after_millis(6).await;
+        assert_eq!(bench.read(WEATHER, 0xf3), [0, 0x24]);
+        assert_ne!(bench.read(WEATHER, 0xfa), [0x80, 0, 0]);
+        assert_eq!(bench.read(WEATHER, 0xfd), [0x80, 0]);
+    }
+
+    #[test]
+    async fn sht31_answers_only_once_it_has_measured(bench: Bench) {
+        let sensor = SHT31::single_shot(bench.i2c, SingleShot::new());
+        let sensor = sensor.with_address(DeviceAddr::AD1);
+        let mut sensor = sensor.with_unit(TemperatureUnit::Celsius);
+        sensor.measure().unwrap();
+        assert!(sensor.read().is_err());
+        Timer::after_millis(15).await;
+        let air = sensor.read().unwrap();
+        assert!((air.temperature - 31.25).abs() < 0.01 && (air.humidity - 18.5).abs() < 0.01);
+
+        let mut sensor = sensor.with_mode(Periodic::new().with_mps(MPS::X10));
+        sensor.measure().unwrap();
+        for _ in 0..2 {
+            assert!(sensor.read().is_err());
+            Timer::after_millis(100).await;
+            assert_eq!(sensor.read().unwrap().humidity, air.humidity);
+        }
+    }
+
+    #[test]
+    fn sht31_reports_its_reset_and_its_heater(bench: Bench) {
+        let mut sensor = SHT31::new(bench.i2c, Delay::new()).with_address(DeviceAddr::AD1);
+        assert!(sensor.status().unwrap().system_reset);
+        sensor.set_heating(true).unwrap();
+        sensor.clear_status().unwrap();
+        let status = sensor.status().unwrap();
+        assert!(status.heater_on && !status.system_reset);
+        assert!((sensor.read().unwrap().humidity - 18.5).abs() < 0.01);
     }
 
     #[test]

@@ -15,7 +15,7 @@ pub const EXPECT_STATE: StepType = StepType::new(
     Key(
         "expect-state",
         Open(STATE_KEYS),
-        "A servo or a relay stands at a position.",
+        "A motor or a relay stands at a position.",
     ),
     Kind::Expect,
     state,
@@ -35,7 +35,8 @@ const POSITION: Shape = Either(&[Number, SWITCH]);
 #[rustfmt::skip]
 const STATE_KEYS: &[Key] = &[
     PART,
-    Key("angle", POSITION, "Of a servo, in degrees."),
+    Key("angle", POSITION, "Of a servo or a stepper motor, in degrees."),
+    Key("steps", Number, "Of a stepper motor, in full steps clockwise."),
     Key("pulse", POSITION, "Of a servo, in microseconds."),
     Key("energized", POSITION, "Of a relay."),
     Key("within", Number, "How far it may be off. Default: 0.5."),

@@ -145,7 +145,8 @@ impl Board<'_> {
         })
     }
 
-    /// A servo's `"angle"` or `"pulse"`, or a relay's `"energized"`, is `within` so much of `value`.
+    /// A servo's `"angle"` or `"pulse"`, a stepper motor's `"angle"` or `"steps"`, or a relay's
+    /// `"energized"`, is `within` so much of `value`.
     #[track_caller]
     pub fn expect_state(&mut self, part: &str, name: &str, value: f64, within: f64) -> Result {
         self.operation.call(Kind::Expect, |operation| {

@@ -122,6 +122,9 @@ impl I2cTarget {
 
 /// The usual sensor: a write's first byte names a register, and each access moves on to the next.
 pub trait Registers {
+    /// In a write, each value comes after the number of its own register.
+    const WRITES_IN_PAIRS: bool = false;
+
     fn address(&self, pins: &Pins) -> u8;
 
     /// A transfer begins.
@@ -167,6 +170,7 @@ impl<T: Registers> I2cDevice for RegisterPointer<T> {
         } else {
             self.registers.store(self.pointer, byte, pins.now);
             self.pointer = self.registers.after(self.pointer);
+            self.awaits_pointer = T::WRITES_IN_PAIRS;
         }
         true
     }

@@ -60,6 +60,11 @@ pub trait Part: dyn_clone::DynClone + Send + Sync {
         None
     }
 
+    /// Whether edges on a pin mean nothing to it for now, as on a second port that is not selected.
+    fn ignores(&self, _pin: usize) -> bool {
+        false
+    }
+
     /// Does what `update` would if these bytes came edge by edge over the serial port.
     fn shift_in(&mut self, _bytes: &[u8], _pins: &mut Pins) {}
 

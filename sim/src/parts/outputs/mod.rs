@@ -1,5 +1,6 @@
 //! Parts that light up, sound or move.
 
+mod a4988;
 mod bar_graph;
 mod buzzer;
 mod led;
@@ -7,10 +8,12 @@ mod neopixel;
 mod relay;
 mod rgb_led;
 mod servo;
+mod stepper;
 
 use super::PartType;
 
 pub const TYPES: &[PartType] = &[
+    a4988::TYPE,
     bar_graph::TYPE,
     buzzer::TYPE,
     led::TYPE,
@@ -23,4 +26,5 @@ pub const TYPES: &[PartType] = &[
     relay::MODULE,
     rgb_led::TYPE,
     servo::TYPE,
+    stepper::TYPE,
 ];

@@ -1,6 +1,7 @@
 //! The BMP180 barometer on I2C, with the calibration of its data sheet's example.
 //! A conversion gives the raw value that the data sheet's arithmetic turns into the control's.
 
+use super::calibration::invert;
 use crate::circuit::bus::i2c::{I2cTarget, RegisterPointer, Registers};
 use crate::circuit::{Control, Part, Pins};
 use crate::parts::{Attributes, PartType, Quantity};
@@ -83,20 +84,6 @@ fn pascals(up: i64, b5: i64, oss: u8) -> i64 {
     p + (((((p >> 8) * (p >> 8) * 3038) >> 16) + ((-7357 * p) >> 16) + 3791) >> 4)
 }
 
-/// The argument at which a rising function comes closest to `wanted`.
-fn invert(mut low: i64, mut high: i64, wanted: f64, function: impl Fn(i64) -> i64) -> i64 {
-    let wanted = wanted.round() as i64;
-    while high - low > 1 {
-        let middle = low.midpoint(high);
-        *if function(middle) < wanted {
-            &mut low
-        } else {
-            &mut high
-        } = middle;
-    }
-    std::cmp::min_by_key(high, low, |&raw| function(raw).abs_diff(wanted))
-}
-
 #[derive(Clone)]
 struct Sensor {
     values: [f64; 2],
@@ -118,16 +105,15 @@ impl Sensor {
 
     fn convert(&self, now: Time) -> Option<(Time, u32)> {
         let [celsius, pressure] = self.values;
-        let ut = invert(LOWEST_UT, u16::MAX.into(), celsius * B5_PER_DEGREE, b5);
+        let wanted = (celsius * B5_PER_DEGREE).round();
+        let ut = invert(LOWEST_UT, u16::MAX.into(), wanted, |ut| b5(ut) as f64);
         let oss = self.control >> OSS_SHIFT;
         let (raw, oss) = match self.control & MEASUREMENT {
             MEASURE_TEMPERATURE => (ut, 0),
             MEASURE_PRESSURE => {
                 let highest = (1 << (16 + oss)) - 1;
-                (
-                    invert(0, highest, pressure, |up| pascals(up, b5(ut), oss)),
-                    oss,
-                )
+                let pascals = |up| pascals(up, b5(ut), oss) as f64;
+                (invert(0, highest, pressure.round(), pascals), oss)
             }
             _ => return None,
         };

@@ -1,6 +1,8 @@
 //! Parts that measure something which a scenario sets.
 
+mod bme280;
 mod bmp180;
+mod calibration;
 mod dht22;
 mod ds18b20;
 mod hx711;
@@ -8,6 +10,8 @@ mod icm42670;
 mod mpu6050;
 mod photoresistor;
 mod pir;
+mod sensirion;
+mod sht31;
 mod shtc3;
 mod thermistor;
 mod ultrasonic;
@@ -15,6 +19,7 @@ mod ultrasonic;
 use super::PartType;
 
 pub const TYPES: &[PartType] = &[
+    bme280::TYPE,
     bmp180::TYPE,
     dht22::TYPE,
     ds18b20::TYPE,
@@ -23,6 +28,7 @@ pub const TYPES: &[PartType] = &[
     mpu6050::TYPE,
     photoresistor::TYPE,
     pir::TYPE,
+    sht31::TYPE,
     shtc3::TYPE,
     thermistor::TYPE,
     ultrasonic::TYPE,

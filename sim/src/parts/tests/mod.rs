@@ -3,6 +3,8 @@
 mod card;
 mod inputs;
 mod outputs;
+mod stepper;
+mod touch;
 
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -37,6 +39,7 @@ fn a_wrong_attribute_is_named_with_what_it_can_be() {
         ("7segment", "digits", "2.5", "`digits` is a whole number from 1 to 4, not 2.5"),
         ("rgb-led", "common", "both", "`common` is \"anode\" or \"cathode\", not \"both\""),
         ("ds18b20", "deviceID", "+1é", "`deviceID` is 12 hexadecimal digits, not \"+1é\""),
+        ("stepper-motor", "gearRatio", "1:0", "`gearRatio` is like \"2:1\", not \"1:0\""),
         ("ds1307", "initTime", "2023-02-29", "`initTime` is \"now\", \"0\" or like"),
     ];
     for (kind, name, value, message) in cases {
@@ -134,7 +137,7 @@ proptest! {
 
     #[test]
     fn any_register_takes_any_value(writes in vec(any::<[u8; 3]>(), 60)) {
-        for (part, address) in [("board-bmp180", 0x77), ("mpu6050", 0x68), ("ds1307", 0x68)] {
+        for (part, address) in [("board-bme280", 0x76), ("board-bmp180", 0x77), ("mpu6050", 0x68), ("ds1307", 0x68)] {
             let mut rig = powered(part, I2C);
             for &[register, value, pause] in &writes {
                 prop_assert!(i2c_start(&mut rig, address, false));

@@ -1,4 +1,5 @@
-//! The SSD1306's commands and its display memory.
+//! The commands and the display memory of the SSD1306, and of the SH1106, which has fewer commands
+//! and more columns.
 //!
 //! The glass is taken to be wired as the driver says it is, so that a driver for a smaller panel
 //! draws at the top. Contrast, timing and the charge pump change nothing.
@@ -9,6 +10,8 @@ use crate::time::Time;
 pub const WIDTH: usize = 128;
 pub const HEIGHT: usize = 64;
 const PAGES: usize = HEIGHT / 8;
+/// The SH1106 has so many more columns on each side of the glass.
+const SH1106_MARGIN: usize = 2;
 
 const LOWER_COLUMN: u8 = 0x00;
 const HIGHER_COLUMN: u8 = 0x10;
@@ -52,6 +55,12 @@ const MIN_ROWS: usize = 16;
 const ROW_TIME: Time = Time::micros(146);
 const FRAMES_PER_SCROLL_STEP: [u64; 8] = [5, 64, 128, 256, 3, 4, 25, 2];
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Chip {
+    Ssd1306,
+    Sh1106,
+}
+
 #[derive(Clone, Copy, Default)]
 enum Addressing {
     Horizontal,
@@ -86,6 +95,7 @@ struct View {
 
 #[derive(Clone)]
 pub struct Controller {
+    chip: Chip,
     /// By page, then from the left of the glass.
     ram: [[u8; WIDTH]; PAGES],
     view: View,
@@ -103,9 +113,28 @@ pub struct Controller {
     pub revision: u64,
 }
 
-impl Default for Controller {
-    fn default() -> Self {
+fn is_only_the_ssd1306s(command: u8) -> bool {
+    matches!(
+        command,
+        ADDRESSING_MODE..=SCROLL_ON | CHARGE_PUMP | SCROLL_AREA | ZOOM
+    )
+}
+
+fn arguments_of(command: u8) -> usize {
+    match command {
+        ADDRESSING_MODE | FADE | CONTRAST | CHARGE_PUMP | MULTIPLEX | IREF => 1,
+        DISPLAY_OFFSET | CLOCK | ZOOM | PRECHARGE | COM_PINS | VCOMH => 1,
+        COLUMN_ADDRESS | PAGE_ADDRESS | SCROLL_AREA => 2,
+        SCROLL_UP_RIGHT | SCROLL_UP_LEFT => 5,
+        SCROLL_RIGHT | SCROLL_LEFT => 6,
+        _ => 0,
+    }
+}
+
+impl Controller {
+    pub fn new(chip: Chip) -> Self {
         Self {
+            chip,
             ram: [[0; WIDTH]; PAGES],
             view: View {
                 rows: HEIGHT,
@@ -124,30 +153,17 @@ impl Default for Controller {
             revision: 0,
         }
     }
-}
 
-fn arguments_of(command: u8) -> usize {
-    match command {
-        ADDRESSING_MODE | FADE | CONTRAST | CHARGE_PUMP | MULTIPLEX | IREF => 1,
-        DISPLAY_OFFSET | CLOCK | ZOOM | PRECHARGE | COM_PINS | VCOMH => 1,
-        COLUMN_ADDRESS | PAGE_ADDRESS | SCROLL_AREA => 2,
-        SCROLL_UP_RIGHT | SCROLL_UP_LEFT => 5,
-        SCROLL_RIGHT | SCROLL_LEFT => 6,
-        _ => 0,
-    }
-}
-
-impl Controller {
     /// Only a loss of power clears the memory.
     pub fn reset(&mut self, keeps_ram: bool) {
         *self = Self {
             ram: if keeps_ram {
                 self.ram
             } else {
-                Self::default().ram
+                Self::new(self.chip).ram
             },
             revision: self.revision + u64::from(self.view.on),
-            ..Self::default()
+            ..Self::new(self.chip)
         };
     }
 
@@ -158,6 +174,10 @@ impl Controller {
     pub fn receive(&mut self, byte: u8, is_data: bool, now: Time) {
         if is_data {
             return self.write(byte);
+        }
+        // The SH1106 takes the arguments of a command that it lacks for commands.
+        if self.chip == Chip::Sh1106 && self.command.is_empty() && is_only_the_ssd1306s(byte) {
+            return;
         }
         self.command.push(byte);
         if self.command.len() > arguments_of(self.command[0]) {
@@ -170,8 +190,11 @@ impl Controller {
     fn execute(&mut self, command: &[u8], now: Time) {
         let argument = |index: usize, count: usize| usize::from(command[index]) % count;
         match command[0] {
-            LOWER_COLUMN..HIGHER_COLUMN => self.column = self.column & 0x70 | argument(0, 16),
-            HIGHER_COLUMN..ADDRESSING_MODE => self.column = self.column & 0xf | argument(0, 8) << 4,
+            LOWER_COLUMN..HIGHER_COLUMN => self.column = self.column & 0xf0 | argument(0, 16),
+            HIGHER_COLUMN..ADDRESSING_MODE => {
+                let values = if self.chip == Chip::Sh1106 { 16 } else { 8 };
+                self.column = self.column & 0xf | argument(0, values) << 4;
+            }
             ADDRESSING_MODE => {
                 self.addressing = match argument(1, 4) {
                     0 => Addressing::Horizontal,
@@ -215,13 +238,25 @@ impl Controller {
         }
     }
 
-    fn write(&mut self, byte: u8) {
+    fn store(&mut self, column: usize, byte: u8) {
         // The module's glass is upright with segments and scan both remapped.
         let x = match self.segments_remapped {
-            true => self.column,
-            false => WIDTH - 1 - self.column,
+            true => column,
+            false => WIDTH - 1 - column,
         };
         self.revision += u64::from(std::mem::replace(&mut self.ram[self.page][x], byte) != byte);
+    }
+
+    fn write(&mut self, byte: u8) {
+        if self.chip == Chip::Sh1106 {
+            let on_glass = self.column.checked_sub(SH1106_MARGIN);
+            if let Some(column) = on_glass.filter(|&column| column < WIDTH) {
+                self.store(column, byte);
+            }
+            self.column += usize::from(self.column < WIDTH + 2 * SH1106_MARGIN);
+            return;
+        }
+        self.store(self.column, byte);
         // Moves a pointer on, and tells whether it went round.
         let step = |pointer: &mut usize, (first, last): (usize, usize), count: usize| {
             let wraps = *pointer == last;

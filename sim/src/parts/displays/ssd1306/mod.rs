@@ -1,4 +1,5 @@
-//! A 128x64 OLED module on I2C. The one with `CS` and `DC` pins turns to SPI once `CS` has fallen.
+//! A 128x64 OLED module with an SSD1306 or an SH1106. Wokwi's with `CS` and `DC` pins is on I2C,
+//! and turns to SPI once `CS` has fallen.
 
 mod controller;
 #[cfg(test)]
@@ -10,20 +11,39 @@ use crate::circuit::bus::i2c::{I2cDevice, I2cTarget};
 use crate::circuit::{Level, Part, Pins, Role, Screen, SerialPort};
 use crate::parts::{Attributes, PartType};
 use crate::time::Time;
-use controller::{Controller, HEIGHT, WIDTH};
+use controller::{Chip, Controller, HEIGHT, WIDTH};
 
 pub const TYPE: PartType = PartType {
     names: &["board-ssd1306"],
     pins: &["VCC", "GND", "SCL", "SDA"],
     power_pins: &["VCC", "GND"],
-    build: |attributes| build(attributes, None),
+    build: |attributes| build(Chip::Ssd1306, attributes, None),
 };
 
 pub const WITH_SPI_PINS: PartType = PartType {
     names: &["wokwi-ssd1306"],
     pins: &["VIN", "GND", "CLK", "DATA", "DC", "RST", "CS", "3V3"],
     power_pins: &["VIN", "GND"],
-    build: |attributes| build(attributes, Some(Spi::default())),
+    build: |attributes| build(Chip::Ssd1306, attributes, Some(Spi::default())),
+};
+
+pub const SH1106: PartType = PartType {
+    names: &["board-sh1106"],
+    build: |attributes| build(Chip::Sh1106, attributes, None),
+    ..TYPE
+};
+
+pub const SH1106_ON_SPI: PartType = PartType {
+    names: &["board-sh1106-spi"],
+    pins: &["VCC", "GND", "CLK", "MOSI", "DC", "RES", "CS"],
+    power_pins: &["VCC", "GND"],
+    build: |attributes| {
+        let spi = Spi {
+            in_use: true,
+            ..Spi::default()
+        };
+        build(Chip::Sh1106, attributes, Some(spi))
+    },
 };
 
 const VCC: usize = 0;
@@ -64,10 +84,10 @@ struct Spi {
     in_use: bool,
 }
 
-fn build(attributes: &Attributes, spi: Option<Spi>) -> Result<Box<dyn Part>, String> {
+fn build(chip: Chip, attributes: &Attributes, spi: Option<Spi>) -> Result<Box<dyn Part>, String> {
     Ok(Box::new(Ssd1306 {
         chip: Device {
-            controller: Controller::default(),
+            controller: Controller::new(chip),
             address: attributes.i2c_address(DEFAULT_ADDRESS)?,
             control: None,
         },

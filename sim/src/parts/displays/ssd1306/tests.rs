@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 
-use super::controller::{Controller, WIDTH};
+use super::controller::{Chip, Controller, WIDTH};
 use crate::circuit::Drive::Push;
 use crate::testing::Breadboard;
 use crate::time::Time;
@@ -8,7 +8,11 @@ use crate::time::Time;
 const UPRIGHT_AND_ON: [u8; 3] = [0xa1, 0xc8, 0xaf];
 
 fn after(commands: &[u8], data: &[u8], later: &[u8]) -> Controller {
-    let mut oled = Controller::default();
+    of_chip_after(Chip::Ssd1306, commands, data, later)
+}
+
+fn of_chip_after(chip: Chip, commands: &[u8], data: &[u8], later: &[u8]) -> Controller {
+    let mut oled = Controller::new(chip);
     let start = [&UPRIGHT_AND_ON, commands].concat();
     for (bytes, is_data) in [(&start[..], false), (data, true), (later, false)] {
         for &byte in bytes {
@@ -33,6 +37,16 @@ fn each_addressing_mode_walks_the_window_in_its_own_order() {
     let last_column_of_page_3 = [0xb3, 0x0f, 0x17];
     let wrapped = after(&last_column_of_page_3, &[1, 2], &[]);
     assert_eq!(lit(&wrapped), [(127, 24), (0, 25)]);
+}
+
+#[test]
+fn an_sh1106_hides_two_columns_on_each_side_and_stays_on_its_page() {
+    let lit_by =
+        |commands: &[u8], data: &[u8]| lit(&of_chip_after(Chip::Sh1106, commands, data, &[]));
+    assert_eq!(lit_by(&[], &[1, 1, 2]), [(0, 1)]);
+    assert_eq!(lit_by(&[0xb1, 0x01, 0x18], &[1; 200]), [(127, 8)]);
+    let horizontal_addressing = [0x20, 0x00];
+    assert_eq!(lit_by(&horizontal_addressing, &[1; 1024]).len(), 128);
 }
 
 #[test]
@@ -90,8 +104,9 @@ proptest! {
     #[test]
     fn whatever_changes_the_picture_is_a_revision(
         bytes in prop::collection::vec(any::<(u8, bool)>(), 0..40),
+        chip in prop::sample::select(&[Chip::Ssd1306, Chip::Sh1106][..]),
     ) {
-        let mut oled = after(&[], &[], &[]);
+        let mut oled = of_chip_after(chip, &[], &[], &[]);
         for (byte, is_data) in bytes {
             let before = (oled.revision, oled.picture());
             oled.receive(byte, is_data, Time::ZERO);

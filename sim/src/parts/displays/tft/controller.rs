@@ -11,7 +11,7 @@ pub struct Controller {
     registers: Registers,
     /// As seen on the upright glass.
     frame: Vec<Pixel>,
-    /// Whether true colours need inversion, once that is known. But for the ILI9341, some
+    /// Whether true colours need inversion, once that is known. With some controllers, some
     /// modules need it and some do not, so ours needs what firmware first draws with.
     inverse_glass: Option<bool>,
     backlit: bool,
@@ -25,7 +25,11 @@ impl Controller {
         Self {
             registers: Registers::new(model),
             frame: vec![Pixel::default(); model.memory.0 * model.memory.1],
-            inverse_glass: (model.family == Family::Ili9341).then_some(false),
+            inverse_glass: match model.family {
+                Family::Ili9341 => Some(false),
+                Family::Gc9a01 => Some(true),
+                _ => None,
+            },
             backlit: true,
             answer: (0, 0),
             revision: 0,
@@ -143,6 +147,9 @@ impl Controller {
                 .copied()
                 .collect();
         }
+        if model.family == Family::Gc9a01 {
+            blacken_corners(&mut pixels, glass.0);
+        }
         let screen = Screen {
             width: glass.0 as u32,
             height: glass.1 as u32,
@@ -184,5 +191,15 @@ impl Controller {
             }
         }
         self.revision += u64::from(changed);
+    }
+}
+
+/// Leaves the pixels whose centres are on a round glass.
+fn blacken_corners(pixels: &mut [Pixel], diameter: usize) {
+    let squared = |at: usize| (2 * at + 1).abs_diff(diameter).pow(2);
+    for (at, pixel) in pixels.iter_mut().enumerate() {
+        if squared(at % diameter) + squared(at / diameter) > diameter.pow(2) {
+            *pixel = Pixel::default();
+        }
     }
 }

@@ -11,3 +11,4 @@ mod registers;
 pub mod spi;
 #[cfg(test)]
 mod tests;
+mod xpt2046;

@@ -9,6 +9,7 @@ pub const MADCTL_BGR: u8 = 0x08;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Family {
+    Gc9a01,
     Ili9341,
     Ili9342,
     St7735,
@@ -32,6 +33,14 @@ impl Model {
         family: Family::Ili9341,
         upright: MADCTL_MX | MADCTL_BGR,
         ..Self::st7789((240, 320), (0, 0))
+    };
+
+    /// Its glass is round.
+    pub const GC9A01: Self = Self {
+        family: Family::Gc9a01,
+        memory: (240, 240),
+        glass: (240, 240),
+        ..Self::ILI9341
     };
 
     /// The ILI9341's sibling for a wide glass, whose modules only listen.

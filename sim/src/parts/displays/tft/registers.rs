@@ -1,4 +1,4 @@
-//! The commands that the ILI9341, the ST7735 and the ST7789 share, and the few in which they differ.
+//! The commands that the colour controllers share, and the few in which they differ.
 //! Gamma, power and timing commands are ignored.
 
 use super::controller::Pixel;
@@ -36,7 +36,7 @@ pub const WRITE_CONTINUE: u8 = 0x3c;
 pub const READ_CONTINUE: u8 = 0x3e;
 /// The ST7789's.
 pub const RAMCTRL: u8 = 0xb0;
-/// The ILI9341's.
+/// The ILI9341's and the GC9A01's.
 pub const DISCTRL: u8 = 0xb6;
 pub const RDID4: u8 = 0xd3;
 /// Chooses which byte of a longer answer the next read gives.
@@ -164,7 +164,7 @@ impl Registers {
             (RAMCTRL, 2) if family == Family::St7789 => {
                 self.little_endian = byte & RAMCTRL_ENDIAN != 0
             }
-            (DISCTRL, 2) if is_ilitek => {
+            (DISCTRL, 2) if is_ilitek || family == Family::Gc9a01 => {
                 self.view.reversed = [DISCTRL_SS, DISCTRL_GS].map(|bit| byte & bit != 0);
             }
             (READ_INDEX, 1) => {
@@ -244,7 +244,9 @@ impl Registers {
             MADCTL_MX | MADCTL_MY,
             MADCTL_MV | MADCTL_MX,
         ];
-        let orientation = self.orientation() & (MADCTL_MV | MADCTL_MX | MADCTL_MY);
+        let [across, down] = self.view.reversed.map(u8::from);
+        let reversed = (across * MADCTL_MX) | (down * MADCTL_MY);
+        let orientation = (self.orientation() ^ reversed) & (MADCTL_MV | MADCTL_MX | MADCTL_MY);
         (0..)
             .zip(turns)
             .find_map(|(count, bits)| (bits == orientation).then_some(count))

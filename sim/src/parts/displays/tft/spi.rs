@@ -4,10 +4,12 @@ use super::finger::Finger;
 use super::ft6206::Ft6206;
 use super::model::{Family, MADCTL_MX, MADCTL_MY, Model};
 use super::panel::{DC, Panel};
+use super::xpt2046::Xpt2046;
 use crate::circuit::bus::four_wire::Receiver;
 use crate::circuit::bus::i2c::{I2cTarget, RegisterPointer};
 use crate::circuit::{Control, Drive, Part, Pins, Role, Screen, SerialPort};
 use crate::parts::{Attributes, PartType};
+use crate::time::Time;
 
 pub const ILI9341: PartType = PartType {
     names: &["wokwi-ili9341"],
@@ -24,13 +26,35 @@ pub const WITH_TOUCH: PartType = PartType {
     power_pins: &["VCC", "GND"],
     build: |attributes| {
         Ok(Box::new(Tft {
-            touch: Some((
+            touch: Some(Touch::Capacitive(
                 I2cTarget::new(SCL, SDA),
-                RegisterPointer::new(Ft6206::default()),
+                Box::new(RegisterPointer::new(Ft6206::default())),
             )),
             ..Tft::new(Model::ILI9341, attributes)
         }))
     },
+};
+
+pub const WITH_RESISTIVE_TOUCH: PartType = PartType {
+    names: &["board-ili9341-xpt2046"],
+    pins: &[
+        "VCC", "GND", "CS", "RST", "D/C", "MOSI", "SCK", "LED", "MISO", "T_CLK", "T_CS", "T_DIN",
+        "T_DO", "T_IRQ",
+    ],
+    power_pins: &["VCC", "GND"],
+    build: |attributes| {
+        let chip = Xpt2046::new(T_CLK, Model::ILI9341.glass, attributes)?;
+        Ok(Box::new(Tft {
+            touch: Some(Touch::Resistive(chip)),
+            ..Tft::new(Model::ILI9341, attributes)
+        }))
+    },
+};
+
+pub const GC9A01: PartType = PartType {
+    names: &["board-gc9a01"],
+    build: |attributes| Ok(Box::new(Tft::new(Model::GC9A01, attributes))),
+    ..ST7789
 };
 
 pub const ST7789: PartType = PartType {
@@ -69,11 +93,18 @@ const SCK: usize = 6;
 const MISO: usize = 8;
 const SCL: usize = 9;
 const SDA: usize = 10;
+const T_CLK: usize = 9;
+
+#[derive(Clone)]
+enum Touch {
+    Capacitive(I2cTarget, Box<RegisterPointer<Ft6206>>),
+    Resistive(Xpt2046),
+}
 
 #[derive(Clone)]
 struct Tft {
     panel: Panel,
-    touch: Option<(I2cTarget, RegisterPointer<Ft6206>)>,
+    touch: Option<Touch>,
     receiver: Receiver,
     /// It listens, and `D/C` is low.
     takes_commands: bool,
@@ -141,17 +172,38 @@ impl Part for Tft {
     }
 
     fn set_control(&mut self, control: usize, value: f64, pins: &mut Pins) {
-        if let Some((_, chip)) = &mut self.touch {
-            (chip.registers.finger).set_control(control, value, Model::ILI9341.glass, pins.now);
+        let glass = Model::ILI9341.glass;
+        match &mut self.touch {
+            Some(Touch::Capacitive(_, chip)) => {
+                (chip.registers.finger).set_control(control, value, glass, pins.now);
+            }
+            Some(Touch::Resistive(chip)) => {
+                chip.finger.set_control(control, value, glass, pins.now);
+                chip.update(self.panel.powered, pins);
+            }
+            None => {}
         }
     }
 
     fn update(&mut self, pins: &mut Pins) {
         self.panel.update(pins);
         self.follow_clock(pins);
-        if let Some((bus, chip)) = &mut self.touch {
-            bus.update(self.panel.powered, chip, pins);
+        match &mut self.touch {
+            Some(Touch::Capacitive(bus, chip)) => bus.update(self.panel.powered, &mut **chip, pins),
+            Some(Touch::Resistive(chip)) => chip.update(self.panel.powered, pins),
+            None => {}
         }
+    }
+
+    fn next_event(&self) -> Time {
+        match &self.touch {
+            Some(Touch::Resistive(chip)) => chip.next_event,
+            _ => Time::NEVER,
+        }
+    }
+
+    fn ignores(&self, pin: usize) -> bool {
+        matches!(&self.touch, Some(Touch::Resistive(chip)) if chip.ignores(pin))
     }
 
     /// Pixels come as whole bytes even if `MISO` is wired: only a command can start an answer.
