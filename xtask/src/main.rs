@@ -13,6 +13,7 @@ mod fuzz;
 mod licences;
 mod package;
 mod planted;
+mod python;
 mod rules;
 mod sensor;
 mod shell;
@@ -40,7 +41,8 @@ usage: cargo xtask <chore>
   library            lint and run the example of a Rust test, outside the workspace
   xtensa             build and lint for the ESP32 and the ESP32-S3, and run the scenarios on them
   c                  lint the C source, and run the example in C
-  sensor [RUNS]      lint and run the connected sensor with both brokers, and check that it repeats
+  python             lint the examples' Python, and check its types
+  sensor [RUNS]      run the connected sensor with both brokers, and check that it repeats
   aarch64            test the translator for AArch64, under qemu-user
   agree [FILE]...    check that scenarios give the same without the cache, and interpreted
   bench [NAME]...    measure speed and strength (default: all benchmarks)
@@ -77,6 +79,7 @@ fn main() -> Result<()> {
         ["library"] => checks::library_example(),
         ["xtensa"] => xtensa::check(),
         ["c"] => c::check(),
+        ["python"] => python::lint(),
         ["sensor"] => sensor::check("2"),
         ["sensor", runs] => sensor::check(runs),
         ["aarch64"] => aarch64::test(),

@@ -9,10 +9,11 @@ use anyhow::{Context, Result, ensure};
 use crate::shell::{self, cargo, root, run};
 
 /// Each package's name and folder. The last is the program, which needs the others.
-const PACKAGES: [(&str, &str); 7] = [
+const PACKAGES: [(&str, &str); 8] = [
     ("shakedown-cpu", "cpu"),
     ("shakedown-http", "http"),
     ("shakedown-mqtt", "mqtt"),
+    ("shakedown-storage", "storage"),
     ("shakedown-tls", "tls"),
     ("shakedown-probe", "firmware/probe"),
     ("shakedown-sim", "sim"),

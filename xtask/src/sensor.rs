@@ -1,27 +1,18 @@
-//! `cargo xtask sensor`: the checks of the connected sensor, whose API is in Python.
+//! `cargo xtask sensor`: the connected sensor's scenarios, again and again.
 
 use anyhow::{Context, Result, ensure};
 
 use crate::agree::{differences, play, require_passes};
 use crate::chip::Chip;
 use crate::firmware;
-use crate::shell::{build_host, command, root, run};
+use crate::shell::build_host;
 
 const FOLDER: &str = "examples/sensor";
-const LINTS: [&str; 3] = [
-    "ruff check --no-cache",
-    "ruff format --no-cache --check",
-    "mypy --cache-dir ../../target/mypy .",
-];
 const LAST_WILL: &str = "last-will.yaml";
 
 pub fn check(runs: &str) -> Result<()> {
     let runs = runs.parse().ok().filter(|runs| *runs > 1);
     let runs: u32 = runs.context("give a number of runs, 2 or more")?;
-    for line in LINTS {
-        let words = Vec::from_iter(line.split(' '));
-        run(command(words[0], &root().join(FOLDER)).args(&words[1..]))?;
-    }
     firmware::build(Chip::Esp32c3, &["sensor"])?;
     let program = build_host("shakedown")?;
     // mosquitto's keep-alive follows the wall clock.

@@ -64,9 +64,17 @@ pub struct Arguments {
     #[arg(long, value_name = "HOST:PORT")]
     allow: Vec<Allowed>,
 
-    /// Take the diagram, server, `allow` and `fail-on` from the project in this folder
+    /// Take the diagram, files, server, `allow` and `fail-on` from the project in this folder
     #[arg(long, value_name = "DIR")]
     project: Option<PathBuf>,
+
+    /// Put this file, or this folder's contents, into the device's file system; may be repeated
+    #[arg(long, value_name = "PATH")]
+    files: Vec<PathBuf>,
+
+    /// Write the whole flash to this file at the end, as an image that can be booted again
+    #[arg(long, value_name = "FILE")]
+    save_flash: Option<PathBuf>,
 
     #[command(flatten)]
     target: TargetFlag,
@@ -107,6 +115,8 @@ impl From<Arguments> for Options {
             chip: flags.chip,
             allow: flags.allow,
             project: flags.project,
+            files: flags.files,
+            save_flash: flags.save_flash,
             target: flags.target.target,
             simulator: flags.engine.simulator(flags.seed),
             network: flags.outlets.into(),

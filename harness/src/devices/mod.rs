@@ -14,6 +14,7 @@ mod rig;
 pub mod serial;
 mod sim;
 pub mod stand_in;
+pub mod storage;
 pub mod symbols;
 
 use std::collections::BTreeMap;

@@ -82,6 +82,21 @@ impl Diagnostic {
         &self.0.message
     }
 
+    /// For what shows only during a run. Its place is then the step's.
+    pub fn into_problem(self) -> super::Problem {
+        let Parts {
+            message,
+            notes,
+            help,
+            ..
+        } = *self.0;
+        let notes = notes.into_iter().map(|it| ("note", it));
+        let all = notes.chain(help.map(|it| ("help", it)));
+        all.fold(super::Problem::new(message), |problem, (label, text)| {
+            problem.with(label, text)
+        })
+    }
+
     pub fn span(&self) -> Option<&Span> {
         self.0.span.as_ref()
     }

@@ -34,6 +34,8 @@ pub const MESSAGE: Limit = size(32 * MB, "for a request, a reply or a WebSocket'
 pub const UNREAD_MESSAGES: Limit =
     count(10_000, "messages of a WebSocket that are kept for a wait");
 pub const MQTT_MESSAGES: Limit = size(16 * MB, "of MQTT messages that no step has looked at");
+pub const DEVICE_FILES: Limit = count(100_000, "files and folders for a file system");
+pub const DEVICE_FILES_SIZE: Limit = size(256 * MB, "for the files or the image of an SD card");
 
 #[derive(Clone, Copy)]
 pub struct Limit {
@@ -124,6 +126,8 @@ mod tests {
             MESSAGE,
             UNREAD_MESSAGES,
             MQTT_MESSAGES,
+            DEVICE_FILES,
+            DEVICE_FILES_SIZE,
         ];
         assert_eq!(stated, all.map(|limit| limit.to_string()));
     }

@@ -8,9 +8,11 @@ use shakedown_sim::{
     BoardSpec, ChipProgram, CustomParts, Diagram, Firmware, ImageError, Strictness,
 };
 
+use super::Contents;
 use super::espflash::FlashSettings;
 use super::parts::{OwnPart, placed};
 use crate::devices::Symbols;
+use crate::diagnostics::secrets::Secrets;
 use crate::diagnostics::{Diagnostic, Findings, Named, absolute, listed, shown};
 use crate::host::files;
 use crate::input::file::read_text;
@@ -24,14 +26,27 @@ pub struct Hardware {
     pub diagram: Arc<Diagram>,
     /// Those that the diagram uses.
     pub parts: Vec<OwnPart>,
+    pub contents: Contents,
 }
 
 impl Hardware {
     /// Whether a board of either would behave the same.
     pub fn is_like(&self, other: &Self) -> bool {
         self.firmware.path == other.firmware.path
-            && self.symbols() == other.symbols()
             && Arc::ptr_eq(&self.diagram, &other.diagram)
+            && self.contents.key() == other.contents.key()
+            && self.symbols() == other.symbols()
+    }
+
+    /// The same for boards that start with the same flash and cards.
+    pub fn key(&self) -> String {
+        // The diagram has the flash's size, and the sockets.
+        let diagram = (self.contents.paths().next()).map(|_| Arc::as_ptr(&self.diagram));
+        format!(
+            "{:?} {diagram:?} {}",
+            self.firmware.path,
+            self.contents.key()
+        )
     }
 
     pub fn symbols(&self) -> Symbols {
@@ -126,6 +141,10 @@ pub struct Images {
     firmware: HashMap<PathBuf, Firmware>,
     /// By the name of their chip.
     programs: HashMap<String, ChipProgram>,
+    /// By [`Hardware::key`]: the boards that have more than their image.
+    filled: HashMap<String, BoardSpec>,
+    /// The credentials in their files.
+    pub secrets: Secrets,
 }
 
 impl Images {
@@ -141,7 +160,20 @@ impl Images {
     pub fn load_for(&mut self, hardware: &Hardware) -> Result<(), Diagnostic> {
         self.load(&hardware.firmware, hardware.elf.as_ref())?;
         self.load_programs(&hardware.parts)?;
-        self.check_chip(hardware)
+        self.check_chip(hardware)?;
+        self.fill(hardware)
+    }
+
+    /// Adds a board's files to its image, if that is loaded.
+    pub fn fill(&mut self, hardware: &Hardware) -> Result<(), Diagnostic> {
+        let is_due = hardware.contents.paths().next().is_some()
+            && !self.filled.contains_key(&hardware.key());
+        if is_due && self.firmware.contains_key(&hardware.firmware.path) {
+            let mut board = self.board(hardware);
+            hardware.contents.put_into(&mut board, &self.secrets)?;
+            self.filled.insert(hardware.key(), board);
+        }
+        Ok(())
     }
 
     /// Like firmware, they may be what the build makes.
@@ -186,10 +218,11 @@ impl Images {
 
     /// Its image must have been loaded.
     pub fn board(&self, hardware: &Hardware) -> BoardSpec {
-        BoardSpec {
+        let filled = self.filled.get(&hardware.key()).cloned();
+        filled.unwrap_or_else(|| BoardSpec {
             firmware: self.firmware[&hardware.firmware.path].clone(),
             diagram: self.programmed(&hardware.diagram),
-        }
+        })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Allowed, Project, Target};
+use super::{Allowed, Project, Target, contents};
 use crate::diagnostics::Result;
 use crate::input::file::read_text;
 use crate::input::schema::Shape::{self, *};
@@ -29,11 +29,13 @@ const WOKWI: Shape = Open(&[
 ]);
 
 #[rustfmt::skip]
-pub(super) const FIELDS: [Field<Project>; 14] = [
+pub(super) const FIELDS: [Field<Project>; 16] = [
     Field(Key("build", List(&Text), "The program and its arguments, run once before the scenarios."),
         |it, node| words(node).map(|words| it.build = Some(words))),
     Field(Key("diagram", Text, "The wiring. Default: diagram.json."),
         |it, node| node.path().map(|file| it.diagram = file)),
+    Field(contents::FILES, |it, node| it.contents.read_files(node)),
+    Field(contents::PARTITIONS, |it, node| it.contents.read_partitions(node)),
     Field(Key("targets", Target::SHAPE, "The same product on other chips, by name."),
         |it, node| Target::read_all(node, it).map(|targets| it.targets = targets)),
     Field(Key("scenarios", Text, "The folder of scenarios. Default: scenarios."),

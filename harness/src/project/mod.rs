@@ -1,6 +1,7 @@
 //! The project file, `wokwi.toml`, and the files that it names.
 
 mod allowed;
+pub mod contents;
 mod espflash;
 mod forward;
 mod hardware;
@@ -19,6 +20,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use allowed::Allowed;
+pub use contents::Contents;
 pub use espflash::{FlashSettings, parse_offset};
 pub use forward::{forward, forward_flag};
 pub use hardware::{Diagrams, Hardware, Images, check_chip, image_error, load_firmware};
@@ -52,6 +54,7 @@ pub struct Project {
     pub firmware: Named,
     pub elf: Option<Named>,
     pub diagram: Named,
+    pub contents: Contents,
     pub ports: Ports,
     pub build: Option<Vec<String>>,
     pub targets: Vec<Target>,
@@ -100,6 +103,7 @@ impl Project {
         let elf = wokwi.get("elf").filter(|elf| !elf.is(""));
         let mut project = Self {
             elf: elf.map(wokwis_path).transpose()?,
+            contents: Contents::with_cards(&file, folder)?,
             ports: Ports::read(&file, wokwi)?,
             parts: list(&file, "chip", OwnPart::chip)?,
             ..plain
@@ -119,6 +123,7 @@ impl Project {
             firmware: firmware.clone(),
             elf: None,
             diagram: Named::unplaced(folder.join(DIAGRAM)),
+            contents: Contents::default(),
             ports: Ports::default(),
             build: None,
             targets: Vec::new(),
@@ -162,6 +167,10 @@ impl Project {
         )?;
         Ok(Hardware {
             target: target.cloned(),
+            contents: match own_firmware {
+                Some(_) => self.contents.only_cards(),
+                None => self.contents.clone(),
+            },
             elf: own_elf.or_else(|| elf.clone().filter(|_| own_firmware.is_none())),
             firmware: own_firmware.unwrap_or_else(|| firmware.clone()),
             parts: self.parts_in(&diagram),

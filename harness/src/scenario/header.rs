@@ -12,7 +12,7 @@ use crate::input::schema::{Key, Shape};
 use crate::input::values::{date, require_version_1};
 use crate::input::yaml::Node;
 use crate::input::{limits, yaml};
-use crate::project::{Diagrams, Hardware, Project};
+use crate::project::{Diagrams, Hardware, Project, contents};
 use crate::testbed::{BoardConfig, On, Settings, snapshot};
 
 #[rustfmt::skip]
@@ -39,6 +39,9 @@ const BOARD_KEYS: &[Key] = &[
     Key("firmware", Text, "Its own image."),
     Key("elf", Text, "Where its backtraces get function names."),
     Key("diagram", Text, "Its own wiring."),
+    contents::FILES,
+    contents::PARTITIONS,
+    Key("sdcard", Text, "A folder or a disk image for its SD card."),
     Key("settings", SETTINGS, "Added to the scenario's settings."),
     Key("on", Words(&["sim", "serial"]), "What it must be, whatever the other boards are."),
 ];
@@ -234,7 +237,15 @@ fn hardware(
     let files = [path("firmware")?, path("elf")?, path("diagram")?];
     let target = own.and_then(|own| own.get("target"));
     let target = target.map(|name| project.target(&name.text()?, |why| name.error(why)));
-    project.hardware(files, target.transpose()?, diagrams, findings)
+    let mut hardware = project.hardware(files, target.transpose()?, diagrams, findings)?;
+    if let (Some(own), contents) = (own, &mut hardware.contents) {
+        own.optional("files", |it| contents.read_files(it))?;
+        own.optional("partitions", |it| contents.read_partitions(it))?;
+        path("sdcard")?
+            .into_iter()
+            .for_each(|it| contents.set_card(it));
+    }
+    Ok(hardware)
 }
 
 /// Later layers win.

@@ -46,6 +46,9 @@ pub struct BoardOptions {
     firmware: Option<Named>,
     elf: Option<Named>,
     diagram: Option<Named>,
+    files: Vec<Named>,
+    partitions: BTreeMap<String, Named>,
+    sd_card: Option<Named>,
     settings: BTreeMap<String, String>,
     on: Option<On>,
 }
@@ -86,6 +89,24 @@ impl BoardOptions {
     /// Its own wiring.
     pub fn diagram(mut self, path: impl Into<PathBuf>) -> Self {
         self.diagram = Some(Named::unplaced(path.into()));
+        self
+    }
+
+    /// Adds a file, or a folder's contents, to its file system.
+    pub fn files(mut self, path: impl Into<PathBuf>) -> Self {
+        self.files.push(Named::unplaced(path.into()));
+        self
+    }
+
+    /// Fills a partition from a folder, an NVS CSV file or a binary.
+    pub fn partition(mut self, label: &str, path: impl Into<PathBuf>) -> Self {
+        (self.partitions).insert(label.to_owned(), Named::unplaced(path.into()));
+        self
+    }
+
+    /// A folder or a disk image for its SD card.
+    pub fn sd_card(mut self, path: impl Into<PathBuf>) -> Self {
+        self.sd_card = Some(Named::unplaced(path.into()));
         self
     }
 
@@ -240,9 +261,15 @@ impl Builder {
             let target = (own.target).map(|name| project.target(&name, Diagnostic::new));
             let files = [own.firmware, own.elf, own.diagram];
             let settings = Some(own.settings).filter(|pairs| !pairs.is_empty());
+            let mut hardware =
+                project.hardware(files, target.transpose()?, &mut diagrams, findings)?;
+            let contents = &mut hardware.contents;
+            own.files.into_iter().for_each(|it| contents.add_files(it));
+            (own.partitions.into_iter()).for_each(|(label, it)| contents.set_partition(&label, it));
+            own.sd_card.into_iter().for_each(|it| contents.set_card(it));
             boards.push(BoardConfig {
                 name: own.name,
-                hardware: project.hardware(files, target.transpose()?, &mut diagrams, findings)?,
+                hardware,
                 settings: settings.map(|it| Settings::new(it, None)).transpose()?,
                 on: own.on,
             });
@@ -281,10 +308,7 @@ impl Builder {
         };
         let pool = Pool::new(units, &bench, (None, &project.services), usage)?;
         let images = physical.iter().map(|BoardConfig { hardware, .. }| {
-            pool.layout(
-                &hardware.firmware.path,
-                &setup.images.board(hardware).firmware,
-            )
+            pool.layout(&hardware.key(), &setup.images.board(hardware).firmware)
         });
         project.wipe_rules.check_labels(&Vec::from_iter(images))?;
         setup.pool = Some(Arc::clone(&pool));

@@ -105,7 +105,7 @@ impl<'a> Setup<'a> {
         if units.is_empty() {
             return self.start_with(backend, topology, |world| self.simulate(world, topology));
         }
-        let firmware = |board: &'_ BoardConfig| board.hardware.firmware.path.clone();
+        let firmware = |board: &'_ BoardConfig| board.hardware.key();
         let boards = (topology.boards.iter().map(firmware)).zip(self.specs(topology));
         let Backend { services, network } = backend;
         let bench = MixedBench::new(boards, units, &services, self.simulator, network)?;
@@ -147,6 +147,7 @@ impl<'a> Setup<'a> {
     /// Those that are known before any server has started.
     pub fn secrets(&self) -> Secrets {
         let secrets = Secrets::from_environment();
+        secrets.restore(&self.images.secrets.save());
         (self.pool.iter()).for_each(|pool| secrets.add(&pool.password));
         secrets
     }

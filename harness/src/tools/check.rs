@@ -106,6 +106,9 @@ fn check_files(
         let own = scenarios.is_empty().then(own).and_then(Result::ok);
         for hardware in scenarios.iter().flat_map(Scenario::hardware).chain(&own) {
             findings.keep(images.check_chip(hardware));
+            if !is_built || hardware.contents.paths().all(|it| it.path.exists()) {
+                findings.keep(images.fill(hardware));
+            }
         }
     }
     for part in &project.parts {

@@ -7,7 +7,7 @@ use crate::devices::serial::{Erase, Layout, Progress};
 use crate::diagnostics::{Exit, Named, Outcome};
 use crate::host::Cancel;
 use crate::host::threads::map_in_parallel;
-use crate::project::{self, Project};
+use crate::project::{self, Images, Project};
 use crate::tools::shared::{Bars, Suite, UnitPorts, flashed, folder_of_project};
 
 pub struct Options {
@@ -61,8 +61,18 @@ impl Options {
         if self.file.is_none() && !self.no_build {
             project.run_builds([], cancel)?;
         }
-        let file = (self.file.as_ref()).map_or(project.firmware, Named::unplaced);
-        let image = Arc::new(Layout::of_image(&project::load_firmware(&file)?));
+        let firmware = match &self.file {
+            None if project.contents.paths().next().is_some() => {
+                let (mut diagrams, mut findings, mut images) = Default::default();
+                let hardware =
+                    project.hardware(Default::default(), None, &mut diagrams, &mut findings)?;
+                Images::load_for(&mut images, &hardware)?;
+                images.board(&hardware).firmware
+            }
+            None => project::load_firmware(&project.firmware)?,
+            Some(file) => project::load_firmware(&Named::unplaced(file))?,
+        };
+        let image = Arc::new(Layout::of_image(&firmware));
         if self.wipe && self.file.is_none() {
             project.wipe_rules.check_labels(&[Arc::clone(&image)])?;
         }

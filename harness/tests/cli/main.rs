@@ -20,6 +20,7 @@ mod discovery;
 mod displays;
 mod explore;
 mod faults;
+mod files;
 mod flags;
 mod flows;
 mod init;

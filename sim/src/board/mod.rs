@@ -9,6 +9,7 @@ mod engine;
 mod environment;
 mod faults;
 mod soc;
+mod storage;
 mod wired;
 
 use crate::chips::Chip;

@@ -148,6 +148,23 @@ impl Firmware {
         firmware.map_err(|problem| problem.of(origin))
     }
 
+    pub(crate) fn replace(&mut self, at_least: usize, range: std::ops::Range<usize>, bytes: &[u8]) {
+        self.flash = self.flash_of(at_least);
+        let range = range.start..range.end.min(self.flash.size());
+        // Blank pages stay shared.
+        for at in range.clone() {
+            if !self.flash.is_erased(at) {
+                self.flash.erase(at, 1);
+            }
+        }
+        let used = bytes
+            .iter()
+            .rposition(|&byte| byte != layout::ERASED)
+            .map_or(0, |last| last + 1);
+        self.flash
+            .program(range.start, &bytes[..used.min(range.len())]);
+    }
+
     /// The flash of a board that has `at_least` so many bytes of it.
     pub(crate) fn flash_of(&self, at_least: usize) -> Flash {
         (self.flash).grown(layout::size_for(at_least))

@@ -174,6 +174,14 @@ impl Memory {
         &self.flash
     }
 
+    /// With an operation that has ended by then, though nothing has looked at the flash since.
+    pub fn flash_at(&self, now: Time) -> Flash {
+        let mut flash = self.flash.clone();
+        let ended = self.flash_operation.iter().filter(|(_, ends)| *ends <= now);
+        ended.for_each(|(operation, _)| operation.apply(&mut flash, None));
+        flash
+    }
+
     pub fn begin_flash_operation(&mut self, operation: Operation, ends: Time) {
         self.flash_operation = Some((operation, ends));
     }

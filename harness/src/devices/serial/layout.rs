@@ -7,6 +7,7 @@ use shakedown_sim::{Chip, Firmware, PartitionTable};
 
 use super::WipeRules;
 use super::partition::Partition;
+use crate::devices::storage::{Area, SUBTYPE_FAT, Storage, TYPE_DATA};
 use crate::diagnostics::Diagnostic;
 
 pub const SECTOR: usize = 0x1000;
@@ -48,6 +49,8 @@ pub fn sector(offset: usize) -> Range<usize> {
 pub struct Layout {
     /// Of an image: the chip that it is for.
     pub chip: Option<Chip>,
+    /// Of an image: its file system ends with the flash, and so suits no larger one.
+    pub(super) fills_flash: bool,
     pub(super) bytes: Vec<u8>,
     /// The offset of the partition table.
     pub(super) table: Option<usize>,
@@ -58,10 +61,20 @@ pub struct Layout {
 
 impl Layout {
     pub fn of_image(image: &Firmware) -> Self {
-        Self {
-            chip: image.chip(),
-            ..Self::of(image.to_bytes())
-        }
+        let mut layout = Self::of(image.to_bytes());
+        let storage = Storage::of(&layout.bytes);
+        let has_files = |it: &&Area| !it.is_listed && !is_blank(storage.bytes(it));
+        let unlisted = storage.areas.iter().find(has_files).map(|it| Partition {
+            label: it.label.clone(),
+            kind: (TYPE_DATA, SUBTYPE_FAT),
+            range: it.range.clone(),
+            is_read_only: false,
+            application: None,
+        });
+        layout.fills_flash = unlisted.is_some();
+        layout.partitions.extend(unlisted);
+        layout.chip = image.chip();
+        layout
     }
 
     pub fn of(bytes: Vec<u8>) -> Self {
@@ -80,6 +93,7 @@ impl Layout {
             });
         let mut layout = Self {
             chip: None,
+            fills_flash: false,
             partitions: partitions.collect(),
             bytes,
             table,

@@ -1,6 +1,5 @@
 //! The boards of one scenario, of which some are physical.
 
-use std::path::PathBuf;
 use std::thread;
 use std::time::Duration;
 
@@ -31,7 +30,7 @@ pub struct MixedBench {
 impl MixedBench {
     /// Each board comes with the path of its image.
     pub fn new(
-        boards: impl Iterator<Item = (PathBuf, BoardSpec)>,
+        boards: impl Iterator<Item = (String, BoardSpec)>,
         Allocation {
             is_physical,
             leases,
@@ -59,10 +58,10 @@ impl MixedBench {
                 .map(|_| shared.clone().unwrap_or_else(upstreams)),
         );
         let (mut physical, mut simulated, mut places) = (Vec::new(), Vec::new(), Vec::new());
-        for ((path, spec), is_physical) in boards.zip(is_physical) {
+        for ((key, spec), is_physical) in boards.zip(is_physical) {
             if is_physical {
                 places.push((true, physical.len()));
-                physical.push((leases[0].pool.layout(&path, &spec.firmware), spec.diagram));
+                physical.push((leases[0].pool.layout(&key, &spec.firmware), spec.diagram));
             } else {
                 places.push((false, simulated.len()));
                 simulated.push(spec);

@@ -30,7 +30,7 @@ mod wiring;
 pub use backup::{Backups, is_any_pending};
 pub use bench_file::{BenchFile, Bind, UnitEntry, Wanted, parse_mac};
 pub use fixture::parse_gpio;
-pub use layout::Layout;
+pub use layout::{Layout, is_blank};
 pub use loader::Progress;
 pub use matching::{Equipment, NO_FIXTURE, NO_POWER_SWITCH, Requirement};
 pub use mixed_bench::MixedBench;

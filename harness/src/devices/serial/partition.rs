@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use crate::devices::storage::TYPE_DATA;
+
 pub const TYPE_APP: u8 = 0;
-pub const TYPE_DATA: u8 = 1;
 const SUBTYPE_OTADATA: u8 = 0x00;
 /// NVS, core dumps, and the file systems: esphttpd, FAT, SPIFFS and LittleFS.
 const STORAGE_SUBTYPES: [u8; 6] = [0x02, 0x03, 0x80, 0x81, 0x82, 0x83];

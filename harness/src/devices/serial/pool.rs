@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, HashMap};
 use std::io::{self, Write};
 use std::net::Ipv4Addr;
-use std::path::{Path, PathBuf};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 
 use shakedown_sim::{Chip, Firmware};
@@ -68,7 +67,7 @@ pub struct Pool {
     pub usage: Usage,
     inventory: Mutex<Inventory>,
     returned: Condvar,
-    images: Mutex<HashMap<PathBuf, Arc<Layout>>>,
+    images: Mutex<HashMap<String, Arc<Layout>>>,
 }
 
 impl Pool {
@@ -137,10 +136,10 @@ impl Pool {
         self.host == HOST_NAME && lock(&self.inventory).free.iter().any(is_real)
     }
 
-    pub fn layout(&self, path: &Path, firmware: &Firmware) -> Arc<Layout> {
+    pub fn layout(&self, key: &str, firmware: &Firmware) -> Arc<Layout> {
         let mut images = lock(&self.images);
         let layout = || Arc::new(Layout::of_image(firmware));
-        Arc::clone(images.entry(path.to_owned()).or_insert_with(layout))
+        Arc::clone(images.entry(key.to_owned()).or_insert_with(layout))
     }
 
     /// Does something with every unit at once, before any is lent.

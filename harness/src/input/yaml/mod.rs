@@ -225,7 +225,11 @@ impl Node {
     }
 
     /// Reads the value of a key that may be absent.
-    pub fn optional<T>(&self, key: &str, read: impl Fn(&Node) -> Result<T>) -> Result<Option<T>> {
+    pub fn optional<T>(
+        &self,
+        key: &str,
+        read: impl FnOnce(&Node) -> Result<T>,
+    ) -> Result<Option<T>> {
         self.get(key).map(read).transpose()
     }
 

@@ -23,6 +23,7 @@ mod save;
 mod screenshot;
 mod server;
 mod sound;
+mod storage;
 mod supply;
 mod switch;
 mod text;
@@ -35,7 +36,7 @@ use std::time::Duration;
 
 pub use context::Context;
 
-use crate::diagnostics::{Diagnostic, Problem, Result, Stop};
+use crate::diagnostics::{Diagnostic, Result, Stop};
 use crate::input::schema::Key;
 use crate::input::yaml::{Node, Saved};
 use crate::testbed::{self, Board, Kind};
@@ -62,6 +63,10 @@ pub const TYPES: &[StepType] = &[
     mqtt::MQTT_PUBLISH,
     mqtt::WAIT_MQTT,
     mqtt::EXPECT_NO_MQTT,
+    storage::EXPECT_FILE,
+    storage::EXPECT_NO_FILE,
+    storage::EXPECT_NVS,
+    storage::EXPECT_NO_NVS,
     command::RUN,
     value::EXPECT_VALUE,
     air::JOIN,
@@ -216,5 +221,5 @@ fn action(
 
 /// A saved value that makes a step impossible is the server's fault, and not the file's.
 fn unusable(error: Diagnostic) -> Stop {
-    Stop::Failed(Problem::new(error.message()))
+    Stop::Failed(error.into_problem())
 }

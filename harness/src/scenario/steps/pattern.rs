@@ -40,15 +40,16 @@ impl PatternTemplate {
                 .filter(|key| !["text", "regex"].contains(key)),
         );
         let value = node.main(&own)?;
-        let text = context.free_text(value)?;
-        let template = Self { text, is_regex };
-        value.place(template.build(&Saved::new()))?;
-        Ok(template)
+        Self::of(value, is_regex, context)
     }
 
     /// Of a step's key that can only be a regular expression.
     pub fn regex(value: &Node, context: &Context) -> Result<Self> {
-        let (text, is_regex) = (context.free_text(value)?, true);
+        Self::of(value, true, context)
+    }
+
+    pub fn of(value: &Node, is_regex: bool, context: &Context) -> Result<Self> {
+        let text = context.free_text(value)?;
         let template = Self { text, is_regex };
         value.place(template.build(&Saved::new())).map(|_| template)
     }

@@ -12,6 +12,7 @@ mod pixels;
 mod responsive;
 mod screenshot;
 mod sound;
+mod storage;
 mod text;
 mod touch;
 
@@ -30,6 +31,7 @@ pub use outputs::{LedCheck, LedState, check_state};
 pub use pixels::{DEFAULT_SETTLE, check_mask, check_rect};
 pub use responsive::displays_and_contacts;
 pub use sound::Sound;
+pub use storage::{NO_STORAGE_ON_UNITS, nvs_name};
 pub use text::check_visible;
 pub use touch::check_touch_screen;
 
@@ -64,7 +66,7 @@ impl<'t> Board<'t> {
         Board::new(self.operation.reborrow().with_timeout(bounded(timeout)))
     }
 
-    /// The same board, whose methods use this display, keypad or buzzer. It is needed only where
+    /// The same board, whose methods use this display, keypad, buzzer, SD card or partition. It is needed only where
     /// the diagram has several.
     pub fn part<'a>(&'a mut self, id: &'a str) -> Board<'a> {
         self.maybe_part(Some(id))

@@ -15,17 +15,25 @@ pub use debug_tools::DebugOptions;
 use launcher::Launcher;
 pub use libtest::{TestFormat, TestOptions};
 pub use network::NetworkOptions;
-use shakedown_sim::{BoardSpec, Chip, Diagram};
+use shakedown_sim::{BoardSpec, Chip, Diagram, PartitionTable};
 pub use stand_in::{StandInOptions, Wire};
 
 use crate::devices::debug::embedded_test;
+use crate::devices::serial::is_blank;
 use crate::devices::{Simulator, Symbols};
 use crate::diagnostics::{Diagnostic, Exit, Findings, Named, Outcome, absolute, shown};
-use crate::host::files::Outputs;
+use crate::host::files::{Kind, Outputs};
 use crate::host::{Cancel, terminal};
 use crate::project::{Allowed, Diagrams, FlashSettings, Images, Project, check_chip};
 use crate::testbed::Backend;
 use crate::tools::shared::{Suite, folder_of_project};
+
+const SAVED_FLASH: Kind = Kind {
+    name: "a flash",
+    recognises: |head| {
+        PartitionTable::find(head).is_some() || is_blank(head) || head.starts_with(b"\xe9")
+    },
+};
 
 pub struct Options {
     pub file: Option<PathBuf>,
@@ -36,6 +44,8 @@ pub struct Options {
     pub chip: Option<Chip>,
     pub allow: Vec<Allowed>,
     pub project: Option<PathBuf>,
+    pub files: Vec<PathBuf>,
+    pub save_flash: Option<PathBuf>,
     pub target: Option<String>,
     pub simulator: Simulator,
     pub network: NetworkOptions,
@@ -51,6 +61,12 @@ pub fn boot(options: &Options, cancel: &Cancel) -> Outcome<Exit> {
     if !options.tests.list {
         let claimed = options.debug.record.claim(&mut outputs);
         claimed.and(options.network.claim(&mut outputs))?;
+        // An earlier one stays until the end, since it may be what is booted.
+        if let Some(path) = &options.save_flash {
+            SAVED_FLASH.earlier(path)?;
+            outputs.reserve("--save-flash", path)?;
+            outputs.lock("--save-flash", path)?;
+        }
     }
     let mut suite = options
         .project
@@ -70,7 +86,7 @@ pub fn boot(options: &Options, cancel: &Cancel) -> Outcome<Exit> {
     let load = || (options.flash.clone()).load(file, &folder.unwrap_or_default(), true);
     let firmware = firmware.map_or_else(load, Ok)?;
     let diagram = options.diagram(project, firmware.chip())?;
-    let board = BoardSpec { firmware, diagram };
+    let mut board = BoardSpec { firmware, diagram };
     check_chip(&board, file)?;
     let bare = Project::around(".".as_ref(), &Named::unplaced(file));
     let services = (project.unwrap_or(&bare)).launch(options.simulator.seed, None, cancel)?;
@@ -80,6 +96,14 @@ pub fn boot(options: &Options, cancel: &Cancel) -> Outcome<Exit> {
     ]
     .concat();
     let own_image = project.filter(|project| absolute(&project.firmware.path) == absolute(file));
+    let mut contents = match own_image {
+        Some(project) => project.contents.clone(),
+        None => project
+            .map(|it| it.contents.only_cards())
+            .unwrap_or_default(),
+    };
+    (options.files.iter()).for_each(|path| contents.add_files(Named::unplaced(path)));
+    contents.put_into(&mut board, services.secrets())?;
     let elf = own_image.and_then(|project| project.elf.as_ref());
     let elf = elf.map_or(file, |elf| &elf.path);
     let bytes = std::fs::read(elf).unwrap_or_default();
@@ -93,8 +117,12 @@ pub fn boot(options: &Options, cancel: &Cancel) -> Outcome<Exit> {
         let help = "test names and their flags are for an ELF that uses the embedded-test crate";
         return Err(blame("there are no tests in this".into()).help(help).into());
     }
-    if listing.is_some() && (options.network.are_asked_for() || options.stand_in.is_asked_for()) {
-        let flags = "--pcap, --forward and the flags of a stand-in";
+    if listing.is_some()
+        && (options.network.are_asked_for()
+            || options.stand_in.is_asked_for()
+            || options.save_flash.is_some())
+    {
+        let flags = "--pcap, --forward, --save-flash and the flags of a stand-in";
         return Err(blame(format!("{flags} are for one run, not for tests")).into());
     }
     // Tests run side by side, and would fight over a port.

@@ -55,6 +55,9 @@ pub fn run(
         .rig
         .bench
         .close(*outcome.as_ref().unwrap_or(&Exit::Failed));
+    if let (Some(path), Some(board)) = (&options.save_flash, stream.rig.simulated(0)) {
+        super::SAVED_FLASH.write(path, &board.flash())?;
+    }
     outcome
 }
 

@@ -26,6 +26,7 @@ pub enum Framework {
     EspIdf(String),
     PlatformIo,
     Arduino,
+    MicroPython,
     Unknown,
 }
 
@@ -36,6 +37,7 @@ impl Framework {
             Self::EspIdf(_) => "an ESP-IDF project",
             Self::PlatformIo => "a PlatformIO project",
             Self::Arduino => "an Arduino sketch",
+            Self::MicroPython => "a MicroPython project",
             Self::Unknown => "a project",
         }
     }
@@ -267,6 +269,10 @@ fn only_image(folder: &Path) -> Result<PathBuf, Diagnostic> {
     let names: Vec<_> = images.iter().map(|file| shown(file)).collect();
     match images[..] {
         [only] => Ok(only.clone()),
+        [] if ["main.py", "src/main.py"].iter().any(|it| folder.join(it).is_file()) => {
+            let error = Diagnostic::new(format!("`{place}` has MicroPython code, but no image"));
+            Err(error.help("save the `.bin` for your board from https://micropython.org/download there"))
+        }
         [] => Err(Diagnostic::new(format!(
             "there is no firmware for an ESP32 in `{place}`"
         ))

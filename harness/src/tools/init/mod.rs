@@ -1,6 +1,7 @@
 //! `shakedown init`: writes what a firmware project lacks to be tested.
 
 mod cargo;
+mod device_files;
 mod diagram;
 mod first_scenario;
 mod frameworks;
@@ -11,6 +12,7 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use device_files::DeviceFiles;
 pub use diagram::devkit;
 use frameworks::{DEFAULT_CHIP, Layout, chip_of};
 use serde_json::json;
@@ -47,8 +49,12 @@ pub fn init(options: &Options, cancel: &Cancel) -> Outcome<Exit> {
         let project = options.existing(&folder, cancel)?;
         (project, Layout::find(&folder, None).ok())
     } else {
-        let (project, layout) = options.discovered(&folder, cancel)?;
-        new_files.push((project_file.clone(), layout.project_file(&project)));
+        let (mut project, mut layout) = options.discovered(&folder, cancel)?;
+        let files = DeviceFiles::find(&folder, &mut layout);
+        let (kind, image) = (layout.framework.name(), shown(&layout.firmware));
+        terminal::say(&format!("found   {kind}, with the image {image}"));
+        let more = files.map_or(String::new(), |it| it.add_to(&mut project));
+        new_files.push((project_file.clone(), layout.project_file(&project) + &more));
         (project, Some(layout))
     };
     let is_built = project.firmware.path.exists();
@@ -150,8 +156,6 @@ impl Options {
         project.elf = (layout.elf.as_ref())
             .filter(|elf| elf.exists() || !layout.firmware.exists())
             .map(Named::unplaced);
-        let (kind, image) = (layout.framework.name(), shown(&layout.firmware));
-        terminal::say(&format!("found   {kind}, with the image {image}"));
         Ok((project, layout))
     }
 }

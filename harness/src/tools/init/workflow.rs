@@ -127,7 +127,7 @@ impl Recipe {
                     format!("arduino-cli core update-index --additional-urls {ARDUINO_INDEX}");
                 (None, vec![update, install])
             }
-            Framework::Unknown => (None, Vec::new()),
+            Framework::MicroPython | Framework::Unknown => (None, Vec::new()),
         };
         let build = project
             .build

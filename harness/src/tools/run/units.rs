@@ -140,12 +140,7 @@ pub fn prepare(pool: &Arc<Pool>, images: &Images, scenarios: &[Scenario]) -> Out
     let boards = Vec::from_iter(boards);
     let layouts: Vec<_> = boards
         .iter()
-        .map(|it| {
-            pool.layout(
-                &it.hardware.firmware.path,
-                &images.board(&it.hardware).firmware,
-            )
-        })
+        .map(|it| pool.layout(&it.hardware.key(), &images.board(&it.hardware).firmware))
         .collect();
     let bars = Bars::new();
     if layouts.is_empty() {

@@ -53,16 +53,15 @@ impl Preview {
         cancel: &Cancel,
     ) -> Outcome<Self> {
         let mut images = Images::default();
-        images.load(&project.firmware, None)?;
         let boards = [BoardConfig::only(Hardware {
             target: project.selected.clone(),
             firmware: project.firmware.clone(),
-            elf: project.elf.clone(),
+            elf: project.elf.clone().filter(|it| it.path.exists()),
+            contents: project.contents.clone(),
             diagram: Arc::new(diagram.clone()),
             parts: project.parts_in(diagram),
         })];
-        images.load_programs(&boards[0].hardware.parts)?;
-        images.check_chip(&boards[0].hardware)?;
+        images.load_for(&boards[0].hardware)?;
         let setup = Setup::new(project, &images, Simulator::with_seed(seed), cancel);
         let topology = Topology::of(&boards);
         let testbed = setup.start(setup.launch(topology)?, topology, Default::default())?;

@@ -11,7 +11,7 @@ use crate::support::{BAD_INPUT, FAILED, PASSED, Project, TALLY_READY};
 const OPENING: &str = "- press: button\n- http: { path: /users, json: { name: ada } }\n";
 
 /// A step, and the start of the message with which it fails as it runs.
-const FAILING: [(&str, &str); 36] = [
+const FAILING: [(&str, &str); 40] = [
     (
         "wait-text: 'Count: 2'",
         "timed out after 50ms: the screen does not show",
@@ -52,6 +52,13 @@ const FAILING: [(&str, &str); 36] = [
     (
         "join: Setup\n  timeout: 50ms",
         "timed out after 50ms: cannot join \"Setup\"",
+    ),
+    ("expect-file: a", "the image has no partition for files"),
+    ("expect-no-file: a", "the image has no partition for files"),
+    ("expect-nvs: a/b", "NVS has no a/b"),
+    (
+        "expect-no-nvs: { key: a/b, in: factory }",
+        "`factory` is no NVS partition",
     ),
     ("leave:", "the test has not joined"),
     ("wait-disconnected:", "the test has not joined"),

@@ -105,6 +105,13 @@ pub trait Part: dyn_clone::DynClone + Send + Sync {
         None
     }
 
+    /// What an SD card holds.
+    fn disk(&self) -> Option<&shakedown_storage::Disk> {
+        None
+    }
+
+    fn set_disk(&mut self, _disk: &shakedown_storage::Disk) {}
+
     /// What a logic analyzer has seen until now, as a value change dump.
     fn recording(&self, _now: Time) -> Option<String> {
         None

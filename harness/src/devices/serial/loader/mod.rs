@@ -314,9 +314,16 @@ impl<'a> Loader<'a> {
         Ok((info.flash_size.size() as usize).min(shakedown_sim::limits::FLASH))
     }
 
-    /// Refuses a flash that is too small.
-    pub fn check_fit(&mut self, wanted: usize) -> Outcome {
-        let (port, size) = (self.port, self.flash_size()?);
+    /// Refuses a flash that is too small, or in which the firmware would not find its files.
+    pub fn check_fit(&mut self, image: &super::Layout) -> Outcome {
+        let (port, size, wanted) = (self.port, self.flash_size()?, image.bytes.len());
+        if size > wanted && image.fills_flash {
+            let (size, wanted) = (size >> 20, wanted >> 20);
+            return Err(trouble(
+                format!("{port} has {size}MB of flash, and the files were laid out for {wanted}MB"),
+                format!("give the board in the diagram the attribute `\"flashSize\": \"{size}\"`"),
+            ));
+        }
         if size < wanted {
             let (size, wanted) = (size >> 20, wanted >> 20);
             return Err(trouble(

@@ -16,7 +16,7 @@ impl Unit {
             loader.check_chip(image.chip)?;
             let mut backups = Backups::of(&loader.require_mac()?)?;
             let restored = recover(loader, &mut backups, &image.bytes, &title, to)?;
-            loader.check_fit(image.bytes.len())?;
+            loader.check_fit(image)?;
             let guesses = [&image.bytes[..], &restored.unwrap_or_default()];
             let own = read_what_matters(loader, image, erase, &guesses, to)?;
             let is_known =

@@ -150,7 +150,7 @@ impl Unit {
                     compare(own, image, &title)?,
                 )));
             }
-            loader.check_fit(image.bytes.len())?;
+            loader.check_fit(image)?;
             let flash = plan::start_with_image(own, image, rules);
             let due = match is_as_found {
                 true => changed(&own.bytes, &flash),

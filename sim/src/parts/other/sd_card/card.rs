@@ -4,8 +4,8 @@
 use std::collections::VecDeque;
 
 use crc::{CRC_7_MMC, CRC_16_XMODEM, Crc};
+use shakedown_storage::{BLOCK, Disk};
 
-use super::volume::{BLOCK, BLOCKS, Blocks};
 use crate::circuit::bus::spi::SpiDevice;
 
 const COMMAND_CRC: Crc<u8> = Crc::<u8>::new(&CRC_7_MMC);
@@ -57,12 +57,6 @@ const COMMAND_INDEX: u8 = 0x3f;
 const COMMAND_START: u8 = 0x40;
 const OCR_VOLTAGES: u32 = 0x00ff_8000;
 const OCR_READY_AND_HIGH_CAPACITY: u32 = 0xc000_0000;
-/// In units of 512 KB, less one.
-const C_SIZE: u8 = (BLOCKS / 1024 - 1) as u8;
-/// Version 2: 25 MHz, blocks of 512 bytes, and no class of commands for switching functions.
-const CSD: [u8; 15] = [
-    0x40, 0x0e, 0, 0x32, 0x1b, 0x59, 0, 0, 0, C_SIZE, 0x7f, 0x80, 0x0a, 0x40, 0,
-];
 const CID: [u8; 15] = *b"\x00SDSD8MB\x10\x00\x00\x00\x01\x01\xa1";
 /// Version 2.00 of the specification; erased blocks read as zeros.
 const SCR: [u8; 8] = [0x02, 0x35, 0, 0, 0, 0, 0, 0];
@@ -94,7 +88,7 @@ enum Transfer {
 
 #[derive(Clone, Default)]
 pub struct Card {
-    blocks: Blocks,
+    pub disk: Disk,
     stage: Stage,
     checks_crc: bool,
     follows_app_cmd: bool,
@@ -106,6 +100,15 @@ pub struct Card {
     outgoing: VecDeque<u8>,
 }
 
+/// Version 2: 25 MHz, blocks of 512 bytes, and no class of commands for switching functions.
+fn csd(blocks: u32) -> [u8; 15] {
+    // C_SIZE is in units of 512 KB, less one.
+    let [_, high, middle, low] = (blocks / 1024 - 1).to_be_bytes();
+    [
+        0x40, 0x0e, 0, 0x32, 0x1b, 0x59, 0, high, middle, low, 0x7f, 0x80, 0x0a, 0x40, 0,
+    ]
+}
+
 fn end_byte(bytes: &[u8]) -> u8 {
     COMMAND_CRC.checksum(bytes) << 1 | 1
 }
@@ -115,15 +118,15 @@ fn is_command(first: u8) -> bool {
 }
 
 impl Card {
-    pub fn new(blocks: Blocks) -> Self {
+    pub fn new(disk: Disk) -> Self {
         Self {
-            blocks,
+            disk,
             ..Self::default()
         }
     }
 
     pub fn lose_power(&mut self) {
-        *self = Self::new(std::mem::take(&mut self.blocks));
+        *self = Self::new(std::mem::take(&mut self.disk));
     }
 
     fn send_data(&mut self, data: &[u8]) {
@@ -133,7 +136,8 @@ impl Card {
     }
 
     fn send_block(&mut self, block: u32) {
-        self.send_data(&self.blocks.get(&block).copied().unwrap_or([0; BLOCK]));
+        let data = *self.disk.read(block);
+        self.send_data(&data);
     }
 
     fn take_command(&mut self, bytes: [u8; COMMAND_BYTES]) {
@@ -156,7 +160,7 @@ impl Card {
 
     /// Queues what follows the response's first byte, or fails with that byte's error bits.
     fn execute(&mut self, index: u8, argument: u32) -> Result<(), u8> {
-        let block = (argument < BLOCKS)
+        let block = (argument < self.disk.blocks())
             .then_some(argument)
             .ok_or(PARAMETER_ERROR);
         let ready = self.stage == Stage::Ready;
@@ -185,7 +189,7 @@ impl Card {
             (true, SEND_NUM_WR_BLOCKS) => self.send_data(&self.written.to_be_bytes()),
             (true, SEND_SCR) => self.send_data(&SCR),
             (true, SET_WR_BLK_ERASE_COUNT | SET_CLR_CARD_DETECT) => {}
-            (_, SEND_CSD) => self.send_data(&register(&CSD)),
+            (_, SEND_CSD) => self.send_data(&register(&csd(self.disk.blocks()))),
             (_, SEND_CID) => self.send_data(&register(&CID)),
             (_, SEND_STATUS) => self.outgoing.push_back(0),
             (_, STOP_TRANSMISSION | SET_BLOCKLEN) => {}
@@ -209,8 +213,7 @@ impl Card {
             (_, ERASE_WR_BLK_END) => self.to_erase[1] = block?,
             (_, ERASE) => {
                 let [first, last] = self.to_erase;
-                self.blocks
-                    .retain(|block, _| !(first..=last).contains(block));
+                self.disk.erase(first..=last);
                 self.outgoing.push_back(BUSY);
             }
             _ => return Err(ILLEGAL_COMMAND),
@@ -221,10 +224,10 @@ impl Card {
     fn take_block(&mut self, block: u32, token: u8, data: [u8; BLOCK], crc: [u8; 2]) {
         let response = if self.checks_crc && DATA_CRC.checksum(&data).to_be_bytes() != crc {
             DATA_CRC_ERROR
-        } else if block >= BLOCKS {
+        } else if block >= self.disk.blocks() {
             DATA_WRITE_ERROR
         } else {
-            self.blocks.insert(block, data);
+            self.disk.write(block, data);
             self.written += 1;
             DATA_ACCEPTED
         };
@@ -265,7 +268,7 @@ impl SpiDevice for Card {
         self.take(byte);
         match self.transfer {
             Transfer::Reading { .. } if !self.outgoing.is_empty() => {}
-            Transfer::Reading { block: BLOCKS.. } => {
+            Transfer::Reading { block } if block >= self.disk.blocks() => {
                 (self.transfer, self.outgoing) = (Transfer::None, [NOTHING, OUT_OF_RANGE].into());
             }
             Transfer::Reading { block } => {

@@ -1,7 +1,8 @@
 //! A microSD card in SPI mode. It is always in its socket, and keeps its data without power.
 
 mod card;
-mod volume;
+
+use shakedown_storage::{Disk, Files};
 
 use crate::circuit::bus::spi::SpiTarget;
 use crate::circuit::{Branch, Part, Pins, SerialPort};
@@ -15,7 +16,9 @@ pub const TYPE: PartType = PartType {
     build: |_| {
         Ok(Box::new(SdCard {
             bus: IDLE_BUS,
-            card: Card::new(volume::formatted()),
+            card: Card::new(
+                Disk::formatted(&Files::new(), Disk::USUAL_SIZE).expect("it has room for no files"),
+            ),
         }))
     },
 };
@@ -49,6 +52,14 @@ impl Part for SdCard {
         }
         self.bus
             .update(powered && pins.is_low(CS), &mut self.card, pins);
+    }
+
+    fn disk(&self) -> Option<&Disk> {
+        Some(&self.card.disk)
+    }
+
+    fn set_disk(&mut self, disk: &Disk) {
+        self.card.disk = disk.clone();
     }
 
     fn serial_port(&self) -> Option<SerialPort> {
