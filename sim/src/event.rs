@@ -44,6 +44,12 @@ pub enum EventKind {
     Tone { part: String, hertz: Option<f64> },
     /// A custom chip has printed a line.
     ChipOutput { part: String, line: String },
+    /// A serial peer has received a byte.
+    PeerByte { part: String, byte: u8 },
+    /// It has dropped one, whose parity or stop bit was wrong.
+    PeerBadFrame { part: String },
+    /// What it sends or has received, for people to read.
+    PeerTraffic { part: String, text: String },
     /// An HTTP request went through the gateway. There is no status if no reply came.
     Request {
         method: String,

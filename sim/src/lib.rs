@@ -98,6 +98,7 @@ pub use mac::{MacAddress, ParseMacError};
 pub use net::{AccessPointChange, JoinState, Phone, SocketId, SocketState};
 pub use net::{Caller, Exchange, GatewayError, Host, Network, Route, RouteOptions, Traffic};
 pub use parts::{ChipDescription, ChipProgram, CustomPart, CustomParts, dot_font};
+pub use parts::{Register, RegisterBus, RegisterTable};
 pub use radio::WEAKEST_SIGNAL;
 pub use radio::wifi::{AccessPointSpec, DisconnectReason, MAX_SSID};
 pub use random::Random;

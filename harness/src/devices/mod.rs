@@ -24,6 +24,7 @@ pub use console::Console;
 pub use control::Switch;
 pub use crash::{Crash, CrashKind};
 pub use monitor::{Entry, Monitor};
+pub use port::Port;
 pub use rig::Rig;
 pub use shakedown_sim::{Activity, Event, EventKind, PartInfo, Role};
 use shakedown_sim::{Exchange, SavedWorld, Traffic};

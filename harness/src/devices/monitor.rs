@@ -16,8 +16,9 @@ use crate::devices::probe::PassiveProbe;
 use crate::diagnostics::printable;
 
 /// Output without line breaks is cut into lines of this length.
-const MAX_LINE: usize = 4096;
+pub(super) const MAX_LINE: usize = 4096;
 const KEPT_REQUESTS: usize = 5;
+const KEPT_PART_LINES: usize = 5;
 const KEPT_WARNINGS: usize = 10;
 const KEPT_TONES: usize = 10_000;
 const KEPT_TOPICS: usize = 1000;
@@ -108,10 +109,15 @@ impl Monitor {
                 (self.ports.values_mut()).for_each(|port| port.matched = port.output.end());
             }
             EventKind::ChipOutput { part, line } => {
-                let shown = printable(format!("[{part}] {line}").as_bytes());
-                self.log.push((at, Entry::Part(shown)));
-                let port = self.ports.entry(part).or_default();
-                port.output.push((line + "\n").as_bytes());
+                self.show(at, &part, &line)
+                    .push(at, (line + "\n").as_bytes());
+            }
+            EventKind::PeerTraffic { part, text } => _ = self.show(at, &part, &text),
+            EventKind::PeerByte { part, byte } => {
+                self.ports.entry(part).or_default().push(at, &[byte])
+            }
+            EventKind::PeerBadFrame { part } => {
+                self.ports.entry(part).or_default().has_bad_frames = true
             }
             EventKind::Tone {
                 part,
@@ -140,6 +146,14 @@ impl Monitor {
             }
             _ => {}
         }
+    }
+
+    fn show(&mut self, at: Duration, part: &str, line: &str) -> &mut Port {
+        let line = printable(line.as_bytes());
+        self.log.push((at, Entry::Part(format!("[{part}] {line}"))));
+        let port = self.ports.entry(part.to_owned()).or_default();
+        keep(&mut port.lines, line, KEPT_PART_LINES);
+        port
     }
 
     /// Keeps `wait-serial` from matching anything before `offset`.

@@ -133,16 +133,19 @@ impl<B: Bench + ?Sized> Rig<B> {
         ran.and_then(|()| self.check_parts())
     }
 
-    /// Fails if a part has had to be stopped.
+    /// The first board on which a part has had to be stopped, and why.
+    pub fn part_failure(&mut self) -> Option<(usize, String)> {
+        let boards = self.monitors.len();
+        let on = |board| Some((board, self.simulated(board)?.part_failure()?.to_owned()));
+        (0..boards).find_map(on)
+    }
+
     pub fn check_parts(&mut self) -> Outcome {
-        for board in 0..self.monitors.len() {
-            if let Some(failure) = self.simulated(board).and_then(|it| it.part_failure()) {
-                let problem = Problem::new(failure);
-                self.listen();
-                return Err(Stop::Failed(problem));
-            }
-        }
-        Ok(())
+        let Some((_, failure)) = self.part_failure() else {
+            return Ok(());
+        };
+        self.listen();
+        Err(Stop::Failed(Problem::new(failure)))
     }
 
     pub fn listen(&mut self) {

@@ -25,6 +25,7 @@ pub const CHIP_SIZE: Limit = size(
     sim::CHIP_MEMORY,
     "for a custom chip's file, and for its memory",
 );
+pub const REGISTERS: Limit = count(2048, "registers in a part's table");
 pub const PICTURE_SIDE: Limit = count(8192, "pixels for the side of a picture");
 pub const SNAPSHOT_SIZE: Limit = size(512 * MB, "for a snapshot or a picture");
 pub const ROWS: Limit = count(1_000_000, "rows from a query or a table");
@@ -118,6 +119,7 @@ mod tests {
                 sim::CHIP_DISPLAY_SIDE,
                 "pixels for the side of a custom chip's display",
             ),
+            REGISTERS,
             PICTURE_SIDE,
             SNAPSHOT_SIZE,
             ROWS,

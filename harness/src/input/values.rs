@@ -23,6 +23,13 @@ pub fn some_text(node: &Node) -> Result<String> {
     text.ok_or_else(|| node.error("this text is empty"))
 }
 
+/// Decimal, perhaps with a fraction, or hexadecimal after `0x`.
+pub fn any_number(node: &Node) -> Result<f64> {
+    let whole = node.integer().map(|number| number as f64);
+    let number = whole.or_else(|_| node.number("a number"))?;
+    (number.is_finite().then_some(number)).ok_or_else(|| node.mismatch("a number"))
+}
+
 pub fn some_time(node: &Node) -> Result<Duration> {
     let time = Some(node.duration()?).filter(|time| !time.is_zero());
     time.ok_or_else(|| node.error("nothing can be done in no time"))

@@ -180,8 +180,8 @@ impl Images {
     pub fn load_programs(&mut self, parts: &[OwnPart]) -> Result<(), Diagnostic> {
         for part in parts {
             if !self.programs.contains_key(&part.name) {
-                self.programs
-                    .insert(part.name.clone(), part.load_program()?);
+                let program = part.load_program()?;
+                (self.programs).extend(program.map(|it| (part.name.clone(), it)));
             }
         }
         Ok(())

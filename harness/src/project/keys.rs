@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Allowed, Project, Target, contents};
+use super::{Allowed, OwnPart, Project, Target, contents};
 use crate::diagnostics::Result;
 use crate::input::file::read_text;
 use crate::input::schema::Shape::{self, *};
@@ -29,7 +29,7 @@ const WOKWI: Shape = Open(&[
 ]);
 
 #[rustfmt::skip]
-pub(super) const FIELDS: [Field<Project>; 16] = [
+pub(super) const FIELDS: [Field<Project>; 17] = [
     Field(Key("build", List(&Text), "The program and its arguments, run once before the scenarios."),
         |it, node| words(node).map(|words| it.build = Some(words))),
     Field(Key("diagram", Text, "The wiring. Default: diagram.json."),
@@ -42,6 +42,8 @@ pub(super) const FIELDS: [Field<Project>; 16] = [
         |it, node| node.path().map(|folder| it.scenarios = Some(folder))),
     Field(Key("fonts", Several(&Text), "BDF files for the text steps."),
         |it, node| each(node, font).map(|fonts| it.fonts = Arc::new(Fonts::new(fonts)))),
+    Field(Key("parts", Named(&Text), "Tables of registers, by name. A diagram has one as `chip-NAME`."),
+        |it, node| OwnPart::add_tables(node, &mut it.parts)),
     Field(Key("allow", Several(&Text), "Each HOST:PORT that the firmware may reach besides the server."),
         |it, node| each(node, allowed).map(|places| it.allow = places)),
     Field(Key("fail-on", Several(&Text), "Console texts that fail a scenario at once."),

@@ -8,6 +8,7 @@ mod hardware;
 mod keys;
 mod parts;
 mod ports;
+mod registers;
 mod rust_targets;
 mod targets;
 #[cfg(test)]
@@ -105,7 +106,7 @@ impl Project {
             elf: elf.map(wokwis_path).transpose()?,
             contents: Contents::with_cards(&file, folder)?,
             ports: Ports::read(&file, wokwi)?,
-            parts: list(&file, "chip", OwnPart::chip)?,
+            parts: OwnPart::chips(file.get("chip"))?,
             ..plain
         };
         if let Some(own) = file.get("shakedown") {

@@ -11,7 +11,6 @@ use crate::screen::text::Alphabet;
 use crate::services;
 
 const CONSOLE_LINES: usize = 10;
-const PART_LINES: usize = 5;
 
 impl Testbed {
     /// When the failure happened: a crash began some time before it was known.
@@ -35,6 +34,9 @@ impl Testbed {
     }
 
     pub(crate) fn add_evidence(&mut self, stop: Stop) -> Stop {
+        if let Some((board, _)) = self.rig.part_failure() {
+            self.focus = board;
+        }
         match stop {
             Stop::Failed(ref problem) if problem.reason == Reason::MissingSnapshot => stop,
             Stop::Unmet(_) | Stop::Failed(_) => stop.map_problem(|problem| {
@@ -58,7 +60,7 @@ impl Testbed {
             .with_lines("the last requests", monitor.requests.iter().cloned())
             .with_lines("the console's last lines", console);
         for (part, port) in &monitor.ports {
-            let lines = port.output.last_lines(port.output.end(), PART_LINES);
+            let lines = port.lines.iter().cloned();
             problem = problem.with_lines(&format!("the last lines of `{part}`"), lines);
         }
         let has_server_error = monitor.requests.iter().any(|line| line.contains(" -> 5"));

@@ -69,6 +69,8 @@ pub struct Operation<'t> {
     pub board: usize,
     /// Where the diagram has several that would do.
     pub(super) part: Option<&'t str>,
+    /// The serial peer that stands in place of the console.
+    pub(super) port: Option<&'t str>,
     /// Where the project has several that would do.
     pub(crate) service: Option<usize>,
     pub(super) timeout: Option<Duration>,
@@ -83,6 +85,7 @@ impl<'t> Operation<'t> {
             testbed,
             board,
             part: None,
+            port: None,
             service: None,
             timeout: None,
             policy: None,

@@ -23,6 +23,8 @@ pub const ACTUATOR: PartKind = PartKind("motor or relay", |it| {
     matches!(it.role, Role::Actuator { .. })
 });
 pub const BUZZER: PartKind = PartKind("buzzer", |it| matches!(it.role, Role::Buzzer));
+pub const PEER: PartKind = PartKind("serial peer", |it| it.role == Role::SerialPeer);
+pub const REGISTERS: PartKind = PartKind("table of registers", |it| it.role == Role::Registers);
 pub const CHIP: PartKind = PartKind("custom chip", |it| it.is_custom_chip);
 
 fn all(parts: &[PartInfo], PartKind(_, fits): PartKind) -> impl Iterator<Item = &PartInfo> {

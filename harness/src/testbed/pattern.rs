@@ -11,11 +11,15 @@ use crate::diagnostics::{self, Diagnostic, printable};
 /// How much is shown on either side of a match.
 const CONTEXT: usize = 120;
 
-/// A text, or a [regular expression](Self::regex). A `&str` converts into it.
+/// A text, a [regular expression](Self::regex) or [bytes](Self::bytes). A `&str` converts into it.
 ///
 /// A text that is waited for must stand as itself: `12` is not found in `120`.
 #[derive(Clone, Debug)]
-pub struct Pattern(pub(super) Needle);
+pub struct Pattern(
+    pub(super) Needle,
+    /// If the expression stands for these bytes, a wait needs no end of a line after them.
+    pub(super) Option<Arc<[u8]>>,
+);
 
 #[derive(Clone, Debug)]
 pub(super) enum Needle {
@@ -31,7 +35,7 @@ impl From<&str> for Pattern {
 
 impl From<String> for Pattern {
     fn from(text: String) -> Self {
-        Self(Needle::Text(text))
+        Self(Needle::Text(text), None)
     }
 }
 
@@ -40,6 +44,18 @@ impl Pattern {
     #[track_caller]
     pub fn regex(source: &str) -> Result<Self> {
         Error::located(Self::compile(source).map_err(Error::from))
+    }
+
+    /// Exactly these bytes, wherever they stand.
+    #[track_caller]
+    pub fn bytes(bytes: impl AsRef<[u8]>) -> Result<Self> {
+        Error::located(Self::of_bytes(bytes.as_ref()).map_err(Error::from))
+    }
+
+    pub(crate) fn of_bytes(bytes: &[u8]) -> diagnostics::Result<Self> {
+        let escaped = String::from_iter(bytes.iter().map(|byte| format!(r"\x{byte:02x}")));
+        let regex = Self::compile(&format!("(?-u){escaped}"))?;
+        Ok(Self(regex.0, Some(bytes.into())))
     }
 
     pub(crate) fn compile(source: &str) -> diagnostics::Result<Self> {
@@ -56,7 +72,7 @@ impl Pattern {
                  look for a stray `|`, or write `+` for `*`",
             ));
         }
-        Ok(Self(Needle::Regex(Arc::new(regex))))
+        Ok(Self(Needle::Regex(Arc::new(regex)), None))
     }
 
     pub(crate) fn check(&self) -> diagnostics::Result<()> {
@@ -93,6 +109,10 @@ impl Pattern {
 
 impl fmt::Display for Pattern {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(bytes) = &self.1 {
+            f.write_str("the bytes")?;
+            return bytes.iter().try_for_each(|byte| write!(f, " {byte:02x}"));
+        }
         match &self.0 {
             Needle::Text(text) => write!(f, "{text:?}"),
             Needle::Regex(regex) => write!(f, "a match for /{regex}/"),

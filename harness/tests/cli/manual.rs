@@ -11,14 +11,14 @@ use crate::parts::{choose, desk};
 use crate::support::{PASSED, Project, Ran, firmware, repository};
 
 /// Each block of code in a page: the words after its fence, and its text.
-fn blocks(page: &str) -> Vec<(Vec<&str>, String)> {
+pub fn blocks(page: &str) -> Vec<(Vec<&str>, String)> {
     let blocks = page.split("\n```").skip(1).step_by(2);
     let blocks = blocks.filter_map(|block| block.split_once('\n'));
     let block = |(head, text)| (str::split(head, ' ').collect(), format!("{text}\n"));
     blocks.map(block).collect()
 }
 
-fn page(name: &str) -> String {
+pub fn page(name: &str) -> String {
     fs::read_to_string(repository().join("docs").join(name)).unwrap()
 }
 

@@ -147,7 +147,8 @@ export class BoardContext {
     if (is === "buzzer") return buzzer(this, part);
     if (is === "actuator") return actuator(this, part);
     const isCustom = is === "other" && part.type.startsWith("chip-");
-    if (part.controls.length > 0 || isCustom) return controlCard(this, part, key);
+    if (part.controls.length > 0 || isCustom || is === "serial-peer")
+      return controlCard(this, part, key);
     if (part.type === "wokwi-text") return { body: el("p", {}, attribute(part, "text")) };
     if (is !== "unsupported") return undefined;
     const body = el("div", { class: "absent" }, typeName(part), el("br"), "is not simulated");

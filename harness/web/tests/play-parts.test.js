@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
 import { test } from "node:test";
 import { around, play } from "./player.js";
 import { shakedown, shots } from "./support.js";
@@ -136,4 +138,25 @@ test("a click on a turned touch screen is a touch at that place", async (t) => {
   const [x, y] = (await game.line("touch: at").textContent()).split(" ").slice(-2);
   assert.ok(Math.abs(x - 10) <= 1 && Math.abs(y - 30) <= 1, `${x} ${y}`);
   assert.ok((await savesAndPasses({ ...game, folder })).includes(`part-id: it, x: ${x}, y: ${y}`));
+});
+
+test("a table's registers follow the firmware and can be set, and a peer's bytes are shown", async (t) => {
+  const parts = [part("s", "chip-own", { left: 200 }), part("gps", "board-serial-peer")];
+  const folder = around("parts", parts, "s:SDA-4 s:SCL-5 gps:RX-0 gps:VCC-3V3.1 gps:GND-GND.1");
+  fs.appendFileSync(path.join(folder, "wokwi.toml"), "\n[shakedown.parts]\nown = 'own.yaml'");
+  const table = "version: 1\ni2c: 0x48\nregisters: { level: 0, mode: 1 }";
+  fs.writeFileSync(path.join(folder, "own.yaml"), table);
+  const game = await play(t, folder);
+  await game.line("parts: ready").waitFor();
+  await game.type("uu b5 62");
+  const [ready, received] = ["parts: ready", "[gps] received b5 62"].map(game.line);
+  await received.waitFor();
+  assert.ok((await received.boundingBox()).y > (await ready.boundingBox()).y);
+  await game.page.getByRole("slider", { name: "s level" }).fill("66");
+  await game.type("i 48 0 1 21");
+  await game.type("i 48 2 0");
+  await game.line("i2c: 42 21.").click();
+  assert.equal(await game.page.getByRole("slider", { name: "s mode" }).inputValue(), "33");
+  await shots(game.page, "play-own-parts");
+  assert.match(await savesAndPasses({ ...game, folder }), /control: level, value: 66/);
 });

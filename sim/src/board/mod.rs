@@ -165,6 +165,24 @@ impl Board {
         Ok(())
     }
 
+    /// Has a [serial peer](Role::SerialPeer) send these bytes, after any that it still has.
+    pub fn write_port(&mut self, part: &str, bytes: &[u8]) -> Result<(), PartError> {
+        self.observe(part, "serial port", |it| {
+            (it.role() == Role::SerialPeer).then_some(())
+        })?;
+        let (index, now) = (self.find(part)?, self.now());
+        self.outside.note(now, EventKind::Input);
+        self.outside.circuit.send(now, index, bytes);
+        Ok(())
+    }
+
+    /// The values in a [table of registers](Role::Registers), in the order of its controls.
+    pub fn registers(&self, part: &str) -> Result<Vec<f64>, PartError> {
+        self.observe(part, "registers", |it| {
+            (it.role() == Role::Registers).then(|| it.states())
+        })
+    }
+
     /// Cuts or restores the power of the chip and its parts. Only the flash outlasts a cut.
     pub fn set_power(&mut self, on: bool) {
         self.outside.brownout.due = Time::NEVER;

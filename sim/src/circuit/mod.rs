@@ -186,6 +186,10 @@ impl Circuit {
         self.settle(now);
     }
 
+    pub fn send(&mut self, now: Time, part: usize, bytes: &[u8]) {
+        self.with_part(now, part, |part, pins| part.send(bytes, pins));
+    }
+
     /// Lets the parts do what has come due.
     pub fn advance(&mut self, now: Time) {
         for index in 0..self.parts.len() {

@@ -79,11 +79,13 @@ impl<'a> Pins<'a> {
         self.nets.set_ohms(self.first_branch + branch, ohms);
     }
 
+    pub fn report(&mut self, kind: EventKind) {
+        let at = self.now.into();
+        self.events.push(Event { at, kind });
+    }
+
     pub fn warn(&mut self, text: &str) {
-        self.events.push(Event {
-            at: self.now.into(),
-            kind: EventKind::Warning(format!("`{}`: {text}", self.id)),
-        });
+        self.report(EventKind::Warning(format!("`{}`: {text}", self.id)));
     }
 
     /// The part cannot go on, and so nor can the run.
@@ -93,17 +95,11 @@ impl<'a> Pins<'a> {
 
     pub fn print(&mut self, line: &str) {
         let (part, line) = (self.id.to_owned(), line.to_owned());
-        self.events.push(Event {
-            at: self.now.into(),
-            kind: EventKind::ChipOutput { part, line },
-        });
+        self.report(EventKind::ChipOutput { part, line });
     }
 
     pub fn report_tone(&mut self, hertz: Option<f64>) {
         let part = self.id.to_owned();
-        self.events.push(Event {
-            at: self.now.into(),
-            kind: EventKind::Tone { part, hertz },
-        });
+        self.report(EventKind::Tone { part, hertz });
     }
 }

@@ -158,7 +158,7 @@ impl Builder {
                 let known = types().flat_map(|known| known.names).copied();
                 let help = match custom_name {
                     Some(name) => format!(
-                        "its pins are left open; a custom chip needs a [[chip]] with `name = \"{name}\"` in wokwi.toml"
+                        "its pins are left open; wokwi.toml has no `{name}` in a [[chip]] or in [shakedown.parts]"
                     ),
                     None => advice(kind, "the simulated parts", known),
                 };

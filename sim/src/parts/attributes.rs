@@ -53,6 +53,12 @@ impl Attributes<'_> {
         self.checked(&Control::new(name, range), default)
     }
 
+    /// In any form that [`parse_number`] takes.
+    pub fn any_number(&self, name: &str) -> Result<Option<f64>, String> {
+        let text = self.given(name);
+        text.map(|text| parse_number(name, &text)).transpose()
+    }
+
     /// From 1 to `max`.
     pub fn count(&self, name: &str, default: u32, max: u32) -> Result<usize, String> {
         let control = Control::whole(name, 1.0..=max.into());
@@ -112,6 +118,18 @@ impl Attributes<'_> {
             control.check(value)
         })
     }
+}
+
+/// Decimal, hexadecimal after `0x`, `true` or `false`.
+pub fn parse_number(name: &str, text: &str) -> Result<f64, String> {
+    let lower = text.trim().to_lowercase();
+    let number = match (&*lower, lower.strip_prefix("0x")) {
+        ("true", _) => Some(1.0),
+        ("false", _) => Some(0.0),
+        (_, Some(digits)) => u32::from_str_radix(digits, 16).ok().map(f64::from),
+        _ => lower.parse().ok().filter(|number: &f64| number.is_finite()),
+    };
+    number.ok_or_else(|| format!("`{name}` is a number, not \"{text}\""))
 }
 
 fn text_of(value: &Value) -> String {

@@ -19,10 +19,12 @@ use crate::circuit::Part;
 pub use attributes::Attributes;
 use attributes::Quantity;
 pub use custom::{ChipDescription, ChipProgram, CustomPart, CustomParts};
+pub use custom::{Register, RegisterBus, RegisterTable};
 pub use displays::dot_font;
 
 pub fn types() -> impl Iterator<Item = &'static PartType> {
     let kinds = [
+        custom::TYPES,
         displays::TYPES,
         inputs::TYPES,
         other::TYPES,

@@ -53,6 +53,8 @@ const CASES: &[Case] = &[
         (0..count).try_for_each(one)
     }),
     ("parts", 100, PASSED, parts),
+    ("registers", 200, PASSED, registers),
+    ("functions of a chip", 5000, PASSED, chip),
     ("KB of image", 1500, PASSED, image),
     ("rows", 10_000, PASSED, rows),
     ("ms of a flood", 2000, FAILED, |project, millis| {
@@ -118,6 +120,30 @@ impl Project {
 
 fn wait(millis: usize) -> String {
     format!("{{ wait-serial: never, timeout: {millis}ms }}")
+}
+
+fn registers(project: &Project, count: usize) -> Result<()> {
+    let rows = String::from_iter((0..count).map(|n| format!("  r{n}: {{ address: {n} }}\n")));
+    let table = format!("version: 1\ni2c: 8\naddress-size: 2\nregisters:\n{rows}");
+    project.write("table.yaml", table)?;
+    project.configure("../../runaway.elf", "[shakedown.parts]\nown = 'table.yaml'")?;
+    project.diagram(vec![json!({ "type": "chip-own", "id": "own" })], Vec::new())?;
+    project.steps(1, |_| "- expect-register: { name: r7, value: 0 }".into())
+}
+
+fn chip(project: &Project, count: usize) -> Result<()> {
+    let function = |n| format!("(func (i32.store (i32.const {n}) (i32.const 1)))");
+    let functions = String::from_iter((0..count).map(function));
+    let module = format!("(module (memory 1) (func (export \"chipInit\")) {functions})");
+    project.write("own.wasm", wat::parse_str(module)?)?;
+    let pins = Vec::from_iter((0..count / 200).map(|n| n.to_string()));
+    project.write("own.json", json!({ "pins": pins }).to_string())?;
+    project.configure(
+        "../../runaway.elf",
+        "[[chip]]\nname = 'own'\nbinary = 'own.wasm'",
+    )?;
+    project.diagram(vec![json!({ "type": "chip-own", "id": "own" })], Vec::new())?;
+    project.steps(1, |_| "- delay: 1ms".into())
 }
 
 /// A chain of shift registers, all on one clock.

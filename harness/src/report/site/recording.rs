@@ -156,7 +156,10 @@ fn ahead<T>(steps: Vec<(&Step, T)>, last: Option<usize>) -> impl Iterator<Item =
 
 fn part(part: &PartInfo) -> Option<Value> {
     let (role, size) = (part.role.name(), part.role.size());
-    let is_inert = matches!(part.role, Role::Board | Role::Other | Role::Unsupported);
+    let is_inert = matches!(
+        part.role,
+        Role::Board | Role::SerialPeer | Role::Other | Role::Unsupported
+    );
     (!is_inert || !part.controls.is_empty())
         .then(|| json!({ "id": part.id, "role": role, "size": size, "onBoard": part.on_board }))
 }

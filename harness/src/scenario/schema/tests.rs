@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use std::sync::LazyLock;
 
 use serde_json::{Value as Json, json};
 
@@ -17,13 +18,22 @@ const STRANGER: &str = "qqqqqqqq";
 const PROJECT: &str = "wokwi = { version = 1, firmware = 'a.elf' }
 shakedown.server = { command = ['serve', '{port}'], database = 'a.db' }
 shakedown.services.broker = { builtin = 'mqtt' }
-chip = [{ name = 'bh1750', binary = 'bh1750.wasm' }]";
+chip = [{ name = 'bh1750', binary = 'bh1750.wasm' }]
+shakedown.parts.tmp117 = 'tmp117.yaml'";
 /// The ids that the manual uses.
 const PARTS: &str = "esp=board-esp32-c3-devkitm-1 lcd=board-ili9341-cap-touch \
     ok=wokwi-pushbutton next=wokwi-pushbutton button=wokwi-pushbutton \
     keypad=wokwi-membrane-keypad led=wokwi-led led0=wokwi-led led1=wokwi-led \
     strip=wokwi-led-ring buzzer=wokwi-buzzer servo1=wokwi-servo relay1=wokwi-relay-module \
-    imu=wokwi-mpu6050 home=wokwi-wifi-ap r1=wokwi-resistor light=chip-bh1750";
+    imu=wokwi-mpu6050 home=wokwi-wifi-ap r1=wokwi-resistor light=chip-bh1750 \
+    sensor=chip-tmp117 gps=board-serial-peer";
+
+/// The manual's own.
+static TABLE: LazyLock<String> = LazyLock::new(|| {
+    let page = manual::page("custom-parts.md");
+    let mut blocks = page.blocks("yaml").into_iter();
+    blocks.find(|it| it.contains("registers:")).unwrap().into()
+});
 
 type Names = BTreeSet<String>;
 
@@ -115,6 +125,7 @@ impl Example {
         write("test.yaml", &format!("{value:#}").replace(": null", ": "));
         write("wokwi.toml", PROJECT);
         write("app.bin", "");
+        write("tmp117.yaml", &TABLE);
         let lux = json!({ "id": "lux", "min": 0, "max": 2000 });
         write(
             "bh1750.json",

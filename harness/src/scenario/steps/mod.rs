@@ -17,6 +17,7 @@ mod network;
 mod outputs;
 mod pattern;
 mod pixels;
+mod registers;
 mod request;
 mod reset;
 mod save;
@@ -53,6 +54,8 @@ pub const TYPES: &[StepType] = &[
     pixels::SNAPSHOT_SCREEN,
     leds::EXPECT_LED,
     outputs::EXPECT_STATE,
+    registers::SET_REGISTER,
+    registers::EXPECT_REGISTER,
     sound::WAIT_TONE,
     sound::EXPECT_SILENCE,
     database::EXPECT_SQL,

@@ -24,11 +24,7 @@ pub struct PatternTemplate {
 impl PatternTemplate {
     /// Text, or a map of `keys`, with one of [`TEXT`] and [`REGEX`].
     pub fn read(node: &Node, keys: &[Key], context: &Context) -> Result<Self> {
-        if let Ok([entry]) = node.entries()
-            && closest(&entry.key.text()?, keys).is_none()
-        {
-            return Err(node.mismatch("text").help("quote text that has `: `"));
-        }
+        refuse_unquoted_colon(node, keys)?;
         if node.is_map() {
             node.allow(keys)?;
         }
@@ -65,6 +61,16 @@ impl PatternTemplate {
     pub fn fill(&self, saved: &Saved) -> Outcome<Pattern> {
         self.build(saved).map_err(super::unusable)
     }
+}
+
+/// YAML takes `Count: 1` for a map.
+pub fn refuse_unquoted_colon(node: &Node, keys: &[Key]) -> Result<()> {
+    if let Ok([entry]) = node.entries()
+        && closest(&entry.key.text()?, keys).is_none()
+    {
+        return Err(node.mismatch("text").help("quote text that has `: `"));
+    }
+    Ok(())
 }
 
 /// Remembers the latest, since an exploration checks the same few after every move.

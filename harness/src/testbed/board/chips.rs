@@ -1,17 +1,14 @@
 //! What custom chips print.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use super::Board;
-use super::console::Output;
+use super::peer::{POLL, claim};
 use crate::diagnostics::{Outcome, Problem};
-use crate::testbed::operation::Poll;
 use crate::testbed::parts::{self, CHIP};
 use crate::testbed::{Groups, Kind, Operation, Pattern, Result};
 
 pub const NO_CHIPS_ON_UNITS: &str = "a physical unit has no custom chip";
-const POLL: Poll = Poll::Every(Duration::from_millis(1));
 
 impl Board<'_> {
     /// Waits until a custom chip prints this, after its last match. [`part`](Self::part) chooses
@@ -43,14 +40,8 @@ impl Operation<'_> {
                 let Some(port) = operation.monitor().ports.get_mut(chip) else {
                     continue;
                 };
-                let output = Output {
-                    console: &port.output,
-                    start: port.matched,
-                    line_start: port.output.end(),
-                    has_paused: true,
-                };
-                if let Some(found) = output.search(pattern, matches_anywhere, searched) {
-                    (groups, port.matched) = found;
+                if let Some(found) = claim(port, true, (pattern, matches_anywhere), searched) {
+                    groups = found;
                     return Ok(());
                 }
             }

@@ -30,7 +30,10 @@ impl Board<'_> {
             pattern.check()?;
             operation.pass(operation.own_timeout())?;
             require_a_start(operation)?;
-            forbid(operation.monitor(), &pattern)
+            match operation.port {
+                Some(id) => operation.forbid_at_peer(id, &pattern),
+                None => forbid(operation.monitor(), &pattern),
+            }
         })
     }
 
@@ -38,6 +41,9 @@ impl Board<'_> {
     #[track_caller]
     pub fn write_serial(&mut self, bytes: impl AsRef<[u8]>) -> Result {
         self.operation.call(Kind::Input, |operation| {
+            if let Some(id) = operation.port {
+                return operation.write_to_peer(id, bytes.as_ref());
+            }
             operation.device().write_console(bytes.as_ref());
             Ok(())
         })
@@ -48,6 +54,9 @@ impl Operation<'_> {
     /// By Wokwi's rules a text `matches_anywhere`, also inside a word.
     pub fn wait_serial(&mut self, pattern: &Pattern, matches_anywhere: bool) -> Outcome<Groups> {
         pattern.check()?;
+        if let Some(id) = self.port {
+            return self.wait_at_peer(id, (pattern, matches_anywhere));
+        }
         let missing = Problem::new(format!("the console did not print {pattern}"));
         let (mut searched, mut groups) = (None, Groups::default());
         let waited = self.wait(Poll::Console(Monitor::PAUSE), |operation| {
@@ -104,6 +113,10 @@ impl Output<'_> {
         searched: &mut Option<usize>,
     ) -> Option<(Groups, usize)> {
         let (console, start, paused) = (self.console, self.start, self.has_paused);
+        if let Some(bytes) = &pattern.1 {
+            let searched = searched.replace(console.end()).unwrap_or(0);
+            return Some((Groups::default(), console.find(bytes, start, searched)?));
+        }
         match &pattern.0 {
             Needle::Text(text) => {
                 let searched = searched.replace(console.end()).unwrap_or(0);
@@ -130,7 +143,17 @@ impl Output<'_> {
     }
 }
 
-fn forbid(Monitor { console, .. }: &Monitor, pattern: &Pattern) -> Outcome {
+fn forbid(monitor: &Monitor, pattern: &Pattern) -> Outcome {
+    match find_anywhere(&monitor.console, pattern)? {
+        Some(line) => (Problem::new(format!("the console printed {pattern}")))
+            .with("it printed", line)
+            .unmet(),
+        None => Ok(()),
+    }
+}
+
+/// The line of the first match in all that was ever printed.
+pub(super) fn find_anywhere(console: &Console, pattern: &Pattern) -> Outcome<Option<String>> {
     // As a terminal shows it too, since a colour code may stand inside the text or before `^`.
     let as_shown = |piece: &[u8]| {
         let has_codes = memchr::memchr2(0x1b, b'\r', piece).is_some();
@@ -139,13 +162,10 @@ fn forbid(Monitor { console, .. }: &Monitor, pattern: &Pattern) -> Outcome {
     };
     let mut pieces = console.pieces();
     match pieces.find_map(|piece| pattern.excerpt(&piece).or_else(|| as_shown(&piece))) {
-        Some(line) => (Problem::new(format!("the console printed {pattern}")))
-            .with("it printed", line)
-            .unmet(),
         None if console.has_lost_output() => Err(Stop::Failed(Problem::new(format!(
             "the console has printed too much to search: {}",
             limits::CONSOLE_ARCHIVE.refusal()
         )))),
-        None => Ok(()),
+        found => Ok(found),
     }
 }

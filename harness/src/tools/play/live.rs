@@ -150,7 +150,7 @@ impl LiveSession<'_> {
                     );
                     break;
                 }
-                Err(Stop::Failed(problem)) if self.testbed.rig.check_parts().is_err() => {
+                Err(Stop::Failed(problem)) if self.testbed.rig.part_failure().is_some() => {
                     self.pace.is_paused = true;
                     self.alarm("crash", None, &problem.message, &problem.render(false));
                     break;

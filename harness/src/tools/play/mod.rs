@@ -52,7 +52,7 @@ fn why(stop: Stop) -> String {
 fn log_line(board: usize, at: Duration, entry: &Entry) -> Value {
     let (kind, text) = match entry {
         Entry::Console(text) => ("console", text.as_str()),
-        Entry::Part(text) => ("part", text.as_str()),
+        Entry::Part(text) => ("printed", text.as_str()),
         Entry::Request(text) => ("request", text.as_str()),
         Entry::Reset(text) => ("reset", text.as_str()),
         Entry::Warning(text) => ("warning", text.as_str()),

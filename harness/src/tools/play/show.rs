@@ -106,6 +106,12 @@ impl SentState {
                 Role::Actuator { states: [name, ..] } => {
                     json!(simulated(device)?.state(id, name)?.round())
                 }
+                Role::Registers => {
+                    let values = simulated(device)?.registers(id)?;
+                    let values = part.controls.iter().cloned().zip(values);
+                    self.controls.insert(id.clone(), values.collect());
+                    continue;
+                }
                 Role::Lights { count: 1, .. } => json!(hex(simulated(device)?.lights(id)?[0])),
                 Role::Lights { .. } | Role::Display { .. } => {
                     self.send_picture(view, (board, index), device, id)?;

@@ -68,7 +68,12 @@ pub fn watch(
             watcher.images = targets
                 .chain([images(&project.firmware, &project.elf)])
                 .flatten()
-                .chain(project.parts.iter().map(|it| absolute(&it.program.path)))
+                .chain(
+                    project
+                        .parts
+                        .iter()
+                        .filter_map(|it| Some(absolute(&it.program.as_ref()?.path))),
+                )
                 .collect();
             watcher.add_linked(&discover(&project, &location.paths).unwrap_or_default());
             watcher.builds_images = builds

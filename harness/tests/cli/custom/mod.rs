@@ -2,8 +2,11 @@
 
 mod chips;
 mod kit;
+mod peer;
+mod registers;
 
 pub use chips::with_chip;
+pub use registers::with_table;
 
 use crate::parts::choose;
 

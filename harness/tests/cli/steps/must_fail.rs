@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use crate::custom::with_chip;
+use crate::custom::{with_chip, with_table};
 use crate::support::{BAD_INPUT, FAILED, PASSED, Project, TALLY_READY};
 
 /// After this, the counter shows 1, has beeped and has its LED lit, and the server has a user.
 const OPENING: &str = "- press: button\n- http: { path: /users, json: { name: ada } }\n";
 
 /// A step, and the start of the message with which it fails as it runs.
-const FAILING: [(&str, &str); 40] = [
+const FAILING: [(&str, &str); 41] = [
     (
         "wait-text: 'Count: 2'",
         "timed out after 50ms: the screen does not show",
@@ -73,6 +73,10 @@ const FAILING: [(&str, &str); 40] = [
         "expect-chip-output: ello",
         "timed out after 50ms: `mine` did not print",
     ),
+    (
+        "expect-register: { name: config, value: 1 }",
+        "`config` of `table` is 0, not 1",
+    ),
     ("expect-no-serial: Count", "the console printed"),
     (
         "expect-reset: any",
@@ -115,7 +119,7 @@ const FAILING: [(&str, &str); 40] = [
 ];
 
 /// A step that only acts can only be refused, and the start of the message.
-const REFUSED: [(&str, &str); 22] = [
+const REFUSED: [(&str, &str); 23] = [
     ("press: led", "`led` is a wokwi-led"),
     ("keys: 12 # 3", "YAML takes the rest"),
     ("hold: buton", "the diagram has no button"),
@@ -137,6 +141,10 @@ const REFUSED: [(&str, &str); 22] = [
     ),
     ("run: rm", "there is no command called `rm`"),
     ("faults: start", "`start` is not possible"),
+    (
+        "set-register: { name: config, value: 256 }",
+        "`config` is a whole number from 0 to 255",
+    ),
     ("delay: 5", "`5` needs a unit"),
     (
         "set-control: { part-id: button, control: pressed, valeu: 1 }",
@@ -164,9 +172,9 @@ const REFUSED: [(&str, &str); 22] = [
 fn project() -> Project {
     let project = Project::tally().with_server();
     let project = project.configured("[shakedown.services.broker]\nbuiltin = 'mqtt'");
-    let project = with_chip(project, "");
+    let project = with_table(with_chip(project, ""), "i2c: 8\nregisters: { config: 0 }");
     let more = r#""parts": [{ "type": "wokwi-relay-module", "id": "relay" },
-        { "type": "chip-mine", "id": "mine" },
+        { "type": "chip-mine", "id": "mine" }, { "type": "chip-table", "id": "table" },
         { "type": "wokwi-membrane-keypad", "id": "keypad" },"#;
     project.replace("diagram.json", r#""parts": ["#, more);
     project.write(

@@ -1,4 +1,4 @@
-//! The target's side of SPI in modes 0 and 3, highest bit first, for parts that answer.
+//! The target's side of SPI, highest bit first, for parts that answer.
 
 use crate::circuit::{Drive, Pins, SerialPort};
 
@@ -14,6 +14,7 @@ pub struct SpiTarget {
     sck: usize,
     mosi: usize,
     miso: usize,
+    samples_on_falling_edge: bool,
     selected: bool,
     clock: bool,
     bits: u32,
@@ -22,11 +23,13 @@ pub struct SpiTarget {
 }
 
 impl SpiTarget {
+    /// In modes 0 and 3.
     pub const fn new(sck: usize, mosi: usize, miso: usize) -> Self {
         Self {
             sck,
             mosi,
             miso,
+            samples_on_falling_edge: false,
             selected: false,
             clock: false,
             bits: 0,
@@ -35,8 +38,18 @@ impl SpiTarget {
         }
     }
 
+    pub const fn in_mode(mut self, mode: u8) -> Self {
+        self.samples_on_falling_edge = matches!(mode, 1 | 2);
+        self
+    }
+
+    /// Replaces the byte to send next.
+    pub fn load(&mut self, byte: u8) {
+        self.outgoing = byte;
+    }
+
     pub fn update(&mut self, selected: bool, device: &mut impl SpiDevice, pins: &mut Pins) {
-        let clock = pins.is_high(self.sck);
+        let clock = pins.is_high(self.sck) != self.samples_on_falling_edge;
         let rose = !std::mem::replace(&mut self.clock, clock) && clock;
         let was_selected = std::mem::replace(&mut self.selected, selected);
         if !selected {

@@ -5,7 +5,6 @@ use std::collections::VecDeque;
 use crate::time::Time;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(not(test), expect(dead_code, reason = "a custom chip has no parity"))]
 pub enum Parity {
     None,
     Even,

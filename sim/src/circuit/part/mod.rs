@@ -40,6 +40,9 @@ pub trait Part: dyn_clone::DynClone + Send + Sync {
 
     fn set_control(&mut self, _control: usize, _value: f64, _pins: &mut Pins) {}
 
+    /// For [`Role::SerialPeer`].
+    fn send(&mut self, _bytes: &[u8], _pins: &mut Pins) {}
+
     /// Before anything else, a clock is told the date, since 1970.
     fn set_date(&mut self, _date: std::time::Duration) {}
 
@@ -77,7 +80,7 @@ pub trait Part: dyn_clone::DynClone + Send + Sync {
         None
     }
 
-    /// In the order of [`Role::Actuator`]'s names.
+    /// In the order of [`Role::Actuator`]'s names, or of the controls of [`Role::Registers`].
     fn states(&self) -> Vec<f64> {
         Vec::new()
     }

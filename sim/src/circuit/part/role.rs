@@ -26,6 +26,10 @@ pub enum Role {
     Actuator {
         states: &'static [&'static str],
     },
+    /// The other end of a serial line, for which a test speaks.
+    SerialPeer,
+    /// A table of registers, each of which is a control.
+    Registers,
     Other,
     /// In the diagram, but not simulated.
     Unsupported,
@@ -43,6 +47,8 @@ impl Role {
             Self::Lights { .. } => "lights",
             Self::Buzzer => "buzzer",
             Self::Actuator { .. } => "actuator",
+            Self::SerialPeer => "serial-peer",
+            Self::Registers => "registers",
             Self::Other => "other",
             Self::Unsupported => "unsupported",
         }

@@ -7,7 +7,7 @@ use super::machine::Arguments;
 use super::running::{Running, add, by_handle};
 use super::{Context, Result};
 use crate::circuit::Control;
-use crate::parts::Attributes;
+use crate::parts::attributes::{Attributes, parse_number};
 
 const STRING_NULL: f64 = 0.0;
 
@@ -27,22 +27,10 @@ pub struct Settings {
     numbers: Vec<Number>,
 }
 
-fn parse(name: &str, text: &str) -> Result<f64> {
-    let lower = text.trim().to_lowercase();
-    let number = match (&*lower, lower.strip_prefix("0x")) {
-        ("true", _) => Some(1.0),
-        ("false", _) => Some(0.0),
-        (_, Some(digits)) => u32::from_str_radix(digits, 16).ok().map(f64::from),
-        _ => lower.parse().ok().filter(|number: &f64| number.is_finite()),
-    };
-    number.ok_or_else(|| format!("`{name}` is a number, not \"{text}\""))
-}
-
 impl Settings {
     pub fn new(attributes: &Attributes, controls: &[Control]) -> Result<Self> {
         for Control { name, .. } in controls {
-            let text = attributes.given(name);
-            text.map(|text| parse(name, &text)).transpose()?;
+            attributes.any_number(name)?;
         }
         let names = attributes.values.keys();
         let given = names.filter_map(|name| Some((name.clone(), attributes.text(name)?)));
@@ -68,7 +56,7 @@ impl Settings {
         let given = self.given.iter().find(|(known, _)| known == name);
         match (self.set.get(name), given) {
             (Some(&value), _) => Ok(value),
-            (_, Some((_, text))) if !text.trim().is_empty() => parse(name, text),
+            (_, Some((_, text))) if !text.trim().is_empty() => parse_number(name, text),
             _ => Ok(default),
         }
     }
