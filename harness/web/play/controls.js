@@ -93,7 +93,7 @@ function row(context, part, control, key) {
     context.follow(part, name, (value) => (box.checked = value === 1));
     return el("label", { class: "switch" }, box, name.replace(/^switch-|^value$/, ""));
   }
-  const step = Math.min(1, 10 ** Math.floor(Math.log10((max - min) / 100)));
+  const step = control.isWhole ? 1 : Math.min(1, 10 ** Math.floor(Math.log10((max - min) / 100)));
   /** @param {number} value */
   const show = (value) => (slider.value = field.value = String(Number(value.toFixed(3))));
   /** @param {{ target: HTMLInputElement }} event */

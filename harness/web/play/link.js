@@ -2,7 +2,7 @@
 // `src/play/orders.rs` reads the orders.
 
 /**
- * @typedef {{ name: string, min: number, max: number, usual: number }} Control
+ * @typedef {{ name: string, min: number, max: number, usual: number, isWhole: boolean }} Control
  * @typedef {object} Part
  * @property {string} id
  * @property {string} type

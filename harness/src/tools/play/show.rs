@@ -39,7 +39,13 @@ pub fn layout(board: &BoardConfig, running: Option<&shakedown_sim::Board>) -> Va
                 part.control_range(name)?,
                 usual.or(part.control_default(name))?,
             );
-            Some(json!({ "name": name, "min": range.start(), "max": range.end(), "usual": usual }))
+            let (min, max) = range.into_inner();
+            let is_whole = part
+                .check_control(name, min.midpoint(max.min(min + 1.0)))
+                .is_err();
+            Some(
+                json!({ "name": name, "min": min, "max": max, "usual": usual, "isWhole": is_whole }),
+            )
         };
         json!({
             "id": part.id,

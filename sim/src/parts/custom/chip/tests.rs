@@ -43,7 +43,10 @@ fn wasm(changed: &str) -> Vec<u8> {
 }
 
 fn mounted(program: &ChipProgram, others: &str, wires: &str) -> Breadboard {
-    let description = ChipDescription::parse(r#"{ "pins": ["IN", "OUT"] }"#).unwrap();
+    let description = ChipDescription::parse(
+        r#"{ "pins": ["IN", "OUT"], "display": { "width": 2, "height": 2 } }"#,
+    )
+    .unwrap();
     let custom = CustomParts::from([("x".into(), CustomPart::Chip(description.into()))]);
     let (parts, wires) = (format!("c=chip-x {others}"), format!("c:IN-esp:0 {wires}"));
     Breadboard::with(&parts, &wires, |text| {
@@ -174,6 +177,38 @@ fn a_program_whose_state_could_not_be_saved_is_refused() {
     assert!(program.is_err_and(|reason| reason.contains("cannot be saved")));
 }
 
+const IMPORTS: &str = "pinInit pinMode pinRead pinWrite pinWatch pinWatchStop pinADCRead pinDACWrite \
+    attrInit attrRead attrStringInit stringGetLength stringRead i2cInit spiInit spiStart spiStop \
+    uartInit uartWrite timerInit timerStart timerStartNanos timerStop framebufferInit bufferRead \
+    bufferWrite debugPrint fd_write fd_fdstat_get environ_sizes_get clock_time_get random_get";
+
+/// Calls of any import, with numbers that are often a handle or an address.
+fn any_calls() -> impl Strategy<Value = Vec<(&'static str, [i32; 4])>> {
+    let name = prop::sample::select(Vec::from_iter(IMPORTS.split_whitespace()));
+    let number = prop_oneof![20 => 0..2, 10 => (0..8).prop_map(|it: i32| 4 * it), 1 => -2..0, 1 => any::<i32>()];
+    prop::collection::vec((name, prop::array::uniform4(number)), 1..8)
+}
+
+/// Makes the calls in `chipInit`. Its memory begins with `words`, and its callback does nothing.
+fn caller(calls: &[(&str, [i32; 4])], words: &[u8]) -> ChipProgram {
+    let (mut imports, mut body) = (String::new(), String::new());
+    for (index, (name, [a, b, c, d])) in calls.iter().enumerate() {
+        let module = if name.contains('_') {
+            "wasi_unstable"
+        } else {
+            "env"
+        };
+        imports += &format!(r#"(import "{module}" "{name}" (func (param i32 i32 i32 i32)))"#);
+        body += &format!("i32.const {a} i32.const {b} i32.const {c} i32.const {d} call {index} ");
+    }
+    let data = String::from_iter(words.iter().map(|it| format!(r"\{it:02x}\00\00\00")));
+    let text = format!(
+        r#"(module {imports} (memory 1) (data (i32.const 0) "{data}") (func $nothing)
+           (table 2 funcref) (elem (i32.const 1) $nothing) (func (export "chipInit") {body}))"#
+    );
+    ChipProgram::new(&wat::parse_str(text).unwrap()).unwrap()
+}
+
 proptest! {
     #![proptest_config(crate::testing::seeded(1000))]
 
@@ -193,5 +228,17 @@ proptest! {
             prop_assert_eq!(first.events(), second.events());
             prop_assert_eq!(first.circuit.failure, second.circuit.failure);
         }
+    }
+
+    #[test]
+    fn any_use_of_the_api_is_served_or_stops_the_chip(
+        calls in any_calls(),
+        words in prop::collection::vec(0..2_u8, 16),
+    ) {
+        let mut rig = mounted(&caller(&calls, &words), "", "");
+        (0..20).for_each(|_| rig.pulse(0));
+        let is_stopped = rig.pass(Time::micros(10)).circuit.failure.is_some();
+        prop_assert!(rig.circuit.next_event() > rig.now);
+        prop_assert!(!is_stopped || (rig.level(0), rig.circuit.next_event()) == (Some(false), Time::NEVER));
     }
 }

@@ -7,6 +7,9 @@ use crate::circuit::Drive;
 use crate::circuit::bus::uart::{Format, Received, Receiver, Sender};
 use crate::time::Time;
 
+/// Each port keeps a copy of what it sends.
+const MAX_WRITE: u32 = 1 << 20;
+
 #[derive(Clone)]
 pub struct Uart {
     rx: Option<usize>,
@@ -81,6 +84,9 @@ pub fn init(chip: &mut Running, given: Arguments, _: &mut Context) -> Result<f64
 }
 
 pub fn write(chip: &mut Running, given: Arguments, cx: &mut Context) -> Result<f64> {
+    if given.word(2) > MAX_WRITE {
+        return Err(format!("gave `uart_write` more than {MAX_WRITE} bytes"));
+    }
     let sender = &mut by_handle(&mut chip.uarts, given.word(0), "serial port")?.sender;
     let is_free = !sender.is_busy();
     if is_free {
