@@ -40,7 +40,8 @@ pub use host::Cancel;
 pub use screen::picture::{Rect, Rgb};
 pub use services::server::HttpReply;
 pub use shakedown_sim::{
-    Affected, CertificateFault, Engine, Fault, FaultGroup, I2cFault, MessageFault, RequestFault,
+    Affected, CertificateFault, Consumption, Engine, Fault, FaultGroup, I2cFault, MessageFault,
+    PowerState, RequestFault,
 };
 pub use testbed::{
     Board, BoardOptions, Builder, Contact, Error, ErrorKind, Groups, HttpRequest, LedState,

@@ -74,6 +74,7 @@ mod image;
 mod interconnect;
 pub mod limits;
 mod mac;
+mod meter;
 mod net;
 mod parts;
 mod peripherals;
@@ -95,6 +96,7 @@ pub use event::{Activity, CrashSign, Event, EventKind, FlashRefusal, MqttMessage
 pub use fault::{Affected, Fault, FaultGroup, I2cFault, MessageFault, RequestFault};
 pub use image::{AppDescription, Firmware, ImageError, LoadOptions, Partition, PartitionTable};
 pub use mac::{MacAddress, ParseMacError};
+pub use meter::{Consumption, PowerState};
 pub use net::{AccessPointChange, JoinState, Phone, SocketId, SocketState};
 pub use net::{Caller, Exchange, GatewayError, Host, Network, Route, RouteOptions, Traffic};
 pub use parts::{ChipDescription, ChipProgram, CustomPart, CustomParts, dot_font};

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::ops::Range;
 use std::time::Duration;
 
-use shakedown_sim::{Chip, MessageFault};
+use shakedown_sim::{Chip, Consumption, MessageFault};
 
 use super::console::Console;
 use super::crash::Detector;
@@ -65,6 +65,8 @@ pub struct Monitor {
     /// Tones, requests and messages, for a recording to take.
     pub passive: Option<Vec<Event>>,
     pub detector: Detector,
+    /// What the chip had drawn when its meter was last reset.
+    pub meter_zero: Consumption,
     defmt: Option<SharedConsole>,
 }
 

@@ -5,6 +5,7 @@ mod action;
 mod archive;
 mod as_saved;
 mod bad_input;
+mod battery;
 mod boot;
 mod cache;
 mod cargo_runner;

@@ -5,6 +5,7 @@ use std::fs;
 use regex::Regex;
 use shakedown_sim::Firmware;
 
+use crate::battery::{ASLEEP, sleeper};
 use crate::device_server::{AT_HOME, HOSTING, talker};
 use crate::init::init;
 use crate::parts::{choose, desk};
@@ -24,7 +25,7 @@ pub fn page(name: &str) -> String {
 
 /// The pages that define steps.
 fn reference() -> String {
-    page("scenarios.md") + &page("faults.md") + &page("device-server.md")
+    page("scenarios.md") + &page("faults.md") + &page("device-server.md") + &page("battery.md")
 }
 
 fn setting<'a>(head: &[&'a str], name: &str) -> Option<&'a str> {
@@ -117,6 +118,7 @@ fn prepared(name: &str) -> (Project, String) {
             project.replace("diagram.json", "wokwi-ili9341", "board-ili9341-cap-touch");
             (project, String::new())
         }
+        "sleeper" => (sleeper(), ASLEEP.into()),
         "station" => (talker(), AT_HOME.into()),
         "portal" => (talker(), HOSTING.into()),
         "crashes" => (

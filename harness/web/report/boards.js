@@ -5,6 +5,7 @@ import { blendWhenShrunk, paint, shownWidth } from "../shared/film.js";
 import { countBy } from "./cursor.js";
 import { recordsOf } from "./data.js";
 import { lineText } from "./logs.js";
+import { meterOf } from "./meter.js";
 import { controlLabel, isContact } from "./words.js";
 
 /** @import { Cursor } from "./cursor.js" */
@@ -133,6 +134,7 @@ export function boardCards(recording, cursor) {
       el("header", {}, el("h2", {}, name), inputsOf(cursor, recordsOf(own, "control"))),
       screens,
       outputs.length > 0 && el("div", { class: "outputs" }, outputs),
+      meterOf(recordsOf(own, "meter"), cursor),
       el("div", { class: "tail" }, tail),
     );
   });

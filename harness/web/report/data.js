@@ -42,7 +42,9 @@ import { fromBase64, readFilm } from "../shared/film.js";
  *   topic: string, payload: string, qos: number, retain: boolean, fault: string | null }} Publication
  * @typedef {Stamp & { kind: "rows", table: string, columns: string[], removed: string[][],
  *   added: string[][] }} RowsRecord
- * @typedef {FrameRecord | Signal | Line | Exchange | Publication | RowsRecord} AnyRecord
+ * @typedef {[name: string, time: number, milliampHours: number]} PowerState
+ * @typedef {Stamp & { kind: "meter", states: PowerState[] }} Reading
+ * @typedef {FrameRecord | Reading | Signal | Line | Exchange | Publication | RowsRecord} AnyRecord
  *
  * @typedef {object} Step
  * @property {number | null} at None if it never began.

@@ -104,11 +104,12 @@ function replay(entry, recording, address) {
       timer = setTimeout(note, ADDRESS_DELAY_MS);
     });
   };
+  const events = recording.records.filter(({ kind }) => kind !== "meter");
   const keys = {
     ArrowUp: () => cursor.goToStep(cursor.step - 1),
     ArrowDown: () => cursor.goToStep(cursor.step + 1),
-    ArrowLeft: () => cursor.hop(recording.records, -1),
-    ArrowRight: () => cursor.hop(recording.records, 1),
+    ArrowLeft: () => cursor.hop(events, -1),
+    ArrowRight: () => cursor.hop(events, 1),
     Home: () => cursor.go({ at: 0, step: 0 }),
     End: () => cursor.goToTime(recording.end),
     " ": line.toggle,

@@ -11,7 +11,8 @@ impl Board {
     pub fn isolated_copy(&self) -> Self {
         let mut link = Link::new(0, &Network::default(), &[], 0);
         link.set_in_range(false, self.now());
-        let mut outside = Environment::new(self.outside.circuit.clone(), link);
+        let (circuit, meter) = (self.outside.circuit.clone(), self.outside.meter.clone());
+        let mut outside = Environment::new(circuit, link, meter);
         outside.console = self.outside.console.clone();
         Self {
             soc: self.soc.clone(),

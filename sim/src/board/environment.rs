@@ -6,8 +6,9 @@ use crate::circuit::{Burst, Circuit, Connectivity, Drive, Level, PadSet, SUPPLY_
 use crate::event::{Event, EventKind};
 use crate::flash::operation::Operation;
 use crate::interconnect::{Outside, Port};
+use crate::meter::Meter;
 use crate::net::Link;
-use crate::radio::Sent;
+use crate::radio::{Sent, medium};
 use crate::random::Random;
 use crate::time::Time;
 
@@ -20,6 +21,7 @@ pub struct Environment {
     pub console: Console,
     pub link: Link,
     pub brownout: Brownout,
+    pub meter: Meter,
     /// If set, what the chip prints on its other port goes nowhere.
     pub only_port: Option<Port>,
     /// How often the firmware has used that other port since it last printed on this one.
@@ -35,11 +37,12 @@ pub struct Environment {
 }
 
 impl Environment {
-    pub fn new(circuit: Circuit, link: Link) -> Self {
+    pub fn new(circuit: Circuit, link: Link, meter: Meter) -> Self {
         Self {
             circuit,
             console: Console::default(),
             link,
+            meter,
             brownout: Brownout::new(Random::default()),
             only_port: None,
             unheard: 0,
@@ -170,6 +173,7 @@ impl Outside for Environment {
 
     fn transmit(&mut self, now: Time, channel: u8, frame: &[u8]) -> Sent {
         self.frames_sent += 1;
+        self.meter.send(now, medium::airtime(frame));
         self.link.transmit(now, channel, frame)
     }
 
@@ -186,6 +190,10 @@ impl Outside for Environment {
         let warning = format!("a fault cut the power during {operation} in flash");
         self.note(now, EventKind::Warning(warning));
         Some(random)
+    }
+
+    fn meter(&mut self) -> Option<&mut Meter> {
+        Some(&mut self.meter)
     }
 
     fn report(&mut self, now: Time, kind: EventKind) {

@@ -18,6 +18,7 @@ use crate::diagram::Diagram;
 use crate::event::{Activity, Event, EventKind};
 use crate::image::Firmware;
 use crate::interconnect::{Instance, Port};
+use crate::meter::{Consumption, Meter, PowerMode};
 use crate::net::{Link, Network};
 use crate::random::Random;
 use crate::time::Time;
@@ -113,7 +114,8 @@ impl Board {
         (netlist.parts.iter_mut()).for_each(|it| it.part.set_date(network.start_time));
         let circuit = Circuit::new(netlist, random.fork());
         let link = Link::new(index, network, &diagram.access_points, random.next_u64());
-        let mut outside = Environment::new(circuit, link);
+        let meter = Meter::new(&diagram.chip().spec().currents);
+        let mut outside = Environment::new(circuit, link, meter);
         outside.brownout = faults::Brownout::new(random.fork());
         outside.only_port = diagram.only_port();
         outside.monitor_pads = diagram.monitor_pads;
@@ -211,6 +213,7 @@ impl Board {
         } else if on {
             with_soc!(&mut self.soc, soc => soc.power_on(now, &mut self.outside));
         } else {
+            self.outside.meter.set_mode(now, PowerMode::Off);
             self.outside.circuit.release_pads(now);
             self.outside.console = Console::default();
             self.outside.link.forget_board(now);
@@ -296,6 +299,11 @@ impl Board {
             Some(_) => Activity::Off,
             None => with_soc!(&self.soc, soc => soc.activity()),
         }
+    }
+
+    /// What the chip has drawn since the world began.
+    pub fn consumption(&self) -> Consumption {
+        self.outside.meter.read(self.now())
     }
 
     /// Whether the CPU has stopped for good: in an empty loop, with interrupts and watchdogs off.

@@ -3,6 +3,7 @@
 use crate::circuit::{Burst, Connectivity, Drive, Level, PadSet, SUPPLY_MILLIVOLTS};
 use crate::event::EventKind;
 use crate::flash::operation::Operation;
+use crate::meter::Meter;
 use crate::radio::{Sent, USUAL_SIGNAL};
 use crate::random::Random;
 use crate::time::Time;
@@ -55,6 +56,10 @@ pub trait Outside {
     /// The flash begins to write or to erase. If the power fails now, this gives the random numbers
     /// that decide what is left.
     fn on_flash_write(&mut self, _now: Time, _operation: &Operation) -> Option<Random> {
+        None
+    }
+    /// What measures the chip's consumption, if anything does.
+    fn meter(&mut self) -> Option<&mut Meter> {
         None
     }
     fn report(&mut self, now: Time, event: EventKind);

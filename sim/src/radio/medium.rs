@@ -23,8 +23,26 @@ const SHORTEST: Time = Time(TURN.0 + MARGIN.0);
 /// Management frames go at 1 Mbit/s, and data at 24.
 const SLOW_BYTE: Time = Time::micros(8);
 pub const FAST_BYTE: Time = Time::hertz(3_000_000);
+const SLOW_PREAMBLE: Time = Time::micros(192);
+const FAST_PREAMBLE: Time = Time::micros(20);
 /// From the end of a frame until its acknowledgement must have come.
 pub const ACK_TIMEOUT: Time = Time(SHORTEST.0 + 4 * MARGIN.0);
+
+/// The time of a frame's preamble, and that of its bytes. An acknowledgement's are too few to count.
+fn timing(frame: &[u8]) -> (Time, Time) {
+    let (preamble, byte_time) = match Frame::parse(frame) {
+        Some(frame) if frame.is_data() => (FAST_PREAMBLE, FAST_BYTE),
+        Some(_) => (SLOW_PREAMBLE, SLOW_BYTE),
+        None => (FAST_PREAMBLE, Time::ZERO),
+    };
+    (preamble, byte_time * frame.len() as u64)
+}
+
+/// How long a radio sends for this frame.
+pub fn airtime(frame: &[u8]) -> Time {
+    let (preamble, bytes) = timing(frame);
+    preamble + bytes
+}
 
 /// A frame on the air.
 #[derive(Clone, Debug, PartialEq)]
@@ -76,12 +94,7 @@ impl Transceiver {
     /// Returns when the frame starts, and when it has arrived.
     pub fn send_frame(&mut self, now: Time, transmission: Transmission) -> [Time; 2] {
         let start = self.start_short_turns(now);
-        let byte_time = match Frame::parse(&transmission.frame) {
-            Some(frame) if frame.is_data() => FAST_BYTE,
-            Some(_) => SLOW_BYTE,
-            None => Time::ZERO,
-        };
-        let arrives = start + SHORTEST + byte_time * transmission.frame.len() as u64;
+        let arrives = start + SHORTEST + timing(&transmission.frame).1;
         self.outgoing.push((arrives, Payload::Frame(transmission)));
         [start, arrives]
     }

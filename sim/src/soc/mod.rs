@@ -19,6 +19,7 @@ use crate::bits::BitSet;
 use crate::event::{Activity, CrashSign, EventKind};
 use crate::flash::Flash;
 use crate::interconnect::{Env, Instance, Memory, Outside, Port, SleepMode};
+use crate::meter::PowerMode;
 use crate::reset::ResetCause;
 use crate::time::Time;
 pub use bus::Bus;
@@ -177,7 +178,13 @@ impl<C: Core, const N: usize> Soc<C, N> {
             Exit::BudgetSpent => return true,
             // The other core has the time to itself from here on.
             Exit::Idle if self.cpu.takes_turns() && self.cpu.is_asleep() => {}
-            Exit::Idle => self.spend(end - self.cpu.cycles),
+            Exit::Idle => {
+                let began = self.now;
+                self.spend(end - self.cpu.cycles);
+                if let Some(meter) = outside.meter() {
+                    meter.add_idle(began, self.now);
+                }
+            }
             Exit::Access(access) => {
                 let monitored = self.bus.watches_areas().then(|| self.core_state());
                 let goes_on = self.perform(access, end, outside);
@@ -386,9 +393,19 @@ impl<C: Core, const N: usize> Soc<C, N> {
         let period = is_awake.then_some(self.bus.clocks().cpu_period);
         if period != self.cpu.clock.tick() || self.cpu.timer_event <= self.now {
             self.cpu.follow_timers(period, self.now);
+            self.report_power_mode(period, outside);
         }
         self.next_event = self.bus.next_event().min(self.cpu.timer_event);
         (self.cpu).set_interrupts(self.bus.interrupt_lines(), self.interrupt_in_flight);
+    }
+
+    #[inline(never)]
+    fn report_power_mode(&self, period: Option<Time>, outside: &mut dyn Outside) {
+        let deep = self.bus.sleep_mode() == Some(SleepMode::Deep);
+        let awake = period.map(|cpu_period| PowerMode::Awake { cpu_period });
+        if let Some(meter) = outside.meter() {
+            meter.set_mode(self.now, awake.unwrap_or(PowerMode::Asleep { deep }));
+        }
     }
 
     #[cold]

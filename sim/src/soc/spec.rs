@@ -8,6 +8,7 @@ use super::rom::RomSpec;
 use super::system_registers::CsrSpec;
 use crate::interconnect::pads::PadSpec;
 use crate::interconnect::{BlockSpec, MemorySpec};
+use crate::meter::CurrentSpec;
 
 pub struct ChipSpec {
     /// As Espressif's tools spell it, such as `esp32c3`.
@@ -24,6 +25,7 @@ pub struct ChipSpec {
     pub boot: BootSpec,
     pub pads: PadSpec,
     pub registers: RegisterSpec,
+    pub currents: CurrentSpec,
     /// Blocks that are due together are updated in this order, and they are reset in it.
     pub blocks: &'static [BlockSpec],
 }

@@ -28,6 +28,7 @@ const MODULES: &str = web!(
     "report/timeline.js",
     "report/steps.js",
     "report/logs.js",
+    "report/meter.js",
     "report/boards.js",
     "report/source.js",
     "report/query.js",

@@ -1,6 +1,7 @@
 //! The types of step. Each is one record: its schema, its parser and its properties.
 
 mod air;
+mod battery;
 mod chips;
 mod command;
 mod console;
@@ -58,6 +59,9 @@ pub const TYPES: &[StepType] = &[
     registers::EXPECT_REGISTER,
     sound::WAIT_TONE,
     sound::EXPECT_SILENCE,
+    battery::RESET_METER,
+    battery::EXPECT_CURRENT,
+    battery::EXPECT_CHARGE,
     database::EXPECT_SQL,
     database::WAIT_SQL,
     database::SNAPSHOT_DB,

@@ -1,6 +1,7 @@
 //! The inputs and checks of one board.
 
 mod air;
+mod battery;
 mod chips;
 mod command;
 mod console;
@@ -22,6 +23,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 pub use air::{NO_ACCESS_POINTS_ON_UNITS, check_signal, check_wifi_password, choose_access_point};
+pub use battery::{Limit, NO_METER_ON_UNITS};
 pub use chips::NO_CHIPS_ON_UNITS;
 pub use faults::{
     ERROR_STATUSES, NO_FAULTS_ON_UNITS, NO_FLASH_CUTS_ON_UNITS, NO_WIFI_ON_UNITS, POWER_CYCLE,

@@ -1,7 +1,8 @@
-//! Looks at a board's screens, LEDs and actuators.
+//! Looks at a board's screens, LEDs, actuators and meter.
 
 use std::time::Duration;
 
+use super::meter::MeterSampler;
 use super::{Look, Timeline, What};
 use crate::devices::{Device, PartInfo, Role};
 use crate::screen::picture::Picture;
@@ -22,6 +23,7 @@ pub struct BoardSampler {
     screen_samplers: Vec<ScreenSampler>,
     /// A part, what of it is watched, and its last value.
     outputs: Vec<(String, &'static str, Option<f64>)>,
+    meter: MeterSampler,
 }
 
 #[derive(Clone, Default)]
@@ -55,6 +57,7 @@ impl BoardSampler {
             board,
             screen_samplers,
             outputs,
+            meter: MeterSampler::default(),
         }
     }
 
@@ -65,6 +68,9 @@ impl BoardSampler {
         look: Look,
         timeline: &mut Timeline,
     ) {
+        if let Some(drawn) = device.simulated().map(|board| board.consumption()) {
+            self.meter.look(self.board, (now, drawn), look, timeline);
+        }
         for (part, name, last) in &mut self.outputs {
             let value = match *name {
                 LIT => device.known_led(part).map(f64::from),

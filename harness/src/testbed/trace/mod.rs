@@ -5,6 +5,7 @@
 
 mod board;
 mod film;
+mod meter;
 mod mismatch;
 mod mqtt;
 mod server;

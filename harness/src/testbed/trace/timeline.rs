@@ -78,6 +78,10 @@ pub enum What {
         name: String,
         value: f64,
     },
+    /// Since the start, for each of the chip's states: its name, microseconds and mAh.
+    Meter {
+        states: Vec<(&'static str, u64, f32)>,
+    },
     Console {
         text: String,
     },
@@ -177,6 +181,7 @@ impl Timeline {
                 What::Frame { .. }
                 | What::Output { .. }
                 | What::Control { .. }
+                | What::Meter { .. }
                 | What::Reset { .. }
                 | What::Gap { .. } => {}
             }

@@ -11,7 +11,7 @@ use crate::support::{BAD_INPUT, FAILED, PASSED, Project, TALLY_READY};
 const OPENING: &str = "- press: button\n- http: { path: /users, json: { name: ada } }\n";
 
 /// A step, and the start of the message with which it fails as it runs.
-const FAILING: [(&str, &str); 41] = [
+const FAILING: [(&str, &str); 43] = [
     (
         "wait-text: 'Count: 2'",
         "timed out after 50ms: the screen does not show",
@@ -29,6 +29,8 @@ const FAILING: [(&str, &str); 41] = [
         "wait-tone: 440",
         "timed out after 50ms: `buzzer` did not play 440",
     ),
+    ("expect-current: { max: 1mA }", "the average current is"),
+    ("expect-charge: { max: 0.1uAh }", "the charge is"),
     ("expect-silence: 10ms", "`buzzer` was not silent"),
     (
         "expect-sql: { query: select name from users, rows: [] }",
@@ -119,11 +121,12 @@ const FAILING: [(&str, &str); 41] = [
 ];
 
 /// A step that only acts can only be refused, and the start of the message.
-const REFUSED: [(&str, &str); 23] = [
+const REFUSED: [(&str, &str); 24] = [
     ("press: led", "`led` is a wokwi-led"),
     ("keys: 12 # 3", "YAML takes the rest"),
     ("hold: buton", "the diagram has no button"),
     ("release: { key: x }", "`keypad` has no key"),
+    ("reset-meter: now", "this step takes no value"),
     ("power: half", "`half` is not possible"),
     ("supply: 1.8V", "the supply is from 2.3V"),
     ("wifi: lose", "`lose` is not possible"),

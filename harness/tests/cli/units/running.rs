@@ -110,11 +110,13 @@ fn what_a_unit_cannot_do_is_skipped_or_simulated() {
     let both = "boards: [one, two]\nsteps:\n- press: button 2s\n- wait-text: The lamp is on\n\
         - { press: button, board: two }\n- { wait-text: The lamp is on, board: two }";
     project.scenario("c", both);
+    project.scenario("d", "- delay: 1ms\n- expect-current: { max: 500mA }");
     let run = |flags| project.shakedown(&format!("run --port {} {flags}", board.pty));
     let expected = [
         "skipped: it requires the simulator",
         "skipped: the bench file has no `power` for such a unit (scenarios/b.yaml:2)",
         "skipped: it needs 2 physical units, and the run has 1; add units, or simulate the other boards with --on mixed",
+        "skipped: a physical unit's current is not measured (scenarios/d.yaml:3)",
     ];
     assert_eq!(
         statuses(&run("--format json --junit out.xml").exits(FAILED)),
@@ -125,12 +127,12 @@ fn what_a_unit_cannot_do_is_skipped_or_simulated() {
             .read("out.xml")
             .matches("<skipped message=\"")
             .count(),
-        3
+        4
     );
-    run("--deny-skips").exits(FAILED).says("0 passed, 3 failed");
+    run("--deny-skips").exits(FAILED).says("0 passed, 4 failed");
 
     let ran = project.shakedown(&format!("run --on mixed --port {}", board.pty));
-    ran.exits(PASSED).says("3 passed");
+    ran.exits(PASSED).says("4 passed");
     board.console.line_with("The lamp is on");
 }
 

@@ -35,6 +35,7 @@ use crate::bits::bit;
 use crate::circuit::PadSet;
 use crate::interconnect::MemorySpec;
 use crate::interconnect::pads::{ConsoleSpec, FlashPin, PadSpec, StrapSpec};
+use crate::meter::CurrentSpec;
 use crate::peripherals::common::watchdog::WRITE_KEY;
 use crate::soc::{BootSpec, ChipSpec, CoreSpec, RegisterSpec, RomSpec};
 use crate::time::Time;
@@ -82,6 +83,18 @@ pub static SPEC: ChipSpec = ChipSpec {
     },
     pads: PAD_SPEC,
     registers: REGISTER_SPEC,
+    currents: CurrentSpec {
+        // The two ends of the data sheet's range for each clock.
+        cpu: &[
+            (80, 31_000, 20_000),
+            (160, 44_000, 27_000),
+            (240, 68_000, 30_000),
+        ],
+        light_sleep: 800,
+        deep_sleep: 10,
+        receiving: 100_000,
+        sending: 240_000,
+    },
     blocks: blocks::BLOCKS,
 };
 

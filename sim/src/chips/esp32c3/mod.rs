@@ -17,6 +17,7 @@ use crate::bits::bit;
 use crate::circuit::PadSet;
 use crate::interconnect::MemorySpec;
 use crate::interconnect::pads::{ConsoleSpec, FlashPin, PadSpec, StrapSpec};
+use crate::meter::CurrentSpec;
 use crate::peripherals::common::watchdog::WRITE_KEY;
 use crate::peripherals::rtc::SWD_KEY;
 use crate::soc::{BootSpec, ChipSpec, CoreSpec, CsrSpec, RegisterSpec, RomSpec};
@@ -59,6 +60,14 @@ pub static SPEC: ChipSpec = ChipSpec {
     },
     pads: PAD_SPEC,
     registers: REGISTER_SPEC,
+    currents: CurrentSpec {
+        // With the peripherals' clocks on.
+        cpu: &[(80, 22_000, 18_000), (160, 28_000, 21_000)],
+        light_sleep: 130,
+        deep_sleep: 5,
+        receiving: 84_000,
+        sending: 335_000,
+    },
     blocks: blocks::BLOCKS,
 };
 

@@ -20,6 +20,7 @@ use crate::bits::bit;
 use crate::circuit::PadSet;
 use crate::interconnect::MemorySpec;
 use crate::interconnect::pads::{ConsoleSpec, FlashPin, PadSpec, StrapSpec};
+use crate::meter::CurrentSpec;
 use crate::peripherals::common::watchdog::WRITE_KEY;
 use crate::peripherals::rtc::SWD_KEY;
 use crate::soc::{BootSpec, ChipSpec, CoreSpec, RegisterSpec, RomSpec};
@@ -63,6 +64,19 @@ pub static SPEC: ChipSpec = ChipSpec {
     },
     pads: PAD_SPEC,
     registers: REGISTER_SPEC,
+    currents: CurrentSpec {
+        // With the peripherals' clocks on, and one core running.
+        cpu: &[
+            (40, 21_800, 18_800),
+            (80, 42_600, 36_100),
+            (160, 54_600, 42_300),
+            (240, 65_900, 47_600),
+        ],
+        light_sleep: 240,
+        deep_sleep: 8,
+        receiving: 88_000,
+        sending: 340_000,
+    },
     blocks: blocks::BLOCKS,
 };
 

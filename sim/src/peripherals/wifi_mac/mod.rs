@@ -12,9 +12,12 @@ mod timers;
 use super::common::descriptor::{self, Descriptor};
 use crate::bits::{Field, bit, when};
 use crate::interconnect::{Context, Interface, Peripheral, Radio, Reset, Unmodelled};
+use crate::meter::RadioMode;
 use crate::radio::Sent;
 use crate::radio::wifi::ccmp;
-use crate::radio::wifi::frame::{self, ACTION, BEACON, Frame, Mac, PROBE_RESPONSE};
+use crate::radio::wifi::frame::{
+    self, ACTION, BEACON, Frame, Mac, POWER_MANAGEMENT, PROBE_RESPONSE,
+};
 use crate::random::Random;
 use crate::time::Time;
 use filter::{SOFT_ACCESS_POINT, STATION};
@@ -76,6 +79,9 @@ pub struct WifiMac {
     init: u32,
     queues: [Queue; QUEUES],
     flight: Option<InFlight>,
+    /// Its last frame told the access point that it would sleep between beacons. The timer that
+    /// lets the driver do so is not modelled, so only the meter takes note.
+    dozes: bool,
 }
 
 fn queue_at(offset: u32, (first, stride): (u32, u32)) -> Option<usize> {
@@ -131,6 +137,7 @@ impl WifiMac {
             init: 0,
             queues: Default::default(),
             flight: None,
+            dozes: false,
         }
     }
 
@@ -237,6 +244,17 @@ impl WifiMac {
         }
     }
 
+    fn report_to_meter(&self, cx: &mut Context) {
+        let radio = match (self.receiver.is_enabled(), self.dozes) {
+            (false, _) => RadioMode::Off,
+            (true, true) => RadioMode::Dozing,
+            (true, false) => RadioMode::Listening,
+        };
+        if let Some(meter) = cx.outside.meter() {
+            meter.set_radio(cx.now, radio);
+        }
+    }
+
     /// A register that only holds what was written.
     fn plain(&mut self, offset: u32) -> Result<&mut u32, Unmodelled> {
         Ok(match offset {
@@ -279,7 +297,11 @@ impl Peripheral for WifiMac {
     fn write(&mut self, offset: u32, value: u32, cx: &mut Context) -> Result<(), Unmodelled> {
         let layout = self.layout;
         match offset {
-            receiver::CONTROL..=receiver::LAST => self.receiver.write(offset, value),
+            receiver::CONTROL..=receiver::LAST => {
+                self.receiver.write(offset, value);
+                self.dozes &= self.receiver.is_enabled();
+                self.report_to_meter(cx);
+            }
             _ if offset == layout.events_clear() => self.events &= !value,
             _ if offset == layout.tx_complete_clear() => self.complete &= !value,
             _ if offset == layout.init => self.init = value,
@@ -318,11 +340,12 @@ impl Peripheral for WifiMac {
         }
     }
 
-    fn reset(&mut self, _: Reset, _: &mut Context) {
+    fn reset(&mut self, _: Reset, cx: &mut Context) {
         *self = Self {
             rng: self.rng.take(),
             ..Self::new(self.layout)
         };
+        self.report_to_meter(cx);
     }
 
     fn update(&mut self, cx: &mut Context) {
@@ -336,6 +359,8 @@ impl Peripheral for WifiMac {
                 continue;
             }
             let bytes = self.outgoing(queue, cx).unwrap_or_default();
+            self.dozes = Frame::parse(&bytes).is_some_and(|it| it.flags() & POWER_MANAGEMENT != 0);
+            self.report_to_meter(cx);
             match (
                 cx.outside.transmit(cx.now, channel, &bytes),
                 Frame::parse(&bytes),

@@ -25,6 +25,7 @@ const QOS: u8 = 0x80;
 /// The second byte.
 pub const TO_DISTRIBUTION: u8 = 0x01;
 pub const FROM_DISTRIBUTION: u8 = 0x02;
+pub const POWER_MANAGEMENT: u8 = 0x10;
 pub const PROTECTED: u8 = 0x40;
 pub const ORDER: u8 = 0x80;
 const BOTH_WAYS: u8 = TO_DISTRIBUTION | FROM_DISTRIBUTION;
