@@ -9,6 +9,7 @@ pub mod server;
 mod settle;
 mod table;
 
+use std::net::SocketAddr;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -176,6 +177,14 @@ impl Services {
             start_time: self.shared.places.start_time,
             host: Some(self.settler().clone()),
         }
+    }
+
+    /// The one that has this among its ports.
+    pub fn at(&mut self, address: SocketAddr) -> Option<&mut Server> {
+        let is_it =
+            |(name, _): &(String, _)| self.shared.places.further_address(name) == Some(address);
+        (self.all.iter_mut())
+            .find(|it| it.address() == address || it.config.ports.iter().any(is_it))
     }
 
     /// One that has ended explains any failure better than the check that noticed.

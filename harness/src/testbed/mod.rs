@@ -10,6 +10,7 @@ mod crashes;
 mod error;
 mod evidence;
 mod fingerprint;
+mod frames;
 mod groups;
 mod json;
 mod operation;
@@ -195,15 +196,12 @@ impl Testbed {
     /// Adds the boards' requests to the server's history.
     fn note_exchanges(&mut self) {
         for exchange in self.rig.exchanges.replace(Vec::new()).unwrap_or_default() {
-            let mut services = self.services.iter_mut();
-            match services.find(|it| it.address() == exchange.server()) {
-                Some(server) => {
-                    if let (Some(trace), None) = (&mut self.trace, exchange.stream()) {
-                        trace.overhear(&exchange);
-                    }
-                    server.note_exchange(exchange);
-                }
-                _ => self.has_other_traffic = true,
+            let to = exchange.server();
+            // Only what went to a service's `{port}` can be replayed.
+            self.has_other_traffic |= self.services.iter().all(|it| it.address() != to);
+            if let Some(server) = self.services.at(to) {
+                (self.trace.iter_mut()).for_each(|it| it.overhear(&exchange, &self.rig.secrets));
+                server.note_exchange(exchange);
             }
         }
     }

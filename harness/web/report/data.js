@@ -40,11 +40,14 @@ import { fromBase64, readFilm } from "../shared/film.js";
  *   request: Message | null, reply: Message | null }} Exchange
  * @typedef {Stamp & { kind: "mqtt", way: "from-board" | "to-board" | "from-step" | "from-other",
  *   topic: string, payload: string, qos: number, retain: boolean, fault: string | null }} Publication
+ * @typedef {Stamp & { kind: "websocket", way: "from-board" | "to-board", path: string,
+ *   payload: string }} SocketMessage
  * @typedef {Stamp & { kind: "rows", table: string, columns: string[], removed: string[][],
  *   added: string[][] }} RowsRecord
  * @typedef {[name: string, time: number, milliampHours: number]} PowerState
  * @typedef {Stamp & { kind: "meter", states: PowerState[] }} Reading
- * @typedef {FrameRecord | Reading | Signal | Line | Exchange | Publication | RowsRecord} AnyRecord
+ * @typedef {FrameRecord | Reading | Signal | Line | Exchange | Publication | SocketMessage
+ *   | RowsRecord} AnyRecord
  *
  * @typedef {object} Step
  * @property {number | null} at None if it never began.

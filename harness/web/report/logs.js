@@ -8,6 +8,7 @@ import { notice } from "./words.js";
 /** @import { Child } from "../shared/dom.js" */
 /** @import { Cursor } from "./cursor.js" */
 /** @import { Exchange, Line, Message, Publication, Recording, Stamp } from "./data.js" */
+/** @import { SocketMessage } from "./data.js" */
 /** @typedef {{ element: HTMLElement, update: () => void }} Pane */
 
 /** How many lines are on the page: up to the cursor, and beyond it. */
@@ -153,8 +154,18 @@ export function requestsPane(recording, cursor) {
   return logPane(what, textOf, exchangeView);
 }
 
-/** @param {Publication} publication */
-function publicationView({ topic, payload, qos, retain, fault }) {
+/**
+ * A WebSocket's message has its path for a topic.
+ * @param {Publication | SocketMessage} it
+ */
+function fieldsOf(it) {
+  if (it.kind === "mqtt") return it;
+  return { topic: `WebSocket ${it.path}`, payload: it.payload, qos: 0, retain: false, fault: null };
+}
+
+/** @param {Publication | SocketMessage} message */
+function publicationView(message) {
+  const { topic, payload, qos, retain, fault } = fieldsOf(message);
   const badges = el(
     "span",
     { class: "badges" },
@@ -177,12 +188,16 @@ function publicationView({ topic, payload, qos, retain, fault }) {
  * @returns {Pane | null} None if there were no messages.
  */
 export function messagesPane(recording, cursor) {
-  const items = recordsOf(recording, "mqtt");
-  const nameOf = (/** @type {Publication} */ { board, way }) => {
+  const items = recordsOf(recording, "mqtt", "websocket");
+  const nameOf = (/** @type {Publication | SocketMessage} */ { kind, board, way }) => {
+    if (kind === "websocket") return way.replace("-", " ");
     if (board === null) return way === "from-step" ? "from step" : "via broker";
     return `${way === "to-board" ? "to" : "from"} ${recording.boards[board].name}`;
   };
   const what = { recording, cursor, items, empty: "", nameOf };
-  const textOf = (/** @type {Publication} */ it) => [it.topic, it.payload, it.fault].join(" ");
+  const textOf = (/** @type {Publication | SocketMessage} */ it) => {
+    const { topic, payload, fault } = fieldsOf(it);
+    return [topic, payload, fault].join(" ");
+  };
   return items.length ? logPane(what, textOf, publicationView) : null;
 }

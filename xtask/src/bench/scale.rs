@@ -56,6 +56,8 @@ const CASES: &[Case] = &[
     ("registers", 200, PASSED, registers),
     ("functions of a chip", 5000, PASSED, chip),
     ("KB of image", 1500, PASSED, image),
+    ("files", 40, PASSED, files),
+    ("values for NVS", 1000, PASSED, nvs),
     ("rows", 10_000, PASSED, rows),
     ("ms of a flood", 2000, FAILED, |project, millis| {
         // A delay is quicker than a wait, and this one outlasts what is kept of the console.
@@ -179,6 +181,45 @@ fn image(project: &Project, kilobytes: usize) -> Result<()> {
     )?;
     project.configure("app.bin", "")?;
     project.steps(1, |_| "- delay: 1ms".into())
+}
+
+/// Each partition has 3 MB.
+fn with_partitions(project: &Project, subtypes: &[&str], keys: &str) -> Result<()> {
+    let row = |subtype| format!("{subtype}, data, {subtype},, 3M\n");
+    let rows = String::from_iter(subtypes.iter().map(row));
+    project.write("table.csv", format!("app, app, factory,, 1M\n{rows}"))?;
+    project.write("espflash.toml", "idf.partition_table = 'table.csv'")?;
+    project.configure(
+        "../../runaway.elf",
+        &format!("[shakedown.partitions]\n{keys}"),
+    )
+}
+
+/// They go into each file system, and are read back.
+fn files(project: &Project, count: usize) -> Result<()> {
+    const SYSTEMS: [&str; 3] = ["littlefs", "spiffs", "fat"];
+    with_partitions(
+        project,
+        &SYSTEMS,
+        &SYSTEMS.map(|it| format!("{it} = 'data'\n")).concat(),
+    )?;
+    (0..count)
+        .try_for_each(|n| project.write(&format!("data/{}/{n}.txt", n / 20), [b'a'; 3000]))?;
+    project.steps(SYSTEMS.len(), |n| {
+        format!("- expect-file: {{ path: 0/7.txt, in: {} }}", SYSTEMS[n])
+    })
+}
+
+fn nvs(project: &Project, count: usize) -> Result<()> {
+    with_partitions(project, &["nvs"], "nvs = 'values.csv'")?;
+    let rows = String::from_iter((0..count).map(|n| format!("k{n},data,string,value {n}\n")));
+    project.write(
+        "values.csv",
+        format!("key,type,encoding,value\nall,namespace,,\n{rows}"),
+    )?;
+    project.steps(1, |_| {
+        "- expect-nvs: { key: all/k7, value: value 7 }".into()
+    })
 }
 
 /// The game's server lends its database, and the query makes the rows. A number is expected

@@ -10,6 +10,7 @@ mod mismatch;
 mod mqtt;
 mod server;
 mod timeline;
+mod websocket;
 
 use std::time::Duration;
 
@@ -22,10 +23,12 @@ use server::ServerSampler;
 use shakedown_sim::Exchange;
 use timeline::Begun;
 pub use timeline::{Moment, Record, Timeline, What, micros};
+use websocket::WebSocketSampler;
 
 use super::{BoardConfig, Testbed};
 use crate::devices::{Entry, Event, EventKind, Rig};
 use crate::diagnostics::printable;
+use crate::diagnostics::secrets::Secrets;
 pub use crate::services::server::Message;
 use crate::services::server::{HttpReply, Request, Server};
 
@@ -52,6 +55,7 @@ pub struct Trace {
     /// One for each service.
     server_samplers: Vec<ServerSampler>,
     message_sampler: MessageSampler,
+    websocket_sampler: WebSocketSampler,
     /// With the server, until the event of each one's request comes.
     exchanges: Vec<Exchange>,
     /// What the next failure is about.
@@ -83,6 +87,7 @@ impl Trace {
                 .map(|it| ServerSampler::new(it, services))
                 .collect(),
             message_sampler: MessageSampler::default(),
+            websocket_sampler: WebSocketSampler::default(),
             exchanges: Vec::new(),
             mismatch: None,
             looked_at: Duration::ZERO,
@@ -141,7 +146,11 @@ impl Trace {
         self.timeline.add(now, board, what);
     }
 
-    pub fn overhear(&mut self, exchange: &Exchange) {
+    pub fn overhear(&mut self, exchange: &Exchange, secrets: &Secrets) {
+        if let Some(stream) = exchange.stream() {
+            let (place, piece) = ((stream, exchange.at()), exchange.messages());
+            return (self.websocket_sampler).hear(place, piece, secrets, &mut self.timeline);
+        }
         (self.exchanges).retain(|old| old.at() + EXCHANGE_LIFE > exchange.at());
         self.exchanges.push(exchange.clone());
     }

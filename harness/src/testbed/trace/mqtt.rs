@@ -98,6 +98,13 @@ impl MessageSampler {
     }
 }
 
+pub fn shown_payload(payload: &[u8]) -> String {
+    match as_text(payload) {
+        Some(_) => Message::new(String::new(), payload).body,
+        None => show_payload(payload),
+    }
+}
+
 fn record(
     way: Way,
     topic: &str,
@@ -108,10 +115,7 @@ fn record(
     What::Mqtt {
         way,
         topic: printable(topic.as_bytes()),
-        payload: match as_text(payload) {
-            Some(_) => Message::new(String::new(), payload).body,
-            None => show_payload(payload),
-        },
+        payload: shown_payload(payload),
         qos,
         retain,
         fault: fault.map(MessageFault::verb),

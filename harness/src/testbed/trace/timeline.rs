@@ -111,6 +111,11 @@ pub enum What {
         /// What a fault did to it.
         fault: Option<&'static str>,
     },
+    Websocket {
+        way: Way,
+        path: String,
+        payload: String,
+    },
     /// A line of the server's output.
     Log {
         text: String,
@@ -138,6 +143,7 @@ impl What {
                 both.map(|it| it.head.len() + it.body.len()).sum()
             }
             Self::Mqtt { topic, payload, .. } => topic.len() + payload.len(),
+            Self::Websocket { path, payload, .. } => path.len() + payload.len(),
             Self::Rows { removed, added, .. } => {
                 let cells = removed.iter().chain(added).flatten();
                 cells.map(String::len).sum()
@@ -174,7 +180,12 @@ impl Timeline {
                         .chain([path]))
                     .for_each(hide);
                 }
-                What::Mqtt { topic, payload, .. } => [topic, payload].into_iter().for_each(hide),
+                What::Mqtt { topic, payload, .. }
+                | What::Websocket {
+                    path: topic,
+                    payload,
+                    ..
+                } => [topic, payload].into_iter().for_each(hide),
                 What::Rows { removed, added, .. } => {
                     removed.iter_mut().chain(added).flatten().for_each(hide)
                 }

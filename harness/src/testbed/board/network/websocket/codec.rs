@@ -1,44 +1,18 @@
 //! The client's end of a WebSocket, as bytes in and bytes out.
 
-use std::collections::VecDeque;
-use std::io::{self, Read, Write};
-
+use tungstenite::Message;
 use tungstenite::protocol::frame::Frame;
 use tungstenite::protocol::frame::coding::{CloseCode, Data, OpCode};
-use tungstenite::protocol::{CloseFrame, Role, WebSocketConfig};
-use tungstenite::{Error, Message};
+use tungstenite::protocol::{CloseFrame, Role};
 
 use crate::diagnostics::printable;
-use crate::input::limits;
+use crate::testbed::frames::FrameReader;
 
 /// Tungstenite would draw one from the host, and a run would not repeat.
 const MASK: [u8; 4] = *b"mask";
 
-/// What the board has sent. What is written to it is dropped, as it has tungstenite's masks.
-#[derive(Default)]
-struct Inbox(VecDeque<u8>);
-
-impl Read for Inbox {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        match self.0.is_empty() {
-            true => Err(io::ErrorKind::WouldBlock.into()),
-            false => self.0.read(buffer),
-        }
-    }
-}
-
-impl Write for Inbox {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
-
 pub struct Codec {
-    reader: tungstenite::WebSocket<Inbox>,
+    reader: FrameReader,
     /// For the board.
     pub outgoing: Vec<u8>,
     /// Why no more messages will come.
@@ -48,15 +22,8 @@ pub struct Codec {
 
 impl Codec {
     pub fn new() -> Self {
-        let most = Some(limits::MESSAGE.most);
-        let config = (WebSocketConfig::default().max_message_size(most)).max_frame_size(most);
-        let config = config.read_buffer_size(4096);
         Self {
-            reader: tungstenite::WebSocket::from_raw_socket(
-                Inbox::default(),
-                Role::Client,
-                Some(config),
-            ),
+            reader: FrameReader::new(Role::Client),
             outgoing: Vec::new(),
             ending: None,
             has_said_goodbye: false,
@@ -76,9 +43,11 @@ impl Codec {
     /// Returns the messages that these bytes complete, and answers pings.
     pub fn receive(&mut self, bytes: &[u8]) -> Vec<Vec<u8>> {
         let mut messages = Vec::new();
-        self.reader.get_mut().0.extend(bytes);
-        while self.ending.is_none() {
-            match self.reader.read() {
+        self.reader.push(bytes);
+        while self.ending.is_none()
+            && let Some(message) = self.reader.take()
+        {
+            match message {
                 Ok(Message::Ping(payload)) => self.queue(Frame::pong(payload)),
                 Ok(Message::Pong(_)) => {}
                 Ok(Message::Close(frame)) => {
@@ -88,7 +57,6 @@ impl Codec {
                     self.close();
                 }
                 Ok(message) => messages.push(message.into_data().into()),
-                Err(Error::Io(_)) => break,
                 Err(why) => self.ending = Some(format!("the board broke the protocol: {why}")),
             }
         }
