@@ -9,11 +9,12 @@ use anyhow::{Context, Result, ensure};
 use crate::shell::{self, cargo, root, run};
 
 /// Each package's name and folder. The last is the program, which needs the others.
-const PACKAGES: [(&str, &str); 8] = [
+const PACKAGES: [(&str, &str); 9] = [
     ("shakedown-cpu", "cpu"),
     ("shakedown-http", "http"),
     ("shakedown-mqtt", "mqtt"),
     ("shakedown-storage", "storage"),
+    ("shakedown-text", "text"),
     ("shakedown-tls", "tls"),
     ("shakedown-probe", "firmware/probe"),
     ("shakedown-sim", "sim"),

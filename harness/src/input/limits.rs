@@ -8,6 +8,7 @@ use shakedown_sim::limits as sim;
 const MB: usize = 1 << 20;
 
 pub const FILE_SIZE: Limit = size(16 * MB, "for a text file");
+pub const FONT_FILE: Limit = size(32 * MB, "for a TrueType or VLW font");
 pub const NESTING: Limit = count(sim::NESTING, "levels of nesting");
 pub const VALUES: Limit = count(1_000_000, "values in a file, with its aliases put in");
 pub const EXPANSION: Limit = size(
@@ -99,6 +100,7 @@ mod tests {
             .collect();
         let all = [
             FILE_SIZE,
+            FONT_FILE,
             NESTING,
             VALUES,
             EXPANSION,

@@ -2,14 +2,13 @@
 
 use std::sync::Arc;
 
-use super::{Allowed, OwnPart, Project, Target, contents};
+use super::{Allowed, OwnPart, Project, Target, contents, fonts};
 use crate::diagnostics::Result;
-use crate::input::file::read_text;
 use crate::input::schema::Shape::{self, *};
 use crate::input::schema::{Field, Key, keys_of};
 use crate::input::values::{date, each, some_text, some_time, words};
 use crate::input::yaml::Node;
-use crate::screen::text::{Font, Fonts, parse_bdf};
+use crate::screen::text::Fonts;
 use crate::services::command::Commands;
 use crate::services::server::ServerConfig;
 
@@ -40,8 +39,8 @@ pub(super) const FIELDS: [Field<Project>; 17] = [
         |it, node| Target::read_all(node, it).map(|targets| it.targets = targets)),
     Field(Key("scenarios", Text, "The folder of scenarios. Default: scenarios."),
         |it, node| node.path().map(|folder| it.scenarios = Some(folder))),
-    Field(Key("fonts", Several(&Text), "BDF files for the text steps."),
-        |it, node| each(node, font).map(|fonts| it.fonts = Arc::new(Fonts::new(fonts)))),
+    Field(Key("fonts", fonts::SHAPE, "Fonts for the text steps that are not in the image."),
+        |it, node| each(node, fonts::read).map(|fonts| it.fonts = Arc::new(Fonts::new(fonts.concat())))),
     Field(Key("parts", Named(&Text), "Tables of registers, by name. A diagram has one as `chip-NAME`."),
         |it, node| OwnPart::add_tables(node, &mut it.parts)),
     Field(Key("allow", Several(&Text), "Each HOST:PORT that the firmware may reach besides the server."),
@@ -71,10 +70,4 @@ fn allowed(node: &Node) -> Result<Allowed> {
 fn wiped(node: &Node, project: &Project) -> Result<String> {
     let label = Some(some_text(node)?).filter(|label| !project.wipe_rules.keep.contains(label));
     label.ok_or_else(|| node.error("`keep-partitions` has this too"))
-}
-
-fn font(node: &Node) -> Result<Font> {
-    let file = node.path()?;
-    let font = read_text(&file.path).and_then(|source| parse_bdf(&source));
-    font.map_err(|error| file.blame(error))
 }

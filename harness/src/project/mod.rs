@@ -3,6 +3,7 @@
 mod allowed;
 pub mod contents;
 mod espflash;
+mod fonts;
 mod forward;
 mod hardware;
 mod keys;

@@ -15,6 +15,7 @@ use crate::diagnostics::shown;
 use crate::lock;
 use crate::runner::{Event, Status, Summary};
 use crate::scenario::Scenario;
+use crate::screen::text::Reader;
 
 /// The last thread to run out of scenarios, however it does, lets the others go.
 struct Working<'a>(&'a AtomicUsize, &'a WorkerPool);
@@ -50,7 +51,9 @@ impl Run<'_> {
         };
         let results = Mutex::new((Summary::new(scenarios.len()), Times::default()));
         let boards = scenarios.iter().map(|scenario| scenario.boards.len());
-        self.deal(order, jobs.min(boards.sum()), |index| {
+        let first = scenarios.iter().flat_map(|it| &it.boards).next();
+        let reader = first.map(|board| self.setup.reader(board));
+        self.deal(order, jobs.min(boards.sum()), reader, |index| {
             let finished = match self.repeats.any() {
                 true => self.repeatedly(&scenarios[index], (jobs / scenarios.len()).max(1)),
                 false => self.one(&scenarios[index], Some(cache.share(index)), |_| {}),
@@ -71,7 +74,13 @@ impl Run<'_> {
         summary
     }
 
-    fn deal(&self, order: Vec<usize>, threads: usize, play: impl Fn(usize) + Sync) {
+    fn deal(
+        &self,
+        order: Vec<usize>,
+        threads: usize,
+        reader: Option<Reader>,
+        play: impl Fn(usize) + Sync,
+    ) {
         let (queue, working) = (Mutex::new(order.into_iter()), AtomicUsize::new(threads));
         let pool = &self.setup.workers;
         let next = || {
@@ -81,7 +90,7 @@ impl Run<'_> {
         };
         thread::scope(|scope| {
             // While the first servers start and the first boards boot.
-            scope.spawn(|| self.setup.project.fonts.prepare());
+            scope.spawn(|| reader.as_ref().map(Reader::prepare));
             for _ in 0..threads {
                 scope.spawn(|| {
                     let at_work = Working(&working, pool);

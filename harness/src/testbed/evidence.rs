@@ -84,7 +84,10 @@ impl Testbed {
                 _ => matches!(part.role, Role::Display { .. }),
             };
             if shows_text {
+                let unread = self.unread_text(self.focus, &part.id).unwrap_or_default();
+                let title = format!("what looks like text on `{}`, but cannot be read", part.id);
                 problem = self.add_screen(problem, &part.id);
+                problem = problem.with_lines(&title, unread.iter().map(ToString::to_string));
             }
         }
         problem

@@ -26,7 +26,6 @@ pub mod trace;
 
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub use board::*;
@@ -51,7 +50,8 @@ use trace::Trace;
 
 use crate::devices::{Crash, Entry, Rig};
 use crate::diagnostics::Outcome;
-use crate::screen::text::{Alphabet, Fonts, Reading};
+use crate::screen::picture::Rect;
+use crate::screen::text::{self, Alphabet, Reader, Reading};
 use crate::services::command::Commands;
 use crate::services::{Purpose, Services};
 
@@ -86,7 +86,8 @@ pub struct Testbed {
     /// By board.
     websockets: BTreeMap<usize, WebSocket>,
     stall: Stall,
-    fonts: Arc<Fonts>,
+    /// By board.
+    pub(crate) readers: Vec<Reader>,
     /// The last reading of each display, with the revision that it is of.
     readings: HashMap<(usize, String), (u64, Alphabet, Rc<Reading>)>,
 }
@@ -239,10 +240,27 @@ impl Testbed {
         }
         let reading = Rc::new(match device.screen_text(part) {
             Some(rows) => Reading::of_rows(&rows),
-            None => self.fonts.read(&device.screen(part)?, alphabet),
+            None => self.readers[board].read(&device.screen(part)?, alphabet),
         });
         (self.readings).insert(key, (revision, alphabet, Rc::clone(&reading)));
         Ok(reading)
+    }
+
+    /// Where a display shows what looks like text, but is in no known font.
+    fn unread_text(&mut self, board: usize, part: &str) -> Outcome<Vec<Rect>> {
+        let device = self.rig.device(board);
+        if device.screen_text(part).is_some() {
+            return Ok(Vec::new());
+        }
+        let picture = device.screen(part)?;
+        let unread = text::unread(&picture, &*self.read_screen(board, part, Alphabet::Latin1)?);
+        if unread.is_empty() {
+            return Ok(unread);
+        }
+        Ok(text::unread(
+            &picture,
+            &*self.read_screen(board, part, Alphabet::All)?,
+        ))
     }
 
     /// Advice, in the terms of whoever will read it.

@@ -16,6 +16,7 @@ use crate::diagnostics::Outcome;
 use crate::diagnostics::secrets::Secrets;
 use crate::host::Cancel;
 use crate::project::{Allowed, Images, Project};
+use crate::screen::text::Reader;
 use crate::services::Services;
 use crate::services::server::{DEFAULT_NAME, Server};
 
@@ -129,6 +130,11 @@ impl<'a> Setup<'a> {
         Ok(self.assemble(self.rig(wrap(world), topology), backend.services, topology))
     }
 
+    /// Of the text on a board's displays.
+    pub fn reader(&self, board: &BoardConfig) -> Reader {
+        (self.project.fonts).reader(self.images.board(&board.hardware).firmware)
+    }
+
     fn specs(&self, topology: Topology) -> Vec<BoardSpec> {
         let spec = |board: &BoardConfig| self.images.board(&board.hardware);
         topology.boards.iter().map(spec).collect()
@@ -189,7 +195,7 @@ impl<'a> Setup<'a> {
             websockets: Default::default(),
             has_waited_for_server: false,
             stall: Stall::new(self.project.stall_timeout * boards.len() as u32),
-            fonts: Arc::clone(&self.project.fonts),
+            readers: boards.iter().map(|board| self.reader(board)).collect(),
             readings: HashMap::new(),
         }
     }

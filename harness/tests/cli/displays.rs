@@ -263,3 +263,87 @@ fn a_serial_monitor_on_other_pins_talks_to_the_uart_that_is_there() {
         "- wait-serial: UART1 listens\n- write-serial: \"you\\n\"\n- wait-serial: heard you\n";
     project.run(&(asking_for("monitor") + steps)).exits(PASSED);
 }
+
+fn menu(lines: &str, steps: &str) -> String {
+    let asking = asking_for(&format!("menu\n{lines}"));
+    format!("{asking}- wait-serial: 'touch: ready'\n{steps}")
+}
+
+#[test]
+fn text_in_the_images_own_font_is_read_unless_some_is_in_another() {
+    let (project, steps) = (
+        touch_screen(),
+        "- expect-text: FADE\n- expect-no-text: DEAD",
+    );
+    project.run(&menu("FADE,CAB", steps)).exits(PASSED);
+    (project.run(&menu("FADE,dead", steps)).exits(FAILED))
+        .says("cannot tell whether the screen shows \"DEAD\": some of its text cannot be read")
+        .says("what looks like text on `it`, but cannot be read")
+        .says("{ x: 20, y: 80, width: 35, height: 18 }");
+}
+
+#[test]
+fn a_touch_aims_at_a_text_however_the_display_is_mounted() {
+    // The middle of the second line is at 38, 84 from the top left.
+    let steps = "- touch: { part-id: it, text: FACE }\n\
+                 - { wait-serial: { regex: 'at 20[12] 23[45]' }, timeout: 10ms }";
+    for rotate in [0, 90, 180] {
+        let panel = json!({ "type": "board-ili9341-cap-touch", "rotate": rotate });
+        let project = with(panel, &[POWER, ILI9341, I2C]);
+        project.run(&menu("BAD FACE,FACE", steps)).exits(PASSED);
+    }
+    let project = touch_screen();
+    (project.run(&menu("FACE,FACE", steps)).exits(FAILED)).says("shows \"FACE\" in 2 places");
+    let steps = "- { touch-press: { part-id: it, text: FACE }, timeout: 10ms }";
+    (project.run(&menu("FADE", steps)).exits(FAILED)).says("does not show \"FACE\"");
+    let ran = project.run("- touch: { part-id: it, text: FACE, x: 1 }");
+    ran.exits(BAD_INPUT)
+        .says("give either `text`, or `x` and `y`");
+}
+
+#[test]
+fn a_fonts_file_adds_to_the_images_fonts_and_a_bad_one_is_refused() {
+    // The fixture's `A` to `D`, twice as tall.
+    let rows = [
+        "1c 1c 36 36 63 7f 63 c3 c3",
+        "fc 66 66 6c 7e 63 63 63 fe",
+        "3d 63 c1 c0 c0 c0 c0 63 3e",
+        "f8 66 63 63 63 63 63 66 fc",
+    ];
+    let rows = rows.iter().flat_map(|it| it.split(' '));
+    let bitmaps: String = rows.map(|it| format!("0x{it}, 0x{it},\r\n")).collect();
+    let glyphs = [0, 18, 36, 54]
+        .map(|it| format!("{{ {it}, 8, 18, 9, 0, -18 }},"))
+        .concat();
+    let source = format!(
+        "\u{feff}const uint8_t Bitmaps[] PROGMEM = {{ {bitmaps} }}; const GFXglyph Glyphs[] = {{ {glyphs} }};
+        const GFXfont Tall = {{ (uint8_t *)Bitmaps, (GFXglyph *)Glyphs, 'a', 'd', 20 }};"
+    );
+    let with_fonts = |fonts: &str| {
+        let project = touch_screen();
+        project.write("tall.h", &source);
+        project.write("odd.c", "const uint8_t a[] = {\n  1, two };");
+        project.replace(
+            "wokwi.toml",
+            "[wokwi]",
+            &format!("shakedown.fonts = {fonts}\n[wokwi]"),
+        );
+        project.run(&menu(
+            "FADE,cab",
+            "- expect-text: [FADE, cab]\n- expect-no-text: bad",
+        ))
+    };
+    with_fonts("'tall.h'").exits(PASSED);
+    for (fonts, message) in [
+        ("['odd.c']", "odd.c:2:6"),
+        ("['a.ttf']", "write `{ file = \"a.ttf\", size = 16 }`"),
+        (
+            "[{ file = 'tall.h', size = 16 }]",
+            "tall.h is not a TrueType or OpenType font",
+        ),
+        ("[{ file = 'tall.h', size = 500 }]", "a size from 6 to 96"),
+        ("['none.vlw']", "cannot read none.vlw"),
+    ] {
+        with_fonts(fonts).exits(BAD_INPUT).says(message);
+    }
+}

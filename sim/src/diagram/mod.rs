@@ -62,6 +62,8 @@ pub struct PartInfo {
     pub is_custom_chip: bool,
     /// Its `top`, `left`, `rotate`, `hide` and `attrs` in the diagram, as a JSON object.
     pub drawing: String,
+    /// Its `rotate`, to the nearest quarter.
+    pub quarter_turns: u32,
     limits: Vec<Control>,
 }
 

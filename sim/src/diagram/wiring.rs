@@ -181,6 +181,7 @@ impl Builder {
             on_board: false,
             is_custom_chip: false,
             drawing: entry.drawing(),
+            quarter_turns: entry.attributes().quarter_turns(),
             limits: Vec::new(),
         });
         self.diagram.signals.push(signals);
@@ -228,6 +229,7 @@ impl Builder {
             on_board,
             is_custom_chip: part.is_custom_chip(),
             drawing: entry.drawing(),
+            quarter_turns: entry.attributes().quarter_turns(),
             limits: part.controls(),
         });
         self.diagram.netlist.parts.push(Mounted {

@@ -36,7 +36,7 @@ const MCUBOOT_MAGIC: [u8; 4] = 0x96f3_b83d_u32.to_le_bytes();
 const ADD_MCUBOOT: &str = "join it with MCUboot by `esptool merge-bin`, and give the merged image";
 
 /// What a board's flash holds when it is first switched on. Clones share their memory.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Firmware {
     flash: Flash,
     chip: Option<Chip>,
@@ -138,6 +138,28 @@ impl Firmware {
     /// The whole flash, with `0xff` where it is erased.
     pub fn to_bytes(&self) -> Vec<u8> {
         self.flash.to_bytes()
+    }
+
+    /// The segments of each program in the flash, with the addresses at which they run.
+    pub fn applications(&self) -> Vec<Vec<(u32, Vec<u8>)>> {
+        let flash = self.to_bytes();
+        let mut offsets: Vec<_> = (partitions::of(&flash)
+            .iter()
+            .filter(|it| it.is_app())
+            .map(|it| it.offset))
+        .collect();
+        if offsets.is_empty() {
+            // The ROM then starts the application itself, whose header leaves out what it maps.
+            return vec![vec![(0, flash)]];
+        }
+        offsets.dedup();
+        let segments = |offset: usize| {
+            let bytes = flash.get(offset..).filter(|bytes| esp::is_image(bytes))?;
+            let segments = esp::Image::parse(bytes, "").ok()?.segments.into_iter();
+            let loaded = segments.filter(|it| it.address != esp::PADDING);
+            Some(loaded.map(|it| (it.address, it.data)).collect())
+        };
+        offsets.into_iter().filter_map(segments).collect()
     }
 
     /// The firmware that `esptool write-flash` would make of these offsets and bytes. An error

@@ -22,6 +22,10 @@ pub struct Attributes<'a> {
 }
 
 impl Attributes<'_> {
+    pub fn quarter_turns(&self) -> u32 {
+        (self.degrees / 90.0).round().rem_euclid(4.0) as u32
+    }
+
     /// Wokwi writes strings, and people write numbers too.
     pub fn text(&self, name: &str) -> Option<String> {
         self.values.get(name).map(text_of)

@@ -1,10 +1,12 @@
 //! What accepting a pending snapshot would change.
 
+use shakedown_sim::Firmware;
+
 use crate::diagnostics::{Diagnostic, Outcome, Problem, shown};
 use crate::input::file::decode;
-use crate::project::Project;
+use crate::project::{Project, load_firmware};
 use crate::screen::picture::{BLACK, Picture, Rect};
-use crate::screen::text::Alphabet;
+use crate::screen::text::{Alphabet, Reader};
 use crate::testbed::snapshot;
 use crate::testbed::snapshot::{Actual, Snapshot, Verdict};
 use crate::testbed::trace::Mismatch;
@@ -55,8 +57,12 @@ impl Change {
                 actual,
                 mask,
             } => {
-                let old = expected.as_ref().map(|it| text_of(project, it, mask));
-                snapshot::diff(&old.unwrap_or_default(), &text_of(project, actual, mask))
+                // Snapshots can be reviewed where the firmware has not been built.
+                let firmware =
+                    load_firmware(&project.firmware).unwrap_or_else(|_| Firmware::blank());
+                let reader = &project.fonts.reader(firmware);
+                let old = expected.as_ref().map(|it| text_of(reader, it, mask));
+                snapshot::diff(&old.unwrap_or_default(), &text_of(reader, actual, mask))
             }
         };
         Ok(Self {
@@ -67,8 +73,8 @@ impl Change {
     }
 }
 
-fn text_of(project: &Project, picture: &Picture, mask: &[Rect]) -> String {
+fn text_of(reader: &Reader, picture: &Picture, mask: &[Rect]) -> String {
     let picture = picture.masked(mask, BLACK);
-    let reading = project.fonts.read(&picture, Alphabet::Latin1);
+    let reading = reader.read(&picture, Alphabet::Latin1);
     reading.lines().map(|line| line + "\n").collect()
 }

@@ -132,6 +132,13 @@ impl Example {
             &json!({ "pins": [], "controls": [lux] }).to_string(),
         );
         if self.is_project {
+            let glyph = "ENCODING 49\nDWIDTH 2\nBBX 1 1 0 0\nBITMAP\n80\nENDCHAR";
+            write("clock.bdf", &format!("STARTFONT\n{glyph}\nENDFONT"));
+            fs::write(
+                folder.path().join("DejaVuSans.ttf"),
+                dejavu::sans::regular(),
+            )
+            .unwrap();
             let tables = value.as_object().unwrap().iter();
             let lines = tables.map(|(name, table)| format!("{name} = {}\n", to_toml(table)));
             write("wokwi.toml", &lines.collect::<String>());

@@ -5,10 +5,10 @@ use super::{Action, Context, StepType, action};
 use crate::diagnostics::Result;
 use crate::input::schema::Shape::{Number, Open, Words};
 use crate::input::schema::{Key, Shape};
-use crate::input::yaml::Node;
+use crate::input::yaml::{Node, Saved, Template};
 use crate::testbed;
 use crate::testbed::parts::ANY;
-use crate::testbed::{DEFAULT_HOLD, Kind};
+use crate::testbed::{Board, DEFAULT_HOLD, Kind};
 
 pub const TOUCH: StepType = StepType::new(
     Key("touch", Open(TAP_KEYS), "Taps a touch screen."),
@@ -39,13 +39,19 @@ pub const TOUCH_RELEASE: StepType = StepType::new(
 )
 .also_in_wokwi();
 
-const X: Key = Key("x!", Number, "As the touch controller counts.");
-const Y: Key = Key("y!", Number, "As the touch controller counts.");
-const POINT_KEYS: &[Key] = &[PART_ID, X, Y];
+const X: Key = Key("x", Number, "As the touch controller counts.");
+const Y: Key = Key("y", Number, "As the touch controller counts.");
+const TEXT: Key = Key(
+    "text",
+    Shape::Text,
+    "A text on the screen, in place of `x` and `y`.",
+);
+const POINT_KEYS: &[Key] = &[PART_ID, X, Y, TEXT];
 const TAP_KEYS: &[Key] = &[
     PART_ID,
     X,
     Y,
+    TEXT,
     Key("duration", Shape::Duration, "Default: 50ms."),
     Key(
         "wait",
@@ -62,20 +68,49 @@ fn touch_screen(node: &Node, keys: &[Key], context: &mut Context) -> Result<Stri
     Ok(part.id.clone())
 }
 
-fn point(node: &Node) -> Result<(f64, f64)> {
-    let coordinate = |key| {
-        let value = node.require(key)?;
-        let number = Some(value.number::<f64>("a number")?).filter(|n| n.is_finite());
-        number.ok_or_else(|| value.mismatch("a number"))
-    };
-    Ok((coordinate("x")?, coordinate("y")?))
+/// Where a finger goes.
+enum Aim {
+    Point(f64, f64),
+    Text(Template),
+}
+
+impl Aim {
+    fn read(node: &Node, context: &Context) -> Result<Self> {
+        let coordinate = |key| {
+            let value = node.require(key)?;
+            let number = Some(value.number::<f64>("a number")?).filter(|n| n.is_finite());
+            number.ok_or_else(|| value.mismatch("a number"))
+        };
+        let Some(text) = node.get(TEXT.name()) else {
+            return Ok(Self::Point(coordinate("x")?, coordinate("y")?));
+        };
+        if let Some(coordinate) = node.get("x").or(node.get("y")) {
+            return Err(coordinate.error("give either `text`, or `x` and `y`"));
+        }
+        if let Ok(plain) = text.text() {
+            text.place(testbed::check_visible(&plain))?;
+        }
+        context.project.fonts.expect();
+        context.free_text(text).map(Self::Text)
+    }
+
+    fn point(&self, board: &mut Board, part: &str, saved: &Saved) -> testbed::Result<(f64, f64)> {
+        match self {
+            Self::Point(x, y) => Ok((*x, *y)),
+            Self::Text(text) => board.find_text(part, &text.render(saved)),
+        }
+    }
 }
 
 fn tap(node: &Node, context: &mut Context) -> Result<Action> {
-    let (part, (x, y)) = (touch_screen(node, TAP_KEYS, context)?, point(node)?);
+    let (part, aim) = (
+        touch_screen(node, TAP_KEYS, context)?,
+        Aim::read(node, context)?,
+    );
     let duration = (node.optional("duration", Node::duration)?).unwrap_or(DEFAULT_HOLD);
     let waits = node.optional("wait", |it| it.choice(&[("true", true), ("false", false)]))?;
-    action(move |board, _| {
+    action(move |board, saved| {
+        let (x, y) = aim.point(board, &part, saved)?;
         board
             .operation
             .remark(&format!("touch {part} at ({x}, {y})"));
@@ -88,8 +123,12 @@ fn tap(node: &Node, context: &mut Context) -> Result<Action> {
 }
 
 fn press(node: &Node, context: &mut Context) -> Result<Action> {
-    let (part, (x, y)) = (touch_screen(node, POINT_KEYS, context)?, point(node)?);
-    action(move |board, _| {
+    let (part, aim) = (
+        touch_screen(node, POINT_KEYS, context)?,
+        Aim::read(node, context)?,
+    );
+    action(move |board, saved| {
+        let (x, y) = aim.point(board, &part, saved)?;
         board
             .operation
             .remark(&format!("touch-press {part} at ({x}, {y})"));
@@ -98,8 +137,12 @@ fn press(node: &Node, context: &mut Context) -> Result<Action> {
 }
 
 fn slide(node: &Node, context: &mut Context) -> Result<Action> {
-    let (part, (x, y)) = (touch_screen(node, POINT_KEYS, context)?, point(node)?);
-    action(move |board, _| {
+    let (part, aim) = (
+        touch_screen(node, POINT_KEYS, context)?,
+        Aim::read(node, context)?,
+    );
+    action(move |board, saved| {
+        let (x, y) = aim.point(board, &part, saved)?;
         board
             .operation
             .remark(&format!("touch-move {part} to ({x}, {y})"));

@@ -5,7 +5,8 @@ use std::rc::Rc;
 use super::pixels::require_power;
 use super::{Board, require_a_start};
 use crate::diagnostics::{self, Diagnostic, Outcome, Problem};
-use crate::screen::text::{Alphabet, Reading, words};
+use crate::screen::picture::Rect;
+use crate::screen::text::{Alphabet, Reading, rect, words};
 use crate::testbed::parts::DISPLAY;
 use crate::testbed::pattern::Needle;
 use crate::testbed::{Groups, Kind, Operation, Pattern, Result};
@@ -76,6 +77,29 @@ impl Operation<'_> {
         Ok(groups.unwrap_or_default())
     }
 
+    /// Waits until the display shows the text, which must then be in one place. Of several, the
+    /// one that stands alone counts, as a button's does.
+    pub(super) fn place_of_text(&mut self, part: &str, text: &str) -> Outcome<Rect> {
+        let pattern = Pattern::from(text);
+        self.wait_for_texts(&[(pattern.clone(), part)], true)?;
+        let reading = read(self, part, &pattern)?;
+        let places = reading.places(text);
+        let is_alone = |&&place: &&_| reading.phrases().iter().any(|it| it.area == place);
+        match (
+            &places[..],
+            &Vec::from_iter(places.iter().filter(is_alone))[..],
+        ) {
+            (&[place], _) | (_, &[&place]) => Ok(rect(place)),
+            _ => Problem::new(format!(
+                "the screen shows {pattern} in {} places",
+                places.len()
+            ))
+            .with_lines("the places", places.iter().map(|&it| rect(it).to_string()))
+            .with("help", "give more of the text, or a point")
+            .unmet(),
+        }
+    }
+
     /// Until each display shows its pattern, or none does, at one instant.
     pub fn wait_for_texts(&mut self, texts: &[(Pattern, &str)], should_show: bool) -> Outcome {
         (texts.iter()).try_for_each(|(pattern, _)| check_visible(pattern.source()))?;
@@ -117,17 +141,22 @@ fn forbid(operation: &mut Operation, part: &str, pattern: &Pattern) -> Outcome {
         return Problem::new(format!("the screen shows {pattern}")).unmet();
     }
     let device = operation.device();
-    if reading.lines().next().is_none()
+    let is_all_unread = reading.lines().next().is_none()
         && device.screen_text(part).is_none()
-        && device.screen(part)?.only_color().is_none()
+        && device.screen(part)?.only_color().is_none();
+    let why = if is_all_unread {
+        "something is drawn, but no text can be read"
+    } else if !operation
+        .testbed
+        .unread_text(operation.board, part)?
+        .is_empty()
     {
-        let why = "something is drawn, but no text can be read";
-        let step = operation.testbed.help("snapshot-screen", "snapshot_screen");
-        let help = format!(
-            "add its font to `fonts` in wokwi.toml, or check a screen without text with `{step}`"
-        );
-        let message = format!("cannot tell whether the screen shows {pattern}: {why}");
-        return Problem::new(message).with("help", help).inconclusive();
-    }
-    Ok(())
+        "some of its text cannot be read"
+    } else {
+        return Ok(());
+    };
+    let step = operation.testbed.help("snapshot-screen", "snapshot_screen");
+    let help = format!("add its font to `fonts` in wokwi.toml, or check the screen with `{step}`");
+    let message = format!("cannot tell whether the screen shows {pattern}: {why}");
+    Problem::new(message).with("help", help).inconclusive()
 }

@@ -19,6 +19,22 @@ pub fn check_touch_screen(part: &PartInfo) -> diagnostics::Result<()> {
 }
 
 impl Board<'_> {
+    /// Waits until a touch screen shows a text, and returns the point that touches its middle.
+    #[track_caller]
+    pub fn find_text(&mut self, part: &str, text: &str) -> Result<(f64, f64)> {
+        self.operation.call(Kind::Wait, |operation| {
+            let screen = parts::find(operation.parts(), part, ANY)?.clone();
+            check_touch_screen(&screen)?;
+            let place = operation.place_of_text(part, text)?;
+            let middle = (place.x + place.width / 2, place.y + place.height / 2);
+            Ok(sensed(
+                &screen,
+                middle,
+                operation.device().screen(part)?.size(),
+            ))
+        })
+    }
+
     /// Taps a touch screen. It returns at once, and the finger lifts after `duration`.
     #[track_caller]
     pub fn touch(&mut self, part: &str, point: (f64, f64), duration: Duration) -> Result {
@@ -52,6 +68,16 @@ impl Board<'_> {
             operation.set_control(part, TOUCHED, 0.0)
         })
     }
+}
+
+/// A picture is turned as its display is mounted. The controller counts from the bottom right of
+/// the upright panel.
+fn sensed(screen: &PartInfo, pixel: (u32, u32), size: (u32, u32)) -> (f64, f64) {
+    let [mut x, mut y, mut width, mut height] = [pixel.0, pixel.1, size.0, size.1].map(f64::from);
+    for _ in 0..screen.quarter_turns {
+        [x, y, width, height] = [y, width - 1.0 - x, height, width];
+    }
+    (width - 1.0 - x, height - 1.0 - y)
 }
 
 fn move_finger(operation: &mut Operation, part: &str, (x, y): (f64, f64)) -> Outcome {

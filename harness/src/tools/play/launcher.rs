@@ -233,7 +233,7 @@ impl Launcher<'_> {
             BoardObserver::new(
                 (board, self.parts(board)),
                 device,
-                &self.setup.project.fonts,
+                &self.setup.reader(&self.opening.scenario.boards[board]),
                 now,
             )
         };

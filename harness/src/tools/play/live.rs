@@ -225,10 +225,11 @@ impl LiveSession<'_> {
     }
 
     pub(super) fn look(&mut self, insists: bool) -> Outcome {
-        let (now, fonts) = (self.testbed.rig.now(), &self.launcher.setup.project.fonts);
+        let now = self.testbed.rig.now();
         for (board, observer) in self.journal.observers.iter_mut().enumerate() {
             let device = self.testbed.rig.device(board);
-            observer.look(device, fonts, (now, self.journal.last_input), insists)?;
+            let reader = &self.testbed.readers[board];
+            observer.look(device, reader, (now, self.journal.last_input), insists)?;
             (self.boards[board].showing).listen(device, self.launcher.parts(board), now)?;
         }
         self.journal.note_restless();

@@ -12,6 +12,7 @@ use super::record::BoardObserver;
 use crate::devices::{Activity, Device, PartInfo, Role};
 use crate::diagnostics::Outcome;
 use crate::screen::picture::{Rect, hex};
+use crate::screen::text;
 use crate::services::database;
 use crate::services::database::Database;
 use crate::testbed::BoardConfig;
@@ -144,7 +145,7 @@ impl SentState {
                     y,
                     width,
                     height,
-                } = phrase.area;
+                } = text::rect(phrase.area);
                 json!({ "text": phrase.text, "area": [x, y, width, height] })
             });
             let (part, phrases) = (&screen.part, phrases.collect::<Vec<_>>());

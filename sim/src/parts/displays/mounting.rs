@@ -15,7 +15,7 @@ impl Mounting {
         Self {
             swapped: attributes.flag("swapXY", false),
             flipped: ["flipHorizontal", "flipVertical"].map(|name| attributes.flag(name, false)),
-            quarter_turns: (attributes.degrees / 90.0).round().rem_euclid(4.0) as u32,
+            quarter_turns: attributes.quarter_turns(),
         }
     }
 

@@ -8,7 +8,7 @@ use super::{Condition, Cue, Weight};
 use crate::devices::{Activity, Device, PartInfo, Role};
 use crate::diagnostics::Outcome;
 use crate::screen::picture::Picture;
-use crate::screen::text::{Alphabet, Fonts, Reading};
+use crate::screen::text::{Alphabet, Reader, Reading};
 use crate::tools::play::input_queue::simulated;
 
 /// A screen is read once it has stood still for this long, or has kept moving for the other.
@@ -57,13 +57,17 @@ fn has_power(device: &mut dyn Device) -> bool {
     (device.simulated()).is_none_or(|board| board.activity() != Activity::Off)
 }
 
-fn read(device: &mut dyn Device, part: &str, fonts: Option<&Fonts>) -> Outcome<(Picture, Reading)> {
+fn read(
+    device: &mut dyn Device,
+    part: &str,
+    reader: Option<&Reader>,
+) -> Outcome<(Picture, Reading)> {
     let picture = device.screen(part)?;
-    let reading = match (device.screen_text(part), fonts) {
+    let reading = match (device.screen_text(part), reader) {
         (Some(rows), Some(_)) => Reading::of_rows_on(&rows, picture.size()),
         // Seven-segment digits are one row, of which a second reading follows.
         (Some(rows), None) => Reading::of_rows_on(&rows[..rows.len().min(1)], picture.size()),
-        (None, Some(fonts)) => fonts.read(&picture, Alphabet::Latin1),
+        (None, Some(reader)) => reader.read(&picture, Alphabet::Latin1),
         (None, None) => Reading::default(),
     };
     Ok((picture, reading))
@@ -100,7 +104,7 @@ impl BoardObserver {
     pub fn new(
         (board, parts): (usize, &[PartInfo]),
         device: &mut dyn Device,
-        fonts: &Fonts,
+        reader: &Reader,
         now: Duration,
     ) -> Outcome<Self> {
         let (mut displays, mut outputs) = (Vec::new(), Vec::new());
@@ -116,7 +120,7 @@ impl BoardObserver {
                 Role::Lights { count, .. } => count >= MIN_LEDS_FOR_TEXT,
                 _ => continue,
             };
-            let (picture, reading) = read(device, &part.id, has_text.then_some(fonts))?;
+            let (picture, reading) = read(device, &part.id, has_text.then_some(reader))?;
             displays.push(Display {
                 screen: Screen::new(&part.id, now, picture, reading),
                 has_text,
@@ -149,7 +153,7 @@ impl BoardObserver {
     pub fn look(
         &mut self,
         device: &mut dyn Device,
-        fonts: &Fonts,
+        reader: &Reader,
         (now, last_input): (Duration, Duration),
         insists: bool,
     ) -> Outcome {
@@ -166,7 +170,7 @@ impl BoardObserver {
             if let Some((_, at)) = display.unread.take_if(is_due)
                 && device.screen(part)? != display.screen.picture
             {
-                let (picture, reading) = read(device, part, display.has_text.then_some(fonts))?;
+                let (picture, reading) = read(device, part, display.has_text.then_some(reader))?;
                 let times = (at, at.saturating_sub(last_input));
                 display.screen.see(times, picture, reading);
             }

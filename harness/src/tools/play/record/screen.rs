@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::Condition;
 use super::observer::shape;
 use crate::screen::picture::{Picture, Rect};
-use crate::screen::text::{Reading, words};
+use crate::screen::text::{Reading, rect, words};
 
 /// A page that is replaced sooner was only half drawn, or too brief for a wait to be sure of it.
 const GLIMPSE: Duration = Duration::from_millis(100);
@@ -145,7 +145,7 @@ impl Screen {
         let (2.., area) = self.stirring? else {
             return None;
         };
-        let areas = self.reading.phrases().iter().map(|it| it.area);
+        let areas = self.reading.phrases().iter().map(|it| rect(it.area));
         let touched = areas.filter(|text| text.points().any(|(x, y)| area.contains(x, y)));
         Some(touched.fold(area, Rect::union))
     }

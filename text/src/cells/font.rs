@@ -1,22 +1,18 @@
 //! Bitmap fonts, ready for matching.
 
-use std::sync::Arc;
-
 use rustc_hash::FxHashMap;
 
-use super::canvas::Point;
 use super::shape::{Bounds, Columns};
+use crate::canvas::{Point, Row};
+use crate::run::is_letter;
 
-/// One row of a cell; the lowest bit is the leftmost pixel.
-pub type Row = u64;
 pub const MAX_CELL: usize = Row::BITS as usize;
 /// No narrower glyph reaches the edge of its cell, and so its neighbour.
 pub const MIN_JOINED_WIDTH: i32 = 4;
 
-#[derive(Clone)]
 pub struct Glyph {
     /// All the characters that look like this, such as `O` and `0` in the smallest fonts.
-    pub(super) chars: Arc<[char]>,
+    pub(super) chars: Vec<char>,
     pub(super) advance: i32,
     pub(super) rows: Box<[Row]>,
     pub(super) ink: u32,
@@ -45,14 +41,11 @@ impl Glyph {
         }
     }
 
-    /// A letter or a digit, which drawings resemble less often than they do punctuation.
     pub(super) fn is_telling(&self) -> bool {
-        let c = self.chars[0];
-        !self.plain && (c.is_ascii_alphanumeric() || (c >= 'À' && c.is_alphabetic()))
+        !self.plain && is_letter(self.chars[0])
     }
 }
 
-#[derive(Clone)]
 pub struct Font {
     pub(super) height: i32,
     /// The row on which letters stand.
@@ -86,8 +79,7 @@ impl Font {
             return;
         }
         if let Some(index) = self.position(rows, advance) {
-            let twin = &mut self.glyphs[index];
-            twin.chars = [&twin.chars[..], &[c]].concat().into();
+            self.glyphs[index].chars.push(c);
             return;
         }
         if !self.advances.contains(&advance) {
@@ -127,16 +119,18 @@ impl Font {
         alike
             .iter()
             .map(|&index| &self.glyphs[index])
-            .filter(|glyph| glyph.advance == advance && self.stands_in(glyph, cell))
+            .filter(|glyph| glyph.advance == advance && self.stands_in(glyph, |y| cell[y]))
             .max_by_key(|glyph| glyph.ink)
     }
 
     /// Whether the glyph's own rows, and one more on either side, are as they should be.
-    pub(super) fn stands_in(&self, glyph: &Glyph, cell: &[Row]) -> bool {
+    pub(super) fn stands_in(&self, glyph: &Glyph, row: impl Fn(usize) -> Row) -> bool {
         let full = full_row(glyph.advance);
-        let underline = |y: usize| y as i32 > self.baseline && cell[y] == full;
-        let mut rows = glyph.top.saturating_sub(1)..cell.len().min(glyph.bottom + 2);
-        rows.all(|y| cell[y] == glyph.rows[y] || underline(y))
+        let mut rows = glyph.top.saturating_sub(1)..glyph.rows.len().min(glyph.bottom + 2);
+        rows.all(|y| {
+            let row = row(y);
+            row == glyph.rows[y] || y as i32 > self.baseline && row == full
+        })
     }
 }
 
@@ -148,7 +142,7 @@ fn ink(rows: &[Row]) -> u32 {
     rows.iter().map(|row| row.count_ones()).sum()
 }
 
-fn points(rows: &[Row]) -> impl Iterator<Item = Point> + Clone {
+pub fn points(rows: &[Row]) -> impl Iterator<Item = Point> + Clone {
     (0..).zip(rows).flat_map(|(y, &row)| {
         let without_lowest = |bits: &Row| Some(bits & bits.wrapping_sub(1));
         std::iter::successors(Some(row), without_lowest)

@@ -1,38 +1,24 @@
-//! Reads text from a display's pixels by matching bitmap fonts exactly.
+//! Reads text in the built-in fonts, whose glyphs fill cells and are matched exactly.
 //!
 //! Trying every font at every pixel in four rotations would take seconds. Instead the picture is
 //! cut into blobs of one colour ([`blob`]); a blob whose shape belongs to some glyph proposes a
-//! font, a rotation and a pen position, and the line is read from there cell by cell ([`run`]).
+//! font, a rotation and a pen position, and the line is read from there cell by cell ([`line`]).
 //! A blob that is made of squares is also tried as an enlarged glyph.
-//! Of the runs that claim the same pixels, the one that explains the most wins ([`choose`]), and
-//! the winners are arranged into lines and wrapped blocks ([`layout`]).
 
-mod bdf;
 mod blob;
-mod builtin;
-mod canvas;
-mod choose;
+pub mod builtin;
 mod font;
-mod layout;
-mod run;
+mod line;
 mod shape;
-#[cfg(test)]
-mod tests;
-pub mod words;
 
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, Ordering};
-
-pub use bdf::parse_bdf;
 use blob::Blob;
-use canvas::{Canvas, Point, Rotation, View, Zoom};
-pub use font::Font;
-pub use layout::Reading;
-use run::Run;
+use font::Font;
+use line::Line;
 use rustc_hash::FxHashMap;
 use shape::{Bounds, Columns, Shape};
 
-use crate::screen::picture::Picture;
+use crate::canvas::{Canvas, Point, Rotation, View, Zoom};
+use crate::run::Run;
 
 /// Which letters of the built-in fonts to know. The full set takes ten times as long to prepare.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -51,44 +37,6 @@ impl Alphabet {
     }
 }
 
-/// The project's fonts and the built-in ones, prepared when first needed.
-#[derive(Default)]
-pub struct Fonts {
-    own: Vec<Font>,
-    readers: [OnceLock<Reader>; 2],
-    are_expected: AtomicBool,
-}
-
-impl Fonts {
-    pub fn new(own: Vec<Font>) -> Self {
-        Self {
-            own,
-            ..Self::default()
-        }
-    }
-
-    /// Notes that some step will read text.
-    pub fn expect(&self) {
-        self.are_expected.store(true, Ordering::Relaxed);
-    }
-
-    /// Does now what the first reading would have to, if one is [expected](Self::expect).
-    pub fn prepare(&self) {
-        if self.are_expected.load(Ordering::Relaxed) {
-            self.reader(Alphabet::Latin1);
-        }
-    }
-
-    pub fn read(&self, picture: &Picture, alphabet: Alphabet) -> Reading {
-        self.reader(alphabet).read(picture)
-    }
-
-    fn reader(&self, alphabet: Alphabet) -> &Reader {
-        let fonts = || self.own.iter().cloned().chain(builtin::fonts(alphabet));
-        self.readers[alphabet as usize].get_or_init(|| Reader::new(fonts().collect()))
-    }
-}
-
 /// A glyph whose largest blob has some shape, and where in its cell that blob lies.
 struct Anchor {
     font: usize,
@@ -96,15 +44,18 @@ struct Anchor {
     corner: (i32, i32),
 }
 
-struct Reader {
+/// The mono fonts of embedded-graphics and the classic 5x7, ready for reading.
+pub struct BuiltIn {
     fonts: Vec<Font>,
     anchors: FxHashMap<u64, Vec<Anchor>>,
     widest: i32,
     tallest: i32,
 }
 
-impl Reader {
-    fn new(fonts: Vec<Font>) -> Self {
+impl BuiltIn {
+    /// `dots` are the characters of the 5x7 font, with a row in the low bits of each byte.
+    pub fn new(alphabet: Alphabet, dots: &[(char, [u8; 8])]) -> Self {
+        let fonts = builtin::fonts(alphabet, dots);
         let mut anchors = FxHashMap::<_, Vec<_>>::default();
         for (font, glyphs) in fonts.iter().map(|font| &font.glyphs).enumerate() {
             for (glyph, drawing) in glyphs.iter().enumerate() {
@@ -128,27 +79,26 @@ impl Reader {
         }
     }
 
-    fn read(&self, picture: &Picture) -> Reading {
-        let canvas = Canvas::new(picture);
-        let mut explained = vec![false; picture.pixels.len()];
+    /// Passes over what is `explained`, and adds to that.
+    pub(crate) fn runs<'a>(&'a self, canvas: &'a Canvas, explained: &mut [bool]) -> Vec<Run<'a>> {
         let mut candidates = Vec::new();
-        for blob in blob::find(&canvas, self.tallest.max(self.widest)) {
+        for blob in blob::find(canvas, self.tallest.max(self.widest), explained) {
             if explained[canvas.index(blob.points[0])] {
                 continue;
             }
-            let mut runs = self.runs_through(&canvas, &blob, Zoom::NONE, &blob.points);
+            let mut runs = self.runs_through(canvas, &blob, Zoom::NONE, &blob.points);
             for (zoom, dots) in blob.enlargements() {
-                runs.extend(self.runs_through(&canvas, &blob, zoom, &dots));
+                runs.extend(self.runs_through(canvas, &blob, zoom, &dots));
             }
-            let sure = runs.iter().filter(|run| run.is_sure());
-            if let Some(best) = sure.max_by_key(|run| run.ink()) {
-                best.pixels()
+            let sure = runs.iter().filter(|run| run.is_sure);
+            if let Some(best) = sure.max_by_key(|run| run.pixels.len()) {
+                best.pixels
                     .iter()
                     .for_each(|&index| explained[index] = true);
             }
             candidates.extend(runs);
         }
-        layout::arrange(choose::choose(&candidates, explained.len()))
+        candidates
     }
 
     fn runs_through<'a>(
@@ -196,7 +146,7 @@ impl Reader {
                 shape.corner.0 - anchor.corner.0,
                 shape.corner.1 - anchor.corner.1,
             );
-            Run::through(view, font, glyph, pen)
+            Line::through(view, font, glyph, pen).map(Line::into_run)
         })
     }
 }

@@ -4,8 +4,8 @@ use std::hash::Hasher;
 
 use rustc_hash::FxHasher;
 
-use super::canvas::{Point, Rotation};
-use super::font::{MAX_CELL, Row, full_row};
+use super::font::{MAX_CELL, full_row};
+use crate::canvas::{Point, Rotation, Row};
 
 pub struct Shape {
     pub key: u64,

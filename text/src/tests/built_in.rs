@@ -1,98 +1,21 @@
-use std::convert::Infallible;
-use std::path::Path;
-use std::sync::LazyLock;
+//! Reading the built-in fonts, and arranging what is read.
 
 use embedded_graphics::mono_font::ascii::{
     FONT_5X8, FONT_6X10, FONT_7X13_BOLD, FONT_9X15, FONT_10X20,
 };
-use embedded_graphics::mono_font::{MonoFont, MonoTextStyle, MonoTextStyleBuilder, iso_8859_5};
+use embedded_graphics::mono_font::{MonoTextStyle, MonoTextStyleBuilder, iso_8859_5};
 use embedded_graphics::pixelcolor::Rgb888;
 use embedded_graphics::prelude::*;
 use embedded_graphics::primitives::{
     Circle, Line, PrimitiveStyle, Rectangle, RoundedRectangle, Triangle,
 };
-use embedded_graphics::text::{Baseline, Text};
 use proptest::prelude::*;
 
-use super::{Alphabet, Fonts, Reading, builtin, parse_bdf};
-use crate::diagnostics::Source;
-use crate::screen::picture::{FULL_DEPTH, Picture};
+use super::picture::Picture;
+use crate::cells::builtin;
+use crate::{Alphabet, BuiltIn, Faces, Reading};
 
-static FONTS: LazyLock<Fonts> = LazyLock::new(Fonts::default);
 const WHITE: Rgb888 = Rgb888::WHITE;
-
-impl OriginDimensions for Picture {
-    fn size(&self) -> Size {
-        Size::new(self.width, self.height)
-    }
-}
-
-impl DrawTarget for Picture {
-    type Color = Rgb888;
-    type Error = Infallible;
-
-    fn draw_iter<I: IntoIterator<Item = Pixel<Rgb888>>>(
-        &mut self,
-        pixels: I,
-    ) -> Result<(), Infallible> {
-        for Pixel(at, color) in pixels {
-            if self.bounding_box().contains(at) {
-                self.pixels[at.y as usize * self.width as usize + at.x as usize] =
-                    [color.r(), color.g(), color.b()];
-            }
-        }
-        Ok(())
-    }
-}
-
-impl Picture {
-    fn blank(width: u32, height: u32) -> Self {
-        let pixels = vec![[0, 0, 80]; (width * height) as usize];
-        Self {
-            width,
-            height,
-            pixels,
-            depth: FULL_DEPTH,
-        }
-    }
-
-    fn with(mut self, drawing: impl Drawable<Color = Rgb888>) -> Self {
-        let Ok(_) = drawing.draw(&mut self);
-        self
-    }
-
-    fn styled(self, text: &str, (x, y): (i32, i32), style: MonoTextStyle<Rgb888>) -> Self {
-        self.with(Text::with_baseline(
-            text,
-            Point::new(x, y),
-            style,
-            Baseline::Top,
-        ))
-    }
-
-    fn text(self, text: &str, at: (i32, i32), font: &MonoFont) -> Self {
-        self.styled(text, at, MonoTextStyle::new(font, WHITE))
-    }
-
-    fn turned(&self) -> Self {
-        let (width, height) = (self.height, self.width);
-        let pixels = (0..width * height).map(|i| self.at(i / width, width - 1 - i % width));
-        Self {
-            width,
-            height,
-            pixels: pixels.collect(),
-            depth: FULL_DEPTH,
-        }
-    }
-
-    fn read(&self) -> Reading {
-        FONTS.read(self, Alphabet::Latin1)
-    }
-
-    fn lines(&self) -> Vec<String> {
-        self.read().lines().collect()
-    }
-}
 
 #[test]
 fn every_character_of_every_font_is_read_in_every_rotation() {
@@ -131,50 +54,16 @@ fn bold_letters_that_all_touch_are_read() {
     }
 }
 
-/// Each pixel becomes a square, and the whole is moved off the grid.
-fn enlarged(picture: &Picture, factor: u32) -> Picture {
-    let mut large = Picture::blank(picture.width * factor + 1, picture.height * factor + 1);
-    for index in 0..large.pixels.len() as u32 {
-        let [x, y] = [index % large.width, index / large.width].map(|at| at.saturating_sub(1));
-        large.pixels[index as usize] = picture.at(x / factor, y / factor);
-    }
-    large
-}
-
 #[test]
 fn enlarged_text_is_read_in_every_rotation_and_wraps() {
     let small = Picture::blank(70, 24).text("Speed: 42\nkm/h left", (1, 1), &FONT_6X10);
     for factor in [2, 3, 4, 8] {
-        let mut picture = enlarged(&small, factor);
+        let mut picture = small.enlarged(factor);
         for _ in 0..4 {
             assert_eq!(picture.lines(), ["Speed: 42", "km/h left"], "{factor}");
             assert!(picture.read().contains("42 km/h"));
             picture = picture.turned();
         }
-    }
-}
-
-#[test]
-fn every_shape_of_the_classic_5x7_font_is_read() {
-    let shapes: Vec<_> = shakedown_sim::dot_font()
-        .filter(|(c, _)| c.is_ascii())
-        .collect();
-    let word = ['A', 'b', 'e'].map(|c| *shapes.iter().find(|shape| shape.0 == c).unwrap());
-    for group in shapes.chunks(12) {
-        let glyphs = [&word, group].concat();
-        let mut picture = Picture::blank(92, 10);
-        for (place, (_, rows)) in glyphs.iter().enumerate() {
-            for dot in (0..40).filter(|dot| rows[dot / 5] << (dot % 5) & 0x10 != 0) {
-                picture.pixels[(1 + dot / 5) * 92 + 1 + place * 6 + dot % 5] = [255; 3];
-            }
-        }
-        let text: String = glyphs.iter().map(|(c, _)| c).collect();
-        assert!(
-            picture.read().contains(&text),
-            "{text}: {:?}",
-            picture.lines()
-        );
-        assert!(enlarged(&picture, 2).read().contains(&text), "{text}");
     }
 }
 
@@ -269,8 +158,7 @@ fn the_screens_other_text_says_whether_a_digit_is_six_or_nine() {
     }
 }
 
-#[test]
-fn grids_and_sprites_in_the_texts_own_colour_add_no_junk() {
+pub fn grid_and_sprites() -> Picture {
     let (outline, filled) = (
         PrimitiveStyle::with_stroke(WHITE, 1),
         PrimitiveStyle::with_fill(WHITE),
@@ -313,8 +201,13 @@ fn grids_and_sprites_in_the_texts_own_colour_add_no_junk() {
             )
             .with(Pixel(corner(7), WHITE));
     }
+    picture
+}
+
+#[test]
+fn grids_and_sprites_in_the_texts_own_colour_add_no_junk() {
     assert_eq!(
-        picture.lines(),
+        grid_and_sprites().lines(),
         ["Your shot", "0 1 2 3 4 5 6 7 8 9", "# fire * back"]
     );
 }
@@ -323,45 +216,8 @@ fn grids_and_sprites_in_the_texts_own_colour_add_no_junk() {
 fn letters_beyond_latin_1_are_read_when_a_step_asks_for_them() {
     let text = "Морской бой";
     let picture = Picture::blank(120, 20).text(text, (2, 2), &iso_8859_5::FONT_9X15);
-    assert!(
-        FONTS
-            .read(&picture, Alphabet::covering(text))
-            .contains(text)
-    );
-}
-
-/// `F`, a narrow `i`, and a `g` that hangs below the line.
-const PROPORTIONAL: &str = "STARTFONT 2.1
-STARTCHAR space\nENCODING 32\nDWIDTH 3 0\nBBX 0 0 0 0\nBITMAP\nENDCHAR
-STARTCHAR F\nENCODING 70\nDWIDTH 7 0\nBBX 6 7 0 0\nBITMAP\nFC\nC4\nC0\nF0\nC0\nC0\nE0\nENDCHAR
-STARTCHAR g\nENCODING 103\nDWIDTH 6 0\nBBX 5 7 0 -2\nBITMAP\n78\nD8\nD8\nD8\n78\n18\nF0\nENDCHAR
-STARTCHAR i\nENCODING 105\nDWIDTH 4 0\nBBX 2 7 1 0\nBITMAP\nC0\n00\nC0\nC0\nC0\nC0\nC0\nENDCHAR
-ENDFONT\n";
-
-#[test]
-fn a_proportional_bdf_font_is_read() {
-    let art = [
-        "######..##.........######",
-        "##...#.............##...#",
-        "##......##..####...##....",
-        "####....##.##.##...####..",
-        "##......##.##.##...##....",
-        "##......##.##.##...##....",
-        "###.....##..####...###...",
-        "..............##.........",
-        "...........####..........",
-    ];
-    let mut picture = Picture::blank(40, 12);
-    for (y, row) in (1..).zip(art) {
-        for (x, _) in row.match_indices('#') {
-            let gap = if x >= 19 { 3 } else { 2 };
-            picture = picture.with(Pixel(Point::new(x as i32 + gap, y), WHITE));
-        }
-    }
-    let font = parse_bdf(&Source::new(Path::new("own.bdf"), PROPORTIONAL)).unwrap();
-    let reading = Fonts::new(vec![font]).read(&picture, Alphabet::Latin1);
-    assert_eq!(reading.lines().collect::<Vec<_>>(), ["Fig F"]);
-    assert!(!picture.read().contains("Fig"));
+    let fonts = BuiltIn::new(Alphabet::covering(text), &[]);
+    assert!(crate::read(&picture.canvas(), &Faces::new(Vec::new()), &fonts).contains(text));
 }
 
 proptest! {
@@ -378,18 +234,5 @@ proptest! {
         picture.pixels.chunks_mut(stripe).step_by(2).for_each(|band| band.fill([0, 90, 0]));
         let picture = (0..turns).fold(picture.text(&text, (x, y), &font), |picture, _| picture.turned());
         prop_assert!(picture.read().contains(&text), "read {:?}", picture.lines());
-    }
-
-    #[test]
-    fn a_damaged_bdf_font_is_refused_or_usable(at in 0..PROPORTIONAL.len(), noise in "-?[0-9F \n]{1,5}") {
-        let mut text = PROPORTIONAL.to_owned();
-        text.insert_str(at, &noise);
-        match parse_bdf(&Source::new(Path::new("own.bdf"), &text)) {
-            Ok(font) => {
-                let reader = super::Reader::new(vec![font]);
-                prop_assert!(!reader.read(&Picture::blank(40, 20).text("Hey", (0, 0), &FONT_6X10)).contains("Hey"));
-            }
-            Err(error) => prop_assert!(error.render(false).contains("own.bdf")),
-        }
     }
 }

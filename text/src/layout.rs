@@ -1,12 +1,11 @@
 //! Arranges runs into lines and wrapped blocks, and searches them.
 
-use std::sync::Arc;
+use std::sync::OnceLock;
 
-use super::canvas::Rotation;
-use super::choose::Chosen;
-use super::run::Run;
-use super::words;
-use crate::screen::picture::Rect;
+use crate::canvas::{Area, Canvas, Rotation};
+use crate::choose::Chosen;
+use crate::run::{Mark, Run};
+use crate::{unread, words};
 
 /// Texts in different fonts that are centred on each other have baselines this far apart.
 const BASELINE_SLACK: i32 = 3;
@@ -14,11 +13,13 @@ const BASELINE_SLACK: i32 = 3;
 const COLUMN_GAP: i32 = 2;
 /// A shorter line was not cut in the middle of a word.
 const MIN_CUT_LINE: usize = 8;
+/// The first script after the Latin ones.
+const GREEK: char = '\u{370}';
 
 #[derive(Clone, Debug)]
 enum Token {
     /// Any of several characters that look alike.
-    Glyph(Arc<[char]>),
+    Glyph(Box<[char]>, Area),
     Space,
     /// The end of a full line, which may have fallen inside a word.
     Cut,
@@ -31,13 +32,16 @@ pub struct Reading {
     /// Wrapped blocks, and lone glyphs that are perhaps drawings.
     others: Vec<Vec<Token>>,
     phrases: Vec<Phrase>,
+    /// The place of each glyph and symbol.
+    known: Vec<Area>,
+    unread: OnceLock<Vec<Area>>,
 }
 
 /// Words that stand together on a line.
 #[derive(Debug)]
 pub struct Phrase {
     pub text: String,
-    pub area: Rect,
+    pub area: Area,
 }
 
 impl Reading {
@@ -48,7 +52,7 @@ impl Reading {
             let words: Vec<_> = row.split_whitespace().collect();
             let token = |c| match c {
                 ' ' => Token::Space,
-                _ => Token::Glyph([c].into()),
+                _ => Token::Glyph([c].into(), Area::default()),
             };
             let line: Vec<_> = words.join(" ").chars().map(token).collect();
             if row.starts_with(' ')
@@ -65,12 +69,10 @@ impl Reading {
             lines.push(line);
         }
         block.pop();
-        let others = vec![block];
-        let phrases = Vec::new();
         Self {
             lines,
-            others,
-            phrases,
+            others: vec![block],
+            ..Self::default()
         }
     }
 
@@ -81,7 +83,7 @@ impl Reading {
         let filled = (0..).zip(rows).filter(|(_, row)| !row.trim().is_empty());
         let phrase = |((row, _), text): ((u32, _), String)| {
             let (x, y) = (0, row * height);
-            let area = Rect {
+            let area = Area {
                 x,
                 y,
                 width,
@@ -98,6 +100,12 @@ impl Reading {
         &self.phrases
     }
 
+    /// Where the picture that this was read from has more that looks like text.
+    pub fn unread(&self, canvas: &Canvas) -> &[Area] {
+        self.unread
+            .get_or_init(|| unread::find(canvas, &self.known))
+    }
+
     pub fn lines(&self) -> impl Iterator<Item = String> {
         self.lines.iter().map(|line| spell(line))
     }
@@ -110,33 +118,52 @@ impl Reading {
 
     /// Whether the text is anywhere, even inside a word.
     pub fn contains(&self, text: &str) -> bool {
-        self.has(text, |_, _| true)
+        !self.matches(text, |_, _| true).is_empty()
     }
 
     /// Whether the text is there [as itself](words::is_whole).
     pub fn shows(&self, text: &str) -> bool {
-        self.has(text, |before, after| {
+        !self.places(text).is_empty()
+    }
+
+    /// Each place that [shows](Self::shows) the text, from the top down.
+    pub fn places(&self, text: &str) -> Vec<Area> {
+        self.matches(text, |before, after| {
             words::is_whole(&spell(before), text.trim(), &spell(after))
         })
     }
 
     /// `accepts` gets what stands before a match and after it.
-    fn has(&self, text: &str, accepts: impl Fn(&[Token], &[Token]) -> bool) -> bool {
+    fn matches(&self, text: &str, accepts: impl Fn(&[Token], &[Token]) -> bool) -> Vec<Area> {
         let words: Vec<_> = text.split_whitespace().collect();
         let wanted: Vec<_> = words.join(" ").chars().collect();
-        let is_in = |text: &Vec<Token>| {
-            let mut places = (0..text.len()).map(|start| text.split_at(start));
-            places.any(|(before, rest)| strip(rest, &wanted).is_some_and(|it| accepts(before, it)))
-        };
-        self.lines.iter().chain(&self.others).any(is_in)
+        let mut areas = Vec::new();
+        for text in self.lines.iter().chain(&self.others) {
+            for (before, rest) in (0..text.len()).map(|start| text.split_at(start)) {
+                if let Some(after) = strip(rest, &wanted).filter(|it| accepts(before, it)) {
+                    areas.push(area(&rest[..rest.len() - after.len()]));
+                }
+            }
+        }
+        areas.sort_unstable();
+        areas.dedup();
+        areas
     }
+}
+
+fn area(tokens: &[Token]) -> Area {
+    let areas = tokens.iter().filter_map(|token| match token {
+        Token::Glyph(_, area) => Some(*area),
+        _ => None,
+    });
+    areas.reduce(Area::union).unwrap_or_default()
 }
 
 /// What follows `wanted`, if the tokens begin with that.
 fn strip<'a>(mut tokens: &'a [Token], mut wanted: &[char]) -> Option<&'a [Token]> {
     while let [c, rest @ ..] = wanted {
         match tokens.split_off_first()? {
-            Token::Glyph(chars) if chars.contains(c) => wanted = rest,
+            Token::Glyph(chars, _) if chars.contains(c) => wanted = rest,
             Token::Space | Token::Cut if *c == ' ' => wanted = rest,
             Token::Cut => {}
             _ => return None,
@@ -145,27 +172,38 @@ fn strip<'a>(mut tokens: &'a [Token], mut wanted: &[char]) -> Option<&'a [Token]
     Some(tokens)
 }
 
-/// Where a glyph could be a digit or a letter, the rest of its word decides.
+/// Where a glyph could be a digit or a letter, `l` or `I`, or of two scripts, the rest of its word
+/// decides.
 fn spell(tokens: &[Token]) -> String {
     fn chars(token: &Token) -> Option<&[char]> {
         match token {
-            Token::Glyph(chars) => Some(chars),
+            Token::Glyph(chars, _) => Some(chars),
             _ => None,
         }
     }
     let word = |tokens: &[Token]| -> String {
         let glyphs = || tokens.iter().filter_map(chars);
         let has_letter = glyphs().any(|chars| chars.iter().all(|c| c.is_alphabetic()));
-        let fitting = |c: &&char| {
-            if has_letter {
-                c.is_ascii_alphabetic()
-            } else {
-                c.is_ascii_digit()
-            }
+        let has = |test: fn(&char) -> bool| glyphs().any(|chars| chars.iter().all(test));
+        let is_foreign = has(|&c| c >= GREEK && c.is_alphabetic());
+        let is_lowercase = has(|c| c.is_lowercase());
+        // A word that begins with `l` goes on with a vowel, and one with `I` seldom does.
+        let has_vowel = glyphs()
+            .nth(1)
+            .is_some_and(|chars| "aeiouy".contains(chars[0]));
+        let choose = |(index, chars): (usize, &[char])| {
+            let rank = |c: &&char| {
+                let fits = match (has_letter, is_foreign) {
+                    (true, true) => **c >= GREEK && c.is_alphabetic(),
+                    (true, false) => c.is_ascii_alphabetic(),
+                    (false, _) => c.is_ascii_digit(),
+                };
+                let is_small = index > 0 || has_vowel && chars.contains(&'l');
+                (!fits, fits && is_lowercase && is_small && c.is_uppercase())
+            };
+            *chars.iter().min_by_key(rank).unwrap_or(&chars[0])
         };
-        glyphs()
-            .map(|chars| chars.iter().find(fitting).unwrap_or(&chars[0]))
-            .collect()
+        glyphs().enumerate().map(choose).collect()
     };
     let words = tokens.split(|token| chars(token).is_none());
     words.map(word).collect::<Vec<_>>().join(" ")
@@ -175,7 +213,6 @@ fn spell(tokens: &[Token]) -> String {
 #[derive(Clone)]
 struct Strip {
     rotation: Rotation,
-    top: i32,
     baseline: i32,
     left: i32,
     right: i32,
@@ -188,22 +225,17 @@ struct Strip {
 impl Strip {
     /// One strip a word, since words of another colour may lie in a run's gaps.
     fn words(run: &Run) -> impl Iterator<Item = Self> {
-        let words = run.glyphs.chunk_by(|a, b| a.x + a.glyph.advance == b.x);
-        let place = |x| run.view.place((x, run.top + run.font.baseline));
-        let factor = run.view.zoom.factor;
+        let words = run.marks.chunk_by(|a, b| a.right == b.left);
+        let token = |it: &Mark| Token::Glyph(it.chars.as_ref().into(), run.area(it.left..it.right));
         words.map(move |word| Self {
-            rotation: run.view.rotation,
-            top: run.view.place((0, run.top)).1,
-            baseline: place(0).1 + factor - 1,
-            left: place(word[0].x).0,
-            right: place(word[0].x + word.iter().map(|placed| placed.glyph.advance).sum::<i32>()).0,
-            space: run.font.space * factor,
-            height: run.font.height * factor,
-            colors: vec![run.view.ink],
-            tokens: word
-                .iter()
-                .map(|placed| Token::Glyph(placed.glyph.chars.clone()))
-                .collect(),
+            rotation: run.rotation,
+            baseline: run.baseline,
+            left: word[0].left,
+            right: word[word.len() - 1].right,
+            space: run.space,
+            height: run.height,
+            colors: vec![run.color],
+            tokens: word.iter().map(token).collect(),
         })
     }
 
@@ -218,15 +250,7 @@ impl Strip {
     }
 
     fn phrase(self) -> Phrase {
-        let corners = [
-            (self.left, self.top),
-            (self.right - 1, self.top + self.height - 1),
-        ];
-        let [from, to] = corners.map(|corner| {
-            let (x, y) = self.rotation.to_picture(corner);
-            Rect::pixel(x.max(0) as u32, y.max(0) as u32)
-        });
-        let (text, area) = (spell(&self.tokens), from.union(to));
+        let (text, area) = (spell(&self.tokens), area(&self.tokens));
         Phrase { text, area }
     }
 
@@ -240,11 +264,20 @@ impl Strip {
 }
 
 pub fn arrange(chosen: Chosen) -> Reading {
+    let mut known = Vec::new();
+    for run in &chosen.text {
+        let marks = run.marks.iter().map(|mark| mark.left..mark.right);
+        known.extend(
+            marks
+                .chain(run.icons.iter().cloned())
+                .map(|it| run.area(it)),
+        );
+    }
     let all = rows(&chosen.text);
     let lines = all.iter().filter_map(|row| join(row));
     let mut others = blocks(&all);
     // A label of another look may stand right beside a wrapped text, as behind a pop-up.
-    let look = |run: &&Run| (run.view.ink, run.font.space, run.font.height);
+    let look = |run: &&Run| (run.color, run.space, run.height);
     let mut by_look = chosen.text;
     by_look.sort_by_key(look);
     for alike in by_look.chunk_by(|a, b| look(a) == look(b)) {
@@ -260,6 +293,8 @@ pub fn arrange(chosen: Chosen) -> Reading {
         lines,
         others,
         phrases,
+        known,
+        unread: OnceLock::new(),
     }
 }
 
@@ -310,7 +345,7 @@ fn unwrapped(block: &[Strip]) -> Vec<Token> {
     let mut tokens = block[0].tokens.clone();
     for [above, line] in block.array_windows() {
         let full = above.tokens.len() >= MIN_CUT_LINE && above.right >= line.right;
-        let hyphen = matches!(above.tokens.last(), Some(Token::Glyph(chars)) if chars[0] == '-');
+        let hyphen = matches!(above.tokens.last(), Some(Token::Glyph(chars, _)) if chars[0] == '-');
         tokens.push(if full || hyphen {
             Token::Cut
         } else {

@@ -1,10 +1,8 @@
 //! Patches of touching pixels of one colour.
 
-use super::canvas::{Canvas, Point, Zoom, packed};
 use super::shape::Bounds;
-use crate::screen::picture::Rgb;
+use crate::canvas::{Canvas, MAX_ZOOM, Point, Rgb, Zoom, packed};
 
-const MAX_ZOOM: i32 = 10;
 const ONLY_ONE: u32 = 1 << 1;
 
 pub struct Blob {
@@ -67,9 +65,11 @@ struct Stretch {
 
 /// Lettering never fills this much of a box as large as several glyphs; panels and bars do.
 const MAX_FILL_PERCENT: i32 = 80;
+/// Anti-aliased edges and photographs are full of blobs up to this size, among other colours.
+const MAX_SHADE: i32 = 8;
 
 /// The blobs that could be lettering no taller than `max_size` dots, from the top down.
-pub fn find(canvas: &Canvas, max_size: i32) -> Vec<Blob> {
+pub fn find(canvas: &Canvas, max_size: i32, explained: &[bool]) -> Vec<Blob> {
     let mut stretches = stretches(canvas);
     let mut extents = vec![(Bounds::EMPTY, 0, u32::MAX); stretches.len()];
     for index in 0..stretches.len() {
@@ -95,7 +95,13 @@ pub fn find(canvas: &Canvas, max_size: i32) -> Vec<Blob> {
     for (index, stretch) in stretches.iter().enumerate() {
         let (bounds, area, factors) = extents[index];
         let max_size = || max_size * factors.ilog2() as i32;
-        if stretch.parent == index && could_be_lettering(bounds, area, max_size()) {
+        let is_new = || !explained[canvas.index((stretch.start, stretch.y))];
+        let is_shade = || area <= MAX_SHADE && !has_plain_paper(canvas, (stretch.start, stretch.y));
+        if stretch.parent == index
+            && is_new()
+            && !is_shade()
+            && could_be_lettering(bounds, area, max_size())
+        {
             blob_of[index] = Some(blobs.len());
             let (color, points) = (stretch.color, Vec::with_capacity(area as usize));
             blobs.push(Blob {
@@ -112,6 +118,11 @@ pub fn find(canvas: &Canvas, max_size: i32) -> Vec<Blob> {
         }
     }
     blobs
+}
+
+fn has_plain_paper(canvas: &Canvas, (x, y): Point) -> bool {
+    let papers = canvas.get((x - 1, y)).zip(canvas.get((x, y - 1)));
+    papers.is_none_or(|(left, above)| left == above)
 }
 
 fn could_be_lettering(bounds: Bounds, area: i32, max_size: i32) -> bool {

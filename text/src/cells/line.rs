@@ -1,12 +1,9 @@
-//! Glyphs of one font and colour along one line.
+//! Reads a line cell by cell, to both sides of one glyph.
 
-use std::cell::OnceCell;
+use super::font::{self, Font, Glyph, MAX_CELL};
+use crate::canvas::{Point, Row, View};
+use crate::run::{self, MAX_SPACES, Mark, Run};
 
-use super::canvas::{Point, View};
-use super::font::{self, Font, Glyph, MAX_CELL, Row};
-
-/// A wider gap ends a run; what follows it must be found by its own shapes.
-const MAX_SPACES: i32 = 3;
 /// Fonts up to this height have so few pixels that drawings often resemble their letters.
 const TINY: i32 = 8;
 
@@ -18,12 +15,11 @@ pub struct Placed<'a> {
     pub clean: bool,
 }
 
-pub struct Run<'a> {
+pub struct Line<'a> {
     pub view: View<'a>,
     pub font: &'a Font,
     pub top: i32,
     pub glyphs: Vec<Placed<'a>>,
-    pixels: OnceCell<Vec<usize>>,
 }
 
 #[derive(Clone, Copy)]
@@ -42,7 +38,7 @@ impl Side {
     }
 }
 
-impl<'a> Run<'a> {
+impl<'a> Line<'a> {
     /// The whole run, if `glyph` really stands in the cell whose corner is `(x, top)`.
     pub fn through(
         view: View<'a>,
@@ -50,20 +46,18 @@ impl<'a> Run<'a> {
         glyph: &'a Glyph,
         (x, top): Point,
     ) -> Option<Self> {
+        if !font.stands_in(glyph, |y| view.row((x, top + y as i32), glyph.advance)) {
+            return None;
+        }
         let mut run = Self {
             view,
             font,
             top,
             glyphs: Vec::new(),
-            pixels: OnceCell::new(),
         };
         let cell = &run.cell(x, glyph.advance)[..font.height as usize];
         let clean = *cell == *glyph.rows;
-        let crowded = || {
-            glyph.is_telling()
-                && font.stands_in(glyph, cell)
-                && font.exactly(cell, glyph.advance).is_none()
-        };
+        let crowded = || glyph.is_telling() && font.exactly(cell, glyph.advance).is_none();
         if !clean && !crowded() {
             return None;
         }
@@ -86,7 +80,7 @@ impl<'a> Run<'a> {
         let mut spaces = 0;
         while spaces <= MAX_SPACES {
             match self.glyph_beside(side, edge) {
-                Some(placed) if belongs(placed.glyph, spaces) => {
+                Some(placed) if run::belongs(placed.glyph.chars[0], placed.glyph.plain, spaces) => {
                     edge = side.cell(edge, placed.glyph.advance).1;
                     self.glyphs.push(placed);
                     spaces = 0;
@@ -144,47 +138,39 @@ impl<'a> Run<'a> {
         rows.all(|y| self.view.row((x, self.top + y), self.font.space) == 0)
     }
 
-    pub fn ink(&self) -> u32 {
-        let dots: u32 = self.glyphs.iter().map(|placed| placed.glyph.ink).sum();
-        dots * self.view.zoom.factor.pow(2) as u32
-    }
-
-    /// The index in the picture of each pixel of ink.
-    pub fn pixels(&self) -> &[usize] {
-        self.pixels.get_or_init(|| {
-            let mut indices = Vec::with_capacity(self.ink() as usize);
-            for placed in &self.glyphs {
-                for (y, mut row) in (self.top..).zip(placed.glyph.rows.iter().copied()) {
-                    while row != 0 {
-                        let x = placed.x + row.trailing_zeros() as i32;
-                        self.view.add_indices((x, y), &mut indices);
-                        row &= row - 1;
-                    }
-                }
+    pub fn into_run(self) -> Run<'a> {
+        let (view, font, factor) = (self.view, self.font, self.view.zoom.factor);
+        let mut pixels = Vec::new();
+        for placed in &self.glyphs {
+            for (x, y) in font::points(&placed.glyph.rows) {
+                view.add_indices((placed.x + x, self.top + y), &mut pixels);
             }
-            indices
-        })
-    }
-
-    /// Whether it has too many different letters to be a drawing.
-    pub fn is_sure(&self) -> bool {
-        let needed = if self.font.height <= TINY { 3 } else { 2 };
-        let (mut letters, mut found) = ([' '; 3], 0);
-        self.glyphs.iter().any(|Placed { glyph, .. }| {
-            if glyph.is_telling() && !letters.contains(&glyph.chars[0]) {
-                letters[found] = glyph.chars[0];
-                found += 1;
-            }
-            found == needed
-        })
-    }
-}
-
-/// The further a mark is from a word, the more it must look like writing.
-fn belongs(glyph: &Glyph, spaces: i32) -> bool {
-    match spaces {
-        0 => true,
-        1 => glyph.chars[0].is_ascii() || glyph.chars[0] == '·' || !glyph.plain,
-        _ => glyph.is_telling() || (glyph.chars[0].is_ascii() && !glyph.plain),
+        }
+        let mark = |&Placed { glyph, x, clean }: &Placed<'a>| Mark {
+            chars: glyph.chars.as_slice().into(),
+            left: view.place((x, 0)).0,
+            right: view.place((x + glyph.advance, 0)).0,
+            ink: glyph.ink,
+            is_telling: glyph.is_telling(),
+            is_clean: clean,
+        };
+        let marks: Vec<_> = self.glyphs.iter().map(mark).collect();
+        let letters = marks
+            .iter()
+            .filter(|it| it.is_telling)
+            .map(|it| it.chars[0]);
+        Run {
+            rotation: view.rotation,
+            color: view.ink,
+            font: std::ptr::from_ref(font).cast(),
+            top: view.place((0, self.top)).1,
+            baseline: view.place((0, self.top + font.baseline)).1 + factor - 1,
+            height: font.height * factor,
+            space: font.space * factor,
+            is_sure: run::are_enough(letters, font.height <= TINY),
+            marks,
+            icons: Vec::new(),
+            pixels,
+        }
     }
 }

@@ -10,7 +10,8 @@ use embedded_graphics::pixelcolor::BinaryColor;
 use embedded_graphics::prelude::{DrawTarget, OriginDimensions, Pixel, Size};
 
 use super::Alphabet;
-use super::font::{Font, Row};
+use super::font::Font;
+use crate::canvas::Row;
 
 const FACES: usize = 22;
 
@@ -67,7 +68,7 @@ static KATAKANA: [MonoFont; 6] = {
     ]
 };
 
-pub fn fonts(alphabet: Alphabet) -> Vec<Font> {
+pub fn fonts(alphabet: Alphabet, dots: &[(char, [u8; 8])]) -> Vec<Font> {
     let face = |index: usize| {
         let mut sets = vec![(&mapping::ISO_8859_1, &LATIN_1[index])];
         if alphabet == Alphabet::All {
@@ -79,7 +80,7 @@ pub fn fonts(alphabet: Alphabet) -> Vec<Font> {
         }
         convert(&sets)
     };
-    let mut fonts: Vec<_> = (0..FACES).map(face).chain([classic()]).collect();
+    let mut fonts: Vec<_> = (0..FACES).map(face).chain([classic(dots)]).collect();
     if alphabet == Alphabet::All {
         fonts.extend(
             KATAKANA
@@ -91,10 +92,10 @@ pub fn fonts(alphabet: Alphabet) -> Vec<Font> {
 }
 
 /// In the shapes that Adafruit's GFX, TFT_eSPI and their many relatives give it.
-fn classic() -> Font {
+fn classic(dots: &[(char, [u8; 8])]) -> Font {
     let (height, baseline, advance) = (8, 6, 6);
     let mut font = Font::new(height, baseline, advance);
-    for (c, rows) in shakedown_sim::dot_font().filter(|&(c, _)| c.is_ascii() || c == '°') {
+    for &(c, rows) in dots.iter().filter(|(c, _)| c.is_ascii() || *c == '°') {
         font.add(
             c,
             advance,
