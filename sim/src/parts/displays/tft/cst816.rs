@@ -24,7 +24,7 @@ const SCAN: Time = Time::millis(10);
 
 #[derive(Clone, Default)]
 pub struct Cst816 {
-    pub finger: Finger,
+    finger: Finger,
     settings: [u8; (u8::MAX - FIRST_SETTING) as usize + 1],
     /// What the transfer in progress sees.
     point: [u16; 2],
@@ -32,6 +32,13 @@ pub struct Cst816 {
 }
 
 impl Cst816 {
+    /// The controls count from the bottom right of the glass, and the chip from the top left.
+    pub fn set_control(&mut self, control: usize, value: f64, glass: (usize, usize), now: Time) {
+        let side = [glass.0, glass.1].get(control).copied();
+        let value = side.map_or(value, |side| (side - 1) as f64 - value.floor());
+        self.finger.set_control(control, value, glass, now);
+    }
+
     /// The level of its interrupt, and when that next changes. A last pulse tells of the lift.
     pub fn interrupt(&self, now: Time) -> (bool, Time) {
         let scan = SCAN * now.ticks(SCAN);
@@ -85,8 +92,8 @@ mod tests {
     fn it_interrupts_in_each_scan_until_it_has_told_of_the_lift() {
         let mut chip = Cst816::default();
         assert_eq!(chip.interrupt(Time::ZERO), (true, Time::NEVER));
-        for (control, value) in [(0, 500.0), (1, 300.0), (3, 15.0)] {
-            (chip.finger).set_control(control, value, (170, 320), Time::ZERO);
+        for (control, value) in [(0, -500.0), (1, 19.0), (3, 15.0)] {
+            chip.set_control(control, value, (170, 320), Time::ZERO);
         }
         let report = |chip: &mut Cst816, millis| {
             chip.catch_up(Time::millis(millis));

@@ -74,7 +74,7 @@ impl Part for ParallelTft {
     fn set_control(&mut self, control: usize, value: f64, pins: &mut Pins) {
         if let Some((_, chip)) = &mut self.touch {
             let glass = self.panel.controller.model().glass;
-            (chip.registers.finger).set_control(control, value, glass, pins.now);
+            chip.registers.set_control(control, value, glass, pins.now);
         }
     }
 
