@@ -14,6 +14,7 @@ mod faces;
 mod formats;
 mod layout;
 mod numbers;
+mod patches;
 mod run;
 #[cfg(test)]
 mod tests;

@@ -7,12 +7,12 @@ pub fn median(mut numbers: Vec<i32>) -> Option<i32> {
 }
 
 /// Each value becomes the pick of a square, from itself to `reach` further down and to the right.
-pub fn filtered(
-    mut values: Vec<i16>,
+pub fn filtered<T: Copy>(
+    mut values: Vec<T>,
     stride: usize,
     reach: usize,
-    pick: impl Fn(i16, i16) -> i16,
-) -> Vec<i16> {
+    pick: impl Fn(T, T) -> T,
+) -> Vec<T> {
     let mut next = Vec::with_capacity(values.len());
     for step in [1, stride] {
         let mut covered = 0;

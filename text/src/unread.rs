@@ -2,31 +2,40 @@
 //! together on one line, made of strokes and unlike each other. Grids repeat one shape, and icons
 //! are as wide as they are high and stand further apart.
 
+use std::cell::OnceCell;
 use std::hash::{BuildHasher, Hash};
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::canvas::{Area, Canvas, Point};
 use crate::face::Bitmap;
-use crate::numbers::{filtered, median};
+use crate::numbers::median;
+use crate::patches::{MAX_SIZE, MIN_SIZE, Patch, Shades, is_ink};
 
-/// A stroke is told from the paper within this many pixels.
-const REACH: usize = 3;
-/// In brightness.
-const MIN_CONTRAST: i16 = 24;
 /// Up to this height, an anti-aliased letter may have no pixel in its ink's full colour.
 const THIN: i32 = 16;
 /// Up to this height, a letter may be a square.
 const MAX_BOXY: i32 = 10;
-const HEIGHTS: std::ops::RangeInclusive<i32> = 5..=160;
 
 /// From the top down. `known` are the places of the glyphs that have been read.
 pub fn find(canvas: &Canvas, known: &[Area]) -> Vec<Area> {
     let mut found = Vec::<Area>::new();
-    for (is_turned, sign) in [(false, 1), (false, -1), (true, 1), (true, -1)] {
-        let plane = Plane::new(canvas, is_turned, sign);
+    if canvas.pixels.is_empty() {
+        return found;
+    }
+    let shades = &Shades::new(canvas, known);
+    let patches = [0, u8::MAX].map(|inversion| (inversion, shades.patches(inversion)));
+    for (&(inversion, ref patches), is_turned) in
+        patches.iter().flat_map(|it| [(it, false), (it, true)])
+    {
+        let plane = Plane {
+            shades,
+            inversion,
+            is_turned,
+        };
         let known: Vec<_> = known.iter().map(|it| plane.frame(it)).collect();
-        let mut shapes = plane.shapes(&known);
+        let mut shapes: Vec<_> = patches.iter().map(|it| Shape::new(&plane, it)).collect();
+        shapes.retain(|it| (MIN_SIZE..=MAX_SIZE).contains(&it.frame.height()));
         shapes.sort_by_key(|shape| shape.frame.left);
         let words = rows(&shapes).into_iter().filter(|row| is_text(&plane, row));
         let frames = words.filter_map(|row| around(&row));
@@ -85,32 +94,13 @@ impl Frame {
 }
 
 /// The picture's brightness, turned and inverted so that the text sought is bright and level.
-struct Plane {
-    width: i32,
-    height: i32,
+struct Plane<'a> {
+    shades: &'a Shades,
+    inversion: u8,
     is_turned: bool,
-    /// With a border of `REACH` pixels.
-    values: Vec<i16>,
 }
 
-impl Plane {
-    fn new(canvas: &Canvas, is_turned: bool, sign: i16) -> Self {
-        let swap = |(x, y): Point| if is_turned { (y, x) } else { (x, y) };
-        let ((width, height), reach) = (swap((canvas.width, canvas.height)), REACH as i32);
-        let points =
-            (-reach..height + reach).flat_map(|y| (-reach..width + reach).map(move |x| (x, y)));
-        let brightness = |point| {
-            let [red, green, blue] = canvas.nearest(swap(point)).map(i16::from);
-            sign * (3 * red + 4 * green + 2 * blue) / 9
-        };
-        Self {
-            width,
-            height,
-            is_turned,
-            values: points.map(brightness).collect(),
-        }
-    }
-
+impl Plane<'_> {
     fn swap(&self, (x, y): Point) -> Point {
         if self.is_turned { (y, x) } else { (x, y) }
     }
@@ -128,76 +118,21 @@ impl Plane {
         )
     }
 
-    fn stride(&self) -> usize {
-        self.width as usize + 2 * REACH
-    }
-
-    fn at(&self, (x, y): Point) -> i16 {
-        self.values[(y + REACH as i32) as usize * self.stride() + (x + REACH as i32) as usize]
-    }
-
-    /// The patches that are brighter than what is around them, and are no part of a known glyph.
-    fn shapes(&self, known: &[Frame]) -> Vec<Shape> {
-        let extremes = |pick: fn(i16, i16) -> i16| {
-            filtered(self.values.clone(), self.stride(), 2 * REACH, pick)
-        };
-        let (darkest, brightest) = (extremes(i16::min), extremes(i16::max));
-        let index = |(x, y): Point| y as usize * self.stride() + x as usize;
-        let points = || (0..self.height).flat_map(|y| (0..self.width).map(move |x| (x, y)));
-        let (mut is_ink, mut is_known) = (
-            vec![false; self.values.len()],
-            vec![false; self.values.len()],
-        );
-        for point in points() {
-            let (paper, ink) = (darkest[index(point)], brightest[index(point)]);
-            is_ink[index(point)] =
-                ink - paper >= MIN_CONTRAST && self.at(point) > threshold(paper, ink);
-        }
-        for frame in known {
-            for y in frame.top..frame.bottom.min(self.height) {
-                (frame.left..frame.right.min(self.width))
-                    .for_each(|x| is_known[index((x, y))] = true);
-            }
-        }
-        let mut shapes = Vec::new();
-        for start in points() {
-            if !std::mem::take(&mut is_ink[index(start)]) {
-                continue;
-            }
-            let (mut frame, mut ink, mut paper) = (Frame::pixel(start), i16::MIN, i16::MAX);
-            let mut open = vec![start];
-            while let Some(point @ (x, y)) = open.pop() {
-                frame = frame.union(Frame::pixel(point));
-                (ink, paper) = (ink.max(self.at(point)), paper.min(darkest[index(point)]));
-                let around = (-1..=1).flat_map(|dy| (-1..=1).map(move |dx| (x + dx, y + dy)));
-                open.extend(around.filter(|&it| {
-                    it.0 >= 0 && it.1 >= 0 && std::mem::take(&mut is_ink[index(it)])
-                }));
-            }
-            let inside = (frame.top..frame.bottom)
-                .flat_map(|y| (frame.left..frame.right).map(move |x| (x, y)));
-            // The paper between glyphs that were read has shapes too, which reach beyond them.
-            let is_new = || {
-                inside.filter(|&it| is_known[index(it)]).count() as i32 * 4
-                    <= frame.width() * frame.height()
-            };
-            if HEIGHTS.contains(&frame.height()) && is_new() {
-                shapes.push(Shape::new(self, frame, paper, ink));
-            }
-        }
-        shapes
+    fn at(&self, point: Point) -> u8 {
+        self.shades.at(self.swap(point), self.inversion)
     }
 }
 
-/// Low, so that thin anti-aliased strokes do not fall apart.
-fn threshold(paper: i16, ink: i16) -> i16 {
-    paper + (ink - paper) * 2 / 5
-}
-
-struct Shape {
+struct Shape<'a> {
+    plane: &'a Plane<'a>,
     frame: Frame,
     paper: i16,
     ink: i16,
+    /// Most shapes are ruled out by their frames alone.
+    form: OnceCell<Form>,
+}
+
+struct Form {
     /// The same for shapes with the same pixels.
     look: u64,
     /// How many letters it could be. Those that touch are one shape.
@@ -205,10 +140,10 @@ struct Shape {
     is_symmetric: bool,
 }
 
-impl Shape {
-    fn new(plane: &Plane, frame: Frame, paper: i16, ink: i16) -> Self {
+impl Form {
+    fn new(plane: &Plane, frame: Frame, paper: u8, ink: u8) -> Self {
         let column =
-            |x| (frame.top..frame.bottom).map(move |y| plane.at((x, y)) > threshold(paper, ink));
+            |x| (frame.top..frame.bottom).map(move |y| is_ink(plane.at((x, y)), paper, ink));
         let columns: Vec<Vec<_>> = (frame.left..frame.right)
             .map(|x| column(x).collect())
             .collect();
@@ -259,13 +194,28 @@ impl Shape {
         };
         let is_symmetric = columns.iter().eq(columns.iter().rev());
         Self {
-            frame,
-            paper,
-            ink,
             look: FxBuildHasher.hash_one(&columns),
             letters,
             is_symmetric,
         }
+    }
+}
+
+impl<'a> Shape<'a> {
+    fn new(plane: &'a Plane, patch: &Patch) -> Self {
+        let (paper, ink) = (patch.paper.into(), patch.ink.into());
+        Self {
+            plane,
+            frame: plane.frame(&patch.area),
+            paper,
+            ink,
+            form: OnceCell::new(),
+        }
+    }
+
+    fn form(&self) -> &Form {
+        (self.form)
+            .get_or_init(|| Form::new(self.plane, self.frame, self.paper as u8, self.ink as u8))
     }
 
     fn leads_to(&self, next: &Self) -> bool {
@@ -303,7 +253,7 @@ fn around(row: &[&Shape]) -> Option<Frame> {
 }
 
 /// The shapes are in order from the left.
-fn rows(shapes: &[Shape]) -> Vec<Vec<&Shape>> {
+fn rows<'a>(shapes: &'a [Shape]) -> Vec<Vec<&'a Shape<'a>>> {
     let (mut rows, mut open) = (Vec::new(), Vec::<Vec<&Shape>>::new());
     for shape in shapes {
         let is_past = |row: &mut Vec<&Shape>| {
@@ -329,11 +279,6 @@ fn is_text(plane: &Plane, row: &[&Shape]) -> bool {
     };
     let count = |test: &dyn Fn(&Shape) -> bool| row.iter().filter(|it| test(it)).count();
     let height = row.iter().map(|it| it.frame.height()).max().unwrap_or(0);
-    let letters: i32 = row.iter().map(|it| it.letters.max(1)).sum();
-    let is_varied = distinct(row.iter().map(|it| it.look)) > 1 || row[0].letters > 1;
-    // Two icons side by side are common, so two letters must be closer, and alike in their strokes.
-    let is_pair = matches!(row, [a, b] if a.letters == 1 && b.letters == 1
-        && (b.frame.left - a.frame.right) * 3 <= height && (a.ink - b.ink).abs() * 8 <= a.ink - a.paper);
     let gaps = row
         .array_windows()
         .map(|[a, b]| b.frame.left - a.frame.right);
@@ -342,14 +287,25 @@ fn is_text(plane: &Plane, row: &[&Shape]) -> bool {
         let line = usual(edge);
         count(&|it| (edge(it.frame) - line).abs() <= height / 12) * 5 >= row.len() * 3
     };
-    (letters > 2 || is_pair)
-        && is_varied
-        && count(&|it| it.letters > 0) * 2 > row.len()
-        && count(&|it| it.letters > 1 || it.frame.width() * 10 <= height * 9) * 3 > row.len()
-        && count(&|it| it.letters > 0 && !it.is_symmetric) > 0
+    // Icons and the cells of a grid are about square.
+    let is_narrow = |it: &Shape| it.frame.width() * 10 <= height * 9;
+    let is_wide = |it: &Shape| it.frame.width() * 3 > it.frame.height() * 4;
+    let is_in_line = (row.len() > 1 || is_wide(row[0]))
+        && count(&|it| is_narrow(it) || is_wide(it)) * 3 > row.len()
         && median(gaps.collect()).is_none_or(|gap| gap * 5 <= height * 3)
-        && (is_level(|it| it.bottom) || is_level(|it| it.top))
-        && has_calm_paper(plane, row)
+        && (is_level(|it| it.bottom) || is_level(|it| it.top));
+    if !is_in_line || !has_calm_paper(plane, row) {
+        return false;
+    }
+    let letters = |it: &Shape| it.form().letters;
+    // Two icons side by side are common, so two letters must be closer, and alike in their strokes.
+    let is_pair = matches!(row, [a, b] if letters(a) == 1 && letters(b) == 1
+        && (b.frame.left - a.frame.right) * 3 <= height && (a.ink - b.ink).abs() * 8 <= a.ink - a.paper);
+    (is_pair || row.iter().map(|it| letters(it).max(1)).sum::<i32>() > 2)
+        && (distinct(row.iter().map(|it| it.form().look)) > 1 || letters(row[0]) > 1)
+        && count(&|it| letters(it) > 0) * 2 > row.len()
+        && count(&|it| letters(it) > 1 || is_narrow(it)) * 3 > row.len()
+        && count(&|it| letters(it) > 0 && !it.form().is_symmetric) > 0
 }
 
 /// In a photograph or a pattern, the rows above and below are as busy as the line itself.
@@ -359,7 +315,7 @@ fn has_calm_paper(plane: &Plane, row: &[&Shape]) -> bool {
     };
     let calm = |y: i32| {
         let is_calm = |&x: &i32| {
-            let (here, next) = (plane.at((x, y)), plane.at((x + 1, y)));
+            let [here, next] = [x, x + 1].map(|x| i16::from(plane.at((x, y))));
             (ink - here) * 2 > ink - paper && (here - next).abs() * 4 < ink - paper
         };
         (frame.left..frame.right).filter(is_calm).count() as i32 * 100 / frame.width()
@@ -382,8 +338,8 @@ fn is_in_word(shape: &Shape, known: &[Frame]) -> bool {
             && glyph.shared_rows(own) == own.height()
             && own.height() * 5 >= glyph.height() * 2
     };
-    shape.letters > 0
-        && own.width() > 2
+    own.width() > 2
         && known.iter().any(|it| is_beside(it, own.left - it.right))
         && known.iter().any(|it| is_beside(it, it.left - own.right))
+        && shape.form().letters > 0
 }
