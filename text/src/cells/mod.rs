@@ -2,7 +2,7 @@
 //!
 //! Trying every font at every pixel in four rotations would take seconds. Instead the picture is
 //! cut into blobs of one colour ([`blob`]); a blob whose shape belongs to some glyph proposes a
-//! font, a rotation and a pen position, and the line is read from there cell by cell ([`line`]).
+//! font, a rotation and a pen position, and the line is read from there cell by cell ([`mod@line`]).
 //! A blob that is made of squares is also tried as an enlarged glyph.
 
 mod blob;

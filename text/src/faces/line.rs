@@ -335,7 +335,14 @@ impl<'a> Line<'a> {
             for row in (rows.start - 1..=rows.end).filter(|row| band.hidden >> row & 1 == 0) {
                 let error = i32::from(seen[row]) - i32::from(drawn[row]);
                 let is_inside = columns.contains(&x) && rows.contains(&row);
-                if error < 0 && (x >= painted || !is_inside) {
+                // Some libraries fill a glyph's box with the background, over the glyph before.
+                let is_own = || {
+                    glyph
+                        .bitmap
+                        .at((x - placed.pen, row as i32 + band.face.top))
+                        > 0
+                };
+                if error < 0 && (x >= painted || !is_own()) {
                     continue;
                 }
                 if is_inside && drawn[row] > 0 {

@@ -2,7 +2,7 @@
 //!
 //! A pixel that stands out from its neighbours proposes a glyph, a rotation and an ink ([`index`]).
 //! The line through it is measured as coverage by that ink ([`band`]), explained glyph by glyph
-//! ([`line`]), and cut into words ([`spelling`]).
+//! ([`mod@line`]), and cut into words ([`spelling`]).
 
 mod band;
 mod index;

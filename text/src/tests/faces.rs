@@ -68,6 +68,24 @@ fn kerned_and_spaced_letters_are_one_word() {
 }
 
 #[test]
+fn a_glyph_may_paint_its_background_over_the_one_before() {
+    let font = smooth(dejavu::serif::italic(), 20, 1);
+    let (mut picture, mut pen) = (Picture::blank(120, 30), 8);
+    for c in "fly".chars() {
+        let mut solid = font[c as usize - 32].clone();
+        solid.bitmap.alpha.fill(u8::MAX);
+        let (text, paper) = (c.to_string(), picture.at(0, 0));
+        picture = picture.write(&text, (pen, 20), std::slice::from_ref(&solid), paper);
+        picture = picture.write(&text, (pen, 20), &font, WHITE);
+        pen += solid.advance;
+    }
+    assert_eq!(
+        Vec::from_iter(picture.read_with(vec![face(&font)]).lines()),
+        ["fly"]
+    );
+}
+
+#[test]
 fn enlarged_text_is_read_and_wraps() {
     let small = Picture::blank(110, 36).write("Waiting for", (2, 12), &FONTS[2], WHITE);
     let small = small.write("a player", (2, 29), &FONTS[2], WHITE);
