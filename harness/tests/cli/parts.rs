@@ -3,6 +3,7 @@
 use insta::assert_snapshot;
 use serde_json::{Value, json};
 
+use crate::custom::{ask, ready};
 use crate::support::{BAD_INPUT, FAILED, PASSED, Project};
 
 /// Parts are `id=type` or `id=type,attribute=value`, and wires are `from-to`; a bare number is a GPIO.
@@ -327,4 +328,19 @@ fn wrong_controls_leds_and_states_are_refused_before_a_run() {
     let ran = project.shakedown("check").exits(BAD_INPUT);
     let errors = ran.stderr.lines().filter(|line| line.starts_with("error"));
     assert_snapshot!(errors.collect::<Vec<_>>().join("\n"));
+}
+
+#[test]
+fn a_clock_part_starts_at_the_scenarios_date() {
+    let project = desk(
+        "rtc=ds1307",
+        "rtc:SDA-4 rtc:SCL-5 rtc:5V-5V.1 rtc:GND-GND.1",
+    );
+    // A Sunday, which is day 1.
+    let read = ask("i 68 7 0", "i2c: 00 30 02 01 28 03 27.");
+    let scenario = format!(
+        "start-time: 2027-03-28T02:30:00Z\nsteps:\n{}{read}",
+        ready()
+    );
+    project.run(&scenario).exits(PASSED);
 }
