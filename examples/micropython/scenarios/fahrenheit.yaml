@@ -3,4 +3,4 @@ boards:
   thermometer: { files: fahrenheit }
 steps:
   - name: 21.5 * 1.8 + 32
-    wait-serial: now 70.7 F
+    wait-text: Now 70.7 F
