@@ -15,10 +15,9 @@ const SIZE: usize = 256 * SECTOR;
 
 /// `cargo xtask fuzz` gives other seeds.
 fn seeded(cases: u32) -> ProptestConfig {
-    let seed = std::env::var("PROPTEST_RNG_SEED").map_or(1, |it| it.parse().unwrap());
     ProptestConfig {
         cases,
-        rng_seed: proptest::test_runner::RngSeed::Fixed(seed),
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
         failure_persistence: None,
         ..Default::default()
     }

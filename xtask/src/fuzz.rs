@@ -9,7 +9,11 @@ use crate::firmware;
 use crate::shell::{cargo, root, run};
 
 /// The fuzzers that need only the simulator's API, and those inside the libraries.
-const SELECTIONS: [[&str; 2]; 2] = [["--test", "fuzz"], ["--lib", "fuzz::"]];
+const SELECTIONS: [[&str; 2]; 3] = [
+    ["--test", "fuzz"],
+    ["--lib", "fuzz::"],
+    ["--lib", "::a_damaged_"],
+];
 
 pub fn fuzz(minutes: &str) -> Result<()> {
     let minutes: u32 = minutes.parse().context("give a whole number of minutes")?;

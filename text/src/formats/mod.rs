@@ -5,7 +5,7 @@
 mod bdf;
 mod c_source;
 mod c_tokens;
-mod columns;
+pub mod columns;
 mod gfx;
 mod lvgl;
 mod memory;

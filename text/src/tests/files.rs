@@ -209,7 +209,7 @@ proptest! {
 
     #[test]
     fn a_damaged_source_file_is_refused_or_has_its_one_font(
-        source in prop::sample::select(Vec::from_iter([gfx_source, lvgl_source, u8g2_source].map(|it| it(&crisp(1))))),
+        source in prop::sample::select(Vec::from_iter([gfx_source, lvgl_source, u8g2_source, tft_espi_source].map(|it| it(&crisp(1))))),
         damage in prop::collection::vec((any::<prop::sample::Index>(), "[-0-9x{},;.=#'\"\\\\/*é\n]{1,4}"), 1..4),
     ) {
         let mut source = source;

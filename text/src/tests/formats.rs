@@ -9,6 +9,7 @@ use super::encode::{self, BASE, Image, Lvgl};
 use super::picture::{Picture, WHITE};
 use super::{crisp, smooth};
 use crate::face::Drawing;
+use crate::formats::columns::{CLASSIC, FRAMEBUF};
 use crate::{Face, find_faces};
 
 fn sans(depth: u32) -> Vec<Drawing> {
@@ -202,6 +203,20 @@ proptest! {
         prop_assert!(faces.len() <= 5);
         let picture = Picture::blank(60, 24).write("Hey", (2, 14), &crisp(1), WHITE);
         prop_assert!(!picture.read_with(faces).contains("Bye"));
+    }
+
+    #[test]
+    fn a_damaged_array_of_columns_is_at_most_one_small_font(
+        is_classic: bool,
+        mut bytes in prop::collection::vec(any::<u8>(), 24..1000),
+    ) {
+        let (layout, needed) = if is_classic { (CLASSIC, 127 * 5) } else { (FRAMEBUF, 95 * 8) };
+        let (offset, signature) = layout.signature;
+        bytes[offset..][..signature.len()].copy_from_slice(signature);
+        let is_whole = bytes.len() >= needed;
+        let faces = found(Image(bytes));
+        prop_assert!(faces.len() == 1 || faces.is_empty() && !is_whole);
+        prop_assert!(faces.iter().flat_map(|face| &face.glyphs).all(|it| it.bitmap.height <= 8));
     }
 
     #[test]

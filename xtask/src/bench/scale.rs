@@ -58,6 +58,8 @@ const CASES: &[Case] = &[
     ("KB of image", 1500, PASSED, image),
     ("files", 40, PASSED, files),
     ("values for NVS", 1000, PASSED, nvs),
+    ("fonts in a source file", 20, PASSED, font_source),
+    ("glyphs of a BDF font", 2000, PASSED, bdf_font),
     ("rows", 10_000, PASSED, rows),
     ("ms of a flood", 2000, FAILED, |project, millis| {
         // A delay is quicker than a wait, and this one outlasts what is kept of the console.
@@ -220,6 +222,54 @@ fn nvs(project: &Project, count: usize) -> Result<()> {
     project.steps(1, |_| {
         "- expect-nvs: { key: all/k7, value: value 7 }".into()
     })
+}
+
+fn with_font(project: &Project, file: &str, text: String) -> Result<()> {
+    project.write(file, text)?;
+    project.configure(
+        "../../runaway.elf",
+        &format!("[shakedown]\nfonts = '{file}'"),
+    )?;
+    project.steps(1, |_| "- delay: 1ms".into())
+}
+
+/// Sixteen rows of eight pixels, which differ from glyph to glyph.
+fn glyph(number: usize) -> impl Iterator<Item = u8> {
+    (1..=16).map(move |row| ((number * row * 40_503) >> (row / 2)) as u8 | 0x81)
+}
+
+/// Of Adafruit GFX.
+fn font_source(project: &Project, count: usize) -> Result<()> {
+    let font = |n: usize| {
+        let bytes = String::from_iter(
+            (0..94)
+                .flat_map(|it| glyph(n * 94 + it))
+                .map(|it| format!("{it}, ")),
+        );
+        let glyphs =
+            String::from_iter((0..94).map(|it| format!("{{ {}, 8, 16, 9, 0, -16 }}, ", it * 16)));
+        format!(
+            "const uint8_t b{n}[] = {{ {bytes} }};\nconst GFXglyph g{n}[] = {{ {glyphs} }};\n\
+             const GFXfont f{n} = {{ b{n}, g{n}, 33, 126, 18 }};\n"
+        )
+    };
+    with_font(project, "fonts.h", (0..count).map(font).collect())
+}
+
+fn bdf_font(project: &Project, count: usize) -> Result<()> {
+    let one = |n| {
+        let rows = String::from_iter(glyph(n).map(|row| format!("{row:02X}\n")));
+        format!(
+            "STARTCHAR c\nENCODING {}\nDWIDTH 9 0\nBBX 8 16 0 0\nBITMAP\n{rows}ENDCHAR\n",
+            0x4e00 + n
+        )
+    };
+    let glyphs = String::from_iter((0..count).map(one));
+    with_font(
+        project,
+        "font.bdf",
+        format!("STARTFONT 2.1\n{glyphs}ENDFONT\n"),
+    )
 }
 
 /// The game's server lends its database, and the query makes the rows. A number is expected
