@@ -9,10 +9,9 @@ impl Node {
         let is_bare = matches!(self.value, Value::Scalar { .. })
             && !self.is_blank()
             && !self.span.text().starts_with(['"', '\'', '|', '>', '*']);
-        let rest = self.span.source.text[self.span.range.end..]
-            .lines()
-            .next()?;
-        rest.strip_prefix(" #").filter(|_| is_bare)
+        // Only then is the line's end looked for: a long line may have many values.
+        let rest = self.span.source.text[self.span.range.end..].strip_prefix(" #")?;
+        is_bare.then(|| rest.lines().next().unwrap_or_default())
     }
 
     pub fn cut_text_error(&self) -> Diagnostic {
