@@ -33,6 +33,8 @@ const PANEL_CLOCK: Rate = Rate::from_mhz(40);
 const REGISTER_CLOCK: Rate = Rate::from_mhz(4);
 /// Anything shorter is sent sooner by the CPU than DMA is set up, and need not lie in RAM.
 const SHORTEST_DMA: usize = 16;
+#[cfg(chip = "esp32")]
+const LONGEST_STRIP: Duration = Duration::from_millis(10);
 
 pub struct Wiring {
     pub spi: SPI2<'static>,
@@ -128,7 +130,17 @@ impl Front {
 
     async fn draw(&mut self, strip: &Strip) -> Result<(), Error> {
         let bus = self.bus.at(PANEL_CLOCK);
+        #[cfg(not(chip = "esp32"))]
         self.panel.draw(bus, strip).await?;
+        // The ESP32 has TRANS_DONE and TRANS_INTEN in one register. If a transfer ends while
+        // esp-hal sets the one, that clears the other, and the driver waits for ever.
+        #[cfg(chip = "esp32")]
+        loop {
+            let drawing = self.panel.draw(bus, strip);
+            if let Ok(drawn) = embassy_time::with_timeout(LONGEST_STRIP, drawing).await {
+                break drawn?;
+            }
+        }
         if !self.is_showing && ends_screen(strip.area()) {
             self.is_showing = true;
             self.panel.show(bus).await?;
