@@ -20,6 +20,7 @@ mod shell;
 mod size;
 mod soak;
 mod target;
+mod wheel;
 mod xtensa;
 
 use anyhow::{Result, bail};
@@ -41,7 +42,8 @@ usage: cargo xtask <chore>
   library            lint and run the example of a Rust test, outside the workspace
   xtensa             build and lint for the ESP32 and the ESP32-S3, and run the scenarios on them
   c                  lint the C source, and run the example in C
-  python             lint the examples' Python, and check its types
+  python             lint the Python source, and check its types
+  wheel              build the wheel, and test it in a new environment that has no Rust
   sensor [RUNS]      run the connected sensor with both brokers, and check that it repeats
   aarch64            test the translator for AArch64, under qemu-user
   agree [FILE]...    check that scenarios give the same without the cache, and interpreted
@@ -80,6 +82,7 @@ fn main() -> Result<()> {
         ["xtensa"] => xtensa::check(),
         ["c"] => c::check(),
         ["python"] => python::lint(),
+        ["wheel"] => wheel::check(),
         ["sensor"] => sensor::check("2"),
         ["sensor", runs] => sensor::check(runs),
         ["aarch64"] => aarch64::test(),

@@ -1,21 +1,22 @@
-//! `cargo xtask python`: the linter and the type checker, on the examples that have Python.
+//! `cargo xtask python`: the linter and the type checker, on the plugin and the examples.
 
 use anyhow::Result;
 
 use crate::shell::{command, root, run};
 
-const FOLDERS: [&str; 2] = ["examples/micropython", "examples/sensor"];
+const FOLDERS: [&str; 3] = ["python", "examples/micropython", "examples/sensor"];
 const LINTS: [&str; 3] = [
     "ruff check --no-cache",
     "ruff format --no-cache --check",
-    "mypy --cache-dir ../../target/mypy .",
+    "mypy .",
 ];
 
 pub fn lint() -> Result<()> {
     for folder in FOLDERS {
         for line in LINTS {
             let words = Vec::from_iter(line.split(' '));
-            run(command(words[0], &root().join(folder)).args(&words[1..]))?;
+            let mut lint = command(words[0], &root().join(folder));
+            run((lint.args(&words[1..])).env("MYPY_CACHE_DIR", root().join("target/mypy")))?;
         }
     }
     Ok(())

@@ -78,6 +78,9 @@ enum Command {
     Schema(schema::Arguments),
     /// Print a script that completes commands and flags in a shell
     Completions(completions::Arguments),
+    /// Serve the pytest plugin, which starts it
+    #[command(hide = true)]
+    PytestHost(run::Arguments),
     /// Run a project with wokwi-cli's flags, output and exit codes
     #[command(disable_help_flag = true)]
     Wokwi {
@@ -112,6 +115,7 @@ fn usage(error: clap::Error) -> ExitCode {
 fn dispatch(arguments: Arguments) -> ExitCode {
     let outcome = match arguments.command {
         Command::Run(arguments) => interruptible(tools::run::run, arguments),
+        Command::PytestHost(arguments) => interruptible(tools::pytest::serve, arguments),
         Command::Explore(arguments) => interruptible(tools::explore::explore, arguments),
         Command::Boot(arguments) => interruptible(tools::boot::boot, arguments),
         Command::Play(arguments) => interruptible(tools::play::play, arguments),

@@ -23,13 +23,17 @@ enum File {
     Scenario,
     /// wokwi.toml
     Project,
+    /// The pytest plugin's methods
+    #[value(hide = true)]
+    Python,
 }
 
 pub fn schema(arguments: &Arguments) -> Exit {
     let schema = match arguments.file {
-        File::Scenario => schema::of_scenarios(),
-        File::Project => schema::of_projects(),
+        File::Scenario => format!("{:#}", schema::of_scenarios()),
+        File::Project => format!("{:#}", schema::of_projects()),
+        File::Python => schema::of_python(),
     };
-    terminal::say(&format!("{schema:#}"));
+    terminal::say(schema.trim_end());
     Exit::Passed
 }

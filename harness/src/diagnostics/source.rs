@@ -40,6 +40,13 @@ impl Source {
         }
     }
 
+    /// The line of this number, without its indentation.
+    pub fn line(self: &Arc<Self>, number: usize) -> Span {
+        let start = self.line_starts[number.clamp(1, self.line_starts.len()) - 1];
+        let line = self.text[start..].lines().next().unwrap_or_default();
+        self.span(start + line.len() - line.trim_start().len()..start + line.trim_end().len())
+    }
+
     /// A path that this file names: relative to its folder, with either kind of slash.
     pub fn resolve(&self, written: &str) -> PathBuf {
         let folder = self.path.parent().unwrap_or(Path::new(""));

@@ -45,7 +45,7 @@ impl Key {
         self.0.trim_end_matches('!')
     }
 
-    fn is_required(self) -> bool {
+    pub fn is_required(self) -> bool {
         self.0.ends_with('!')
     }
 }

@@ -33,6 +33,11 @@ impl Archive {
         outcome.map_err(remember).ok()
     }
 
+    /// For a test that was refused before it had boards.
+    pub fn add_unplayed(&self, identity: &Identity, finished: &Finished) {
+        (lock(&self.index).scenarios).push(Entry::new(identity, finished));
+    }
+
     pub fn close(&self, summary: &Summary) -> Outcome {
         let mut index = lock(&self.index);
         index.sort();

@@ -252,10 +252,7 @@ impl Finished {
             return;
         };
         if is_denied {
-            cause.message = format!(
-                "--deny-skips forbids skipping this scenario: {}",
-                cause.message
-            );
+            cause.message = denied_skip(&cause.message);
             self.failures.push(cause);
             self.status = Status::Failed;
         } else {
@@ -285,6 +282,10 @@ impl Finished {
             .map(|failure| failure.render(color) + "\n\n");
         format!("{}{AGAIN}{}", failures.collect::<String>(), self.rerun)
     }
+}
+
+pub(super) fn denied_skip(why: &str) -> String {
+    format!("--deny-skips forbids skipping this scenario: {why}")
 }
 
 #[derive(Clone, Default, Serialize)]

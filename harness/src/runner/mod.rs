@@ -2,6 +2,7 @@
 
 mod allocation;
 mod cache;
+mod driven;
 mod events;
 mod failure;
 mod jobs;
@@ -17,6 +18,7 @@ use std::time::Instant;
 
 pub use allocation::physical_boards;
 use cache::Share;
+pub use driven::{Driven, Refusal};
 pub use events::*;
 pub use failure::{Failure, Place};
 pub use outbox::Outbox;
@@ -80,12 +82,12 @@ impl<'a> Run<'a> {
         self.one(scenario, None, |_| {})
     }
 
-    /// `conclude` has the last word before the result is reported.
+    /// `amend` has the last word before the result is reported.
     fn one(
         &self,
         scenario: &Scenario,
         share: Option<Share>,
-        conclude: impl FnOnce(&mut Finished),
+        amend: impl FnOnce(&mut Finished),
     ) -> Finished {
         let units = allocation::allocate(self.setup.pool.as_ref(), scenario);
         let (began, identity) = (Instant::now(), &Identity::of(scenario));
@@ -103,15 +105,26 @@ impl<'a> Run<'a> {
             };
             Ok(session.finish(outcome))
         });
-        let mut finished = attempt.unwrap_or_else(|stop| self.never_played(stop));
-        if finished.status == Status::Skipped {
-            finished.settle_skip(self.denies_skips);
-        }
+        let mut finished = self.result_of(attempt);
         let words = ["shakedown", "run", &identity.file].map(String::from);
         let target = target_flag(scenario.target.as_deref());
         finished.rerun = command_line(&[&words[..], &target, &self.rerun_flags].concat());
         finished.wall = began.elapsed();
-        conclude(&mut finished);
+        amend(&mut finished);
+        self.conclude(scenario, finished)
+    }
+
+    fn result_of(&self, attempt: Outcome<Finished>) -> Finished {
+        let mut finished = attempt.unwrap_or_else(|stop| self.never_played(stop));
+        if finished.status == Status::Skipped {
+            finished.settle_skip(self.denies_skips);
+        }
+        finished
+    }
+
+    /// Records and reports a result.
+    fn conclude(&self, scenario: &Scenario, mut finished: Finished) -> Finished {
+        let identity = &Identity::of(scenario);
         if let Some(recordings) = self.recordings {
             recordings.add(scenario, identity, &finished);
             finished.timeline = None;

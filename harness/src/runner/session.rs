@@ -27,7 +27,7 @@ pub struct Session<'a> {
     /// The round of each loop around the step.
     pub(super) rounds: Vec<usize>,
     pub(super) progress: Progress<'a>,
-    status: Status,
+    pub(super) status: Status,
 }
 
 /// What is attended to whenever time has passed.

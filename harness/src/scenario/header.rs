@@ -57,6 +57,8 @@ pub struct Header {
     pub name: String,
     pub tags: Vec<String>,
     root: Node,
+    /// Of a test, whose steps come while it runs.
+    is_of_test: bool,
 }
 
 /// Reads a scenario or a flow. Wokwi ignores unknown keys, so only a slip in ours is an error.
@@ -116,6 +118,17 @@ impl Header {
                 .map(Node::text)
                 .collect::<Result<_>>()?,
             root,
+            is_of_test: false,
+        })
+    }
+
+    /// Of a test in another language, which stands where `root` does.
+    pub fn of_test(name: &str, root: Node) -> Result<Self> {
+        root.allow(&["boards", "wires", "settings", "start-time", "requires"])?;
+        Ok(Self {
+            name: name.to_owned(),
+            is_of_test: true,
+            ..Self::of(&root.span.source.path, root.clone())?
         })
     }
 
@@ -155,13 +168,13 @@ impl Header {
             .filter_map(|wire| findings.keep(super::wires::read(wire, &boards)))
             .collect();
         let mut compiler = Compiler::new(project, &boards, findings);
-        let mut steps = compiler.line(&line)?;
+        let mut steps = compiler.line(if self.is_of_test { &[] } else { &line })?;
         super::number(&mut steps, &mut 0);
         let unused = snapshot::unused(&self.path, &compiler.snapshots);
         let saved = compiler.saved.clone();
         let exploration = compiler.exploration(&line, &boards)?;
         // A faulty step may be the one that takes it.
-        if findings.errors() == 0 {
+        if findings.errors() == 0 && !self.is_of_test {
             unused.iter().for_each(|file| findings.add(orphan(file)));
         }
         let (path, name) = (self.path, self.name);
@@ -172,6 +185,7 @@ impl Header {
             target: project.selected.clone(),
             requires_sim: line.iter().any(|root| !items(root, "requires").is_empty())
                 || !wires.is_empty(),
+            follows: line.len() > 1,
             boards,
             wires,
             capture: None,

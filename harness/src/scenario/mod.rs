@@ -23,6 +23,7 @@ pub use discover::discover;
 pub use exploration::{Exploration, FaultKind, Given};
 pub use flow::used_flow;
 pub use header::Header;
+pub use sequel::Sequel;
 use shakedown_sim::WireEnd;
 pub use steps::{Action, Detail, Need, StepType};
 
@@ -39,6 +40,8 @@ pub struct Scenario {
     /// Of the boards that name none.
     pub target: Option<String>,
     pub requires_sim: bool,
+    /// Whether its first steps are those of another, which it names with `after`.
+    pub follows: bool,
     pub boards: Vec<BoardConfig>,
     pub wires: Vec<[WireEnd; 2]>,
     /// Where its Wi-Fi frames are written.

@@ -1,9 +1,13 @@
-//! Going on where a scenario ends: by a file's `after`, or by steps that `explore` makes up.
+//! Going on where a scenario ends: by a file's `after`, or by steps that come while it runs.
+
+use std::collections::BTreeSet;
+use std::mem::swap;
 
 use super::compile::{Compiler, Frame};
+use super::flow::Flows;
 use super::header::read_file;
 use super::{Scenario, Step};
-use crate::diagnostics::{Findings, Result, absolute};
+use crate::diagnostics::{Findings, Outcome, Result, Span, Stop, absolute};
 use crate::input::limits;
 use crate::input::yaml::Node;
 use crate::project::Project;
@@ -81,6 +85,53 @@ impl Scenario {
     /// Whether a step comes from a scenario that this one follows.
     pub fn inherits(&self, step: &Step) -> bool {
         let file = &step.trail.first().unwrap_or(&step.span).source.path;
-        absolute(file) != absolute(&self.path)
+        self.follows && absolute(file) != absolute(&self.path)
+    }
+}
+
+/// Checks steps one at a time, each as if it were written after those before it.
+pub struct Sequel<'a> {
+    scenario: &'a Scenario,
+    project: &'a Project,
+    saved: BTreeSet<String>,
+    flows: Flows,
+    count: usize,
+}
+
+impl<'a> Sequel<'a> {
+    pub fn new(scenario: &'a Scenario, project: &'a Project) -> Self {
+        Self {
+            scenario,
+            project,
+            saved: scenario.saved.clone(),
+            flows: Flows::default(),
+            count: super::in_order(&scenario.steps).len(),
+        }
+    }
+
+    /// Of a step that is not added yet. `trail` is the calls that led to it.
+    pub fn check(&mut self, node: &Node, trail: &[Span]) -> Outcome<Vec<Step>> {
+        let (mut findings, mut frame) = (Findings::default(), Frame::default());
+        frame.trail = trail.to_vec();
+        let mut compiler = Compiler::new(self.project, &self.scenario.boards, &mut findings);
+        let mut trade = |it: &mut Compiler| {
+            swap(&mut it.saved, &mut self.saved);
+            swap(&mut it.flows, &mut self.flows);
+        };
+        trade(&mut compiler);
+        let steps = compiler.within_limits(node, |it| it.step(node, &frame));
+        trade(&mut compiler);
+        match findings.keep(steps.map_err(|error| error.reached_from(trail))) {
+            Some(steps) if findings.errors() == 0 => Ok(steps),
+            _ => Err(Stop::BadInput(findings.take())),
+        }
+    }
+
+    pub fn add(&mut self, node: &Node, trail: &[Span]) -> Outcome<Vec<Step>> {
+        let (mut steps, mut count) = (self.check(node, trail)?, self.count);
+        super::number(&mut steps, &mut count);
+        limits::STEPS.check(count).map_err(|why| node.error(why))?;
+        self.count = count;
+        Ok(steps)
     }
 }

@@ -241,7 +241,7 @@ impl Builder {
         let mut setup = Setup::new(&project, &images, self.simulator, &self.cancel);
         let units = self.claim_units(&mut setup, topology)?;
         let mut testbed = setup.start(setup.launch(topology)?, topology, units)?;
-        testbed.is_rust_test = true;
+        testbed.client = super::Client::Rust;
         testbed.snapshots.folder.clone_from(&self.snapshots);
         if self.updates_snapshots {
             testbed.snapshots.mode = Mode::Update;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::operation::Poll;
-use super::{Error, Kind, Operation, Result, Testbed, config};
+use super::{Client, Error, Kind, Operation, Result, Testbed, config};
 use crate::devices::{Crash, CrashKind};
 use crate::diagnostics::{Outcome, Problem, Stop};
 
@@ -113,17 +113,19 @@ impl Testbed {
         if !crash.is_fault() {
             return Ok(());
         }
-        let kind = crash.kind;
-        let help = [
-            format!(
-                "if this is meant, put `expect-reset: {}` after the step that causes it, once for each time",
-                kind.keyword()
-            ),
-            format!(
-                "if this is meant, cause it inside `Testbed::expect_reset`, with `Reset::{kind:?}`"
-            ),
-        ];
-        let help = self.help(&help[0], &help[1]);
+        let (kind, word) = (crash.kind, crash.kind.keyword());
+        let how = match self.client {
+            Client::Scenario => {
+                format!(
+                    "put `expect-reset: {word}` after the step that causes it, once for each time"
+                )
+            }
+            Client::Rust => {
+                format!("cause it inside `Testbed::expect_reset`, with `Reset::{kind:?}`")
+            }
+            Client::Pytest => format!("cause it inside `with board.expecting_reset(\"{word}\"):`"),
+        };
+        let help = format!("if this is meant, {how}");
         Err(Stop::Failed(self.blame(board, crash).with("help", help)))
     }
 

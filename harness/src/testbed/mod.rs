@@ -55,6 +55,14 @@ use crate::screen::text::{self, Alphabet, Reader, Reading};
 use crate::services::command::Commands;
 use crate::services::{Purpose, Services};
 
+/// Who reads a testbed's advice.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Client {
+    Scenario,
+    Rust,
+    Pytest,
+}
+
 /// Boards that share one clock, and fresh services for them.
 ///
 /// Virtual time moves only while a method waits. A crash of any board fails the method that is
@@ -77,8 +85,7 @@ pub struct Testbed {
     /// Whether a failure should tell what the CPU is doing.
     pub(crate) has_timed_out: bool,
     checks_probe: bool,
-    /// Whether its client is a user's own test, and not a scenario.
-    is_rust_test: bool,
+    pub(crate) client: Client,
     /// Whether anything has happened that new services cannot be taken through.
     has_other_traffic: bool,
     /// Whether a check has waited for something that the server did in its own time.
@@ -265,7 +272,7 @@ impl Testbed {
 
     /// Advice, in the terms of whoever will read it.
     fn help<'a>(&self, for_scenario: &'a str, for_rust_test: &'a str) -> &'a str {
-        if self.is_rust_test {
+        if self.client == Client::Rust {
             for_rust_test
         } else {
             for_scenario

@@ -8,7 +8,7 @@ use shakedown_sim::{BoardSpec, Network, Route, RouteOptions, WorkerPool, World};
 use super::snapshot::{Proposals, Snapshots};
 use super::stall::Stall;
 use super::trace::Trace;
-use super::{BoardConfig, Testbed, Topology};
+use super::{BoardConfig, Client, Testbed, Topology};
 use crate::devices::debug::Recorder;
 use crate::devices::serial::{Allocation, MixedBench, Pool};
 use crate::devices::{Bench, Rig, Simulator};
@@ -190,7 +190,7 @@ impl<'a> Setup<'a> {
             has_units: false,
             has_timed_out: false,
             checks_probe: self.checks_probe,
-            is_rust_test: false,
+            client: Client::Scenario,
             has_other_traffic: false,
             websockets: Default::default(),
             has_waited_for_server: false,

@@ -8,6 +8,7 @@ pub mod flash;
 pub mod init;
 pub mod merge;
 pub mod play;
+pub mod pytest;
 pub mod review;
 pub mod run;
 pub mod screenshot;

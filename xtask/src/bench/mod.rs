@@ -5,6 +5,7 @@ mod cost;
 mod crowd;
 mod probe;
 mod program;
+mod pytest;
 mod report;
 mod scale;
 mod scenarios;
@@ -29,6 +30,7 @@ const ALL: &[Benchmark] = &[
     ("idle", scenarios::idle),
     ("telemetry", telemetry::a_day),
     ("start", scenarios::start),
+    ("pytest", pytest::against_yaml),
     ("boards", crowd::boards),
     ("chips", chips::against_the_c3),
     ("recording", report::cost),

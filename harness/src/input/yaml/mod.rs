@@ -72,6 +72,29 @@ impl Node {
         }
     }
 
+    /// All of it stands at `span`. Its texts are only text, even with `${` in them.
+    pub fn from_json(span: &Span, json: &serde_json::Value) -> Self {
+        use serde_json::Value as Json;
+        let entry = |(key, value): (&String, _)| Entry {
+            key: Self::quoted(span, key),
+            value: Self::from_json(span, value),
+        };
+        let value = match json {
+            Json::Null => return Self::blank(span),
+            Json::String(text) => return Self::quoted(span, text),
+            Json::Bool(_) | Json::Number(_) => Value::Scalar {
+                text: Template::literal(&json.to_string()),
+                plain: true,
+            },
+            Json::Array(all) => {
+                Value::List(all.iter().map(|it| Self::from_json(span, it)).collect())
+            }
+            Json::Object(map) => Value::Map(map.iter().map(entry).collect()),
+        };
+        let span = span.clone();
+        Self { span, value }
+    }
+
     pub fn error(&self, message: impl Into<String>) -> Diagnostic {
         self.span.error(message)
     }

@@ -18,6 +18,7 @@ impl Groups {
     /// The group of one of a scenario's outermost steps, and of all inside it.
     pub fn of(&mut self, step: &Step) -> Option<usize> {
         match (step.trail.first(), &step.body) {
+            (Some(call), _) if !yaml::is_yaml(&call.source.path) => Some(self.of_code(call)),
             (Some(call), _) => self.of_call(call),
             (None, Body::Loop(_)) => Some(self.add(step.summary.clone())),
             (None, Body::Command(..)) => None,
@@ -27,6 +28,14 @@ impl Groups {
     fn add(&mut self, caption: String) -> usize {
         self.captions.push(caption);
         self.captions.len() - 1
+    }
+
+    /// A test's line stands for the steps that its call leads to.
+    fn of_code(&mut self, call: &Span) -> usize {
+        match self.captions.last() {
+            Some(last) if last == call.text() => self.captions.len() - 1,
+            _ => self.add(call.text().to_owned()),
+        }
     }
 
     /// Where `with` is a list, a trail has only the item of that, and the file tells its `use`.

@@ -64,6 +64,7 @@ fn same_boot(a: &Scenario, b: &Scenario) -> bool {
         name: _,
         target: _,
         requires_sim: _,
+        follows: _,
         boards,
         wires,
         capture,

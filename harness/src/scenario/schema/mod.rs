@@ -1,8 +1,10 @@
 //! JSON Schemas of scenarios and project files, from which editors complete and check them.
 
+mod python;
 #[cfg(test)]
 mod tests;
 
+pub use python::of_python;
 use serde_json::{Value as Json, json};
 
 use super::header;

@@ -85,6 +85,18 @@ fn items(list: impl Serialize) -> Outcome<Vec<Json>> {
 }
 
 impl Operation<'_> {
+    /// Of the service of this name, or else of the usual one.
+    pub fn query(
+        &mut self,
+        service: Option<&str>,
+        sql: &str,
+        params: &[Value],
+    ) -> Outcome<Vec<Vec<Value>>> {
+        self.service = Some((self.testbed.services.table).choose(service, Purpose::Database)?);
+        let database = self.server(Purpose::Database)?.read_database();
+        Ok(database?.query(sql, params)?.rows)
+    }
+
     pub fn wait_for_rows(
         &mut self,
         sql: &str,

@@ -10,10 +10,9 @@ use crate::diagnostics::{Outcome, Problem, Reason, Stop, shown};
 use crate::host::files;
 use crate::lock;
 use crate::screen::picture::Picture;
-use crate::testbed::Operation;
 use crate::testbed::trace::Mismatch;
+use crate::testbed::{Client, Operation};
 
-const HOW_TO_ACCEPT: &str = "if it is right, accept it with `shakedown review` or `--update`";
 const NAME_USED_TWICE: &str = "an earlier step matched this snapshot; give this one its own name";
 const PENDING_IS_TAKEN: &str =
     "the pending file is another target's; run this target alone to get its own";
@@ -57,12 +56,14 @@ impl Operation<'_> {
         let accepted = folder.join(format!("{name}{}", actual.ending()));
         let (mode, earlier) = (*mode, taken.get(&accepted).copied());
         let snapshot = Snapshot { accepted };
-        let by_review = format!(
-            "if it is right, accept it with `shakedown review {}` or `Builder::update_snapshots`",
-            shown(folder)
-        );
+        let (place, how) = match self.testbed.client {
+            Client::Scenario => (String::new(), "--update"),
+            Client::Rust => (format!(" {}", shown(folder)), "Builder::update_snapshots"),
+            Client::Pytest => (format!(" {}", shown(folder)), "--shakedown-update"),
+        };
+        let accept = format!("if it is right, accept it with `shakedown review{place}` or `{how}`");
         let help = match earlier {
-            None => self.testbed.help(HOW_TO_ACCEPT, &by_review),
+            None => &accept,
             Some(_) => self.testbed.help(
                 NAME_USED_TWICE,
                 "an earlier call matched this snapshot; give this one its own name",

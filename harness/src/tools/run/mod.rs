@@ -1,9 +1,9 @@
 //! `shakedown run`.
 
-mod result_files;
+pub(super) mod result_files;
 mod selection;
 mod trials;
-mod units;
+pub(super) mod units;
 mod watch;
 
 use std::io;
@@ -17,15 +17,16 @@ pub use trials::TrialOptions;
 pub use units::{Place, UnitOptions};
 
 use crate::devices::Simulator;
+use crate::devices::debug::Recorder;
 use crate::devices::debug::record::RecorderFiles;
 use crate::devices::serial::Pool;
-use crate::diagnostics::{Diagnostic, Exit, Outcome, counted, shown};
+use crate::diagnostics::{Diagnostic, Exit, Findings, Outcome, Stop, counted, shown};
 use crate::host::files::Outputs;
 use crate::host::threads::cores;
 use crate::host::{Cancel, terminal};
 use crate::lock;
-use crate::project::ALL_TARGETS;
-use crate::report::{Github, Human, Json, Junit};
+use crate::project::{ALL_TARGETS, Hardware, Images, Project};
+use crate::report::{Archive, Github, Human, Json, Junit};
 use crate::runner::{Recordings, Reporter, Run, Summary};
 use crate::scenario::{Scenario, in_order};
 use crate::testbed::Setup;
@@ -84,27 +85,14 @@ fn run_once(options: &Options, cancel: &Cancel) -> Outcome<Exit> {
         Ok((chosen, videos))
     });
     let (site, (), (chosen, videos)) = (site?, recording?, planned?);
-    let (mut suite, scenarios) = (chosen.suite, chosen.scenarios);
+    let (suite, scenarios) = (chosen.suite, chosen.scenarios);
 
     let shard = shard.map(|shard| (shard.number, shard.count));
     let archive = result_files::open(&suite.project, site, videos, shard);
     let pool = options.units.claim(&suite.project, &scenarios, cancel)?;
     options.check_flags(pool.as_deref(), chosen.has_screen_snapshot)?;
     let (repeats, variation) = options.trials.plan(pool.is_some())?;
-    if !options.no_build && !scenarios.is_empty() {
-        suite
-            .project
-            .run_builds(scenarios.iter().flat_map(Scenario::hardware), cancel)?;
-    }
-    let images = suite.images(&scenarios);
-    suite.settle()?;
-    let boards = scenarios.iter().flat_map(|scenario| &scenario.boards);
-    let recorder = options
-        .record
-        .recorder(boards.map(|board| board.hardware.symbols()))?;
-    if let Some(pool) = &pool {
-        units::prepare(pool, &images, &scenarios)?;
-    }
+    let (images, recorder) = options.equip(&suite.project, &scenarios, pool.as_ref(), cancel)?;
 
     let shown: Box<dyn Reporter + Send> = match options.format {
         Format::Text => Box::new(Human::new(
@@ -125,19 +113,9 @@ fn run_once(options: &Options, cancel: &Cancel) -> Outcome<Exit> {
         ..Setup::new(&suite.project, &images, options.simulator, cancel)
     };
     let run = Run {
-        recordings: archive.as_ref().map(|archive| archive as &dyn Recordings),
-        snapshots: if options.update {
-            Mode::Update
-        } else {
-            Mode::Propose
-        },
         repeats,
         variation,
-        uses_cache: !options.no_cache,
-        takes_fingerprints: options.fingerprint,
-        denies_skips: options.units.deny_skips,
-        rerun_flags: options.rerun_flags(),
-        ..Run::new(setup, &reporters)
+        ..options.runner(setup, archive.as_ref(), &reporters)
     };
     let jobs = match (&run.setup.pool, options.jobs) {
         (Some(pool), _) if pool.is_single_file => 1,
@@ -157,15 +135,63 @@ fn run_once(options: &Options, cancel: &Cancel) -> Outcome<Exit> {
     written.into_iter().collect::<Outcome>()?;
     cancel.check()?;
     if summary.is_all_skipped() {
-        let help = "choose scenarios that can run here, or give them the boards that they need; \
-            `--on mixed` simulates what units cannot do";
-        let error = Diagnostic::new("every scenario was skipped, so nothing was tested");
-        terminal::diagnostics(&[error.help(help)]);
+        say_all_skipped();
     }
     Ok(summary.exit())
 }
 
+pub(super) fn say_all_skipped() {
+    let help = "choose scenarios that can run here, or give them the boards that they need; \
+            `--on mixed` simulates what units cannot do";
+    let error = Diagnostic::new("every scenario was skipped, so nothing was tested");
+    terminal::diagnostics(&[error.help(help)]);
+}
+
 impl Options {
+    /// Builds and loads the images of `scenarios`, and gets the units ready.
+    pub(super) fn equip(
+        &self,
+        project: &Project,
+        scenarios: &[Scenario],
+        pool: Option<&Arc<Pool>>,
+        cancel: &Cancel,
+    ) -> Outcome<(Images, Arc<Recorder>)> {
+        let boards = || scenarios.iter().flat_map(Scenario::hardware);
+        if !self.no_build && !scenarios.is_empty() {
+            project.run_builds(boards(), cancel)?;
+        }
+        let (mut images, mut findings) = (Images::default(), Findings::default());
+        boards().for_each(|board| _ = findings.keep(images.load_for(board)));
+        if findings.errors() > 0 {
+            return Err(Stop::BadInput(findings.take()));
+        }
+        let recorder = self.record.recorder(boards().map(Hardware::symbols))?;
+        pool.map_or(Ok(()), |pool| units::prepare(pool, &images, scenarios))?;
+        Ok((images, recorder))
+    }
+
+    /// It plays each scenario once, as written.
+    pub(super) fn runner<'a>(
+        &self,
+        setup: Setup<'a>,
+        archive: Option<&'a Archive>,
+        reporter: &'a Mutex<dyn Reporter + Send>,
+    ) -> Run<'a> {
+        Run {
+            recordings: archive.map(|archive| archive as &dyn Recordings),
+            snapshots: if self.update {
+                Mode::Update
+            } else {
+                Mode::Propose
+            },
+            uses_cache: !self.no_cache,
+            takes_fingerprints: self.fingerprint,
+            denies_skips: self.units.deny_skips,
+            rerun_flags: self.rerun_flags(),
+            ..Run::new(setup, reporter)
+        }
+    }
+
     fn choose(&self) -> Outcome<Chosen> {
         if self.update && self.is_for_all_targets() {
             let message = "with `--target all`, --update would accept whichever target ran last";
@@ -201,7 +227,7 @@ impl Options {
     }
 
     /// Refuses a flag that would do nothing.
-    fn check_flags(&self, pool: Option<&Pool>, has_screen_snapshot: bool) -> Outcome {
+    pub(super) fn check_flags(&self, pool: Option<&Pool>, has_screen_snapshot: bool) -> Outcome {
         let is_text = matches!(self.format, Format::Text);
         let (message, help) =
             if pool.is_some() && (self.units.check_probe || self.record.is_given()) {
