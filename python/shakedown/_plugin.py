@@ -104,7 +104,7 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
             ours.check_project(file_path)
         is_scenario = file_path.resolve() in ours.scenarios
     except Error as error:
-        raise pytest.UsageError(str(error).removeprefix("error: ")) from None
+        raise pytest.Collector.CollectError(str(error)) from None
     return ScenarioFile.from_parent(parent, path=file_path) if is_scenario else None
 
 

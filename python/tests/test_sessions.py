@@ -75,7 +75,9 @@ def test_a_test_never_meets_another_projects_firmware(tally):
     ran.assert_outcomes(passed=4, errors=1)
     assert "the test belongs to the project" in ran.stdout.str()
     tally.write("other/scenarios/start.yaml", "steps:\n- delay: 1s")
-    assert tally.pytest("test_it.py", "other/scenarios").ret == pytest.ExitCode.USAGE_ERROR
+    ran = tally.pytest("test_it.py", "other/scenarios")
+    ran.assert_outcomes(errors=1)
+    assert "the test belongs to the project" in ran.stdout.str() and "pluggy/" not in ran.stdout.str()
 
 
 def test_a_failed_build_fails_each_test_and_leaves_no_earlier_report(tally):
