@@ -117,6 +117,9 @@ pub trait Core: Clone + Send + Sync + 'static {
     /// By address.
     fn instruction_counts(&mut self) -> BTreeMap<u32, u64>;
 
+    /// By address: how many of those runs went on elsewhere than at the next instruction.
+    fn jump_counts(&self) -> BTreeMap<u32, u64>;
+
     /// The addresses of the instructions that have run for the first time since the last call. The
     /// first call starts the record.
     fn take_new_code(&mut self) -> Vec<u32>;

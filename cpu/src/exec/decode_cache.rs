@@ -160,6 +160,19 @@ impl<G: Guest> DecodeCache<G> {
             .for_each(|coverage| coverage.add(pc));
     }
 
+    /// Notes that the instruction at `pc` has gone on elsewhere than at the next one.
+    #[inline(always)]
+    pub fn trace_jump(&mut self, pc: u32) {
+        if let Some(profile) = &mut self.profile {
+            profile.add_jump(pc);
+        }
+    }
+
+    pub fn jump_counts(&self) -> BTreeMap<u32, u64> {
+        let jumps = self.profile.iter().flat_map(|profile| &profile.jumps);
+        jumps.map(|(&pc, &count)| (pc, count)).collect()
+    }
+
     pub fn instruction_counts(&mut self) -> BTreeMap<u32, u64> {
         let profile = self.profile.as_mut();
         profile.map_or_else(BTreeMap::new, |profile| {

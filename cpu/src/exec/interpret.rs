@@ -47,6 +47,9 @@ impl<G: Guest> Cpu<G> {
             left -= (reached - block.start) as u64;
             if TRACES {
                 cache.trace_block(block.start..reached);
+                if matches!(step, Step::Jump(target) if target != cache.addresses[reached]) {
+                    cache.trace_jump(cache.addresses[reached - 1]);
+                }
             }
             pc = match step {
                 Step::Next => cache.addresses[reached],

@@ -294,6 +294,10 @@ impl<G: Guest> Core for Cpu<G> {
         self.decoded.instruction_counts()
     }
 
+    fn jump_counts(&self) -> BTreeMap<u32, u64> {
+        self.decoded.jump_counts()
+    }
+
     fn take_new_code(&mut self) -> Vec<u32> {
         if self.decoded.coverage.is_none() {
             self.drop_code();

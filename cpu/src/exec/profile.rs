@@ -1,7 +1,10 @@
-//! Counts how often each instruction has run, at two additions for each block.
+//! Counts how often each instruction has run, at two additions for each block, and how often it
+//! has jumped.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+
+use rustc_hash::FxHashMap;
 
 #[derive(Clone, Debug, Default)]
 pub struct Profile {
@@ -9,6 +12,8 @@ pub struct Profile {
     steps: Vec<i64>,
     /// By address, for the runs that are not in `steps`.
     settled: BTreeMap<u32, u64>,
+    /// By address.
+    pub jumps: FxHashMap<u32, u64>,
 }
 
 impl Profile {
@@ -23,6 +28,11 @@ impl Profile {
 
     pub fn add(&mut self, address: u32) {
         *self.settled.entry(address).or_default() += 1;
+    }
+
+    #[inline(never)]
+    pub fn add_jump(&mut self, address: u32) {
+        *self.jumps.entry(address).or_default() += 1;
     }
 
     /// The counts by address, given the address at each index.

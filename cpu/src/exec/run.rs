@@ -73,13 +73,17 @@ impl<G: Guest> Cpu<G> {
     #[inline(never)]
     fn execute_current(&mut self, memory: &mut GuestMemory) -> Option<Exit> {
         let Decoded { instruction, next } = self.current;
-        self.pc = match G::execute(&instruction, || next, &mut self.slots, memory) {
-            Step::Next => next,
-            Step::Jump(target) => target,
-            Step::Stop => return G::execute_system(self, memory),
+        let (pc, mut exit) = (self.pc, None);
+        match G::execute(&instruction, || next, &mut self.slots, memory) {
+            Step::Next => self.pc = next,
+            Step::Jump(target) => self.pc = target,
+            Step::Stop => exit = G::execute_system(self, memory),
             Step::Guarded => return self.run_guarded(memory),
-        };
-        None
+        }
+        if exit.is_none() && self.pc != next {
+            self.decoded.trace_jump(pc);
+        }
+        exit
     }
 
     #[cold]

@@ -152,11 +152,13 @@ impl Debugger<'_> {
     /// By address, for all cores together.
     pub fn instruction_counts(&mut self) -> BTreeMap<u32, u64> {
         let of_cores: Vec<_> = with_soc!(&mut self.0.soc, soc => soc.cores_mut().map(Core::instruction_counts).collect());
-        let mut counts = BTreeMap::new();
-        for (address, count) in of_cores.into_iter().flatten() {
-            *counts.entry(address).or_default() += count;
-        }
-        counts
+        summed(of_cores)
+    }
+
+    /// How many of those runs went on elsewhere than at the next instruction.
+    pub fn jump_counts(&mut self) -> BTreeMap<u32, u64> {
+        let of_cores: Vec<_> = with_soc!(&mut self.0.soc, soc => soc.cores_mut().map(|core| core.jump_counts()).collect());
+        summed(of_cores)
     }
 
     /// Adds to the console, behind whatever the firmware has written to its ports.
@@ -164,4 +166,12 @@ impl Debugger<'_> {
         let now = self.0.now();
         self.0.outside.print_from_probe(now, bytes);
     }
+}
+
+fn summed(of_cores: Vec<BTreeMap<u32, u64>>) -> BTreeMap<u32, u64> {
+    let mut counts = BTreeMap::new();
+    for (address, count) in of_cores.into_iter().flatten() {
+        *counts.entry(address).or_default() += count;
+    }
+    counts
 }
