@@ -11,7 +11,8 @@ use clap::Parser;
 use crate::diagnostics::{Diagnostic, Exit};
 use crate::host::terminal;
 use crate::input::duration;
-use crate::tools::wokwi::{self, LintOptions, Options};
+use crate::project::contents::Card;
+use crate::tools::wokwi::{self, CardOptions, CardPath, HeapOptions, LintOptions, Options};
 
 const PROGRAM: &str = "wokwi-cli";
 /// The release of wokwi-cli whose interface this is. Some tools refuse an older one.
@@ -58,6 +59,33 @@ impl FromStr for Millis {
             Ok(_) => duration::parse(&format!("{number}ms")).map(Self),
             Err(_) => Err("expected a number of milliseconds".to_owned()),
         }
+    }
+}
+
+/// The time between samples.
+#[derive(Clone)]
+struct Interval(Duration);
+
+impl FromStr for Interval {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let interval = Some(text.parse::<Millis>()?.0).filter(|it| it.as_millis() > 0);
+        interval
+            .map(Self)
+            .ok_or("expected at least 1 millisecond".to_owned())
+    }
+}
+
+#[derive(Clone)]
+struct CardSize(u64);
+
+impl FromStr for CardSize {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let size = Card::parse_size(text).map(Self);
+        size.ok_or_else(|| format!("expected {}", Card::SIZES))
     }
 }
 
@@ -131,6 +159,46 @@ pub struct Flags {
     #[arg(long, value_name = "FILE", may_be_empty())]
     screenshot_file: Given<PathBuf>,
 
+    /// Write how often each instruction ran and jumped to this JSON file
+    #[arg(long, value_name = "FILE", may_be_empty())]
+    coverage_file: Given<PathBuf>,
+
+    /// Wait for GDB on this port; with 0, the system chooses
+    #[arg(long, short, value_name = "PORT", may_be_empty())]
+    gdb_server_port: Given<u16>,
+
+    /// Sample ESP-IDF's heap this often [default: 1000]
+    #[arg(long, value_name = "MS", may_be_empty())]
+    heap_interval: Given<Interval>,
+
+    /// Fail at a sample with less free heap than this
+    #[arg(long, value_name = "BYTES", may_be_empty())]
+    heap_min_free: Given<u64>,
+
+    /// Write the heap's samples to this file
+    #[arg(long, value_name = "FILE", may_be_empty())]
+    heap_csv: Given<PathBuf>,
+
+    /// Fill an SD card from this folder or image; may be repeated
+    #[arg(long, value_name = "[PART=]PATH", overrides_with = "no_sdcard")]
+    sdcard: Vec<String>,
+
+    /// The size of each SD card, such as 32M [default: 8M]
+    #[arg(long, value_name = "SIZE", may_be_empty())]
+    sdcard_size: Given<CardSize>,
+
+    /// At the end, make the firmware's changes in each card's folder or image
+    #[arg(long)]
+    sdcard_writeback: bool,
+
+    /// At the end, write an SD card to this folder or .img file; may be repeated
+    #[arg(long, value_name = "[PART=]PATH")]
+    sdcard_out: Vec<String>,
+
+    /// Start with empty SD cards, whatever the project has for them
+    #[arg(long)]
+    no_sdcard: bool,
+
     /// Send standard input to the console, and run no faster than real time
     #[arg(long)]
     interactive: bool,
@@ -197,6 +265,10 @@ impl From<LintFlags> for LintOptions {
 impl From<Flags> for Options {
     fn from(flags: Flags) -> Self {
         let timeout = flags.timeout.0.map_or(DEFAULT_TIMEOUT, |given| given.0);
+        let card_paths = |texts: Vec<String>| {
+            let given = texts.iter().filter(|text| !text.is_empty());
+            given.map(|text| CardPath::parse(text)).collect()
+        };
         Self {
             folder: flags.path.0.unwrap_or_default(),
             timeout: Some(timeout).filter(|timeout| !timeout.is_zero()),
@@ -214,6 +286,20 @@ impl From<Flags> for Options {
             screenshot_part: flags.screenshot_part.0,
             screenshot_time: flags.screenshot_time.0.map(|time| time.0),
             screenshot_file: flags.screenshot_file.0.unwrap_or(DEFAULT_SCREENSHOT.into()),
+            coverage_file: flags.coverage_file.0,
+            gdb_port: flags.gdb_server_port.0,
+            heap: HeapOptions {
+                interval: flags.heap_interval.0.map(|interval| interval.0),
+                min_free: flags.heap_min_free.0,
+                csv: flags.heap_csv.0,
+            },
+            cards: CardOptions {
+                sources: card_paths(flags.sdcard),
+                size: flags.sdcard_size.0.map(|size| size.0),
+                writes_back: flags.sdcard_writeback,
+                outputs: card_paths(flags.sdcard_out),
+                starts_empty: flags.no_sdcard,
+            },
             interactive: flags.interactive,
             quiet: flags.quiet,
         }

@@ -53,6 +53,9 @@ pub trait Bench {
         Ok(())
     }
 
+    /// Tells a debugger the exit code with which the run ends.
+    fn say_goodbye(&mut self, _code: u8) {}
+
     fn traffic(&self) -> Traffic;
 
     /// The boards as they are now, if they are all simulated and have no connection open.

@@ -45,7 +45,14 @@ pub fn files(disk: &Disk) -> Result<Files> {
     (limits::DEVICE_FILES.check(files.len()))
         .and(limits::DEVICE_FILES_SIZE.check(size))
         .map_err(Diagnostic::new)?;
-    match files.keys().find(|path| !path.split('/').all(is_plain)) {
+    // A name that has a slash looks like a path through a folder that is not there.
+    let is_in_folder = |path: &str| {
+        (path.rsplit_once('/')).is_none_or(|(folder, _)| files.get(folder) == Some(&None))
+    };
+    match files
+        .keys()
+        .find(|path| !path.split('/').all(is_plain) || !is_in_folder(path))
+    {
         Some(path) => Err(Diagnostic::new(format!(
             "the card has `{}`, which is no safe name for a file",
             printable(path.as_bytes())

@@ -12,7 +12,8 @@ use crate::diagnostics::shown;
 
 const MAX_LINES: usize = 24;
 
-type Debug<'a> = addr2line::Context<EndianSlice<'a, LittleEndian>>;
+pub type DwarfBytes<'a> = EndianSlice<'a, LittleEndian>;
+type Debug<'a> = addr2line::Context<DwarfBytes<'a>>;
 
 /// Where the names of a board's functions are: in its ELF, and in its chip's ROM.
 #[derive(Clone, PartialEq)]
@@ -77,13 +78,7 @@ pub struct Elf<'a> {
 impl<'a> Elf<'a> {
     pub fn parse(bytes: &'a [u8]) -> Option<Self> {
         let file = object::File::parse(bytes).ok()?;
-        let dwarf = gimli::Dwarf::load(|id| {
-            let data = file
-                .section_by_name(id.name())
-                .and_then(|section| section.data().ok());
-            Ok::<_, gimli::Error>(EndianSlice::new(data.unwrap_or_default(), LittleEndian))
-        });
-        let debug = dwarf.and_then(Debug::from_dwarf).ok();
+        let debug = dwarf(&file).and_then(Debug::from_dwarf).ok();
         Some(Self { file, debug })
     }
 
@@ -169,6 +164,14 @@ impl<'a> Elf<'a> {
             });
         Some(lines.collect())
     }
+}
+
+pub fn dwarf<'a>(file: &object::File<'a>) -> gimli::Result<gimli::Dwarf<DwarfBytes<'a>>> {
+    gimli::Dwarf::load(|id| {
+        let section = file.section_by_name(id.name());
+        let data = section.and_then(|section| section.data().ok());
+        Ok(EndianSlice::new(data.unwrap_or_default(), LittleEndian))
+    })
 }
 
 fn demangled(name: &str) -> String {

@@ -41,7 +41,7 @@ impl Hardware {
     /// The same for boards that start with the same flash and cards.
     pub fn key(&self) -> String {
         // The diagram has the flash's size, and the sockets.
-        let diagram = (self.contents.paths().next()).map(|_| Arc::as_ptr(&self.diagram));
+        let diagram = (!self.contents.is_empty()).then(|| Arc::as_ptr(&self.diagram));
         format!(
             "{:?} {diagram:?} {}",
             self.firmware.path,
@@ -166,8 +166,7 @@ impl Images {
 
     /// Adds a board's files to its image, if that is loaded.
     pub fn fill(&mut self, hardware: &Hardware) -> Result<(), Diagnostic> {
-        let is_due = hardware.contents.paths().next().is_some()
-            && !self.filled.contains_key(&hardware.key());
+        let is_due = !hardware.contents.is_empty() && !self.filled.contains_key(&hardware.key());
         if is_due && self.firmware.contains_key(&hardware.firmware.path) {
             let mut board = self.board(hardware);
             hardware.contents.put_into(&mut board, &self.secrets)?;

@@ -23,7 +23,7 @@ const WOKWI: Shape = Open(&[
     Key("version!", Words(&["1"]), "The version of the format."),
     Key("firmware!", Text, "An ELF, an application image, a merged image or flasher_args.json."),
     Key("elf", Text, "Where backtraces get function names."),
-    Key("gdbServerPort", Count, "Where `boot --project` listens for GDB."),
+    Key("gdbServerPort", Count, "Where `boot --project`, `play` and `wokwi` listen for GDB."),
     Key("rfc2217ServerPort", Count, "Where `boot --project` serves the board as a serial port."),
 ]);
 

@@ -21,15 +21,15 @@ use crate::support::{
 const PATIENCE: Option<Duration> = Some(Duration::from_secs(120));
 
 /// Ends the program if the test fails first.
-struct Running(Option<Child>);
+pub struct Running(Option<Child>);
 
 impl Running {
-    fn start(command: &mut Command) -> Self {
+    pub fn start(command: &mut Command) -> Self {
         Self(Some(command.spawn().unwrap()))
     }
 
     /// The address that it announces.
-    fn address(&mut self) -> String {
+    pub fn address(&mut self) -> String {
         let (stderr, mut line) = (self.0.as_mut().unwrap().stderr.as_mut(), String::new());
         BufReader::new(stderr.unwrap())
             .read_line(&mut line)
@@ -40,7 +40,7 @@ impl Running {
         address.expect(&line).to_owned()
     }
 
-    fn finish(mut self) -> Ran {
+    pub fn finish(mut self) -> Ran {
         self.0.take().unwrap().wait_with_output().unwrap().into()
     }
 }
@@ -69,10 +69,10 @@ fn total() -> u64 {
         .address()
 }
 
-struct Client(BufReader<TcpStream>);
+pub struct Client(BufReader<TcpStream>);
 
 impl Client {
-    fn connect(address: &str) -> Self {
+    pub fn connect(address: &str) -> Self {
         let stream = TcpStream::connect(address).unwrap();
         stream.set_read_timeout(PATIENCE).unwrap();
         Self(BufReader::new(stream))
@@ -94,7 +94,7 @@ impl Client {
             .to_owned()
     }
 
-    fn ask(&mut self, packet: &str) -> String {
+    pub fn ask(&mut self, packet: &str) -> String {
         self.send(packet);
         self.reply()
     }

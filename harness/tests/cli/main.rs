@@ -58,4 +58,5 @@ mod units;
 mod validators;
 mod watch;
 mod wokwi;
+mod wokwi_flags;
 mod xtensa;

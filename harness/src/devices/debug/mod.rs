@@ -2,12 +2,16 @@
 
 pub mod embedded_test;
 pub mod gdb;
+pub mod heap;
+mod layout;
 pub mod record;
 mod semihosting;
 mod target;
 mod unwind;
+mod with_ports;
 pub mod wokwi_server;
 
 pub use record::{Recorder, Recording};
 pub use semihosting::Semihosting;
 pub use target::{Cause, DRAIN, Ending, Target};
+pub use with_ports::BoardsWithPorts;

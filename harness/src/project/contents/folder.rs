@@ -8,7 +8,7 @@ use shakedown_storage::{Error, Files};
 
 use super::Source;
 use crate::diagnostics::secrets::Secrets;
-use crate::diagnostics::{Diagnostic, Result, cause, shown};
+use crate::diagnostics::{Diagnostic, Named, Result, cause, shown};
 use crate::host::files;
 use crate::input::{file, limits};
 
@@ -36,6 +36,14 @@ pub(super) fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {
 struct Listing {
     entries: BTreeMap<String, Option<(PathBuf, u64)>>,
     visited: usize,
+}
+
+/// What a device would get from this folder or file.
+pub fn read_from_host(path: &Path) -> Result<Files> {
+    let (source, mut files) = (Source::at_root(Named::unplaced(path)), Files::new());
+    let read = read(&[source], usize::MAX, &mut files, &Secrets::default())?;
+    read.map_err(|why| Diagnostic::new(format!("cannot read {}: {why}", shown(path))))?;
+    Ok(files)
 }
 
 /// Adds them to `files`. What needs more than `room` bytes is refused before it is read.

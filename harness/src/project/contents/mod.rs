@@ -9,7 +9,8 @@ mod nvs_csv;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use card::Card;
+pub use card::Card;
+pub use folder::read_from_host;
 use shakedown_sim::BoardSpec;
 use shakedown_storage::FileSystem;
 
@@ -40,7 +41,7 @@ const PARTITION_KEYS: &[Key] = &[
 pub struct Contents {
     files: Vec<Source>,
     partitions: BTreeMap<String, Filling>,
-    cards: Vec<Card>,
+    pub cards: Vec<Card>,
 }
 
 /// A file or a folder of the host.
@@ -135,7 +136,11 @@ impl Contents {
         let partitions = self.partitions.values().map(|it| &it.from);
         files
             .chain(partitions)
-            .chain(self.cards.iter().map(|it| &it.from))
+            .chain(self.cards.iter().flat_map(|it| &it.from))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.files.is_empty() && self.partitions.is_empty() && self.cards.is_empty()
     }
 
     /// The same for contents that are the same.
@@ -143,7 +148,11 @@ impl Contents {
         let files = Vec::from_iter(self.files.iter().map(|it| &it.to));
         let partitions =
             Vec::from_iter(self.partitions.iter().map(|(label, it)| (label, it.format)));
-        let cards = Vec::from_iter(self.cards.iter().map(|it| (&it.part, it.size)));
+        let cards = Vec::from_iter(
+            self.cards
+                .iter()
+                .map(|it| (&it.part, it.size, it.from.is_some())),
+        );
         let paths = Vec::from_iter(self.paths().map(|it| &it.path));
         format!("{:?}", (files, partitions, cards, paths))
     }

@@ -11,7 +11,7 @@ use crate::devices::debug::gdb::{Gdb, Line, Port};
 use crate::devices::debug::record::RecorderFiles;
 use crate::devices::debug::wokwi_server::WokwiServer;
 use crate::devices::debug::{Recorder, Semihosting, Target};
-use crate::diagnostics::{Outcome, Problem, Stop};
+use crate::diagnostics::Outcome;
 use crate::host::process::Scratch;
 use crate::host::{Cancel, files, terminal};
 use crate::project::image_error;
@@ -69,29 +69,14 @@ impl DebugOptions {
             symbols: symbols.clone(),
             bytes: bytes.into(),
             recorder: self.record.recorder([symbols.clone()])?,
-            port: self.listen(project_port.filter(|_| uploaded.is_none()))?,
+            port: Port::for_run(
+                self.gdb,
+                project_port.filter(|_| uploaded.is_none()),
+                terminal::remark,
+            )?,
             awaits_gdb: self.gdb.is_some(),
             server: uploaded.map(|uploaded| uploaded.server.clone()),
         })
-    }
-
-    fn listen(&self, project_port: Option<u16>) -> Outcome<Option<Port>> {
-        let Some(number) = self.gdb.or(project_port) else {
-            return Ok(None);
-        };
-        match (Port::open(number), self.gdb) {
-            (Ok((port, address)), asked) => {
-                let verb = asked.map_or("listening", |_| "waiting");
-                terminal::remark(&format!("{verb} for GDB: target remote {address}"));
-                Ok(Some(port))
-            }
-            (Err(message), Some(_)) => Err(Stop::Environment(Problem::new(message))),
-            // An editor may well have the project's port, and nobody here asked for a debugger.
-            (Err(message), None) => {
-                terminal::remark(&format!("warning: {message}"));
-                Ok(None)
-            }
-        }
     }
 }
 

@@ -10,7 +10,6 @@ use super::halt::Halt;
 use super::journal::{Journal, Playthrough};
 use super::live::{BoardState, LiveSession};
 use super::pace::Pace;
-use super::ports::BoardsWithPorts;
 use super::record::{BoardObserver, Plan, Script, Step};
 use super::{Opening, Played, View, show};
 use crate::devices::{Entry, PartInfo, Rig};
@@ -139,7 +138,7 @@ impl Launcher<'_> {
             self.setup.launch(scenario.topology())?,
             scenario.topology(),
             |world| {
-                let (bench, ports) = BoardsWithPorts::open(world, scenario, &self.setup);
+                let (bench, ports) = super::ports::open(world, scenario, &self.setup);
                 ports.iter().for_each(|line| terminal::remark(line));
                 Box::new(bench)
             },

@@ -1,5 +1,8 @@
 //! `shakedown wokwi`: runs a project as wokwi-cli does.
 
+mod cards;
+mod coverage;
+mod heap;
 mod idf;
 mod lint;
 mod outputs;
@@ -10,16 +13,23 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 use std::time::Duration;
 
+use cards::Export;
+pub use cards::{CardOptions, CardPath};
+pub use heap::HeapOptions;
+use heap::HeapWatch;
 pub use lint::{LintOptions, lint};
 use rules::{Ending, WokwiRules};
 
-use crate::devices::Simulator;
+use crate::devices::debug::BoardsWithPorts;
+use crate::devices::debug::gdb::{Gdb, Port};
+use crate::devices::{Rig, Simulator};
 use crate::diagnostics::{Diagnostic, Exit, Findings, Named, Outcome, Problem, Stop, shown};
 use crate::host::{Cancel, terminal};
+use crate::project::contents::Card;
 use crate::project::{self, Diagrams, Hardware, Images, OwnPart, Project};
 use crate::runner::{Outbox, Session, Silent};
 use crate::scenario::{Header, Scenario};
-use crate::testbed::{BoardConfig, Setup, Topology};
+use crate::testbed::{BoardConfig, Setup, Testbed, Topology};
 use crate::tools::shared::Suite;
 
 pub struct Options {
@@ -37,6 +47,10 @@ pub struct Options {
     pub screenshot_part: Option<String>,
     pub screenshot_time: Option<Duration>,
     pub screenshot_file: PathBuf,
+    pub coverage_file: Option<PathBuf>,
+    pub gdb_port: Option<u16>,
+    pub heap: HeapOptions,
+    pub cards: CardOptions,
     pub interactive: bool,
     pub quiet: bool,
 }
@@ -52,18 +66,24 @@ impl Options {
 /// Returns the exit code.
 pub fn run(options: &Options) -> Outcome<u8> {
     let cancel = &Cancel::on_signal();
-    let _outputs = outputs::claim(options)?;
+    let mut claimed = outputs::claim(options)?;
     let mut suite = open(options)?;
-    let scenario = read_scenario(options, &mut suite);
-    let hardware = match &scenario {
-        Some(scenario) => (scenario.boards.iter())
-            .map(|board| board.hardware.clone())
-            .collect(),
-        None => Vec::from_iter(only_board(&mut suite)),
+    let mut scenario = read_scenario(options, &mut suite);
+    let mut alone = Vec::new();
+    let boards = match &mut scenario {
+        Some(scenario) => &mut scenario.boards,
+        None => {
+            alone.extend(only_board(&mut suite).map(BoardConfig::only));
+            &mut alone
+        }
+    };
+    let destinations = match boards.first_mut() {
+        Some(first) => options.cards.apply(&mut first.hardware, &mut claimed)?,
+        None => Vec::new(),
     };
     let mut images = Images::default();
-    for board in &hardware {
-        suite.findings.keep(images.load_for(board));
+    for board in boards {
+        suite.findings.keep(images.load_for(&board.hardware));
     }
     if options.quiet && suite.findings.errors() == 0 {
         suite.findings.take();
@@ -71,14 +91,17 @@ pub fn run(options: &Options) -> Outcome<u8> {
     suite.settle()?;
 
     let setup = Setup::new(&suite.project, &images, Simulator::default(), cancel);
-    let alone = [BoardConfig::only(hardware[0].clone())];
     let topology = (scenario.as_ref()).map_or(Topology::of(&alone), Scenario::topology);
-    let mut backend = setup.launch(topology)?;
-    // Its waits have no time-out of their own, after which a service would get its wall time.
-    (backend.network.routes.iter_mut()).for_each(|it| it.options.in_lock_step = false);
-    let mut testbed = setup.start(backend, topology, Default::default())?;
+    let heap = HeapWatch::asked_for(&options.heap, &topology.boards[0].hardware)?;
+    let mut testbed = start(options, &setup, topology)?;
+    let board = first_board(&mut testbed.rig);
+    let cards = destinations.into_iter().map(|it| Export::new(it, board));
+    let cards = cards.collect::<Result<Vec<_>, _>>()?;
+    if options.coverage_file.is_some() {
+        board.debugger().count_instructions();
+    }
     let name = scenario.as_ref().map_or("", |scenario| &scenario.name);
-    let mut rules = WokwiRules::new(options, name, &mut testbed)?;
+    let mut rules = WokwiRules::new(options, name, heap, &mut testbed)?;
 
     options.status("Starting simulation...");
     let silent = Mutex::new(Silent);
@@ -99,12 +122,49 @@ pub fn run(options: &Options) -> Outcome<u8> {
         }
         None => Err((rules.run_to_the_end(&mut testbed), None)),
     };
-    let ending = rules.finish(&mut testbed, played);
-    Ok(match ending? {
+    let mut ending = rules.finish(&mut testbed, played);
+    for written in outputs::write(options, &cards, &mut testbed.rig) {
+        match written {
+            Ok(line) => options.status(&line),
+            Err(stop) => {
+                terminal::explain(stop);
+                ending = ending.map(|_| Ending::Failed);
+            }
+        }
+    }
+    let code = ending.map(|ending| match ending {
         Ending::Passed => Exit::Passed as u8,
         Ending::Failed => Exit::Failed as u8,
         Ending::TimedOut => options.timeout_exit_code,
+    });
+    (testbed.rig.bench).say_goodbye(*code.as_ref().unwrap_or(&(Exit::Failed as u8)));
+    code
+}
+
+/// A testbed at power-on.
+fn start(options: &Options, setup: &Setup, topology: Topology) -> Outcome<Testbed> {
+    let mut backend = setup.launch(topology)?;
+    // Its waits have no time-out of their own, after which a service would get its wall time.
+    (backend.network.routes.iter_mut()).for_each(|it| it.options.in_lock_step = false);
+    let awaits_gdb = options.gdb_port.is_some();
+    let port = Port::for_run(options.gdb_port, setup.project.ports.gdb, |line| {
+        if awaits_gdb || !options.quiet {
+            terminal::remark(line);
+        }
+    })?;
+    let Some(port) = port else {
+        return setup.start(backend, topology, Default::default());
+    };
+    let gdb = Gdb::new(port.line(), awaits_gdb, &setup.cancel);
+    setup.start_with(backend, topology, |world| {
+        let boards = setup.recorder.follow(world, &topology.symbols());
+        Box::new(BoardsWithPorts::new(boards, Some(gdb), None))
     })
+}
+
+/// The one that all flags are about.
+fn first_board(rig: &mut Rig) -> &mut shakedown_sim::Board {
+    rig.simulated(0).expect("this command has no units")
 }
 
 fn open(options: &Options) -> Outcome<Suite> {
@@ -119,7 +179,11 @@ fn open(options: &Options) -> Outcome<Suite> {
     let mut findings = Findings::default();
     let elf = options.elf.clone().map(Named::unplaced);
     let mut project = match &elf {
-        Some(elf) if !folder.join(project::FILE_NAME).exists() => Project::around(&folder, elf),
+        Some(elf) if !folder.join(project::FILE_NAME).exists() => {
+            let mut project = Project::around(&folder, elf);
+            project.contents.cards = Card::usual(&folder);
+            project
+        }
         _ => Project::load(&folder, &mut findings)?,
     };
     if let Some(elf) = elf {

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 use std::thread;
 use std::time::{Duration, Instant};
 
+use super::heap::HeapWatch;
 use super::transcript::Transcript;
-use super::{Options, refuse};
+use super::{Options, first_board, refuse};
 use crate::devices::{Entry, Rig};
 use crate::diagnostics::{Outcome, Problem, Stop, render_details};
 use crate::host::{files, terminal};
@@ -43,6 +44,7 @@ pub struct WokwiRules<'a> {
     forbidden: Option<String>,
     /// Until it is taken.
     screenshot: Option<Screenshot>,
+    heap: Option<HeapWatch<'a>>,
     input: Option<Stdin>,
     began: Instant,
     crashes: usize,
@@ -50,7 +52,12 @@ pub struct WokwiRules<'a> {
 }
 
 impl<'a> WokwiRules<'a> {
-    pub fn new(options: &'a Options, scenario: &'a str, testbed: &mut Testbed) -> Outcome<Self> {
+    pub fn new(
+        options: &'a Options,
+        scenario: &'a str,
+        heap: Option<HeapWatch<'a>>,
+        testbed: &mut Testbed,
+    ) -> Outcome<Self> {
         let secrets = testbed.services.first().map(|it| it.secrets.clone());
         Ok(Self {
             options,
@@ -61,6 +68,7 @@ impl<'a> WokwiRules<'a> {
             shown: 0,
             expected: options.expect_text.clone(),
             forbidden: options.fail_text.clone(),
+            heap,
             input: options.interactive.then(Stdin::start),
             began: Instant::now(),
             crashes: 0,
@@ -81,22 +89,31 @@ impl<'a> WokwiRules<'a> {
         let ending =
             (self.conclude(testbed, played)).map_err(|stop| stop.hiding(&testbed.rig.secrets));
         self.transcript.end_line();
-        if let Some(path) = self.options.vcd_file.clone() {
-            match testbed.rig.simulated(0).and_then(|board| board.recording()) {
-                Some(vcd) => {
-                    files::write(&path, vcd.as_bytes())?;
-                    (self.options).status(&format!("VCD file written to: {}", path.display()));
-                }
-                None => self.options.status("No logic analyzer data to export"),
+        if let Some(heap) = &self.heap {
+            self.options.status(&heap.summary());
+            for warning in heap.warnings().filter(|_| !self.options.quiet) {
+                terminal::remark(&format!("warning: {warning}"));
             }
         }
         ending
     }
 
     fn conclude(&mut self, testbed: &mut Testbed, played: Played) -> Outcome<Ending> {
+        // A time-out may be a pass too, by its exit code.
+        let may_pass = self
+            .ending
+            .map_or(played.is_ok(), |it| it != Ending::Failed);
+        if may_pass && self.watch_heap(&mut testbed.rig, true).is_err() {
+            return Ok(Ending::Failed);
+        }
         match (played, self.ending) {
             (Ok(()), _) => self.remark("Scenario completed successfully"),
-            (Err(_), Some(Ending::Passed)) => {}
+            (Err(_), Some(Ending::Passed)) => {
+                let text = self.expected.as_deref().unwrap_or_default();
+                (self.options).status(&format!(
+                    "\n\nExpected text found: \"{text}\"\nTEST PASSED."
+                ));
+            }
             (Err(_), Some(Ending::Failed)) => return Ok(Ending::Failed),
             (Err((_, step)), Some(Ending::TimedOut)) => {
                 self.transcript.end_line();
@@ -133,6 +150,30 @@ impl<'a> WokwiRules<'a> {
         Err(Stop::Interrupted)
     }
 
+    /// Takes the sample that is due, or the run's last.
+    fn watch_heap(&mut self, rig: &mut Rig, is_last: bool) -> Outcome {
+        let Some(heap) = &mut self.heap else {
+            return Ok(());
+        };
+        let (now, board) = (rig.now(), first_board(rig));
+        let show = |line: &str| {
+            if !self.options.quiet {
+                self.transcript.end_line();
+                terminal::say(line);
+            }
+        };
+        let looked = match is_last {
+            true => heap.conclude(board, now, show),
+            false => heap.look(board, now, show),
+        };
+        looked.or_else(|stop| {
+            self.transcript.end_line();
+            terminal::explain(stop);
+            terminal::remark("TEST FAILED.");
+            self.end(Ending::Failed)
+        })
+    }
+
     fn read_console(&mut self, rig: &Rig) -> Outcome {
         let unread = rig.monitors[0].console.since(self.shown);
         for piece in unread.split_inclusive(|&byte| byte == b'\n') {
@@ -147,10 +188,7 @@ impl<'a> WokwiRules<'a> {
                 ));
                 return self.end(Ending::Failed);
             }
-            if let Some(text) = self.expected.as_ref().filter(found) {
-                self.options.status(&format!(
-                    "\n\nExpected text found: \"{text}\"\nTEST PASSED."
-                ));
+            if self.expected.as_ref().filter(found).is_some() {
                 return self.end(Ending::Passed);
             }
         }
@@ -188,7 +226,12 @@ impl RunPolicy for WokwiRules<'_> {
             input.pass_on(&mut testbed.rig);
             thread::sleep(now.saturating_sub(self.began.elapsed()));
         }
-        let due = [timeout, self.screenshot.as_ref().map(|shot| shot.at)];
+        let sample = self.heap.as_ref().and_then(|heap| heap.deadline(now));
+        let due = [
+            timeout,
+            sample,
+            self.screenshot.as_ref().map(|shot| shot.at),
+        ];
         let deadline = (due.into_iter().flatten()).fold(deadline.min(now + SLICE), Duration::min);
         let crashes = testbed.run_boards(deadline, watch);
         self.pass_on_remarks(testbed);
@@ -197,6 +240,7 @@ impl RunPolicy for WokwiRules<'_> {
             files::write(&shot.file, &picture.to_png())?;
         }
         self.read_console(&testbed.rig)?;
+        self.watch_heap(&mut testbed.rig, false)?;
         if testbed.rig.monitors[0].has_paused(testbed.rig.now()) {
             self.transcript.flush()?;
         }

@@ -7,7 +7,7 @@ use std::thread;
 use std::time::Duration;
 
 use super::{Heard, Line, PATIENCE};
-use crate::diagnostics::{cause, is_not_ready};
+use crate::diagnostics::{Outcome, Problem, Stop, cause, is_not_ready};
 use crate::host::socket;
 
 /// A client that takes nothing for this long is dropped.
@@ -23,6 +23,30 @@ impl Port {
         let (listener, address) = socket::listen(number).map_err(cannot)?;
         listener.set_nonblocking(true).map_err(cannot)?;
         Ok((Self(Arc::new(listener)), address))
+    }
+
+    /// The port that a flag has `asked` for, or else the project's. It `says` what has come of it.
+    pub fn for_run(
+        asked: Option<u16>,
+        of_project: Option<u16>,
+        says: impl Fn(&str),
+    ) -> Outcome<Option<Self>> {
+        let Some(number) = asked.or(of_project) else {
+            return Ok(None);
+        };
+        match (Self::open(number), asked) {
+            (Ok((port, address)), asked) => {
+                let verb = asked.map_or("listening", |_| "waiting");
+                says(&format!("{verb} for GDB: target remote {address}"));
+                Ok(Some(port))
+            }
+            (Err(message), Some(_)) => Err(Stop::Environment(Problem::new(message))),
+            // An editor may well have the project's port, and nobody here asked for a debugger.
+            (Err(message), None) => {
+                says(&format!("warning: {message}"));
+                Ok(None)
+            }
+        }
     }
 
     pub fn line(&self) -> Box<dyn Line> {
