@@ -21,8 +21,8 @@ inputs:
     default: shakedown-report
   release:
     description: >-
-      The URL of the folder with a release's archives, to download shakedown from.
-      Without it, shakedown is built from the action's own source, once.
+      The URL of the folder with a release's archives, or `none` to build shakedown.
+      Without it, the release of the action's own version is used if there is one.
     default: ""
 
 outputs:
@@ -40,7 +40,7 @@ runs:
         COMMAND: ${{ inputs.command }}
         SHARD: ${{ inputs.shard }}
         NAME: ${{ inputs.name }}
-        RELEASE: ${{ inputs.release }}
+        SHAKEDOWN_RELEASE: ${{ inputs.release }}
     - id: cached
       uses: actions/cache/restore@v5
       with:
@@ -49,7 +49,9 @@ runs:
     - shell: bash
       run: bash "$GITHUB_ACTION_PATH/packaging/action.sh" install
       env:
-        RELEASE: ${{ inputs.release }}
+        SHAKEDOWN_RELEASE: ${{ inputs.release }}
+        # For an action that the runner has unpacked, and so has no git remote.
+        SHAKEDOWN_REPOSITORY: ${{ github.action_repository && format('{0}/{1}', github.server_url, github.action_repository) || '' }}
     # Saved now, since a scenario that fails would keep it from being saved at the job's end.
     - if: steps.cached.outputs.cache-hit != 'true'
       uses: actions/cache/save@v5

@@ -2,10 +2,8 @@
 # The steps of the GitHub Action. Its inputs arrive as variables, so no shell reads them as code.
 set -euo pipefail
 
-source=$(cd "$(dirname "$0")/.." && pwd)
+installer=$(dirname "$0")/install.sh
 tool=$RUNNER_TEMP/shakedown-tool
-# What the program is built from.
-inputs=(Cargo.toml Cargo.lock cpu sim harness firmware/probe game xtask)
 
 fail() {
     echo "::error::$1"
@@ -21,11 +19,7 @@ plan() {
         merge | install) artifact=$NAME ;;
         *) fail "the input command is run, merge or install" ;;
     esac
-    fingerprint=$(
-        cd "$source"
-        { echo "$RELEASE"; find "${inputs[@]}" -name node_modules -prune -o -type f -print | sort |
-            git hash-object --stdin-paths; } | git hash-object --stdin
-    )
+    fingerprint=$(bash "$installer" --key)
     {
         echo "tool=$tool"
         echo "key=shakedown-$RUNNER_OS-$RUNNER_ARCH-${ImageOS:-}-$fingerprint"
@@ -34,38 +28,8 @@ plan() {
     } >>"$GITHUB_OUTPUT"
 }
 
-download() {
-    local archive=shakedown-$RUNNER_OS-$RUNNER_ARCH.tar.gz file
-    mkdir -p "$tool/bin"
-    cd "$tool"
-    for file in "$archive" SHA256SUMS; do
-        curl --fail --silent --show-error --location --retry 3 --output "$file" "${RELEASE%/}/$file"
-    done
-    grep -F "$archive" SHA256SUMS | if command -v sha256sum >/dev/null; then
-        sha256sum -c -
-    else
-        shasum -a 256 -c -
-    fi
-    tar -xzf "$archive" -C bin --strip-components 1
-    rm "$archive" SHA256SUMS
-}
-
-# In a copy outside the workspace, whose toolchain file and cargo settings are for the firmware.
-build() {
-    local copy=$RUNNER_TEMP/shakedown-source version
-    version=$(sed -n 's/^rust-version = "\([0-9.]*\)".*/\1/p' "$source/Cargo.toml")
-    mkdir -p "$copy"
-    (cd "$source" && tar -cf - "${inputs[@]}") | (cd "$copy" && tar -xf -)
-    cd "$copy"
-    unset CARGO_BUILD_TARGET RUSTFLAGS
-    rustup toolchain install "$version" --profile minimal --no-self-update
-    rustup run "$version" cargo install --locked --path harness --root "$tool"
-}
-
 install() {
-    if ! "$tool/bin/shakedown" --version 2>/dev/null; then
-        if [ -n "$RELEASE" ]; then download; else build; fi
-    fi
+    bash "$installer" "$tool"
     echo "$tool/bin" >>"$GITHUB_PATH"
 }
 

@@ -1,4 +1,4 @@
-# A tag such as v0.1.0 makes a draft release, once each system's program has passed the examples.
+# A tag such as v0.1.0 makes a draft release, once each system's archive and wheel have passed the examples.
 name: release
 
 on:
@@ -48,6 +48,9 @@ jobs:
           [ "$RUNNER_OS" != Windows ] || program=$program.exe
           bash packaging/archive.sh "$program" "$RUNNER_OS-$RUNNER_ARCH" dist
           cargo xtask licences "dist/THIRD-PARTY-$RUNNER_OS-$RUNNER_ARCH.txt"
+      # With cargo, since the old Linux has no pip.
+      - run: cargo install --locked --no-default-features --version ^1 maturin
+      - run: maturin build --release --locked --out dist
       - uses: actions/upload-artifact@v7
         with:
           name: archive-${{ matrix.runner }}
@@ -85,6 +88,31 @@ jobs:
           name: report-${{ matrix.runner }}
       - run: shakedown run --no-build --project examples/tally
 
+  # Each wheel, as pip installs it: the command, and the plugin that pytest finds.
+  try-wheel:
+    needs: [firmware, build]
+    strategy:
+      fail-fast: false
+      matrix:
+        runner: [ubuntu-24.04, ubuntu-24.04-arm, macos-15-intel, macos-latest, windows-latest]
+    runs-on: ${{ matrix.runner }}
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
+        with: { python-version: "3.x" }
+      - uses: actions/download-artifact@v8
+        with: { name: firmware }
+      - uses: actions/download-artifact@v8
+        with:
+          name: archive-${{ matrix.runner }}
+          path: dist
+      - run: python -m pip install dist/*.whl pytest
+      - run: shakedown run --no-build --project examples/tally
+      - run: |
+          python -m pytest --version --version >plugins.txt 2>&1
+          grep -F shakedown- plugins.txt
+        working-directory: ${{ runner.temp }}
+
   report:
     needs: try
     if: ${{ !cancelled() && needs.try.result != 'skipped' }}
@@ -104,7 +132,7 @@ jobs:
           name: report-${{ matrix.runner }}
 
   release:
-    needs: [try, report]
+    needs: [try, try-wheel, report]
     if: github.ref_type == 'tag'
     runs-on: ubuntu-latest
     permissions:
@@ -113,7 +141,7 @@ jobs:
       - uses: actions/download-artifact@v8
         with: { pattern: archive-*, merge-multiple: true }
       - run: |
-          sha256sum shakedown-*.tar.gz >SHA256SUMS
+          sha256sum shakedown-*.tar.gz shakedown-*.whl >SHA256SUMS
           gh release create "$GITHUB_REF_NAME" --draft --generate-notes ./*
         env:
           GH_TOKEN: ${{ github.token }}

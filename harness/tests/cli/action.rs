@@ -31,7 +31,13 @@ fn a_release_is_installed_and_its_shards_are_run_and_joined() {
     script(&project, "archive.sh ./shakedown Linux-X64 dist", &[]).exits(PASSED);
 
     let url = format!("file://{}", project.path("dist").display());
-    let install = || script(&project, "action.sh install", &[("RELEASE", &url)]);
+    let install = || {
+        script(
+            &project,
+            "action.sh install",
+            &[("SHAKEDOWN_RELEASE", &url)],
+        )
+    };
     let archive = "shakedown-Linux-X64.tar.gz";
     project.write(
         "dist/SHA256SUMS",
@@ -44,12 +50,7 @@ fn a_release_is_installed_and_its_shards_are_run_and_joined() {
     install().exits(PASSED);
 
     let plan = |shard| {
-        let inputs = [
-            ("COMMAND", "run"),
-            ("SHARD", shard),
-            ("NAME", "all"),
-            ("RELEASE", ""),
-        ];
+        let inputs = [("COMMAND", "run"), ("SHARD", shard), ("NAME", "all")];
         script(&project, "action.sh plan", &inputs)
     };
     plan("two")

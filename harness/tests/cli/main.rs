@@ -25,6 +25,8 @@ mod files;
 mod flags;
 mod flows;
 mod init;
+#[cfg(target_os = "linux")]
+mod installer;
 mod library;
 mod limits;
 mod manual;

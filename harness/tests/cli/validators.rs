@@ -130,6 +130,12 @@ fn gitlabs_jobs_get_their_tools_and_their_target() {
         idf.contains("- export IDF_TARGET=esp32c3\n    - idf.py build\n"),
         "{idf}"
     );
+    let has_rust = |text: &str| text.contains("firmware:\n  stage: build\n  image: rust");
+    let ready_made = Project::bare("echo");
+    init(&ready_made, "--ci gitlab").exits(PASSED);
+    assert!(!has_rust(&ready_made.read(".gitlab/shakedown.yml")));
+    let (manifest, text, _) = LAYOUTS[0];
+    assert!(has_rust(&pipeline(&[(manifest, text)])));
     let arduino = pipeline(&[("a.ino", "")]);
     let (before, _) = arduino.split_once("- arduino-cli ").unwrap();
     assert!(
@@ -143,6 +149,7 @@ fn no_workflow_uses_a_retired_runner_or_an_action_on_node_20() {
     let first_on_node_24 = [
         ("checkout", 5),
         ("cache", 5),
+        ("setup-python", 6),
         ("upload-artifact", 6),
         ("download-artifact", 7),
     ];
@@ -199,7 +206,12 @@ fn genhtml_reads_the_handhelds_coverage() {
 fn our_own_workflow_and_scripts_are_valid() {
     let project = Project::empty();
     project.write(".git/HEAD", "");
-    let scripts = [".ci/run", "packaging/action.sh", "packaging/archive.sh"];
+    let scripts = [
+        ".ci/run",
+        "packaging/action.sh",
+        "packaging/archive.sh",
+        "packaging/install.sh",
+    ];
     for file in ["action.yml", ".github/workflows/release.yml"]
         .iter()
         .chain(&scripts)

@@ -203,7 +203,8 @@ impl Recipe {
                 // The ESP32 core's tools need Python.
                 "python:3".to_owned()
             }
-            None => "rust:1".to_owned(),
+            None if self.needs("cargo") || self.needs("rustup") => "rust:1".to_owned(),
+            None => "python:3".to_owned(),
         };
         commands.extend(
             self.commands

@@ -6,7 +6,7 @@ permissions:
   contents: read
 
 env:
-  # The git URL of shakedown, whose action the jobs use.
+  # The git URL of shakedown, whose action the jobs use. It downloads that repository's release.
   SHAKEDOWN_GIT: ${{ vars.SHAKEDOWN_GIT }}
 
 jobs:

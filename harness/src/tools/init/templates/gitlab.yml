@@ -13,19 +13,20 @@ firmware:
     untracked: true
     expire_in: 1 day
 
+# Downloads shakedown's release. Only where there is none, it is built with this image's Rust.
 shakedown:
   stage: build
-  image: rust:1
+  image: rust:1-trixie
   cache: { key: shakedown, paths: [.shakedown-tool] }
   script:
-    # From outside the project, whose rust-toolchain.toml is for the firmware.
-    - cd /
-    - cargo install --locked --git "${SHAKEDOWN_GIT:?set this variable}" --root "$CI_PROJECT_DIR/.shakedown-tool" shakedown
+    - source=$(mktemp -d)
+    - git clone --depth 1 "${SHAKEDOWN_GIT:?set this variable}" "$source"
+    - bash "$source/packaging/install.sh" .shakedown-tool
   artifacts: { paths: [.shakedown-tool/bin], expire_in: 1 day }
 
 scenarios:
   stage: test
-  image: rust:1
+  image: buildpack-deps:trixie
   needs: [firmware, shakedown]
   # So many machines share the scenarios.
   parallel: 2
@@ -37,7 +38,7 @@ scenarios:
 
 report:
   stage: test
-  image: rust:1
+  image: buildpack-deps:trixie
   needs: [scenarios, shakedown]
   when: always
   script:
