@@ -41,7 +41,7 @@ impl Hardware {
     /// The same for boards that start with the same flash and cards.
     pub fn key(&self) -> String {
         // The diagram has the flash's size, and the sockets.
-        let diagram = (!self.contents.is_empty()).then(|| Arc::as_ptr(&self.diagram));
+        let diagram = (!self.contents.is_empty()).then_some(Arc::as_ptr(&self.diagram));
         format!(
             "{:?} {diagram:?} {}",
             self.firmware.path,
