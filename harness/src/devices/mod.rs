@@ -11,6 +11,7 @@ mod port;
 pub mod probe;
 mod rfc2217;
 mod rig;
+pub mod sd_card;
 pub mod serial;
 mod sim;
 pub mod stand_in;
@@ -51,6 +52,9 @@ pub trait Bench {
     fn catch_up(&mut self) -> Outcome {
         Ok(())
     }
+
+    /// Tells a debugger the exit code with which the run ends.
+    fn say_goodbye(&mut self, _code: u8) {}
 
     fn traffic(&self) -> Traffic;
 
