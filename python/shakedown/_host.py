@@ -4,6 +4,7 @@ import os
 import secrets
 import socket
 import subprocess
+import threading
 from importlib import metadata
 from typing import Any
 
@@ -65,6 +66,7 @@ class Connection:
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._socket.sendall(token.encode())
         self._replies = self._socket.makefile("rb")
+        self._turn = threading.Lock()
 
     @property
     def is_open(self) -> bool:
@@ -80,8 +82,9 @@ class Connection:
             raise Failed("error: the boards of this test are off")
         line = (encode(request) + "\n").encode()
         try:
-            self._socket.sendall(line)
-            reply = decode(self._replies.readline().decode() or "null")
+            with self._turn:
+                self._socket.sendall(line)
+                reply = decode(self._replies.readline().decode() or "null")
         except BaseException:
             # After Ctrl-C or a time-out, the late reply would be taken for the next one.
             self.close()

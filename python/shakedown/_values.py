@@ -2,6 +2,7 @@
 
 import json
 import os
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import Any
@@ -30,9 +31,10 @@ class Secret(str):
         return "'[redacted]'"
 
 
-class Sender:
+class Sender(ABC):
+    @abstractmethod
     def _send(self, command: str, main: object, keys: dict[str, object], timeout: object) -> Values:
-        raise NotImplementedError
+        """Performs a step. `main` is its bare value."""
 
 
 def value_of_step(main: object, keys: dict[str, object]) -> object:

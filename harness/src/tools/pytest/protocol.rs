@@ -86,7 +86,7 @@ pub enum Verdict {
     Skipped(String),
     ExpectedFailure(String),
     /// With the failure of this number.
-    Raised(Option<usize>),
+    Raised(usize),
     Failed {
         message: String,
         stack: Stack,

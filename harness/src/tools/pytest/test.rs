@@ -186,8 +186,8 @@ impl Conversation<'_> {
         // A snapshot that differs in a fixture must not keep the test from running.
         let goes_on = matches!(phase.verdict, Verdict::Passed) && !phase.is_last;
         match phase.verdict {
-            Verdict::Passed | Verdict::Raised(None) => {}
-            Verdict::Raised(Some(number)) => driven.confirm(number),
+            Verdict::Passed => {}
+            Verdict::Raised(number) => driven.confirm(number),
             Verdict::Skipped(reason) => driven.skip(reason),
             Verdict::ExpectedFailure(reason) => {
                 driven.excuse();
