@@ -22,6 +22,7 @@ use crate::tools::boot::{DebugOptions, NetworkOptions, Options, StandInOptions, 
 #[command(after_help = "Examples:
   shakedown boot build/app.elf
   shakedown boot merged.bin --expect-text ready --timeout 5000
+  shakedown boot build/flasher_args.json --tag nvs --junit results.xml
   shakedown boot --blank --pty --project . --allow 127.0.0.1:8099
 
 As a cargo runner, in .cargo/config.toml:
@@ -44,7 +45,7 @@ pub struct Arguments {
     #[arg(long, value_name = "TEXT", value_parser = some_text)]
     fail_text: Option<String>,
 
-    /// Stop after this much virtual time; 0 is never [default: 30000 with --expect-text, else 0]
+    /// Stop after this much virtual time; 0 is never [default: 30000 with --expect-text, 60000 for each test, else 0]
     #[arg(long, value_name = "MS", value_parser = timeout)]
     timeout: Option<Duration>,
 

@@ -1,6 +1,7 @@
-//! The flags of libtest, which cargo, nextest and editors pass to a test binary.
+//! The flags of libtest, which cargo, nextest and editors pass to a test binary, and ours for tests.
 
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 
 use clap::ColorChoice;
 
@@ -9,7 +10,7 @@ use crate::tools::boot::{TestFormat, TestOptions};
 
 #[derive(clap::Args)]
 #[group(id = "tests")]
-#[command(next_help_heading = "For an ELF with embedded-test's tests")]
+#[command(next_help_heading = "For an image with unit tests: Unity, ztest or embedded-test")]
 pub struct TestFlags {
     /// Run only the tests with one of these in their name
     #[arg(value_name = "FILTER")]
@@ -18,6 +19,14 @@ pub struct TestFlags {
     /// Leave out the tests with this in their name; may be repeated
     #[arg(long, value_name = "FILTER")]
     skip: Vec<String>,
+
+    /// Run only the tests with this tag, group or suite; if repeated, with any of them
+    #[arg(long, value_name = "T", value_delimiter = ',')]
+    tag: Vec<String>,
+
+    /// Leave out the tests with this tag, group or suite; may be repeated
+    #[arg(long, value_name = "T", value_delimiter = ',')]
+    skip_tag: Vec<String>,
 
     /// A filter must match a whole name
     #[arg(long)]
@@ -67,6 +76,18 @@ pub struct TestFlags {
     #[arg(long, value_enum, default_value_t = ColorChoice::Auto)]
     color: ColorChoice,
 
+    /// Also write the results as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+
+    /// Run tests or fail, even if the image shows no sign of any
+    #[arg(long)]
+    unit_tests: bool,
+
+    /// Only show the console, as for an image without tests
+    #[arg(long, conflicts_with_all = ["filters", "skip", "tag", "skip_tag", "exact", "list", "ignored", "junit", "unit_tests"])]
+    console: bool,
+
     /// `cargo bench` passes this. There are no benchmarks, so every test counts as ignored.
     #[arg(long, hide = true)]
     bench: bool,
@@ -84,6 +105,11 @@ impl From<TestFlags> for TestOptions {
         Self {
             filters: flags.filters,
             skip: flags.skip,
+            tag: flags.tag,
+            skip_tag: flags.skip_tag,
+            junit: flags.junit,
+            unit_tests: flags.unit_tests,
+            console: flags.console,
             exact: flags.exact,
             list: flags.list,
             ignored: flags.ignored,

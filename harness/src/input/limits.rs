@@ -21,6 +21,7 @@ pub const ROUNDS: Limit = count(1_000_000, "rounds of a loop");
 pub const PERFORMED: Limit = count(100_000_000, "steps to perform, with every round counted");
 pub const BOARDS: Limit = count(200, "boards in a scenario");
 pub const SERVICES: Limit = count(64, "services in a project");
+pub const UNIT_TESTS: Limit = count(100_000, "unit tests in an image");
 pub const HOURS: Limit = count(1000, "hours for a duration");
 pub const CHIP_SIZE: Limit = size(
     sim::CHIP_MEMORY,
@@ -110,6 +111,7 @@ mod tests {
             PERFORMED,
             BOARDS,
             SERVICES,
+            UNIT_TESTS,
             HOURS,
             count(sim::PARTS, "parts in a diagram"),
             count(sim::CONNECTIONS, "connections in a diagram"),

@@ -26,7 +26,7 @@ pub struct Junit {
     suites: BTreeMap<String, BTreeMap<(String, String), TestCase>>,
     /// Errors of the run as a whole. Without them, a part of a suite would read as a pass.
     gaps: Vec<TestCase>,
-    wall: Duration,
+    pub wall: Duration,
     /// As K and N.
     shard: Option<(usize, usize)>,
 }
@@ -99,7 +99,7 @@ impl Junit {
         }
     }
 
-    fn add_gap(&mut self, name: &str, message: &str) {
+    pub fn add_gap(&mut self, name: &str, message: &str) {
         let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
         status.set_message(message);
         let mut case = TestCase::new(name, status);
@@ -107,7 +107,7 @@ impl Junit {
         self.gaps.push(case);
     }
 
-    fn add(&mut self, entry: &Entry) {
+    pub fn add(&mut self, entry: &Entry) {
         let (folder, _) = entry.file.rsplit_once(['/', '\\']).unwrap_or((".", ""));
         let suite = self.suites.entry(folder.to_owned()).or_default();
         suite.insert((entry.file.clone(), entry.title()), case(entry));

@@ -75,6 +75,11 @@ impl Crash {
         self.kind == kind || self.also.contains(&kind)
     }
 
+    /// Whether an operating system may have caught it, and ended only the thread at fault.
+    pub fn is_trap(&self) -> bool {
+        self.kind == CrashKind::Exception || self.headline == signs::ZEPHYR_FATAL_ERROR
+    }
+
     /// Separates the firmware's own account from its list of addresses.
     fn read_output(&mut self, output: &[u8]) {
         let mut printed = Vec::new();

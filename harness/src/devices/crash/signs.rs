@@ -9,6 +9,7 @@ pub const PANICKED: &str = "the firmware panicked";
 pub const STACK_OVERFLOW: &str = "stack overflow";
 pub const PYTHON_EXCEPTION: &str = "an uncaught Python exception";
 pub const BROWN_OUT: &str = "the supply sagged, and tripped the brown-out detector";
+pub const ZEPHYR_FATAL_ERROR: &str = "a fatal error in Zephyr";
 const NUTTX_ASSERTION: &str = "an assertion failed in NuttX";
 pub const REGISTER_DUMP: &str = " register dump:";
 /// What begins the first line of such a dump, on RISC-V and on Xtensa.
@@ -36,7 +37,7 @@ const CRASHES: [(&str, CrashKind, &str); 14] = [
     ("== PANIC ==", Panic, PANICKED),
     ("A panic occured", Panic, PANICKED),
     ("panicked at ", Panic, PANICKED),
-    ("ZEPHYR FATAL ERROR", Panic, "a fatal error in Zephyr"),
+    ("ZEPHYR FATAL ERROR", Panic, ZEPHYR_FATAL_ERROR),
     // NuttX
     ("dump_assert_info: Assertion failed", Panic, NUTTX_ASSERTION),
     ("_assert: Assertion failed", Panic, NUTTX_ASSERTION),

@@ -165,9 +165,9 @@ impl Bench for Target {
         ran
     }
 
-    fn take_events(&mut self, _: usize) -> Vec<Event> {
+    fn take_events(&mut self, index: usize) -> Vec<Event> {
         let carried = self.stand_in.as_mut().map(StandIn::take_events);
-        carried.unwrap_or_else(|| self.board.bench.take_events(0))
+        carried.unwrap_or_else(|| self.board.bench.take_events(index))
     }
 
     fn device(&mut self, index: usize) -> &mut dyn Device {

@@ -96,17 +96,24 @@ impl DebugOptions {
 }
 
 impl DebugTools {
-    pub fn attach(&self, world: World, host: Semihosting, cancel: &Cancel) -> Target {
+    /// The first `count` boards of the world run the firmware.
+    pub fn attach(
+        &self,
+        world: World,
+        count: usize,
+        host: Semihosting,
+        is_for_gdb: bool,
+        cancel: &Cancel,
+    ) -> Target {
         let relay = self
             .server
             .clone()
             .map(|server| Box::new(server) as Box<dyn Line>);
         let line = relay.or(self.port.as_ref().map(Port::line));
-        let gdb =
-            line.map(|line| Gdb::new(line, self.awaits_gdb && !host.is_for_listing(), cancel));
+        let gdb = line.map(|line| Gdb::new(line, self.awaits_gdb && is_for_gdb, cancel));
         let bench = self
             .recorder
-            .follow(world, std::slice::from_ref(&self.symbols));
+            .follow(world, &vec![self.symbols.clone(); count]);
         Target::new(bench, Arc::clone(&self.bytes), host, gdb)
     }
 

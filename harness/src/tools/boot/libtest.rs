@@ -1,15 +1,17 @@
 //! Chooses among tests and prints their results as libtest does, which cargo, nextest and editors
 //! expect of a test binary.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 use serde_json::json;
 
-use crate::devices::debug::embedded_test::Test;
-use crate::diagnostics::{Exit, counted};
+use super::case::{Case, Judged, Verdict};
+use crate::diagnostics::{Diagnostic, Exit, counted};
 use crate::host::files;
 use crate::host::terminal::{has_color, say};
 use crate::host::threads::cores;
@@ -17,6 +19,8 @@ use crate::host::threads::cores;
 pub struct TestOptions {
     pub filters: Vec<String>,
     pub skip: Vec<String>,
+    pub tag: Vec<String>,
+    pub skip_tag: Vec<String>,
     pub exact: bool,
     pub list: bool,
     pub ignored: bool,
@@ -29,6 +33,9 @@ pub struct TestOptions {
     pub format: TestFormat,
     pub color: Option<bool>,
     pub is_benchmark: bool,
+    pub junit: Option<PathBuf>,
+    pub unit_tests: bool,
+    pub console: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -38,31 +45,43 @@ pub enum TestFormat {
     Json,
 }
 
-pub enum Verdict {
-    Ignored,
-    /// Each with what the test printed, and a failure with its explanation after that.
-    Passed(String),
-    Failed(String),
-}
-
 impl TestOptions {
-    /// Whether any flag chooses among tests.
-    pub fn selects(&self) -> bool {
-        !self.filters.is_empty() || !self.skip.is_empty() || self.exact || self.ignored
+    /// Whether a flag makes no sense unless tests are run.
+    pub fn are_asked_for(&self) -> bool {
+        let lists = [&self.filters, &self.skip, &self.tag, &self.skip_tag];
+        lists.iter().any(|list| !list.is_empty())
+            || self.exact
+            || self.ignored
+            || self.list
+            || self.unit_tests
+            || self.junit.is_some()
     }
 
-    pub fn wants(&self, test: &Test) -> bool {
+    pub fn wants(&self, test: &Case) -> bool {
         let matches = |filter: &String| match self.exact {
             true => test.name == *filter,
             false => test.name.contains(filter),
         };
         (self.filters.is_empty() || self.filters.iter().any(matches))
             && !self.skip.iter().any(matches)
+            && (self.tag.is_empty() || self.tag.iter().any(|tag| test.has_tag(tag)))
+            && !self.skip_tag.iter().any(|tag| test.has_tag(tag))
             && (test.ignored || !self.ignored)
             && !(test.should_panic && self.exclude_should_panic)
     }
 
-    pub fn ignores(&self, test: &Test) -> bool {
+    /// A misspelt tag would leave tests out unnoticed.
+    pub fn check_tags<T>(&self, tests: &[(Case, T)]) -> Result<(), Diagnostic> {
+        let is_unknown = |tag: &&String| !tests.iter().any(|(test, _)| test.has_tag(tag));
+        let Some(tag) = self.tag.iter().find(is_unknown) else {
+            return Ok(());
+        };
+        let known = BTreeSet::from_iter(tests.iter().flat_map(|(test, _)| &test.tags));
+        let error = Diagnostic::new(format!("no test has the tag `{tag}`"));
+        Err(error.suggest(tag, &Vec::from_iter(known)))
+    }
+
+    pub fn ignores(&self, test: &Case) -> bool {
         test.ignored && !self.ignored && !self.include_ignored || self.is_benchmark
     }
 
@@ -77,8 +96,8 @@ impl TestOptions {
         }
     }
 
-    pub fn show_list(&self, tests: &[Test]) -> Exit {
-        for test in tests {
+    pub fn show_list<T>(&self, tests: &[(Case, T)]) -> Exit {
+        for (test, _) in tests {
             say(&format!("{}: test", test.name));
         }
         if self.format != TestFormat::Terse {
@@ -111,13 +130,7 @@ pub struct Report<'a> {
 }
 
 impl<'a> Report<'a> {
-    pub fn begin(options: &'a TestOptions, tests: usize) -> Self {
-        say(&match options.format {
-            TestFormat::Json => {
-                json!({"type": "suite", "event": "started", "test_count": tests}).to_string()
-            }
-            _ => format!("\nrunning {}", counted(tests, "test")),
-        });
+    pub fn new(options: &'a TestOptions) -> Self {
         Self {
             options,
             passed: Vec::new(),
@@ -126,8 +139,21 @@ impl<'a> Report<'a> {
         }
     }
 
+    pub fn begin(&self, tests: usize) {
+        say(&match self.options.format {
+            TestFormat::Json => {
+                json!({"type": "suite", "event": "started", "test_count": tests}).to_string()
+            }
+            _ => format!("\nrunning {}", counted(tests, "test")),
+        });
+    }
+
+    pub fn has_a_verdict(&self) -> bool {
+        !self.passed.is_empty() || !self.failed.is_empty()
+    }
+
     /// Begins the test's line, which [`conclude`](Self::conclude) ends.
-    pub fn announce(&self, test: &Test) {
+    pub fn announce(&self, test: &Case) {
         let remark = match test.should_panic && !self.options.ignores(test) {
             true => " - should panic",
             false => "",
@@ -141,33 +167,40 @@ impl<'a> Report<'a> {
         }
     }
 
-    pub fn conclude(&mut self, test: &Test, verdict: Verdict) {
-        let (word, mark, color) = match verdict {
-            Verdict::Ignored => ("ignored", "i", AnsiColor::Yellow),
-            Verdict::Passed(_) => ("ok", ".", AnsiColor::Green),
+    pub fn conclude(&mut self, test: &Case, judged: &Judged) {
+        let (word, mark, color) = match judged.verdict {
+            Verdict::Ignored(_) => ("ignored", "i", AnsiColor::Yellow),
+            Verdict::Passed => ("ok", ".", AnsiColor::Green),
             Verdict::Failed(_) => ("FAILED", "F", AnsiColor::Red),
         };
         let mut event = json!({"type": "test", "name": test.name, "event": word.to_lowercase()});
-        match verdict {
-            Verdict::Ignored => self.ignored += 1,
-            Verdict::Passed(text) if self.options.show_output => {
-                event["stdout"] = json!(text);
-                self.passed.push((test.name.clone(), text));
+        let mut remark = String::new();
+        match &judged.verdict {
+            Verdict::Ignored(reason) => {
+                self.ignored += 1;
+                if let Some(reason) = reason {
+                    event["message"] = json!(reason);
+                    remark = format!(", {reason}");
+                }
             }
-            Verdict::Passed(_) => self.passed.push((test.name.clone(), String::new())),
-            Verdict::Failed(text) => {
-                event["stdout"] = json!(text);
-                self.failed.push((test.name.clone(), text));
+            Verdict::Passed if self.options.show_output => {
+                event["stdout"] = json!(judged.printed);
+                self.passed.push((test.name.clone(), judged.account()));
+            }
+            Verdict::Passed => self.passed.push((test.name.clone(), String::new())),
+            Verdict::Failed(_) => {
+                event["stdout"] = json!(judged.account());
+                self.failed.push((test.name.clone(), judged.account()));
             }
         }
         match self.options.format {
-            TestFormat::Pretty => say(&self.options.paint(word, color)),
+            TestFormat::Pretty => say(&(self.options.paint(word, color) + &remark)),
             TestFormat::Terse => _ = files::print(self.options.paint(mark, color)),
             TestFormat::Json => say(&event.to_string()),
         }
     }
 
-    pub fn end(self, filtered_out: usize, took: Duration) -> Exit {
+    pub fn end(&self, filtered_out: usize, took: Duration) -> Exit {
         let (passed, failed, ignored) = (self.passed.len(), self.failed.len(), self.ignored);
         let (exit, word, color) = match failed {
             0 => (Exit::Passed, "ok", AnsiColor::Green),

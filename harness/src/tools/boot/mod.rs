@@ -1,9 +1,15 @@
-//! `shakedown boot`: one board, which shows its console or runs the tests in its ELF.
+//! `shakedown boot`: one board, which shows its console or runs the tests in its image.
 
+mod capture;
+mod case;
+mod choice;
+mod console_tests;
 mod debug_tools;
 mod launcher;
 mod libtest;
 mod network;
+mod results;
+mod setup;
 mod stand_in;
 mod stream;
 mod test_run;
@@ -11,14 +17,17 @@ mod test_run;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use choice::{Image, Job};
+pub use console_tests::Runner;
 pub use debug_tools::DebugOptions;
 use launcher::Launcher;
 pub use libtest::{TestFormat, TestOptions};
 pub use network::NetworkOptions;
+use results::Results;
+use setup::Setup;
 use shakedown_sim::{BoardSpec, Chip, Diagram, PartitionTable};
 pub use stand_in::{StandInOptions, Wire};
 
-use crate::devices::debug::embedded_test;
 use crate::devices::serial::is_blank;
 use crate::devices::{Simulator, Symbols};
 use crate::diagnostics::{Diagnostic, Exit, Findings, Named, Outcome, absolute, shown};
@@ -26,7 +35,8 @@ use crate::host::files::{Kind, Outputs};
 use crate::host::{Cancel, terminal};
 use crate::project::{Allowed, Diagrams, FlashSettings, Images, Project, check_chip};
 use crate::testbed::Backend;
-use crate::tools::shared::{Suite, folder_of_project};
+use crate::tools::shared::results::claim_junit;
+use crate::tools::shared::{Stdin, Suite, folder_of_project};
 
 const SAVED_FLASH: Kind = Kind {
     name: "a flash",
@@ -61,6 +71,9 @@ pub fn boot(options: &Options, cancel: &Cancel) -> Outcome<Exit> {
     if !options.tests.list {
         let claimed = options.debug.record.claim(&mut outputs);
         claimed.and(options.network.claim(&mut outputs))?;
+        if let Some(path) = &options.tests.junit {
+            claim_junit(&mut outputs, path, None)?;
+        }
         // An earlier one stays until the end, since it may be what is booted.
         if let Some(path) = &options.save_flash {
             SAVED_FLASH.earlier(path)?;
@@ -107,28 +120,20 @@ pub fn boot(options: &Options, cancel: &Cancel) -> Outcome<Exit> {
     let elf = own_image.and_then(|project| project.elf.as_ref());
     let elf = elf.map_or(file, |elf| &elf.path);
     let bytes = std::fs::read(elf).unwrap_or_default();
-    let blame = |message| Diagnostic::new(format!("{}: {message}", shown(elf)));
-    let listing = embedded_test::find(&bytes).map_err(blame)?;
-    if listing.is_none() && options.tests.list {
+    let image = Image {
+        firmware: &board.firmware,
+        elf,
+        elf_bytes: &bytes,
+    };
+    let mut stdin = Stdin::start();
+    let Some(job) = options.job(&image, project, &mut stdin)? else {
         // nextest asks every binary of a package, whether or not it holds tests.
-        return Ok(options.tests.show_list(&[]));
-    }
-    if listing.is_none() && options.tests.selects() {
-        let help = "test names and their flags are for an ELF that uses the embedded-test crate";
-        return Err(blame("there are no tests in this".into()).help(help).into());
-    }
-    if listing.is_some()
-        && (options.network.are_asked_for()
-            || options.stand_in.is_asked_for()
-            || options.save_flash.is_some())
-    {
-        let flags = "--pcap, --forward, --save-flash and the flags of a stand-in";
-        return Err(blame(format!("{flags} are for one run, not for tests")).into());
-    }
+        return Ok(options.tests.show_list::<()>(&[]));
+    };
     // Tests run side by side, and would fight over a port.
     let gdb_port = project
         .and_then(|project| project.ports.gdb)
-        .filter(|_| listing.is_none());
+        .filter(|_| matches!(job, Job::Console(_)));
     let Backend { services, network } = Backend::new(services, &allowed)?;
     let symbols = Symbols {
         elf: elf.to_owned(),
@@ -144,15 +149,19 @@ pub fn boot(options: &Options, cancel: &Cancel) -> Outcome<Exit> {
             .debug
             .open(&symbols, bytes, uploaded.as_ref(), gdb_port)?,
         symbols,
+        secrets: services.first().map(|it| it.secrets.clone()),
     };
-    let outcome = match listing {
-        Some(listing) => test_run::run(&launcher, listing, &options.tests, options.timeout),
-        None => {
+    let mut results = Results::new(&options.tests, file, launcher.tools.awaits_gdb);
+    let setup = Setup::new(&launcher, options, project);
+    let outcome = match job {
+        Job::EmbeddedTests(listing) => test_run::run(setup, listing, &mut results),
+        Job::ConsoleTests(runner) => console_tests::run(setup, runner, stdin, &mut results),
+        Job::Console(has_tests) => {
             let stand_in = options.stand_in.open(&mut launcher, project)?;
-            let secrets = services.first().map(|it| it.secrets.clone());
-            stream::run(&launcher, project, secrets, stand_in, options)
+            stream::run(&launcher, project, stand_in, stdin, has_tests, options)
         }
     };
+    results.write_junit(&outcome)?;
     if !options.tests.list {
         launcher.tools.finish()?;
     }

@@ -3,12 +3,12 @@
 use std::thread;
 use std::time::{Duration, Instant};
 
+use super::console_tests::reports_failure;
 use super::{Launcher, Options};
 use crate::devices::debug::wokwi_server::WokwiServer;
 use crate::devices::debug::{Cause, DRAIN, Ending, Semihosting, Target};
 use crate::devices::stand_in::StandIn;
 use crate::devices::{Bench, Entry, Rig};
-use crate::diagnostics::secrets::Secrets;
 use crate::diagnostics::{Exit, Outcome, Problem, Stop};
 use crate::host::{files, terminal};
 use crate::input::duration;
@@ -23,8 +23,9 @@ const MAX_LAG: Duration = Duration::from_millis(200);
 pub fn run(
     launcher: &Launcher,
     project: Option<&Project>,
-    secrets: Option<Secrets>,
     stand_in: Option<StandIn>,
+    stdin: Stdin,
+    has_tests: bool,
     options: &Options,
 ) -> Outcome<Exit> {
     let fail_on = project.map_or(&[][..], |project| &project.fail_on);
@@ -35,12 +36,12 @@ pub fn run(
         forbidden: options.fail_text.clone(),
         searched: 0,
         shown: 0,
-        hides_secrets: secrets.is_some(),
+        hides_secrets: launcher.secrets.is_some(),
         relay: launcher.tools.server.clone(),
         is_served: stand_in.is_some(),
     };
     stream.rig.bench.stand_in = stand_in;
-    stream.rig.secrets = secrets.unwrap_or_default();
+    stream.rig.secrets = launcher.secrets.clone().unwrap_or_default();
     options
         .network
         .with(project)
@@ -48,7 +49,11 @@ pub fn run(
     let limit = options
         .timeout
         .or(stream.expected.as_ref().map(|_| TIMEOUT_FOR_TEXT));
-    let outcome = stream.run(limit.filter(|limit| !limit.is_zero()));
+    let outcome = stream.run(limit.filter(|limit| !limit.is_zero()), stdin);
+    let outcome = outcome.and_then(|exit| match has_tests {
+        true => stream.check_tests().map(|()| exit),
+        false => Ok(exit),
+    });
     let outcome = outcome.map_err(|stop| stop.hiding(&stream.rig.secrets));
     stream.show(stream.rig.monitors[0].console.end());
     stream
@@ -78,8 +83,8 @@ struct Stream {
 }
 
 impl Stream {
-    fn run(&mut self, limit: Option<Duration>) -> Outcome<Exit> {
-        let (mut input, mut began) = ((!self.is_served).then(Stdin::start), Instant::now());
+    fn run(&mut self, limit: Option<Duration>, stdin: Stdin) -> Outcome<Exit> {
+        let (mut input, mut began) = ((!self.is_served).then_some(stdin), Instant::now());
         while limit.is_none_or(|limit| self.rig.now() < limit) {
             let now = self.rig.now();
             if let Some(input) = &mut input {
@@ -111,6 +116,17 @@ impl Stream {
         ));
         let problem = crate::services::note_own_timers(problem, self.rig.bench.traffic());
         Err(Stop::Failed(self.rig.explain_hang(0, problem)))
+    }
+
+    /// Running out of time is no pass if tests have failed, unless a text or a client is the judge.
+    fn check_tests(&self) -> Outcome {
+        let mut output = self.rig.monitors[0].console.pieces();
+        match self.expected.is_none() && !self.is_served && output.any(|it| reports_failure(&it)) {
+            true => Err(Stop::Failed(Problem::new(
+                "the console reports failed tests",
+            ))),
+            false => Ok(()),
+        }
     }
 
     fn judge(&self, ending: Ending) -> Outcome<Exit> {

@@ -1,103 +1,48 @@
 //! Runs the tests in an embedded-test ELF, each on a board of its own.
 
-use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc;
-use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::Launcher;
-use super::libtest::{Report, TestOptions, Verdict};
+use super::capture::Capture;
+use super::case::{Case, Judged, Verdict};
+use super::results::Results;
+use super::setup::{START_TIMEOUT, Setup};
 use crate::devices::debug::embedded_test::{Listing, Test};
 use crate::devices::debug::{Cause, DRAIN, Ending, Semihosting, Target, embedded_test};
-use crate::devices::{Crash, CrashKind, Entry, Rig};
+use crate::devices::{Crash, CrashKind, Rig};
 use crate::diagnostics::{Exit, Outcome, Problem, Stop};
 use crate::input::duration;
 
-/// embedded-test's own default.
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
-/// Start-up code has this long to ask which test it is to run.
-const START_TIMEOUT: Duration = Duration::from_secs(10);
-/// Of what a test prints, a report keeps at least this much, from the end.
-const KEPT_OUTPUT: usize = 1 << 20;
-
-pub fn run(
-    launcher: &Launcher,
-    listing: Listing,
-    options: &TestOptions,
-    timeout: Option<Duration>,
-) -> Outcome<Exit> {
+pub fn run(setup: Setup, listing: Listing, results: &mut Results) -> Outcome<Exit> {
+    let (launcher, options) = (setup.launcher, setup.options);
     let mut tests = match listing {
         Listing::Known(tests) => tests,
         Listing::AskTarget => ask_for_list(launcher)?,
     };
-    let all = tests.len();
-    tests.retain(|test| options.wants(test));
     tests.sort_by(|a, b| a.name.cmp(&b.name));
+    let case = |test: &Test| Case {
+        ignored: test.ignored,
+        should_panic: test.should_panic,
+        ..Case::named(&test.name)
+    };
+    let mut tests = Vec::from_iter(tests.into_iter().map(|test| (case(&test), test)));
+    let all = tests.len();
+    options.check_tags(&tests)?;
+    tests.retain(|(case, _)| options.wants(case));
     if options.list {
         return Ok(options.show_list(&tests));
     }
-    let timeout = match timeout {
-        Some(Duration::ZERO) => Duration::MAX,
-        given => given.unwrap_or(DEFAULT_TIMEOUT),
-    };
-    let judge = |test: &Test| match options.ignores(test) {
-        true => Ok(Verdict::Ignored),
-        false => {
-            let host = Semihosting::for_test(test.command_line.clone(), options.reboots);
-            let boot = TestBoot::new(launcher, host, options.nocapture)?;
-            boot.judge(test, test.timeout.unwrap_or(timeout))
-        }
-    };
-    let (began, mut report) = (Instant::now(), Report::begin(options, tests.len()));
-    match if launcher.tools.awaits_gdb {
-        1
-    } else {
-        options.threads()
-    } {
-        1 => {
-            for test in &tests {
-                report.announce(test);
-                report.conclude(test, judge(test)?);
-            }
-        }
-        threads => side_by_side(&tests, threads, judge, &mut report)?,
-    }
-    Ok(report.end(all - tests.len(), began.elapsed()))
-}
-
-/// Reports in the tests' order, so that the output does not depend on the threads.
-fn side_by_side(
-    tests: &[Test],
-    threads: usize,
-    judge: impl Fn(&Test) -> Outcome<Verdict> + Sync,
-    report: &mut Report,
-) -> Outcome {
-    let (next, judge) = (&AtomicUsize::new(0), &judge);
-    thread::scope(|scope| {
-        let (sender, receiver) = mpsc::channel();
-        for sender in vec![sender; threads.min(tests.len())] {
-            scope.spawn(move || {
-                loop {
-                    let index = next.fetch_add(1, Ordering::Relaxed);
-                    let Some(test) = tests.get(index) else { break };
-                    if sender.send((index, judge(test))).is_err() {
-                        break;
-                    }
-                }
-            });
-        }
-        let (mut early, mut due) = (BTreeMap::new(), 0);
-        for (index, verdict) in receiver {
-            early.insert(index, verdict?);
-            while let Some(verdict) = early.remove(&due) {
-                report.announce(&tests[due]);
-                report.conclude(&tests[due], verdict);
-                due += 1;
-            }
-        }
-        Ok(())
-    })
+    results.run(&tests, |test| {
+        let host = Semihosting::for_test(test.command_line.clone(), options.reboots);
+        let mut boot = TestBoot::new(launcher, host, options.nocapture)?;
+        let verdict = boot.judge(test, test.timeout.unwrap_or(setup.timeout))?;
+        Ok(Judged {
+            verdict,
+            printed: boot.capture.take(),
+            took: boot.rig.now(),
+        })
+    })?;
+    Ok(results.end(all - tests.len()))
 }
 
 fn ask_for_list(launcher: &Launcher) -> Outcome<Vec<Test>> {
@@ -114,17 +59,16 @@ fn ask_for_list(launcher: &Launcher) -> Outcome<Vec<Test>> {
         message: format!("the firmware did not list its tests: {}", problem.message),
         ..problem
     };
-    Err(Stop::Failed(problem.with("it printed", boot.printed)))
+    Err(Stop::Failed(
+        problem.with("it printed", boot.capture.take()),
+    ))
 }
 
 /// One boot, for one test.
 struct TestBoot<'a> {
     launcher: &'a Launcher,
     rig: Rig<Target>,
-    streams: bool,
-    printed: String,
-    /// Whether the console has got past what the ROM and the bootloader say.
-    has_booted: bool,
+    capture: Capture,
     last_crash: Option<Crash>,
 }
 
@@ -133,27 +77,25 @@ impl<'a> TestBoot<'a> {
         Ok(Self {
             launcher,
             rig: launcher.start(host, &[])?,
-            streams,
-            printed: String::new(),
-            has_booted: false,
+            capture: Capture::new(streams),
             last_crash: None,
         })
     }
 
-    fn judge(mut self, test: &Test, timeout: Duration) -> Outcome<Verdict> {
+    fn judge(&mut self, test: &Test, timeout: Duration) -> Outcome<Verdict> {
         let mut problem = match self.run(timeout)? {
             Ok(ending) => match (&ending.cause, test.should_panic) {
                 (Cause::Exit(0), true) => Problem::new("the test did not panic as expected"),
                 (Cause::Exit(0), false) | (Cause::Exit(_), true) => {
                     self.rig.bench.close(Exit::Passed);
-                    return Ok(Verdict::Passed(self.printed));
+                    return Ok(Verdict::Passed);
                 }
                 _ => ending.explain(&self.launcher.symbols),
             },
             Err(problem) => problem,
         };
         self.rig.bench.close(Exit::Failed);
-        if let Some(mut crash) = self.last_crash {
+        if let Some(mut crash) = self.last_crash.take() {
             crash.message.clear();
             problem = problem.with("before that", crash.headline.clone());
             problem
@@ -164,7 +106,7 @@ impl<'a> TestBoot<'a> {
             let console = &self.rig.monitors[0].console;
             problem = problem.with_lines("the console", console.last_lines(console.end(), 20));
         }
-        Ok(Verdict::Failed(self.printed + &problem.render(false)))
+        Ok(Verdict::Failed(problem))
     }
 
     /// Gives the firmware's ending, or else the story of its time-out.
@@ -208,28 +150,9 @@ impl<'a> TestBoot<'a> {
 
     fn take_lines(&mut self) {
         for (_, entry) in self.rig.monitors[0].log.drain(..) {
-            let line = match entry {
-                Entry::Console(line) => {
-                    self.has_booted = self.has_booted || !embedded_test::is_boot_chatter(&line);
-                    if !self.has_booted {
-                        continue;
-                    }
-                    line + "\n"
-                }
-                Entry::Part(line) => line + "\n",
-                Entry::Warning(text) => format!("warning: {text}\n"),
-                _ => continue,
-            };
-            if self.streams {
-                crate::host::files::print(line);
-            } else {
-                self.printed += &line;
+            if let Some(line) = self.capture.line_of(&entry) {
+                self.capture.add(line);
             }
-        }
-        if self.printed.len() > 2 * KEPT_OUTPUT {
-            let cut = self.printed.len() - KEPT_OUTPUT;
-            let cut = self.printed.floor_char_boundary(cut);
-            self.printed.replace_range(..cut, "[...]");
         }
     }
 }
