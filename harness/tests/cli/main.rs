@@ -53,6 +53,7 @@ mod support;
 mod targets;
 mod tls;
 mod trials;
+mod unit_tests;
 #[cfg(unix)]
 mod units;
 mod validators;

@@ -23,7 +23,10 @@ impl DeviceFiles {
         let flash = Firmware::load(&layout.firmware).ok()?.to_bytes();
         let storage = Storage::of(&flash);
         storage.for_files("").ok()?;
-        if matches!(layout.framework, Framework::Arduino | Framework::PlatformIo) {
+        if matches!(
+            layout.framework,
+            Framework::Arduino | Framework::PlatformIo(..)
+        ) {
             return folder.join("data").is_dir().then_some(Self::Folder("data"));
         }
         storage.is_micropython().then_some(())?;

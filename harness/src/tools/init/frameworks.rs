@@ -24,9 +24,11 @@ pub enum Framework {
     Cargo(String),
     /// With the tag of its container image.
     EspIdf(String),
-    PlatformIo,
+    /// With its environment, and its folder of tests.
+    PlatformIo(String, PathBuf),
     Arduino,
     MicroPython,
+    Ztest,
     Unknown,
 }
 
@@ -35,9 +37,10 @@ impl Framework {
         match self {
             Self::Cargo(_) => "a cargo project",
             Self::EspIdf(_) => "an ESP-IDF project",
-            Self::PlatformIo => "a PlatformIO project",
+            Self::PlatformIo(..) => "a PlatformIO project",
             Self::Arduino => "an Arduino sketch",
             Self::MicroPython => "a MicroPython project",
+            Self::Ztest => "a Zephyr test",
             Self::Unknown => "a project",
         }
     }
@@ -57,7 +60,8 @@ pub struct Layout {
 impl Layout {
     pub fn find(folder: &Path, given: Option<&Path>) -> Result<Self, Diagnostic> {
         // In this order, since PlatformIO and cargo can wrap the others.
-        let finders: [fn(&Path) -> Found; 4] = [platformio::find, cargo::find, esp_idf, arduino];
+        let finders: [fn(&Path) -> Found; 5] =
+            [platformio::find, cargo::find, ztest, esp_idf, arduino];
         let known = finders.iter().find_map(|find| find(folder).transpose());
         match (known, given.map(absolute)) {
             (Some(Ok(layout)), Some(file)) if layout.firmware == file => Ok(layout),
@@ -127,7 +131,7 @@ pub fn files_in(folder: &Path, ending: &str) -> Vec<PathBuf> {
 }
 
 /// What the pattern's group takes in a file that need not exist.
-fn first_match(file: &Path, pattern: &str) -> Option<String> {
+pub fn first_match(file: &Path, pattern: &str) -> Option<String> {
     let source = read_text(file).ok()?;
     let pattern = Regex::new(pattern).expect("a valid pattern");
     Some(pattern.captures(&source.text)?[1].to_owned())
@@ -175,6 +179,17 @@ fn esp_idf(folder: &Path) -> Found {
         firmware: output.join(FLASHER_ARGS),
         elf: (files_in(&output, ".elf").pop()).or(name.map(|name| output.join(name + ".elf"))),
         build,
+    }))
+}
+
+/// How it is built depends on a workspace and a board that the folder does not name.
+fn ztest(folder: &Path) -> Found {
+    let is_test = first_match(&folder.join("prj.conf"), r"(?m)^(CONFIG_ZTEST=y)").is_some();
+    let usual = folder.join("build/zephyr/zephyr.bin");
+    let other = || only_image(folder).ok().filter(|_| !usual.exists());
+    Ok(is_test.then(|| Layout {
+        framework: Framework::Ztest,
+        ..Layout::of_image(other().unwrap_or(usual.clone()))
     }))
 }
 

@@ -6,6 +6,7 @@ mod diagram;
 mod first_scenario;
 mod frameworks;
 mod platformio;
+mod unit_tests;
 mod workflow;
 
 use std::fs;
@@ -71,7 +72,8 @@ pub fn init(options: &Options, cancel: &Cancel) -> Outcome<Exit> {
         new_files.push((path.clone(), sighting.scenario()));
         new_files.push((home.join(".gitignore"), PENDING_FILES.to_owned()));
     }
-    new_files.extend(options.workflow.file(&project, layout.as_ref()));
+    let suites = unit_tests::find(&project, layout.as_ref());
+    new_files.extend(options.workflow.file(&project, layout.as_ref(), &suites));
 
     for kept in [&project_file, &project.diagram.path] {
         if kept.exists() {
@@ -105,7 +107,7 @@ pub fn init(options: &Options, cancel: &Cancel) -> Outcome<Exit> {
         }
         None => Exit::Passed,
     };
-    advise(&project, is_built, &options.workflow);
+    advise(&project, is_built, &suites, &options.workflow);
     Ok(exit)
 }
 
@@ -211,12 +213,13 @@ fn create(path: &Path, text: &str) -> Outcome<bool> {
     Ok(true)
 }
 
-fn advise(project: &Project, is_built: bool, workflow: &Workflow) {
+fn advise(project: &Project, is_built: bool, suites: &[unit_tests::Suite], workflow: &Workflow) {
     let mut advice = Vec::new();
     if !is_built {
         let image = shown(&project.firmware.path);
         advice.push(format!("build {image}, which is not there yet"));
     }
+    advice.extend(suites.iter().map(|suite| suite.advice(&project.folder)));
     let diagram = shown(&project.diagram.path);
     advice.push(format!(
         "draw your board's buttons, displays and sensors in {diagram}"

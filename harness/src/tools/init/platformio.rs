@@ -111,8 +111,9 @@ pub fn find(folder: &Path) -> Found {
         });
     };
     let firmware = image(environment);
+    let tests = folder.join(plain("test_dir").unwrap_or("test"));
     Ok(Some(Layout {
-        framework: Framework::PlatformIo,
+        framework: Framework::PlatformIo(environment.to_string(), tests),
         named_chip: chip(environment),
         elf: Some(firmware.with_file_name("firmware.elf")),
         firmware,

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::frameworks::{DEFAULT_CHIP, Framework, Layout};
+use super::unit_tests::{self, Suite};
 use crate::diagnostics::relative;
 use crate::host::process::command_line;
 use crate::input::yaml::write::{double_quoted, shell_command};
@@ -54,14 +55,26 @@ impl Workflow {
         }
     }
 
-    pub fn file(&self, project: &Project, layout: Option<&Layout>) -> Option<(PathBuf, String)> {
+    pub fn file(
+        &self,
+        project: &Project,
+        layout: Option<&Layout>,
+        suites: &[Suite],
+    ) -> Option<(PathBuf, String)> {
         let path = project.folder.join(self.path(&project.folder)?);
         let inside = relative(&project.folder, repository(&project.folder));
-        let (recipe, url) = (Recipe::of(project, layout), self.shakedown_git.as_ref());
-        let text = match self.service(&project.folder) {
-            CiService::Gitlab => recipe.for_gitlab(&inside, url),
-            _ => recipe.for_github(&inside, url),
+        let (mut recipe, url) = (Recipe::of(project, layout), self.shakedown_git.as_ref());
+        (recipe.commands).extend(suites.iter().filter_map(|suite| suite.build.clone()));
+        let (mut text, add_tests): (_, fn(&mut _, _, _, _)) = match self.service(&project.folder) {
+            CiService::Gitlab => (recipe.for_gitlab(&inside, url), unit_tests::add_to_gitlab),
+            _ => (recipe.for_github(&inside, url), unit_tests::add_to_github),
         };
+        add_tests(
+            &mut text,
+            suites,
+            &project.folder,
+            repository(&project.folder),
+        );
         Some((
             path,
             text.replace("\"{{project}}\"", &double_quoted(&inside)),
@@ -118,7 +131,7 @@ impl Recipe {
                 (None, commands)
             }
             Framework::EspIdf(version) => (Some(version.clone()), Vec::new()),
-            Framework::PlatformIo => (None, vec!["pipx install platformio".to_owned()]),
+            Framework::PlatformIo(..) => (None, vec!["pipx install platformio".to_owned()]),
             Framework::Arduino => {
                 let install = format!(
                     "arduino-cli core install esp32:esp32 --additional-urls {ARDUINO_INDEX}"
@@ -127,7 +140,7 @@ impl Recipe {
                     format!("arduino-cli core update-index --additional-urls {ARDUINO_INDEX}");
                 (None, vec![update, install])
             }
-            Framework::MicroPython | Framework::Unknown => (None, Vec::new()),
+            Framework::MicroPython | Framework::Ztest | Framework::Unknown => (None, Vec::new()),
         };
         let build = project
             .build
