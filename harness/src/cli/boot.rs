@@ -96,7 +96,7 @@ pub struct Arguments {
     tools: DebugFlags,
 
     #[command(flatten)]
-    tests: TestFlags,
+    tests: Box<TestFlags>,
 }
 
 fn chip(text: &str) -> Result<Chip, String> {
@@ -124,7 +124,7 @@ impl From<Arguments> for Options {
             flash: flags.flash.into(),
             stand_in: (*flags.serve).into(),
             debug: flags.tools.into(),
-            tests: flags.tests.into(),
+            tests: (*flags.tests).into(),
         }
     }
 }

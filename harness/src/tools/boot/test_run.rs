@@ -42,6 +42,10 @@ pub fn run(setup: Setup, listing: Listing, results: &mut Results) -> Outcome<Exi
             took: boot.rig.now(),
         })
     })?;
+    // Cargo gives one filter to every test binary, so for libtest an empty run is a pass.
+    if options.unit_tests {
+        results.require_a_verdict("no test has run");
+    }
     Ok(results.end(all - tests.len()))
 }
 

@@ -80,7 +80,7 @@ fn an_image_without_tests_is_no_pass() {
 }
 
 #[test]
-fn embedded_tests_are_written_as_junit_too() {
+fn embedded_tests_take_junit_and_can_be_required_too() {
     let project = Project::empty();
     project.write("app.elf", fs::read(firmware("verdicts")).unwrap());
     boot(&project, "talkative hanging wired --junit out.xml").exits(FAILED);
@@ -90,4 +90,6 @@ fn embedded_tests_are_written_as_junit_too() {
         "tests::wired, skipped: ",
     ];
     assert_eq!(junit(&project), cases);
+    boot(&project, "nothing").exits(PASSED);
+    boot(&project, "nothing --unit-tests").exits(FAILED);
 }
