@@ -75,7 +75,7 @@ fn each_way_to_end_gets_its_verdict_and_later_tests_still_run() {
         "hangs, failure: timed out after 2s",
         "is mute, failure: the test ended, and Unity counted no result",
         "is off, skipped: ",
-        "restarts, failure: the chip restarted during the test: software",
+        "restarts, failure: the chip restarted during the test: software reset",
         "starves, failure: the task watchdog timed out",
     ];
     assert_eq!(junit(&project), cases);
