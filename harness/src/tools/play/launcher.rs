@@ -9,7 +9,6 @@ use serde_json::json;
 use super::halt::Halt;
 use super::journal::{Journal, Playthrough};
 use super::live::{BoardState, LiveSession};
-use super::pace::Pace;
 use super::ports::BoardsWithPorts;
 use super::record::{BoardObserver, Plan, Script, Step};
 use super::{Opening, Played, View, show};
@@ -23,6 +22,7 @@ use crate::runner::{Event, Failure, Outbox, Reporter, Run, ScenarioEvent, Sessio
 use crate::scenario::{Detail, Header, Scenario};
 use crate::testbed::snapshot::Mode;
 use crate::testbed::{BoardConfig, Setup};
+use crate::tools::shared::Pace;
 
 pub struct Launcher<'a> {
     pub setup: Setup<'a>,

@@ -7,7 +7,6 @@ use serde_json::json;
 
 use super::input_queue::{self, InputQueue, Task};
 use super::journal::{Journal, Playthrough};
-use super::pace::Pace;
 use super::record::{Action, Plan, Request};
 use super::requests::{Input, PageRequest};
 use super::show::{self, SentState, millis};
@@ -16,6 +15,7 @@ use crate::devices::{Crash, CrashKind, Entry};
 use crate::diagnostics::{Outcome, Stop};
 use crate::services::Purpose;
 use crate::testbed::Testbed;
+use crate::tools::shared::Pace;
 
 /// How far the boards run between two looks at them.
 const SLICE: Duration = Duration::from_millis(10);

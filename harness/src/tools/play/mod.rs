@@ -1,6 +1,6 @@
 //! `shakedown play`: boards live in a browser.
 //!
-//! One thread runs the `live` session. It takes `requests` from the pages, keeps `pace` with the wall clock,
+//! One thread runs the `live` session. It takes `requests` from the pages, keeps pace with the wall clock,
 //! and leaves what there is to see in the `view`. All the while a `journal` is kept, which
 //! `record` makes a scenario of.
 
@@ -14,7 +14,6 @@ mod journal;
 mod launcher;
 mod live;
 mod opening;
-mod pace;
 mod played;
 mod ports;
 mod record;

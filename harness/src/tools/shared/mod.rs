@@ -1,5 +1,6 @@
 //! What several commands use.
 
+mod pace;
 mod ports;
 mod preview;
 mod progress;
@@ -8,6 +9,7 @@ mod shard;
 mod stdin;
 mod suite;
 
+pub use pace::Pace;
 pub use ports::UnitPorts;
 pub use preview::{Preview, displays};
 pub use progress::{Bars, flashed};
