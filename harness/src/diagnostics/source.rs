@@ -16,16 +16,31 @@ pub struct Source {
     /// The path as messages show it.
     pub name: String,
     pub text: String,
+    /// Whether a client of `serve` has sent it. It then names no file or program of the host.
+    pub is_from_client: bool,
     line_starts: Vec<usize>,
 }
 
 impl Source {
     pub fn new(path: &Path, text: &str) -> Arc<Self> {
+        Self::of(path, text, false)
+    }
+
+    /// `name` is only for messages.
+    pub fn from_client(name: &str, text: &str) -> Arc<Self> {
+        Self::of(Path::new(name), text, true)
+    }
+
+    fn of(path: &Path, text: &str, is_from_client: bool) -> Arc<Self> {
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let later_lines = text.match_indices('\n').map(|(at, _)| at + 1);
         Arc::new(Self {
             path: path.to_owned(),
-            name: shown(path),
+            name: match is_from_client {
+                true => path.display().to_string(),
+                false => shown(path),
+            },
+            is_from_client,
             line_starts: [0].into_iter().chain(later_lines).collect(),
             text,
         })

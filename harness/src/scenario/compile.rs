@@ -182,6 +182,11 @@ impl<'a> Compiler<'a> {
         value: &Node,
         frame: &Frame,
     ) -> Result<Step> {
+        if node.span.source.is_from_client && command.uses_host() {
+            let name = command.key.name();
+            let why = "it uses a file or a program of the host";
+            return Err(node.error(format!("a client cannot run `{name}`: {why}")));
+        }
         let value = self.expand(value, frame)?;
         // In a scenario written for Wokwi, `${...}` is only text.
         let literal = command.is_in_wokwi && frame.depth == 1 && self.saved.is_empty();

@@ -59,7 +59,7 @@ impl Scenario {
     ) -> Result<Vec<Step>> {
         let mut compiler = Compiler::new(project, &self.boards, findings);
         compiler.saved.clone_from(&self.saved);
-        compiler.step(node, &Frame::default())
+        compiler.within_limits(node, |it| it.step(node, &Frame::default()))
     }
 
     /// Where among its checked steps each step of its file begins, and then their end. Places do

@@ -157,6 +157,9 @@ impl Node {
     }
 
     pub fn path(&self) -> Result<Named> {
+        if self.span.source.is_from_client {
+            return Err(self.error("a client cannot name a file of the host"));
+        }
         Ok(Named::at(&self.span, &self.text()?))
     }
 

@@ -214,6 +214,11 @@ impl StepType {
         self.needs(Need::Simulator(why))
     }
 
+    /// Whether it has a file or a program of the host, even where its value has no path.
+    pub fn uses_host(&self) -> bool {
+        self.kind == Kind::Snapshot || self.key.name() == command::RUN.key.name()
+    }
+
     /// Whether its whole effect is in a checkpoint, and not in one scenario's files or database.
     pub fn is_shareable(&self) -> bool {
         self.kind != Kind::Snapshot && self.target != Target::Database
