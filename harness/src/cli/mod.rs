@@ -14,6 +14,7 @@ mod review;
 mod run;
 mod schema;
 mod screenshot;
+mod serve;
 mod shared;
 mod stale_results;
 #[cfg(test)]
@@ -74,6 +75,8 @@ enum Command {
     Devices(devices::Arguments),
     /// Write an image to attached units
     Flash(flash::Arguments),
+    /// Simulate boards for pytest-embedded and other clients of Wokwi's API
+    Serve(serve::Arguments),
     /// Print a JSON Schema, from which editors complete scenarios
     Schema(schema::Arguments),
     /// Print a script that completes commands and flags in a shell
@@ -119,6 +122,7 @@ fn dispatch(arguments: Arguments) -> ExitCode {
         Command::Flash(arguments) => interruptible(tools::flash::flash, arguments),
         Command::Init(arguments) => interruptible(tools::init::init, arguments),
         Command::Screenshot(arguments) => interruptible(tools::screenshot::screenshot, arguments),
+        Command::Serve(arguments) => interruptible(tools::serve::serve, arguments),
         Command::Schema(arguments) => Ok(schema::schema(&arguments)),
         Command::Completions(arguments) => Ok(completions::completions(&arguments)),
         Command::Check(arguments) => tools::check::check(&arguments.into()),

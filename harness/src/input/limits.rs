@@ -38,6 +38,15 @@ pub const UNREAD_MESSAGES: Limit =
 pub const MQTT_MESSAGES: Limit = size(16 * MB, "of MQTT messages that no step has looked at");
 pub const DEVICE_FILES: Limit = count(100_000, "files and folders for a file system");
 pub const DEVICE_FILES_SIZE: Limit = size(256 * MB, "for the files or the image of an SD card");
+pub const UPLOAD: Limit = size(128 * MB, "for an upload to `serve`, as it is encoded");
+pub const UPLOADS: Limit = size(256 * MB, "for all of a client's uploads");
+pub const COMMAND: Limit = size(4 * MB, "for any other command to `serve`");
+pub const MESSAGE_VALUES: Limit = count(2_000_000, "commas and opening brackets in a command");
+pub const WAITING_COMMANDS: Limit = count(1000, "commands that wait for an earlier one");
+pub const SECTIONS: Limit = count(256, "files in a client's `firmware`");
+pub const PAUSE_POINTS: Limit = count(100, "pause points of a client");
+pub const PINS_LISTENED_TO: Limit = count(256, "pins that a client listens to");
+pub const CONSOLE_INPUT: Limit = size(64 * MB, "from `serial-monitor:write` in one simulation");
 
 #[derive(Clone, Copy)]
 pub struct Limit {
@@ -132,6 +141,15 @@ mod tests {
             MQTT_MESSAGES,
             DEVICE_FILES,
             DEVICE_FILES_SIZE,
+            UPLOAD,
+            UPLOADS,
+            COMMAND,
+            MESSAGE_VALUES,
+            WAITING_COMMANDS,
+            SECTIONS,
+            PAUSE_POINTS,
+            PINS_LISTENED_TO,
+            CONSOLE_INPUT,
         ];
         assert_eq!(stated, all.map(|limit| limit.to_string()));
     }

@@ -176,6 +176,14 @@ impl Images {
         Ok(())
     }
 
+    /// For a board that no project file describes.
+    pub fn of(hardware: &Hardware, board: BoardSpec) -> Self {
+        Self {
+            filled: HashMap::from([(hardware.key(), board)]),
+            ..Self::default()
+        }
+    }
+
     /// Like firmware, they may be what the build makes.
     pub fn load_programs(&mut self, parts: &[OwnPart]) -> Result<(), Diagnostic> {
         for part in parts {

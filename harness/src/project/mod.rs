@@ -27,7 +27,7 @@ pub use espflash::{FlashSettings, parse_offset};
 pub use forward::{forward, forward_flag};
 pub use hardware::{Diagrams, Hardware, Images, check_chip, image_error, load_firmware};
 pub use keys::FILE;
-pub use parts::OwnPart;
+pub use parts::{OwnPart, placed};
 pub use ports::{Forward, Ports};
 pub use rust_targets::{bare_metal_target, chip_of_target};
 pub use targets::{ALL_TARGETS, Target};

@@ -98,7 +98,7 @@ fn new_name(node: &Node, others: &[OwnPart]) -> Result<String> {
     }
 }
 
-pub(super) fn placed(issue: &DiagramIssue, source: &Arc<Source>) -> Diagnostic {
+pub fn placed(issue: &DiagramIssue, source: &Arc<Source>) -> Diagnostic {
     let error = source.span(issue.span.clone()).error(&issue.message);
     issue.help.iter().fold(error, Diagnostic::help)
 }

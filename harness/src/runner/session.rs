@@ -21,7 +21,7 @@ pub struct Session<'a> {
     pub step: Option<&'a Step>,
     /// So far. A snapshot's does not end the scenario.
     pub failures: Vec<Failure>,
-    pub(super) saved: Saved,
+    pub saved: Saved,
     pub(super) variation: Variation,
     pub(super) takes_fingerprints: bool,
     /// The round of each loop around the step.

@@ -24,7 +24,7 @@ impl Testbed {
     }
 
     /// For a user's own test, which has no runner to do this.
-    pub(super) fn explain(&mut self, stop: Stop) -> Stop {
+    pub(crate) fn explain(&mut self, stop: Stop) -> Stop {
         let stop = self.add_evidence(stop).map_problem(|problem| {
             let problem = problem.with("board", self.board_of_failure().unwrap_or_default());
             problem.with("virtual time", duration::show(self.time_of_failure()))

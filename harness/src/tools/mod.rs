@@ -11,5 +11,6 @@ pub mod play;
 pub mod review;
 pub mod run;
 pub mod screenshot;
+pub mod serve;
 pub mod shared;
 pub mod wokwi;
