@@ -18,5 +18,9 @@ pub fn lint() -> Result<()> {
             run(command(words[0], &root().join(folder)).args(&words[1..]))?;
         }
     }
+    let clients = root().join("harness/tests/cli/serve");
+    for line in LINTS.iter().filter_map(|it| it.strip_prefix("ruff ")) {
+        run(command("ruff", &clients).args(line.split(' ')))?;
+    }
     Ok(())
 }

@@ -43,6 +43,7 @@ mod runaway;
 mod screenshot;
 mod secrets;
 mod senses;
+mod serve;
 mod server;
 #[cfg(target_os = "linux")]
 mod services;
