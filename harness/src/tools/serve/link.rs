@@ -64,7 +64,12 @@ impl Link {
 
     /// For a long command: answers a ping, and notices if the client has gone.
     pub fn keep_alive(&mut self) -> Outcome {
-        self.read(Duration::ZERO)
+        for _ in 0..limits::WAITING_COMMANDS.most {
+            if !self.read(Duration::ZERO)? {
+                break;
+            }
+        }
+        Ok(())
     }
 
     /// Returns when the client has had time to act on all that was sent, however busy its host is.
@@ -104,8 +109,8 @@ impl Link {
         self.check()
     }
 
-    /// At most one message.
-    fn read(&mut self, patience: Duration) -> Outcome {
+    /// At most one message. Tells whether there was any.
+    fn read(&mut self, patience: Duration) -> Outcome<bool> {
         self.check()?;
         let refusal = match self.read_within(patience) {
             Ok(message @ (Message::Text(_) | Message::Binary(_))) => {
@@ -119,7 +124,7 @@ impl Link {
                 None
             }
             Ok(Message::Ping(_) | Message::Frame(_)) => None,
-            Err(Error::Io(error)) if is_not_ready(&error) => None,
+            Err(Error::Io(error)) if is_not_ready(&error) => return Ok(false),
             Err(Error::Capacity(_)) => Some(limits::UPLOAD.refusal()),
             Err(error @ (Error::Protocol(_) | Error::Utf8(_))) => Some(error.to_string()),
             Ok(Message::Close(_)) | Err(_) => {
@@ -131,7 +136,7 @@ impl Link {
         if let Some(why) = refusal {
             self.give_up(Diagnostic::new(why).into());
         }
-        self.check()
+        self.check().map(|()| true)
     }
 
     fn read_within(&mut self, patience: Duration) -> tungstenite::Result<Message> {

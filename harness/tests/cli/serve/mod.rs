@@ -6,12 +6,13 @@ mod parts;
 mod running;
 mod steps;
 
-use std::io::{BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader};
 use std::net::TcpStream;
 use std::process::Child;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value as Json, json};
+use tempfile::NamedTempFile;
 use tungstenite::{Message, WebSocket};
 
 use crate::support::{PATIENCE, Project, firmware};
@@ -23,12 +24,15 @@ struct Server {
     /// Its working folder.
     home: Project,
     address: String,
+    /// Its standard error, which could fill a pipe.
+    log: NamedTempFile,
 }
 
 impl Server {
     fn start() -> Self {
         let home = Project::empty();
-        let mut process = home.command("serve").spawn().unwrap();
+        let (mut command, log) = (home.command("serve"), NamedTempFile::new().unwrap());
+        let mut process = command.stderr(log.reopen().unwrap()).spawn().unwrap();
         let mut line = String::new();
         let mut output = BufReader::new(process.stdout.as_mut().unwrap());
         output.read_line(&mut line).unwrap();
@@ -37,6 +41,7 @@ impl Server {
             process,
             home,
             address,
+            log,
         }
     }
 
@@ -80,12 +85,8 @@ impl Server {
         client
     }
 
-    /// Ends it, and returns its standard error.
-    fn log(mut self) -> String {
-        self.process.kill().unwrap();
-        let (mut log, errors) = (String::new(), self.process.stderr.as_mut().unwrap());
-        errors.read_to_string(&mut log).unwrap();
-        log
+    fn log(&self) -> String {
+        std::fs::read_to_string(&self.log).unwrap()
     }
 }
 

@@ -12,7 +12,7 @@ fn steps_act_check_and_pass_on_what_they_save() {
         { "press": "button x2" },
         { "wait-serial": { "regex": "Count: ([2-9])", "save": "count" } },
     ]));
-    assert_eq!(result["saved"], json!({ "count": "2" }));
+    assert_eq!(result["saved"], json!({ "count": 2 }));
     assert_eq!(result["nanos"], client.nanos());
     assert!(client.console().contains("Count: 2"));
     client.step(json!({ "wait-text": "Count: ${count}" }));
