@@ -11,6 +11,7 @@ mod port;
 pub mod probe;
 mod rfc2217;
 mod rig;
+pub mod sd_card;
 pub mod serial;
 mod sim;
 pub mod stand_in;
