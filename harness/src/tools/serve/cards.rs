@@ -11,7 +11,8 @@ use shakedown_storage::{Disk, Files};
 use super::protocol::{Params, within};
 use super::refuse;
 use super::uploads::Uploads;
-use crate::diagnostics::{Diagnostic, Outcome, Problem, Stop, listed};
+use crate::devices::sd_card;
+use crate::diagnostics::{Diagnostic, Outcome};
 use crate::input::limits;
 use crate::project::contents::device_path;
 use crate::testbed::Operation;
@@ -33,36 +34,32 @@ enum Format {
 }
 
 pub fn insert(cards: Vec<Card>, uploads: &Uploads, diagram: &mut Diagram) -> Outcome {
-    let (mut filled, mut total) = (BTreeSet::new(), 0);
+    let (sockets, mut filled, mut total) = (diagram.sd_cards(), BTreeSet::new(), 0);
     for card in cards {
-        let part = socket(diagram, card.part.as_deref())?;
-        if !filled.insert(part.clone()) {
+        let part = sd_card::choose(&sockets, card.part.as_deref())?;
+        if !filled.insert(part) {
             return refuse(format!("`sdcards` has two cards for `{part}`"));
         }
-        let disk = card.disk(&part, uploads)?;
-        total += size(&disk);
+        let disk = card.disk(part, uploads)?;
+        total += sd_card::image_size(&disk)?;
         within(limits::DEVICE_FILES_SIZE, total)?;
-        diagram.insert_sd_card(&part, &disk);
+        diagram.insert_sd_card(part, &disk);
     }
     Ok(())
 }
 
 pub fn export(params: &mut Params, mut operation: Operation) -> Outcome<Json> {
-    let diagram = &operation.testbed.boards[0].hardware.diagram;
-    let part = socket(diagram, params.optional::<String>("part")?.as_deref())?;
-    let format = params.require("format")?;
-    let unreadable = |why| Stop::Failed(Problem::new(format!("cannot read `{part}`: {why}")));
+    let sockets = operation.testbed.boards[0].hardware.diagram.sd_cards();
+    let part = sd_card::choose(&sockets, params.optional::<String>("part")?.as_deref())?;
     let board = operation.simulated("only a simulated card can be read")?;
-    let disk = (board.sd_card(&part)).ok_or_else(|| unreadable("it has no card".to_owned()))?;
-    within(limits::DEVICE_FILES_SIZE, size(disk))?;
-    Ok(match format {
-        Format::Image => {
-            let blocks = Vec::from_iter((0..disk.blocks()).map(|number| *disk.read(number)));
-            json!({ "image": BASE64_STANDARD.encode(blocks.as_flattened()) })
-        }
+    let Some(disk) = board.sd_card(part) else {
+        return refuse(format!("`{part}` has no card"));
+    };
+    Ok(match params.require("format")? {
+        Format::Image => json!({ "image": BASE64_STANDARD.encode(sd_card::image(disk)?) }),
         Format::Files => {
-            let files = disk.files().map_err(|why| unreadable(why.to_string()))?;
-            let files = files.into_iter().filter_map(|(name, bytes)| {
+            let files = sd_card::files(disk)?.into_iter();
+            let files = files.filter_map(|(name, bytes)| {
                 Some(json!({ "name": name, "binary": BASE64_STANDARD.encode(bytes?) }))
             });
             json!({ "files": Vec::from_iter(files) })
@@ -98,20 +95,5 @@ impl Card {
             let error = Diagnostic::new(format!("cannot fill the card `{part}`: {why}"));
             error.help("`sizeBytes` sets its size").into()
         })
-    }
-}
-
-fn size(disk: &Disk) -> usize {
-    disk.blocks() as usize * disk.read(0).len()
-}
-
-/// The one of this id, or else the only one.
-fn socket(diagram: &Diagram, id: Option<&str>) -> Outcome<String> {
-    let all = diagram.sd_cards();
-    match (id, &all[..]) {
-        (_, []) => refuse("the diagram has no SD card"),
-        (None, [only]) => Ok(only.clone()),
-        (Some(id), _) if all.iter().any(|it| it == id) => Ok(id.to_owned()),
-        _ => refuse(format!("set `part` to one of {}", listed(&all))),
     }
 }

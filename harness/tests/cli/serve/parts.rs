@@ -139,7 +139,7 @@ fn a_card_is_filled_from_uploads_and_exported_as_files_or_as_an_image() {
             json!({ "prefix": "sdcard/" }),
             "`sdcard/../up.txt`: expected a path",
         ),
-        (json!({ "part": "other" }), "set `part` to one of `sd`"),
+        (json!({ "part": "other" }), "no SD card `other`"),
         (
             json!({ "sizeBytes": 1_u64 << 40 }),
             "past the limit of 256 MB",
