@@ -46,7 +46,10 @@ pub const WAITING_COMMANDS: Limit = count(1000, "commands that wait for an earli
 pub const SECTIONS: Limit = count(256, "files in a client's `firmware`");
 pub const PAUSE_POINTS: Limit = count(100, "pause points of a client");
 pub const PINS_LISTENED_TO: Limit = count(256, "pins that a client listens to");
-pub const CONSOLE_INPUT: Limit = size(64 * MB, "from `serial-monitor:write` in one simulation");
+pub const CONSOLE_INPUT: Limit = size(
+    64 * MB,
+    "that a client writes to the console in one simulation",
+);
 
 #[derive(Clone, Copy)]
 pub struct Limit {

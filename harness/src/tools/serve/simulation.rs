@@ -20,7 +20,7 @@ use crate::input::limits;
 use crate::input::yaml::{self, Saved};
 use crate::project::{Hardware, Images, Project};
 use crate::runner::{Outbox, Session, Silent};
-use crate::scenario::{Scenario, Step};
+use crate::scenario::{Body, Scenario, Step};
 use crate::testbed::{Board, BoardConfig, Operation, Setup, Testbed};
 
 const MAX_WARNINGS_LOGGED: usize = 20;
@@ -76,9 +76,14 @@ impl Simulation {
     }
 
     pub fn write_console(&mut self, bytes: &[u8]) -> Outcome {
-        within(limits::CONSOLE_INPUT, self.written + bytes.len())?;
-        self.written += bytes.len();
+        self.count_input(bytes.len())?;
         Ok(Board::new(self.operation()).write_serial(bytes)?)
+    }
+
+    fn count_input(&mut self, bytes: usize) -> Outcome {
+        within(limits::CONSOLE_INPUT, self.written.saturating_add(bytes))?;
+        self.written += bytes;
+        Ok(())
     }
 
     /// Runs for so long, or to a pause point, and returns the ids of those that it has reached.
@@ -114,6 +119,7 @@ impl Simulation {
         let steps = (self.scenario).further_step(&node, &self.project, &mut findings);
         match findings.keep(steps).filter(|_| findings.errors() == 0) {
             Some(steps) => {
+                self.count_input(most_input(&steps))?;
                 let warnings = findings.take().into_iter().map(|it| it.render(false));
                 Ok((steps, warnings.collect()))
             }
@@ -141,6 +147,20 @@ impl Simulation {
         let result = outcome.map(|()| json!({ "nanos": nanos, "saved": self.saved }));
         (self, result)
     }
+}
+
+/// About how many bytes they can write to the console. A loop could do so with no time passing.
+fn most_input(steps: &[Step]) -> usize {
+    let of = |step: &Step| match &step.body {
+        Body::Command(of, _) if of.key.name() == "write-serial" => step.summary.len(),
+        Body::Command(..) => 0,
+        Body::Loop(repeat) => {
+            let rounds = repeat.rounds.iter().map(|round| most_input(round));
+            let turns = repeat.count.div_ceil(repeat.rounds.len().max(1));
+            rounds.fold(0, usize::saturating_add).saturating_mul(turns)
+        }
+    };
+    steps.iter().map(of).fold(0, usize::saturating_add)
 }
 
 fn without_steps(hardware: Hardware, folder: &Path) -> Scenario {

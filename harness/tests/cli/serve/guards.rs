@@ -1,6 +1,8 @@
 //! What a client cannot do, by mistake or on purpose.
 
 use std::io::Write;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use shakedown_sim::Random;
 use tungstenite::HandshakeError;
@@ -166,7 +168,7 @@ fn uploads_pause_points_and_waiting_commands_are_bounded() {
 }
 
 #[test]
-#[ignore = "waits 10 s for a write to time out"]
+#[ignore = "waits half a minute for its writes to time out"]
 fn a_client_that_stops_reading_is_dropped_and_holds_up_no_other() {
     let server = Server::start();
     let mut deaf = server.paused("runaway", &Project::on_usb("runaway"));
@@ -174,7 +176,12 @@ fn a_client_that_stops_reading_is_dropped_and_holds_up_no_other() {
     deaf.write("f");
     deaf.send("sim:resume", json!({ "pauseAfter": 1e15 }));
     (server.paused("echo", &Project::bare("echo"))).run_to("echo: ready");
-    eventually("its files to go", || server.home.list(".tmp").is_empty());
+    // Each write that the system takes a part of starts the time-out again.
+    let began = Instant::now();
+    while !server.home.list(".tmp").is_empty() {
+        assert!(began.elapsed() < 3 * PATIENCE, "its simulation goes on");
+        thread::sleep(Duration::from_millis(100));
+    }
 }
 
 /// Valid commands, with some of their values replaced by odd ones.

@@ -81,13 +81,16 @@ fn no_step_reaches_a_file_or_a_program_of_the_host() {
 }
 
 #[test]
-fn more_steps_than_the_limit_are_refused_and_not_cut_short() {
+fn steps_past_a_limit_are_refused_and_not_cut_short() {
     let server = Server::start();
     let mut client = server.paused("tally", &Project::tally());
     let inner = json!({ "for": "b", "in": vec![0; 500], "steps": [{ "delay": "1ns" }] });
     let outer = json!({ "for": "a", "in": vec![0; 500], "steps": [{ "repeat": inner }] });
     let step = json!({ "step": { "repeat": outer } });
     client.is_refused("step:run", step, "past the limit of 200000 steps");
+    let flood = json!({ "times": 100_000, "steps": [{ "write-serial": "x".repeat(1000) }] });
+    let step = json!({ "step": { "repeat": flood } });
+    client.is_refused("step:run", step, "past the limit of 64 MB");
 }
 
 #[test]
