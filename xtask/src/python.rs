@@ -19,5 +19,9 @@ pub fn lint() -> Result<()> {
             run((lint.args(&words[1..])).env("MYPY_CACHE_DIR", root().join("target/mypy")))?;
         }
     }
+    let clients = root().join("harness/tests/cli/serve");
+    for line in LINTS.iter().filter_map(|it| it.strip_prefix("ruff ")) {
+        run(command("ruff", &clients).args(line.split(' ')))?;
+    }
     Ok(())
 }

@@ -12,5 +12,6 @@ pub mod pytest;
 pub mod review;
 pub mod run;
 pub mod screenshot;
+pub mod serve;
 pub mod shared;
 pub mod wokwi;
