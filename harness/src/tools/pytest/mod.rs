@@ -46,7 +46,9 @@ pub fn serve(options: &Options, cancel: &Cancel) -> Outcome<Exit> {
     // `None` once the session is over.
     let open = Mutex::new(Some(HashMap::new()));
     let converse = |number: usize, stream: TcpStream| {
-        Connection::accept(stream, &token).map(|connection| host.answer(connection));
+        if let Some(connection) = Connection::accept(stream, &token) {
+            host.answer(connection);
+        }
         lock(&open).as_mut().map(|open| open.remove(&number));
     };
     thread::scope(|scope| {

@@ -170,6 +170,7 @@ fn without_steps(hardware: Hardware, folder: &Path) -> Scenario {
         name: String::new(),
         target: None,
         requires_sim: true,
+        follows: false,
         boards: vec![BoardConfig::only(hardware)],
         wires: Vec::new(),
         capture: None,
