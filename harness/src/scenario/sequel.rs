@@ -61,9 +61,7 @@ impl Scenario {
         project: &Project,
         findings: &mut Findings,
     ) -> Result<Vec<Step>> {
-        let mut compiler = Compiler::new(project, &self.boards, findings);
-        compiler.saved.clone_from(&self.saved);
-        compiler.within_limits(node, |it| it.step(node, &Frame::default()))
+        Sequel::new(self, project).compile(node, &[], findings)
     }
 
     /// Where among its checked steps each step of its file begins, and then their end. Places do
@@ -95,6 +93,7 @@ pub struct Sequel<'a> {
     project: &'a Project,
     saved: BTreeSet<String>,
     flows: Flows,
+    /// Of those that were added.
     count: usize,
 }
 
@@ -105,15 +104,20 @@ impl<'a> Sequel<'a> {
             project,
             saved: scenario.saved.clone(),
             flows: Flows::default(),
-            count: super::in_order(&scenario.steps).len(),
+            count: 0,
         }
     }
 
-    /// Of a step that is not added yet. `trail` is the calls that led to it.
-    pub fn check(&mut self, node: &Node, trail: &[Span]) -> Outcome<Vec<Step>> {
-        let (mut findings, mut frame) = (Findings::default(), Frame::default());
+    /// `trail` is the calls that led to it.
+    fn compile(
+        &mut self,
+        node: &Node,
+        trail: &[Span],
+        findings: &mut Findings,
+    ) -> Result<Vec<Step>> {
+        let mut frame = Frame::default();
         frame.trail = trail.to_vec();
-        let mut compiler = Compiler::new(self.project, &self.scenario.boards, &mut findings);
+        let mut compiler = Compiler::new(self.project, &self.scenario.boards, findings);
         let mut trade = |it: &mut Compiler| {
             swap(&mut it.saved, &mut self.saved);
             swap(&mut it.flows, &mut self.flows);
@@ -121,7 +125,14 @@ impl<'a> Sequel<'a> {
         trade(&mut compiler);
         let steps = compiler.within_limits(node, |it| it.step(node, &frame));
         trade(&mut compiler);
-        match findings.keep(steps.map_err(|error| error.reached_from(trail))) {
+        steps.map_err(|error| error.reached_from(trail))
+    }
+
+    /// Of a step that is not added yet.
+    pub fn check(&mut self, node: &Node, trail: &[Span]) -> Outcome<Vec<Step>> {
+        let mut findings = Findings::default();
+        let steps = self.compile(node, trail, &mut findings);
+        match findings.keep(steps) {
             Some(steps) if findings.errors() == 0 => Ok(steps),
             _ => Err(Stop::BadInput(findings.take())),
         }

@@ -10,6 +10,7 @@ use std::io;
 use std::net::{Ipv4Addr, Shutdown, TcpListener, TcpStream};
 use std::sync::Mutex;
 use std::thread;
+use std::time::Duration;
 
 use host::Host;
 use protocol::Connection;
@@ -18,9 +19,12 @@ use serde_json::json;
 use super::run::Options;
 use crate::diagnostics::{Exit, Outcome, Problem, Stop, cause};
 use crate::host::files::Outputs;
-use crate::host::threads::cores;
+use crate::host::threads::{catch_panic, cores};
 use crate::host::{Cancel, terminal};
 use crate::lock;
+
+/// For the last test's result to be recorded.
+const GRACE_MS: u32 = 500;
 
 /// The first line of standard input is the token of the session, and the next one ends it.
 pub fn serve(options: &Options, cancel: &Cancel) -> Outcome<Exit> {
@@ -46,8 +50,12 @@ pub fn serve(options: &Options, cancel: &Cancel) -> Outcome<Exit> {
     // `None` once the session is over.
     let open = Mutex::new(Some(HashMap::new()));
     let converse = |number: usize, stream: TcpStream| {
+        // After a panic, too, the connection must end: the plugin waits on it.
         if let Some(connection) = Connection::accept(stream, &token) {
-            host.answer(connection);
+            _ = catch_panic(|| {
+                host.answer(connection);
+                Ok(())
+            });
         }
         lock(&open).as_mut().map(|open| open.remove(&number));
     };
@@ -64,7 +72,13 @@ pub fn serve(options: &Options, cancel: &Cancel) -> Outcome<Exit> {
         });
         lines.next();
         // Only a session that was cut short still has tests, or a build.
-        cancel.cancel();
+        let is_busy = || lock(&open).as_ref().is_some_and(|open| !open.is_empty());
+        if (0..GRACE_MS).all(|_| {
+            thread::sleep(Duration::from_millis(1));
+            is_busy()
+        }) {
+            cancel.cancel();
+        }
         for stream in lock(&open)
             .take()
             .into_iter()
