@@ -93,7 +93,13 @@ def test_a_failed_build_fails_each_test_and_leaves_no_earlier_report(tally):
 def test_a_session_that_is_stopped_ends_its_process_and_reports_no_pass(handheld, how):
     handheld.write("test_it.py", "def test_long(board):\n    print('on', flush=True)\n    board.delay('900h')")
     command = [sys.executable, "-m", "pytest", "-qs", "--report=report"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+    # A background job inherits an ignored SIGINT.
+    handheld.write("conftest.py", "import signal\nsignal.signal(signal.SIGINT, signal.default_int_handler)")
+    with ExitStack() as stack:
+        process = stack.enter_context(
+            subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+        )
+        stack.callback(process.kill)
         assert process.stdout.readline() == "on\n"
         process.send_signal(how)
         # The pipes close once shakedown has ended too.

@@ -70,6 +70,10 @@ impl Chip {
                 cargo
             }
         };
+        if self != Self::Esp32c3 {
+            // Two toolchains would each rebuild the other's macros, and then all that uses them.
+            cargo.arg("--target-dir=target/xtensa");
+        }
         // Flags meant for the host would replace the chip's, and with them its linker script.
         cargo.env_remove("RUSTFLAGS");
         cargo.env_remove("CARGO_ENCODED_RUSTFLAGS");
