@@ -72,7 +72,7 @@ impl Chip {
         };
         if self != Self::Esp32c3 {
             // Two toolchains would each rebuild the other's macros, and then all that uses them.
-            cargo.arg("--target-dir=target/xtensa");
+            cargo.arg("--target-dir=../target/xtensa");
         }
         // Flags meant for the host would replace the chip's, and with them its linker script.
         cargo.env_remove("RUSTFLAGS");
