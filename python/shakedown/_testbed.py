@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from ._host import Connection
 from ._steps import DatabaseSteps, Steps
-from ._values import OMITTED, Duration, File, Values, value_of_step
+from ._values import OMITTED, Duration, File, Values, value_of_step, without_omitted
 
 _NOT_THE_TESTS = {"shakedown", "contextlib"}
 _RUNNERS = {"_pytest", "pluggy", "unittest"}
@@ -49,12 +49,8 @@ class Link:
     def perform(self, step: dict[str, object]) -> Values:
         __tracebackhide__ = True
         following = self.expected_resets[-1] if self.expected_resets else None
-        self.saved.update(self.call("step", step=_given(step), next=following) or {})
+        self.saved.update(self.call("step", step=without_omitted(step), next=following) or {})
         return MappingProxyType(dict(self.saved))
-
-
-def _given(step: dict[str, object]) -> dict[str, object]:
-    return {key: value for key, value in step.items() if value is not OMITTED}
 
 
 class Board(Steps):
@@ -91,7 +87,7 @@ class Board(Steps):
     ) -> Iterator[None]:
         """Lets the board crash inside the block, and then waits for one such crash."""
         __tracebackhide__ = True
-        step = _given({"expect-reset": kind, "board": self.name, "timeout": timeout})
+        step = without_omitted({"expect-reset": kind, "board": self.name, "timeout": timeout})
         self._link.expected_resets.append(step)
         try:
             yield

@@ -37,9 +37,13 @@ class Sender(ABC):
         """Performs a step. `main` is its bare value."""
 
 
+def without_omitted(keys: dict[str, object]) -> dict[str, object]:
+    return {key: value for key, value in keys.items() if value is not OMITTED}
+
+
 def value_of_step(main: object, keys: dict[str, object]) -> object:
     """As in a scenario, a bare value stands for the first key."""
-    given = {key: value for key, value in keys.items() if value is not OMITTED}
+    given = without_omitted(keys)
     if main is OMITTED:
         return given or None
     if not given:

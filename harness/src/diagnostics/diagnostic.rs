@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
-use crate::diagnostics::{Span, secrets};
+use crate::diagnostics::{Outcome, Span, Stop, secrets};
 
 /// More names than this are not listed in a hint.
 const MAX_LISTED: usize = 30;
@@ -159,6 +159,20 @@ impl Findings {
 
     pub fn errors(&self) -> usize {
         self.errors
+    }
+
+    /// If there are errors so far, stops with all that was found.
+    pub fn check(&mut self) -> Outcome {
+        match self.errors {
+            0 => Ok(()),
+            _ => Err(Stop::BadInput(self.take())),
+        }
+    }
+
+    /// The same, with `result` as the last finding.
+    pub fn require<T>(&mut self, result: Result<T>) -> Outcome<T> {
+        let value = self.keep(result).filter(|_| self.errors == 0);
+        value.ok_or_else(|| Stop::BadInput(self.take()))
     }
 
     pub fn take(&mut self) -> Vec<Diagnostic> {

@@ -148,6 +148,18 @@ pub struct Images {
 }
 
 impl Images {
+    /// Those that cannot be loaded go to `findings`.
+    pub fn of_all<'a>(
+        boards: impl IntoIterator<Item = &'a Hardware>,
+        findings: &mut Findings,
+    ) -> Self {
+        let mut images = Self::default();
+        for board in boards {
+            findings.keep(images.load_for(board));
+        }
+        images
+    }
+
     pub fn load(&mut self, firmware: &Named, elf: Option<&Named>) -> Result<(), Diagnostic> {
         if !self.firmware.contains_key(&firmware.path) {
             let image = load_firmware(firmware)?;

@@ -7,7 +7,7 @@ use super::compile::{Compiler, Frame};
 use super::flow::Flows;
 use super::header::read_file;
 use super::{Scenario, Step};
-use crate::diagnostics::{Findings, Outcome, Result, Span, Stop, absolute};
+use crate::diagnostics::{Findings, Outcome, Result, Span, absolute};
 use crate::input::limits;
 use crate::input::yaml::Node;
 use crate::project::Project;
@@ -132,10 +132,7 @@ impl<'a> Sequel<'a> {
     pub fn check(&mut self, node: &Node, trail: &[Span]) -> Outcome<Vec<Step>> {
         let mut findings = Findings::default();
         let steps = self.compile(node, trail, &mut findings);
-        match findings.keep(steps) {
-            Some(steps) if findings.errors() == 0 => Ok(steps),
-            _ => Err(Stop::BadInput(findings.take())),
-        }
+        findings.require(steps)
     }
 
     pub fn add(&mut self, node: &Node, trail: &[Span]) -> Outcome<Vec<Step>> {

@@ -11,7 +11,7 @@ use super::snapshot::{self, Mode};
 use super::{BoardConfig, Error, Kind, On, Operation, Result, Settings, Setup, Testbed, Topology};
 use crate::devices::Simulator;
 use crate::devices::serial::{Allocation, BenchFile, Equipment, Pool, Requirement, Unit, Usage};
-use crate::diagnostics::{Diagnostic, Findings, Named, Outcome, Stop, absolute};
+use crate::diagnostics::{Diagnostic, Findings, Named, Outcome, absolute};
 use crate::host::Cancel;
 use crate::input::{limits, values};
 use crate::project::{Diagrams, Images, Project};
@@ -221,9 +221,7 @@ impl Builder {
             }
         })?;
         let boards = self.boards(&project, &mut findings)?;
-        if findings.errors() > 0 {
-            return Err(Stop::BadInput(findings.take()));
-        }
+        findings.check()?;
         (findings.take().iter()).for_each(|warning| eprintln!("{}", warning.render(false)));
         let end = |text: &String| super::wire_end(text, &boards);
         let wires = (self.wires.iter()).map(|[from, to]| super::wire([end(from)?, end(to)?]));

@@ -277,9 +277,7 @@ impl Explorer<'_> {
             &mut Default::default(),
             &mut findings,
         )?;
-        if findings.errors() > 0 {
-            return Err(Stop::BadInput(findings.take()));
-        }
+        findings.check()?;
         self.reporter.shrunk(&Shrunk {
             title: &finding.title,
             file: shown(&path),

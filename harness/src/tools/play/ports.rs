@@ -23,14 +23,8 @@ pub fn open(
     for forward in &ports.forwards {
         lines.push(crate::project::forward(&mut world, forward).unwrap_or_else(warning));
     }
-    let gdb = ports.gdb.and_then(|number| {
-        let opened = Port::open(number);
-        lines.push(match &opened {
-            Ok((_, address)) => format!("listening for GDB: target remote {address}"),
-            Err(why) => format!("warning: {why}"),
-        });
-        Some(Gdb::new(opened.ok()?.0.line(), false, &setup.cancel))
-    });
+    let port = Port::for_run(None, ports.gdb, |line| lines.push(line.to_owned()));
+    let gdb = (port.ok().flatten()).map(|port| Gdb::new(port.line(), false, &setup.cancel));
     let socket = Socket::of(&scenario.boards[0].hardware.diagram, UsbReset::default());
     let serial = ports.rfc2217.and_then(|number| {
         let opened = Cable::open(false, Some(number), socket);

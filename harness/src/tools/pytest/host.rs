@@ -115,10 +115,7 @@ impl<'a> Host<'a> {
             }
         };
         let scenario = header.check(project, &mut lock(&self.diagrams), &mut findings);
-        match findings.keep(scenario) {
-            Some(scenario) if findings.errors() == 0 => Ok((scenario, findings.take())),
-            _ => Err(Stop::BadInput(findings.take())),
-        }
+        Ok((findings.require(scenario)?, findings.take()))
     }
 
     /// The first plan counts: each worker sends the same.

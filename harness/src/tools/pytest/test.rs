@@ -66,10 +66,10 @@ pub fn run(
     };
     let names = Json::from_iter(scenario.boards.iter().map(|it| it.name.as_str()));
     let mut is_unable = false;
-    let finished = run.driven(scenario, command_line(&test.rerun), |driven| {
+    let rerun = command_line(&test.rerun);
+    let finished = run.driven(scenario, rerun.clone(), |driven| {
         driven.testbed().snapshots.folder = test.snapshot_folder();
         talk.has_begun = true;
-        let rerun = command_line(&test.rerun);
         (talk.connection).send(&Ok(json!({ "boards": names, "rerun": rerun })));
         is_unable = talk.serve(driven);
     });

@@ -20,7 +20,7 @@ use crate::devices::Simulator;
 use crate::devices::debug::Recorder;
 use crate::devices::debug::record::RecorderFiles;
 use crate::devices::serial::Pool;
-use crate::diagnostics::{Diagnostic, Exit, Findings, Outcome, Stop, counted, shown};
+use crate::diagnostics::{Diagnostic, Exit, Findings, Outcome, counted, shown};
 use crate::host::files::Outputs;
 use crate::host::threads::cores;
 use crate::host::{Cancel, terminal};
@@ -160,11 +160,9 @@ impl Options {
         if !self.no_build && !scenarios.is_empty() {
             project.run_builds(boards(), cancel)?;
         }
-        let (mut images, mut findings) = (Images::default(), Findings::default());
-        boards().for_each(|board| _ = findings.keep(images.load_for(board)));
-        if findings.errors() > 0 {
-            return Err(Stop::BadInput(findings.take()));
-        }
+        let mut findings = Findings::default();
+        let images = Images::of_all(boards(), &mut findings);
+        findings.check()?;
         let recorder = self.record.recorder(boards().map(Hardware::symbols))?;
         pool.map_or(Ok(()), |pool| units::prepare(pool, &images, scenarios))?;
         Ok((images, recorder))

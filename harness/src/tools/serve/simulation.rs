@@ -12,7 +12,7 @@ use super::pauses::Pauses;
 use super::protocol::{self, Params, within};
 use super::uploads::Uploads;
 use crate::devices::Simulator;
-use crate::diagnostics::{Findings, Named, Outcome, Source, Stop};
+use crate::diagnostics::{Findings, Named, Outcome, Source};
 use crate::host::Cancel;
 use crate::host::files;
 use crate::host::process::Scratch;
@@ -117,14 +117,10 @@ impl Simulation {
         let mut findings = Findings::default();
         self.scenario.saved = self.saved.keys().cloned().collect();
         let steps = (self.scenario).further_step(&node, &self.project, &mut findings);
-        match findings.keep(steps).filter(|_| findings.errors() == 0) {
-            Some(steps) => {
-                self.count_input(most_input(&steps))?;
-                let warnings = findings.take().into_iter().map(|it| it.render(false));
-                Ok((steps, warnings.collect()))
-            }
-            None => Err(Stop::BadInput(findings.take())),
-        }
+        let steps = findings.require(steps)?;
+        self.count_input(most_input(&steps))?;
+        let warnings = findings.take().into_iter().map(|it| it.render(false));
+        Ok((steps, warnings.collect()))
     }
 
     /// A session owns its testbed, so this takes the simulation and gives it back.

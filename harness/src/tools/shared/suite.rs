@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::iter::zip;
 use std::path::{Path, PathBuf};
 
-use crate::diagnostics::{Diagnostic, Findings, Outcome, Stop, shown};
+use crate::diagnostics::{Diagnostic, Findings, Outcome, shown};
 use crate::host::terminal;
 use crate::input::yaml::is_yaml;
 use crate::project::{self, ALL_TARGETS, Diagrams, Images, Project};
@@ -141,18 +141,15 @@ impl Suite {
     }
 
     pub fn images(&mut self, scenarios: &[Scenario]) -> Images {
-        let mut images = Images::default();
-        for board in scenarios.iter().flat_map(|scenario| &scenario.boards) {
-            self.findings.keep(images.load_for(&board.hardware));
-        }
-        images
+        Images::of_all(
+            scenarios.iter().flat_map(Scenario::hardware),
+            &mut self.findings,
+        )
     }
 
     /// Stops if there are errors so far, and otherwise prints the warnings.
     pub fn settle(&mut self) -> Outcome {
-        if self.findings.errors() > 0 {
-            return Err(Stop::BadInput(self.findings.take()));
-        }
+        self.findings.check()?;
         terminal::diagnostics(&self.findings.take());
         Ok(())
     }

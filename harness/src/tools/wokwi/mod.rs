@@ -81,10 +81,7 @@ pub fn run(options: &Options) -> Outcome<u8> {
         Some(first) => options.cards.apply(&mut first.hardware, &mut claimed)?,
         None => Vec::new(),
     };
-    let mut images = Images::default();
-    for board in boards {
-        suite.findings.keep(images.load_for(&board.hardware));
-    }
+    let images = Images::of_all(boards.iter().map(|it| &it.hardware), &mut suite.findings);
     if options.quiet && suite.findings.errors() == 0 {
         suite.findings.take();
     }

@@ -29,7 +29,7 @@ impl Port {
     pub fn for_run(
         asked: Option<u16>,
         of_project: Option<u16>,
-        says: impl Fn(&str),
+        says: impl FnOnce(&str),
     ) -> Outcome<Option<Self>> {
         let Some(number) = asked.or(of_project) else {
             return Ok(None);
