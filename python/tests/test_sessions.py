@@ -90,8 +90,9 @@ def test_a_failed_build_fails_each_test_and_leaves_no_earlier_report(tally):
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
-def test_a_session_that_is_stopped_ends_its_process_and_reports_no_pass(handheld, how):
-    handheld.write("test_it.py", "def test_long(board):\n    print('on', flush=True)\n    board.delay('900h')")
+@pytest.mark.parametrize("wait", ["board.delay('900h')", "time.sleep(900)"])
+def test_a_session_that_is_stopped_ends_its_process_and_reports_no_pass(handheld, how, wait):
+    handheld.write("test_it.py", f"import time\ndef test_long(board):\n    print('on', flush=True)\n    {wait}")
     command = [sys.executable, "-m", "pytest", "-qs", "--report=report"]
     # A background job inherits an ignored SIGINT.
     handheld.write("conftest.py", "import signal\nsignal.signal(signal.SIGINT, signal.default_int_handler)")

@@ -25,6 +25,7 @@ pub struct Driven<'a> {
     fates: Vec<Fate>,
     /// Why the test was skipped.
     reason: Option<String>,
+    outcome: Outcome,
 }
 
 struct Fate {
@@ -67,6 +68,7 @@ impl Run<'_> {
                 denies_skips: self.denies_skips,
                 fates: Vec::new(),
                 reason: None,
+                outcome: Ok(()),
             };
             drive(&mut driven);
             Ok(driven.finish())
@@ -206,6 +208,11 @@ impl<'a> Driven<'a> {
         self.reason = Some(self.secrets().hidden(&reason));
     }
 
+    /// The test's process has gone before its end.
+    pub fn interrupt(&mut self) {
+        self.outcome = Err(Stop::Interrupted);
+    }
+
     /// The test has failed as it was expected to.
     pub fn excuse(&mut self) {
         self.fates.iter_mut().for_each(|fate| fate.counts = false);
@@ -226,7 +233,7 @@ impl<'a> Driven<'a> {
 
     fn finish(mut self) -> Finished {
         self.session.status = Status::Passed;
-        let mut finished = self.session.finish(Ok(()));
+        let mut finished = self.session.finish(self.outcome);
         let (earlier, last) = finished.failures.split_at(self.fates.len());
         // A service that has died is found again.
         let is_new = |it: &Failure| earlier.iter().all(|other| other.message != it.message);

@@ -116,9 +116,7 @@ impl Conversation<'_> {
                 }
             }
         }
-        if driven.testbed().rig.cancel.check().is_ok() {
-            driven.add_failure("the test was cut off", &self.place(&Stack::new()));
-        }
+        driven.interrupt();
         is_unable
     }
 
