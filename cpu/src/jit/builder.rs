@@ -5,9 +5,9 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
 
-use super::ir::{Op, Slot};
+use super::ir::{Op, Slot, Width};
 use super::region::{Flow, Region};
-use crate::memory::GuestMemory;
+use crate::memory::{GuestMemory, Span};
 
 const MAX_INSTRUCTIONS: usize = 2048;
 
@@ -40,7 +40,7 @@ impl RegionBuilder<'_> {
             while found.len() < MAX_INSTRUCTIONS
                 && !found.contains(&pc)
                 && history(pc) != History::Translated
-                && let Some(this) = region.push(pc, |ops| (self.lower)(self.memory, pc, ops))
+                && let Some(this) = region.push(pc, |ops| self.lower(pc, ops))
             {
                 found.insert(pc);
                 starts.extend(this.branch_targets());
@@ -70,12 +70,30 @@ impl RegionBuilder<'_> {
         let mut ops = Vec::new();
         let is_same = region.instructions().all(|this| {
             ops.clear();
-            (self.lower)(self.memory, this.pc, &mut ops) == Some(this.next) && ops == this.ops
+            self.lower(this.pc, &mut ops) == Some(this.next) && ops == this.ops
         });
         if is_same {
             self.mark(region);
         }
         is_same
+    }
+
+    /// A literal in a page of code changes only as code does, so it becomes a constant. That also
+    /// makes a direct call of one through a literal.
+    fn lower(&mut self, pc: u32, ops: &mut Vec<Op>) -> Option<u32> {
+        let start = ops.len();
+        let next = (self.lower)(self.memory, pc, ops)?;
+        for op in &mut ops[start..] {
+            if let Op::Load(load) = *op
+                && (load.base, load.width) == (Slot::ZERO, Width::U32)
+                && self.memory.page_from(load.offset).is_some()
+                && let Some(value) = self.memory.fetch(load.offset, 4)
+            {
+                self.memory.mark_code(Span::new(load.offset, 4));
+                *op = Op::copy(load.slot, value);
+            }
+        }
+        Some(next)
     }
 
     fn mark(&mut self, region: &Region) {

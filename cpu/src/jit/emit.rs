@@ -8,7 +8,7 @@ use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi};
 
 use super::backend::{Backend, Convention, Footprint, Target};
 use super::checks;
-use super::ir::{AluOp, Jump, Op, Operand, Slot, Test, Transfer};
+use super::ir::{AluOp, Call, Jump, Op, Operand, Slot, Test, Transfer};
 use super::region::{Flow, Instruction, Region};
 use crate::memory::{Layout, MAX_ACCESS_SPAN};
 
@@ -31,6 +31,10 @@ enum Cold {
     Dispatch {
         pc: u32,
     },
+    Call {
+        call: Call,
+        after: DynamicLabel,
+    },
     /// An entry behind a check that the code after it does not repeat.
     CheckedEntry {
         entry: usize,
@@ -52,7 +56,7 @@ enum Cold {
 struct Emitter<'a> {
     host: Backend<'a>,
     layout: &'a Layout,
-    stack_pointer: Slot,
+    convention: &'a Convention,
     instructions: &'a [Instruction<'a>],
     /// For each instruction that starts a block.
     labels: Vec<Option<DynamicLabel>>,
@@ -69,7 +73,7 @@ pub fn region(
     let mut emitter = Emitter {
         host: Backend::new(layout, convention),
         layout,
-        stack_pointer: convention.stack_pointer,
+        convention,
         instructions: &instructions,
         labels: vec![None; instructions.len()],
         cold: Vec::new(),
@@ -130,6 +134,7 @@ impl Emitter<'_> {
             self.host.charge(rest.len() as u32, unpaid);
         }
         while let Some(first) = rest.first() {
+            self.host.forget();
             self.add_entry(first.pc, rest.len() as u32, block);
             if let Some(check) = passed[body.len() - rest.len()] {
                 self.check_at_entry(check, rest);
@@ -176,11 +181,14 @@ impl Emitter<'_> {
         });
     }
 
-    /// Writes two instructions that make a constant, a rotation by one or a far jump, if `rest` of a block starts
-    /// with such. This and the next two return how many instructions they wrote.
+    /// Writes two instructions that make a constant, a rotation by one or a far jump, if `rest` of a
+    /// block starts with such. This and the next two return how many instructions they wrote.
     fn fused_pair(&mut self, rest: &[Instruction]) -> Option<usize> {
         let ((slot, value), second) = (rest[0].constant()?, rest.get(1)?);
         match *second.ops {
+            _ if rest[0].ops.len() > 1 && second.jump_target(rest[0].constant()).is_none() => {
+                return None;
+            }
             [
                 Op::Alu {
                     op,
@@ -200,12 +208,15 @@ impl Emitter<'_> {
                 },
             ] if b == Operand::Slot(slot) => {
                 self.host.set(slot, value);
-                self.host.alu(op, to, a, value.into());
+                self.host.alu(op, to, a, value.into(), None);
             }
-            [Op::Jump(jump)] if jump.base == slot => {
-                if jump.link.is_none_or(|(link, _)| link != slot) {
-                    self.host.set(slot, value);
+            [ref before @ .., Op::Jump(jump)] if jump.base == slot => {
+                second.jump_target(Some((slot, value)))?;
+                let is_unseen = rest[0].ops.len() == 1 && before.is_empty();
+                if !is_unseen || jump.link.is_none_or(|(link, _)| link != slot) {
+                    self.instruction(rest);
                 }
+                self.ops(before, &rest[1..]);
                 self.direct_jump(&jump, value);
             }
             _ => return None,
@@ -215,7 +226,7 @@ impl Emitter<'_> {
 
     /// Registers are saved and restored in runs, and the stack is in RAM: one check does for a run.
     fn stack_run(&mut self, rest: &[Instruction]) -> Option<usize> {
-        let stack = self.stack_pointer;
+        let stack = self.convention.stack_pointer;
         let on_stack = |this: &Instruction| match *this.ops {
             [Op::Load(it)] if it.base == stack && it.slot != stack => Some((it, false)),
             [Op::Store(it)] if it.base == stack => Some((it, true)),
@@ -242,10 +253,16 @@ impl Emitter<'_> {
     }
 
     fn instruction(&mut self, rest: &[Instruction]) -> usize {
+        self.ops(rest[0].ops, rest);
+        1
+    }
+
+    /// Writes ops of the first of the `rest` of a block.
+    fn ops(&mut self, ops: &[Op], rest: &[Instruction]) {
         let mut label = None;
         let mut exit =
             |emitter: &mut Self| *label.get_or_insert_with(|| emitter.return_before(rest, true));
-        for &op in rest[0].ops {
+        for (index, &op) in ops.iter().enumerate() {
             match op {
                 Op::Alu {
                     op,
@@ -253,26 +270,30 @@ impl Emitter<'_> {
                     a: Slot::ZERO,
                     b: Operand::Constant(b),
                 } => self.host.set(to, op.apply(0, b)),
-                Op::Alu { op, to, a, b } => self.host.alu(op, to, a, b),
+                Op::Alu { op, to, a, b } => {
+                    let reader = sole_reader(to, &ops[index + 1..]);
+                    self.host.alu(op, to, a, b, reader);
+                }
                 Op::ShiftPair { to, high, low, by } => self.host.shift_pair(to, high, low, by),
                 Op::MoveIf(test, to, from) => self.host.move_if(test, to, from),
-                Op::Call(call) => self.host.call(call),
+                Op::Call(call) => self.call(call),
                 Op::Load(load) if load.base == Slot::ZERO => {
                     if let Some(distance) = self.layout.distance(load.offset, load.width.size()) {
                         self.host.set_distance(distance);
                         self.host.load(Footprint::of(&load), [load]);
                     } else {
-                        let outside = load.offset.wrapping_sub(self.layout.main().address);
                         let exit = exit(self);
-                        self.host.set_distance(outside as i32);
-                        self.host.load_from_page(load, exit);
+                        match self.layout.place_in_page(load.offset, load.width.size()) {
+                            Some(place) => self.host.load_from_known_page(load, place, exit),
+                            None => self.host.jump(exit),
+                        }
                     }
                 }
                 Op::Load(load) => {
                     let (exit, after) = (exit(self), self.host.asm.new_dynamic_label());
                     self.find_in_ram(Footprint::of(&load), Some((load, after)), exit);
                     self.host.load(Footprint::of(&load), [load]);
-                    self.host.asm.dynamic_label(after);
+                    self.host.join(after);
                 }
                 Op::Store(store) => {
                     let exit = exit(self);
@@ -297,7 +318,19 @@ impl Emitter<'_> {
                 }
             }
         }
-        1
+    }
+
+    fn call(&mut self, call: Call) {
+        let Some(op) = call.shortcut.filter(|&op| Backend::has_shortcut(op)) else {
+            return self.host.call(call);
+        };
+        let after = self.host.asm.new_dynamic_label();
+        let other = self.later(Cold::Call { call, after });
+        for &test in self.convention.unusual_floats {
+            self.host.branch(test, other);
+        }
+        self.host.float(op, call, other);
+        self.host.join(after);
     }
 
     /// Goes on if the bytes are in a direct region.
@@ -367,6 +400,10 @@ impl Emitter<'_> {
                     needs_interpreter,
                 } => self.host.leave(refund, pc, needs_interpreter),
                 Cold::Dispatch { pc } => self.host.dispatch(pc),
+                Cold::Call { call, after } => {
+                    self.host.call(call);
+                    self.host.jump(after);
+                }
                 Cold::CheckedEntry {
                     entry,
                     check,
@@ -395,6 +432,14 @@ impl Emitter<'_> {
             }
         }
     }
+}
+
+/// The first of the `rest` of an instruction, if `slot` is a temporary that only this reads.
+fn sole_reader(slot: Slot, rest: &[Op]) -> Option<&Op> {
+    let (reader, later) = rest.split_first().filter(|_| slot.is_temporary())?;
+    let uses = |op: &&Op| (op.reads() | op.writes()).contains(slot);
+    let is_read_later = (later.iter().find(uses)).is_some_and(|op| op.reads().contains(slot));
+    (reader.writes().contains(slot) || !is_read_later).then_some(reader)
 }
 
 /// The bytes of both and those between, if one check can cover them.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::ir::{AluOp, Jump, Op, Operand, Slot};
+use super::ir::{Jump, Op, Slot};
 use crate::memory::Span;
 
 #[derive(Default)]
@@ -93,22 +93,18 @@ impl Instruction<'_> {
     pub fn jump_target(&self, known: Known) -> Option<u32> {
         match (self.ops, known) {
             ([.., Op::Jump(jump)], _) if jump.base == Slot::ZERO => Some(jump.target(0)),
-            ([Op::Jump(jump)], Some((slot, base))) if jump.base == slot => Some(jump.target(base)),
+            ([before @ .., Op::Jump(jump)], Some((slot, base))) if jump.base == slot => {
+                let is_kept = before.iter().all(|op| !op.writes().contains(slot));
+                is_kept.then(|| jump.target(base))
+            }
             _ => None,
         }
     }
 
-    /// If all that it does is to put a constant into a slot, those two.
+    /// If all that it does, unless it exits, is to put a constant into a slot, those two.
     pub fn constant(&self) -> Known {
         match *self.ops {
-            [
-                Op::Alu {
-                    op: AluOp::Add,
-                    to,
-                    a: Slot::ZERO,
-                    b: Operand::Constant(value),
-                },
-            ] => Some((to, value)),
+            [op] | [Op::ExitIf(_), op] => op.constant(),
             _ => None,
         }
     }

@@ -1,9 +1,9 @@
 //! Lowers instructions to the IR, for a hart in machine mode.
 
-use super::csr::{Action, Csr, CsrAccess, MPP_LOW};
+use super::csr::{Action, Csr, CsrAccess, MIE, MPIE, MPP, MPP_LOW, MPTE, MTE, TW};
 use super::instruction::Instruction;
 use super::instruction::Kind::*;
-use super::registers::{AWAITED, DISCARD, MSTATUS};
+use super::registers::{AWAITED, DISCARD, MEPC, MSTATUS, TCONTROL};
 use crate::exec::{STACK_HIGH, STACK_LOW};
 use crate::jit::ir::{AluOp, Condition, Jump, Op, Operand, Slot, Test, Transfer};
 
@@ -77,6 +77,7 @@ pub fn lower(this: Instruction, next: u32, ops: &mut Vec<Op>) {
             clear: 1,
             link: (rd != DISCARD).then_some((rd, next)),
         })),
+        Mret => return leave_handler(ops),
         _ => match CsrAccess::of(this) {
             Some(access) => return lower_csr_access(access, rd, ops),
             None => Some(Op::Exit),
@@ -85,6 +86,28 @@ pub fn lower(this: Instruction, next: u32, ops: &mut Vec<Op>) {
     if let Some(op) = last {
         ops.push(op);
     }
+}
+
+/// `mret` exits if it goes to user mode, or lets a pending interrupt in.
+#[inline(never)]
+fn leave_handler(ops: &mut Vec<Op>) {
+    ops.extend([
+        Op::ExitIf(Test::new(MSTATUS, Condition::NoBits, MPP)),
+        Op::alu(AluOp::And, T0, MSTATUS, MPIE),
+        Op::alu(AluOp::ShiftRight, T0, T0, (MPIE / MIE).ilog2()),
+        Op::ExitIf(Test::new(T0, Condition::AnyBits, AWAITED)),
+        Op::alu(AluOp::And, T1, MSTATUS, TW),
+        Op::alu(AluOp::Or, T1, T1, MPIE),
+        Op::alu(AluOp::Or, MSTATUS, T1, T0),
+        Op::alu(AluOp::And, T0, TCONTROL, MPTE),
+        Op::alu(AluOp::ShiftRight, TCONTROL, T0, (MPTE / MTE).ilog2()),
+        Op::Jump(Jump {
+            base: MEPC,
+            offset: 0,
+            clear: 0,
+            link: None,
+        }),
+    ]);
 }
 
 #[inline(never)]

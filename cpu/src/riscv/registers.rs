@@ -30,6 +30,7 @@ pub static CODE_CACHE: CodeCache = CodeCache::new(Convention {
     pinned: PINNED,
     stack_pointer: STACK_POINTER,
     helpers: &[],
+    unusual_floats: &[],
 });
 
 /// sp, s0, s1 and a0 to a6; then ra, t0 to t2, a7, and s2 to s6.

@@ -15,7 +15,7 @@ use crate::jit::ir::{AluOp, Condition, Helper, Slots, Width, shift_pair};
 use crate::memory::GuestMemory;
 
 /// By [`Unit`].
-pub const HELPERS: [Helper; 3] = [fpu::compute, mac16::compute, booleans::compute];
+pub const HELPERS: [Helper; 4] = [fpu::compute, mac16::compute, booleans::compute, fpu::holds];
 
 #[inline(always)]
 fn is_available(this: &Instruction, x: &Slots) -> bool {

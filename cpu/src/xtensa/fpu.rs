@@ -10,7 +10,7 @@ use super::fields::{OP1, OP2, R, T};
 use super::registers::{BR, FCR, FLOATS, FSR};
 use super::rounding::{self, DIVIDED_BY_ZERO, INEXACT, INVALID, Mode, Rounded};
 use crate::bits::{bit, when};
-use crate::jit::ir::Slots;
+use crate::jit::ir::{Condition, FloatOp, Operand, Slots, Test};
 
 /// The values of `op2`.
 pub const ADD: u32 = 0;
@@ -39,11 +39,50 @@ pub const MKDADJ: u32 = 13;
 pub const ADDEXP: u32 = 14;
 pub const ADDEXPM: u32 = 15;
 /// The value of `op1` for comparisons.
-const FP1: u32 = 11;
+pub const FP1: u32 = 11;
 
 pub const SIGN: u32 = bit(31);
 const QUIET: u32 = bit(22);
 const DEFAULT_NAN: u32 = 0x7fc0_0000;
+
+/// The rounding mode is not the nearest, or an inexact result would change `FSR`.
+pub const UNUSUAL: [Test; 2] = [
+    Test {
+        condition: Condition::AnyBits,
+        a: FCR,
+        b: Operand::Constant(0b11),
+    },
+    Test {
+        condition: Condition::NoBits,
+        a: FSR,
+        b: Operand::Constant(INEXACT),
+    },
+];
+
+/// What host code can do in place of [`compute`], or for a comparison in place of [`holds`].
+pub fn shortcut(bits: u32) -> Option<FloatOp> {
+    let [t, op1, op2] = [T, OP1, OP2].map(|it| it.of(bits));
+    Some(match (op2, t) {
+        _ if op1 == FP1 => {
+            use FloatOp::*;
+            [None, Some(Equal), Some(Less), Some(LessOrEqual)][op2 as usize / 2 % 4]?
+        }
+        (ADD, _) => FloatOp::Add,
+        (SUB, _) => FloatOp::Sub,
+        (MUL, _) => FloatOp::Mul,
+        (MADD | MADDN, _) => FloatOp::MulAdd,
+        (MSUB, _) => FloatOp::MulSub,
+        (FLOAT, _) => FloatOp::FromInteger(t as u8),
+        (TRUNC, 0) => FloatOp::Truncate,
+        (UNARY, MKDADJ) => FloatOp::Div,
+        _ => return None,
+    })
+}
+
+/// Makes a comparison, and returns only its bit of `BR`.
+pub fn holds(slots: &mut Slots, bits: u32, first: u32, second: u32) -> u32 {
+    compute_with_flags(slots, bits, first, second) >> R.of(bits) & 1
+}
 
 /// Returns the result, which for a comparison is the new `BR`, and adds its flags to `FSR`.
 pub fn compute(slots: &mut Slots, bits: u32, first: u32, second: u32) -> u32 {

@@ -74,6 +74,8 @@ pub enum Unit {
     Fpu,
     Mac16,
     Booleans,
+    /// A comparison of the FPU's, whose result is 1 or 0. Only the IR uses it.
+    Comparison,
 }
 
 /// An instruction that needs more than slots and memory.

@@ -58,6 +58,7 @@ static CODE_CACHE: CodeCache = CodeCache::new(Convention {
     pinned: registers::PINNED,
     stack_pointer: registers::STACK_POINTER,
     helpers: &execute::HELPERS,
+    unusual_floats: &fpu::UNUSUAL,
 });
 
 /// An Xtensa [`Core`](crate::core::Core).
@@ -100,7 +101,8 @@ impl Guest for Xtensa {
 
     fn reset(&mut self, slots: &mut Slots) {
         use registers::{CONFIGID, FRAMES, PRID, VECBASE};
-        (slots[PRID], slots[VECBASE], slots[FRAMES]) = (self.id, ROM_VECTORS, 1);
+        (slots[PRID], slots[VECBASE]) = (self.id, ROM_VECTORS);
+        slots[FRAMES] = windows::OWN_FRAME;
         [slots[CONFIGID], slots[CONFIGID.plus(1)]] = self.model.configuration_id();
         // Neither the ROM nor esp-hal enables the coprocessors before using them.
         slots[registers::CPENABLE] = 0xff;

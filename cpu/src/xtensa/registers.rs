@@ -21,7 +21,8 @@ pub const fn a(number: u32) -> Slot {
 
 /// Which of the [`needs`] an instruction cannot have now.
 pub const UNAVAILABLE: Slot = Slot(17);
-/// `WINDOWSTART`, rotated so that bit 0 is for `WINDOWBASE`.
+/// `WINDOWSTART`, rotated so that bit 0 is for `WINDOWBASE`. It is in both halves, so that it
+/// rotates as a word.
 pub const FRAMES: Slot = Slot(18);
 pub const WINDOWBASE: Slot = Slot(19);
 /// That field of `PS`, in its place. Every call writes it, so it is kept apart from the rest.
@@ -33,8 +34,8 @@ pub const SAR: Slot = Slot(23);
 pub const LBEG: Slot = Slot(24);
 pub const LEND: Slot = Slot(25);
 pub const LCOUNT: Slot = Slot(26);
-pub const BR: Slot = Slot(27);
-pub const SCOMPARE1: Slot = Slot(28);
+pub const BR: Slot = Slot(28);
+pub const SCOMPARE1: Slot = Slot(27);
 /// `f0` to `f15`.
 pub const FLOATS: Slot = Slot(32);
 pub const FCR: Slot = Slot(48);

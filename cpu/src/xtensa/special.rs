@@ -15,12 +15,12 @@ pub const Q: u32 = 0x1000;
 
 pub const LEND: u32 = SPECIAL + 1;
 const ACCHI: u32 = SPECIAL + 17;
-const WINDOWBASE: u32 = SPECIAL + 72;
-const WINDOWSTART: u32 = SPECIAL + 73;
+pub const WINDOWBASE: u32 = SPECIAL + 72;
+pub const WINDOWSTART: u32 = SPECIAL + 73;
 const MMID: u32 = SPECIAL + 89;
 const CONFIGID0: u32 = SPECIAL + 176;
 const CONFIGID1: u32 = SPECIAL + 208;
-const CPENABLE: u32 = SPECIAL + 224;
+pub const CPENABLE: u32 = SPECIAL + 224;
 const INTSET: u32 = SPECIAL + 226;
 const INTCLEAR: u32 = SPECIAL + 227;
 pub const INTENABLE: u32 = SPECIAL + 228;

@@ -2,12 +2,14 @@
 
 use super::registers::{CALLINC, FRAMES, PS, UNAVAILABLE, WINDOWBASE, a, needs};
 use super::status::{self, CALL_INCREMENT, OWB};
-use crate::bits::{Field, bit};
+use crate::bits::{Field, bit, when};
 use crate::jit::ir::{BankIndex, Slot, Slots};
 
 /// In a return address: by how many groups the call has rotated the window.
 pub const INCREMENT: Field = Field(31, 30);
 pub const GROUPS: u32 = 16;
+/// In [`FRAMES`]: the window's own frame. A product with this is in both halves.
+pub const OWN_FRAME: u32 = bit(GROUPS) | 1;
 /// In [`FRAMES`]: where the caller's frame may start.
 pub const CALLERS: u32 = Field(15, 13).mask();
 
@@ -44,7 +46,7 @@ pub fn rotate(slots: &mut Slots, by: u32) {
         copy_row(slots, row(group).resolve(slots[WINDOWBASE]), a(4 * group));
     }
     slots[WINDOWBASE] = slots[WINDOWBASE].wrapping_add(by) % GROUPS;
-    slots[FRAMES] = (slots[FRAMES] as u16).rotate_right(by).into();
+    slots[FRAMES] = slots[FRAMES].rotate_right(by);
     for group in 0..4 {
         copy_row(slots, a(4 * group), row(group).resolve(slots[WINDOWBASE]));
     }
@@ -65,7 +67,7 @@ pub fn start(slots: &Slots) -> u32 {
 }
 
 pub fn set_start(slots: &mut Slots, value: u32) {
-    slots[FRAMES] = (value as u16).rotate_right(slots[WINDOWBASE]).into();
+    slots[FRAMES] = (u32::from(value as u16) * OWN_FRAME).rotate_right(slots[WINDOWBASE]);
     status::update_availability(slots);
 }
 
@@ -75,7 +77,7 @@ pub fn enter(slots: &mut Slots, pointer: Slot, frame_size: u32) -> Option<()> {
     let increment = CALL_INCREMENT.of(slots[CALLINC]);
     (slots[UNAVAILABLE] & needs::register(4 * increment) == 0).then_some(())?;
     slots[pointer.plus(4 * increment)] = slots[pointer].wrapping_sub(frame_size);
-    slots[FRAMES] |= bit(increment);
+    slots[FRAMES] |= OWN_FRAME << increment;
     rotate(slots, increment);
     Some(())
 }
@@ -91,7 +93,7 @@ pub fn distance_to_caller(slots: &Slots) -> Option<u32> {
 pub fn leave(slots: &mut Slots) -> Option<u32> {
     let address = slots[a(0)];
     let increment = distance_to_caller(slots).filter(|&it| it == INCREMENT.of(address))?;
-    slots[FRAMES] &= !1;
+    slots[FRAMES] &= !OWN_FRAME;
     slots[CALLINC] = CALL_INCREMENT.with(increment);
     rotate(slots, increment.wrapping_neg());
     Some(address & !INCREMENT.mask())
@@ -105,6 +107,6 @@ pub fn rotate_for_handler(slots: &mut Slots, by: u32) {
 
 /// Rotates back from there, and notes whether that frame is now live.
 pub fn rotate_back(slots: &mut Slots, is_live: bool) {
-    slots[FRAMES] = slots[FRAMES] & !1 | u32::from(is_live);
+    slots[FRAMES] = slots[FRAMES] & !OWN_FRAME | when(is_live, OWN_FRAME);
     rotate(slots, OWB.of(slots[PS]).wrapping_sub(slots[WINDOWBASE]));
 }

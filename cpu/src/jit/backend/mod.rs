@@ -1,9 +1,9 @@
 //! The back end for this host, and what all back ends agree on with their callers.
 //!
-//! Every back end has the same methods. The documentation of each is in `x64.rs`.
+//! Every back end has the same methods. The documentation of each is in `x64/`.
 
-#[cfg_attr(target_arch = "aarch64", path = "aarch64.rs")]
-#[cfg_attr(not(target_arch = "aarch64"), path = "x64.rs")]
+#[cfg_attr(target_arch = "aarch64", path = "aarch64/mod.rs")]
+#[cfg_attr(not(target_arch = "aarch64"), path = "x64/mod.rs")]
 #[expect(
     clippy::useless_conversion,
     reason = "the assembler converts every register"
@@ -12,18 +12,20 @@ mod host;
 
 pub use host::Backend;
 
-use super::ir::{Helper, Slot, Slots, Transfer};
+use super::ir::{Helper, Slot, Slots, Test, Transfer};
 
 pub const HAS_BACKEND: bool = cfg!(any(target_arch = "x86_64", target_arch = "aarch64"));
 
 /// How a guest uses its slots.
 pub struct Convention {
     /// The slots to keep in host registers, the busiest first. x86-64 has room for 10, and AArch64
-    /// for 20. None may be [`Slot::ZERO`] or in [`Slot::BANK`].
+    /// for 20. None may be [`Slot::ZERO`] or in [`Slot::BANK`] or [`Slot::FOR_HELPERS`].
     pub pinned: &'static [Slot],
     /// Accesses through it come in runs, and are nearly always to RAM.
     pub stack_pointer: Slot,
     pub helpers: &'static [Helper],
+    /// If any holds, the helpers do all the arithmetic in floating point.
+    pub unusual_floats: &'static [Test],
 }
 
 impl Convention {

@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::bits::sign_extend;
+use crate::jit::backend::Backend;
 
 /// Runs the instruction at the state's `pc`, or gives `None` if it exits.
 pub fn evaluate(program: &Program, State { pc, slots, memory }: &mut State) -> Option<()> {
@@ -25,7 +26,12 @@ pub fn evaluate(program: &Program, State { pc, slots, memory }: &mut State) -> O
             Op::MoveIf(test, to, from) if holds(slots, test) => slots[to] = slots[from],
             Op::Call(call) => {
                 let (a, b) = (slots[call.a], slots[call.b]);
-                slots[call.to] = HELPERS[usize::from(call.helper)](slots, call.constant, a, b);
+                // These helpers disagree with the short cuts, so that it shows which one ran.
+                let is_taken = |&op: &FloatOp| Backend::has_shortcut(op) && !holds(slots, UNUSUAL);
+                let result =
+                    (call.shortcut.filter(is_taken)).and_then(|op| op.apply(a, b, slots[call.to]));
+                let helper = HELPERS[usize::from(call.helper)];
+                slots[call.to] = result.unwrap_or_else(|| helper(slots, call.constant, a, b));
             }
             Op::Load(Transfer {
                 slot,

@@ -95,7 +95,12 @@ impl Generator<'_> {
                 let base = vec![Op::copy(to, target.wrapping_sub(offset))];
                 // With another instruction between, the jump goes through the dispatch table.
                 let between = vec![vec![]; self.random.below(2) as usize];
-                return [vec![base], between, vec![vec![self.jump(to, offset)]]].concat();
+                let mut jump = vec![self.jump(to, offset)];
+                if self.random.below(3) == 0 {
+                    let other = self.data();
+                    jump.insert(0, self.alu(other));
+                }
+                return [vec![base], between, vec![jump]].concat();
             }
             13 => return self.stack_run(),
             _ => self.compound(),
@@ -135,7 +140,13 @@ impl Generator<'_> {
         }
         for _ in 0..self.random.below(4) {
             let to = self.data();
-            ops.push(match self.random.below(9) {
+            ops.push(match self.random.below(10) {
+                9 => {
+                    let temporary = self.random.among(&Slot::TEMPORARIES);
+                    let op = self.alu(temporary);
+                    self.temporaries.push(temporary);
+                    op
+                }
                 0 => Op::ReadBank(self.random.among(&ROWS), self.bank_index()),
                 1 => Op::WriteBank(self.bank_index(), self.random.among(&ROWS)),
                 2 => Op::Branch(self.test(), self.random.among(self.addresses)),
@@ -147,6 +158,8 @@ impl Generator<'_> {
                     to,
                     a: self.source(),
                     b: self.source(),
+                    shortcut: Some(self.random.among(&FLOAT_OPS))
+                        .filter(|_| self.random.below(3) != 0),
                 }),
                 _ => self.alu(to),
             });
@@ -225,8 +238,9 @@ impl Generator<'_> {
     }
 
     fn bank_index(&mut self) -> BankIndex {
+        let any = self.source();
         BankIndex {
-            base: self.source(),
+            base: self.random.among(&[any, Slot(8), Slot(20)]),
             offset: self.random.bits() as u8,
         }
     }

@@ -26,13 +26,28 @@ static CACHE: CodeCache = CodeCache::new(Convention {
     pinned: &PINNED,
     stack_pointer: STACK_POINTER,
     helpers: &HELPERS,
+    unusual_floats: &[UNUSUAL],
 });
 const HELPERS: [Helper; 2] = [
     |_, constant, a, b| (constant ^ a).rotate_left(3).wrapping_sub(b),
     |slots, constant, a, _| std::mem::replace(&mut slots[Slot(31)], constant ^ a),
 ];
+const UNUSUAL: Test = Test {
+    condition: Condition::NoBits,
+    a: Slot(32),
+    b: Operand::Constant(0x33),
+};
 /// Many instructions start with a check of this.
 const FLAGS: Slot = Slot(20);
+
+#[rustfmt::skip]
+const FLOAT_OPS: [FloatOp; 12] = {
+    use FloatOp::*;
+    [
+        Add, Sub, Mul, Div, MulAdd, MulSub, FromInteger(0), FromInteger(15), Truncate, Equal, Less,
+        LessOrEqual,
+    ]
+};
 
 const CONDITIONS: [Condition; 8] = {
     use Condition::*;
@@ -238,6 +253,59 @@ fn every_operation_and_test_is_right_on_every_edge_wherever_its_slots_live() {
                 check_on_edges(Op::MoveIf(test, Slot(1), Slot(20)), a, b);
                 check_on_edges(Op::MoveIf(test, Slot(200), Slot(5)), a, b);
             }
+        }
+    }
+}
+
+#[test]
+fn every_short_cut_for_floats_has_a_result_just_where_it_is_defined() {
+    let edges = [
+        0.0,
+        1e-45,
+        f32::MIN_POSITIVE,
+        0.5,
+        1.0,
+        3.3,
+        2147483648.0,
+        f32::MAX,
+    ];
+    let near = edges.map(|it| [it.next_down(), it, it.next_up()]);
+    let all = near.as_flattened().iter().chain(&[f32::NAN]);
+    let values = Vec::from_iter(all.flat_map(|it| [it.to_bits(), (-it).to_bits()]));
+    let mut random = Random::new(0);
+    for (op, homes) in FLOAT_OPS
+        .into_iter()
+        .flat_map(|op| [(op, [1, 2, 3]), (op, [33, 34, 35])])
+    {
+        let [to, a, b] = homes.map(Slot);
+        let call = Call {
+            helper: 0,
+            constant: 7,
+            to,
+            a,
+            b,
+            shortcut: Some(op),
+        };
+        let (slots, memory) = (Slots::default(), noisy_memory(0));
+        let program = Program::from([(1, (vec![Op::Call(call)], 4))]);
+        let mut pair = Pair::new(
+            program,
+            State {
+                pc: 0,
+                slots,
+                memory,
+            },
+        );
+        for (&first, &second) in values
+            .iter()
+            .flat_map(|a| values.iter().map(move |b| (a, b)))
+        {
+            let (third, is_usual) = (random.among(&values), random.below(16) != 0);
+            pair.set(|State { pc, slots, .. }| {
+                (*pc, slots[UNUSUAL.a]) = (1, is_usual.into());
+                (slots[a], slots[b], slots[to]) = (first, second, third);
+            });
+            pair.run(1, &(op, first, second, third));
         }
     }
 }

@@ -103,7 +103,7 @@ impl Generator {
                     SYSTEM,
                 )
             }
-            27 => self.random.among(&[ECALL, WFI, u32::MAX, NOP, NOP, NOP]),
+            27 => self.random.among(&[ECALL, WFI, u32::MAX, NOP, NOP, MRET]),
             28 if depth == 0 => return self.counted_loop(),
             _ => {
                 let half = bits as u16;

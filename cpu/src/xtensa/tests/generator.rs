@@ -54,7 +54,7 @@ const TO_INTEGER: &[(u32, u32)] = &[
     (0xea_0000, 0x0f00),
 ];
 #[rustfmt::skip]
-const EDGE_FLOATS: [u32; 14] = [
+pub const EDGE_FLOATS: [u32; 14] = [
     0, 1, 0x007f_ffff, 0x0080_0000, 0x3380_0000, 0x3f00_0000, 0x3f7f_ffff, 0x3f80_0000, 0x4f00_0000,
     0x4f80_0000, 0x7f7f_ffff, 0x7f80_0000, 0x7f80_0001, 0x7fc0_0002,
 ];

@@ -6,6 +6,7 @@ mod engines;
 mod generator;
 mod idle_loops;
 mod interrupts;
+mod lowering;
 mod pie;
 mod qemu;
 mod system;

@@ -1,12 +1,14 @@
 //! Lowers instructions to the IR.
-//!
-//! Compilers call with `call8`, so `entry` and `retw` exit for any other increment.
 
-use super::instruction::{Instruction, Kind, LoopEnd, System, Unit};
+mod system;
+mod windows;
+
+use super::fields::{OP1, R};
+use super::fpu;
+use super::instruction::{Instruction, Kind, LoopEnd, Unit};
 use super::registers::*;
-use super::special::{self, CCOUNT, GPIO_IN};
-use super::status::{CALL_INCREMENT, EXCM, INTLEVEL, STORED, WOE};
-use super::windows::{CALLERS, GROUPS, INCREMENT, row};
+use super::status::CALL_INCREMENT;
+use super::windows::{CALLERS, INCREMENT};
 use crate::bits::bit;
 use crate::jit::ir::AluOp::*;
 use crate::jit::ir::Condition::{self, AnyBits, Equal, NoBits, NotEqual};
@@ -16,13 +18,11 @@ const T0: Slot = Slot::TEMPORARIES[0];
 const T1: Slot = Slot::TEMPORARIES[1];
 const T2: Slot = Slot::TEMPORARIES[2];
 const ZERO: Slot = Slot::ZERO;
-/// The increment of `call8`.
-const CALL8: u32 = 2;
 
 pub fn lower(this: Instruction, next: u32, ops: &mut Vec<Op>) {
     let start = ops.len();
     let needs = match this.kind {
-        Kind::Entry => u32::from(this.needs) | needs::register(4 * CALL8),
+        Kind::Entry => u32::from(this.needs) | needs::register(4 * windows::CALL8),
         _ => this.needs.into(),
     };
     if needs != 0 {
@@ -88,6 +88,9 @@ fn operate(this: Instruction, ops: &mut Vec<Op>) -> Option<()> {
             to,
             a: s,
             b: t,
+            shortcut: matches!(unit, Unit::Fpu | Unit::Comparison)
+                .then(|| fpu::shortcut(extra))
+                .flatten(),
         })
     };
     match this.kind {
@@ -155,6 +158,12 @@ fn operate(this: Instruction, ops: &mut Vec<Op>) -> Option<()> {
         Kind::Exchange => {
             ops.extend([Op::copy(T0, s), Op::alu(And, s, r, imm), Op::copy(r, T0)]);
         }
+        Kind::Compute(Unit::Fpu) if OP1.of(extra) == fpu::FP1 => ops.extend([
+            compute(Unit::Comparison, T0),
+            Op::alu(And, BR, BR, !bit(R.of(extra))),
+            Op::alu(ShiftLeft, T0, T0, R.of(extra)),
+            Op::alu(Or, BR, T0, BR),
+        ]),
         Kind::Compute(unit) => ops.push(compute(unit, r)),
         Kind::Load(width) | Kind::Store(width) => {
             let base = if t == ZERO { s } else { T0 };
@@ -197,7 +206,7 @@ fn operate(this: Instruction, ops: &mut Vec<Op>) -> Option<()> {
             ]);
             ops.extend(skip.map(|condition| branch(ZERO, condition, s, extra)));
         }
-        Kind::Entry => enter(s, imm, ops),
+        Kind::Entry => windows::enter(s, imm, ops),
         Kind::Movsp => ops.extend([exit_if(FRAMES, NoBits, CALLERS), Op::copy(r, s)]),
         Kind::Jump => ops.push(jump(s, extra, None)),
         Kind::Call => {
@@ -205,62 +214,9 @@ fn operate(this: Instruction, ops: &mut Vec<Op>) -> Option<()> {
             ops.extend((r != a(0)).then(|| Op::copy(CALLINC, increment)));
             ops.push(jump(s, extra, Some((r, imm))));
         }
-        Kind::Retw => leave(extra, ops),
-        Kind::System(kind) => operate_system(kind, this, ops)?,
+        Kind::Retw => windows::leave(extra, ops),
+        Kind::System(kind) => system::operate(kind, this, ops)?,
         Kind::Guarded => return None,
-    }
-    Some(())
-}
-
-/// For the instructions of critical sections, locks and delays.
-fn operate_system(kind: System, this: Instruction, ops: &mut Vec<Op>) -> Option<()> {
-    let Instruction {
-        r,
-        s,
-        t,
-        imm,
-        extra,
-        ..
-    } = this;
-    let read_ps = (r != DISCARD).then(|| Op::alu(Or, r, PS, CALLINC));
-    let only_reads = t == ZERO && imm == 0;
-    match (kind, extra) {
-        (System::Rsil, _) => {
-            ops.push(exit_if(FAST_PATH_LEVEL, Condition::NotLess, imm + 1));
-            ops.extend(read_ps);
-            ops.extend([
-                Op::alu(And, PS, PS, !INTLEVEL.mask()),
-                Op::alu(Or, PS, PS, imm),
-            ]);
-        }
-        (System::Exchange, special::PS) if only_reads => ops.extend(read_ps),
-        (System::Exchange, special::PS) => {
-            ops.extend([
-                Op::alu(Xor, T0, s, PS),
-                exit_if(T0, AnyBits, EXCM | WOE),
-                Op::alu(And, T0, s, INTLEVEL.mask()),
-                exit_if(T0, Condition::Less, FAST_PATH_LEVEL),
-                Op::copy(T1, s),
-            ]);
-            ops.extend(read_ps);
-            ops.extend([
-                Op::alu(And, PS, T1, STORED),
-                Op::alu(And, CALLINC, T1, CALL_INCREMENT.mask()),
-            ]);
-        }
-        (System::Exchange, special::LEND) if r == DISCARD => ops.push(exit_if(s, NotEqual, LEND)),
-        (System::Exchange, CCOUNT | GPIO_IN) if only_reads && this.loop_end == LoopEnd::No => {
-            ops.push(Op::ReadSystemRegister(r, extra));
-        }
-        // It stores the old value again if that is not the expected one.
-        (System::S32c1i, _) => ops.extend([
-            Op::Load(word(T1, s, imm)),
-            Op::copy(T2, T1),
-            Op::MoveIf(Test::new(T1, Equal, SCOMPARE1), T2, r),
-            Op::Store(word(T2, s, imm)),
-            Op::copy(r, T1),
-        ]),
-        _ => return None,
     }
     Some(())
 }
@@ -277,57 +233,4 @@ fn repeat_loop(end: LoopEnd, next: u32, ops: &mut Vec<Op>) {
         ops.push(branch(LBEG, Equal, start, start));
     }
     ops.push(jump(LBEG, 0, None));
-}
-
-/// It has been checked that no live frame starts at `a4` or at `a8`.
-fn enter(pointer: Slot, frame_size: u32, ops: &mut Vec<Op>) {
-    ops.extend([
-        exit_if(CALLINC, NotEqual, CALL_INCREMENT.with(CALL8)),
-        Op::alu(Sub, pointer.plus(8), pointer, frame_size),
-        Op::WriteBank(row(0), a(0)),
-        Op::WriteBank(row(1), a(4)),
-    ]);
-    ops.extend((0..8).map(|number| Op::copy(a(number), a(number + 8))));
-    ops.extend([
-        Op::ReadBank(a(8), row(4)),
-        Op::ReadBank(a(12), row(5)),
-        Op::alu(Mul, T0, FRAMES, bit(GROUPS) + 1),
-        Op::alu(ShiftRight, T0, T0, CALL8),
-        Op::alu(And, T0, T0, bit(GROUPS) - 1),
-    ]);
-    finish_rotation(CALL8, ops);
-}
-
-fn leave(top_bits: u32, ops: &mut Vec<Op>) {
-    let below = GROUPS - CALL8;
-    ops.extend([
-        Op::alu(Xor, T1, a(0), INCREMENT.with(CALL8)),
-        exit_if(T1, AnyBits, INCREMENT.mask()),
-        Op::alu(ShiftRight, T0, FRAMES, below),
-        exit_if(T0, NotEqual, 1),
-        Op::WriteBank(row(2), a(8)),
-        Op::WriteBank(row(3), a(12)),
-    ]);
-    ops.extend((0..8).map(|number| Op::copy(a(number + 8), a(number))));
-    ops.extend([
-        Op::ReadBank(a(0), row(below)),
-        Op::ReadBank(a(4), row(below + 1)),
-        Op::copy(CALLINC, CALL_INCREMENT.with(CALL8)),
-        Op::alu(And, T0, FRAMES, bit(below) - 2),
-        Op::alu(ShiftLeft, T0, T0, CALL8),
-    ]);
-    finish_rotation(below, ops);
-    ops.push(jump(T1, top_bits, None));
-}
-
-/// `T0` has the rotated `FRAMES`, but for the bit of the window's own frame.
-fn finish_rotation(groups: u32, ops: &mut Vec<Op>) {
-    ops.extend([
-        Op::alu(Or, FRAMES, T0, 1),
-        Op::alu(And, T2, FRAMES, needs::FREE_REGISTERS),
-        Op::alu(And, T0, UNAVAILABLE, !needs::FREE_REGISTERS),
-        Op::alu(Or, UNAVAILABLE, T0, T2),
-        Op::alu(Add, T0, WINDOWBASE, groups),
-        Op::alu(And, WINDOWBASE, T0, GROUPS - 1),
-    ]);
 }

@@ -12,9 +12,9 @@ use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi, VecAssembler};
 
 use super::{Convention, Footprint, NEEDS_INTERPRETER, Target, call_helper};
 use crate::jit::ir::{
-    AluOp, BankIndex, Call, Condition, Helper, Jump, Operand, Slot, Test, Transfer, Width,
+    AluOp, BankIndex, Call, Condition, Helper, Jump, Op, Operand, Slot, Test, Transfer, Width,
 };
-use crate::memory::{Layout, PAGE_SIZE, RamRegion};
+use crate::memory::{Layout, PAGE_SIZE, PagePlace, RamRegion};
 
 const ZERO: u8 = 31;
 const HOMES: &[u8] = &[
@@ -39,6 +39,8 @@ const fn offset_of_slot(slot: Slot) -> u32 {
 macro_rules! asm {
     ($self:ident $($code:tt)*) => { dynasmrt::dynasm!($self.asm; .arch aarch64 $($code)*) };
 }
+
+mod float;
 
 pub struct Backend<'a> {
     pub asm: VecAssembler<Aarch64Relocation>,
@@ -108,6 +110,12 @@ impl<'a> Backend<'a> {
             asm!(self; orr x0, x0, NEEDS_INTERPRETER);
         }
         asm!(self; add w7, w7, refund; ret);
+    }
+
+    pub fn forget(&mut self) {}
+
+    pub fn join(&mut self, label: DynamicLabel) {
+        self.asm.dynamic_label(label);
     }
 
     pub fn jump(&mut self, to: DynamicLabel) {
@@ -197,6 +205,14 @@ impl<'a> Backend<'a> {
             ; and w0, w0, PAGE_SIZE as u32 - 1);
         self.constant(2, PAGE_SIZE as u32 - load.width.size());
         asm!(self; cmp w0, w2; b.hi =>exit; add x0, x1, x0);
+        self.load_at(load, 0);
+    }
+
+    pub fn load_from_known_page(&mut self, load: Transfer, place: PagePlace, exit: DynamicLabel) {
+        self.constant(0, place.entry as u32);
+        asm!(self; ldr x1, [x4, w0, sxtw]; cbz x1, =>exit);
+        self.constant(0, place.offset);
+        asm!(self; add x0, x1, x0);
         self.load_at(load, 0);
     }
 
@@ -324,7 +340,7 @@ impl<'a> Backend<'a> {
         self.put(slot, to);
     }
 
-    pub fn alu(&mut self, op: AluOp, slot: Slot, a: Slot, b: Operand) {
+    pub fn alu(&mut self, op: AluOp, slot: Slot, a: Slot, b: Operand, _: Option<&Op>) {
         let (to, a) = (self.home(slot).unwrap_or(0), self.read(a, 0));
         match (op, b) {
             (AluOp::Add, Operand::Constant(value)) => self.sum(to, a, value),

@@ -1,4 +1,4 @@
-//! Code for x86-64. It needs no extension of the instruction set.
+//! Code for x86-64. It uses FMA if the host has that, and no other extension.
 //!
 //! `rbx` points at the slots and `rbp` at the origin of guest memory, `r15d` is the budget, and
 //! `rax` and `rcx` are scratch. The other ten hold pinned slots, and the stack has the address of
@@ -11,9 +11,9 @@ use dynasmrt::{AssemblyOffset, DynamicLabel, DynasmApi, DynasmLabelApi, VecAssem
 
 use super::{Convention, Footprint, NEEDS_INTERPRETER, Target, call_helper};
 use crate::jit::ir::{
-    AluOp, BankIndex, Call, Condition, Helper, Jump, Operand, Slot, Test, Transfer, Width,
+    AluOp, BankIndex, Call, Condition, Helper, Jump, Op, Operand, Slot, Test, Transfer, Width,
 };
-use crate::memory::{Layout, PAGE_SIZE, RamRegion};
+use crate::memory::{Layout, PAGE_SIZE, PagePlace, RamRegion};
 
 const EAX: u8 = 0;
 const ECX: u8 = 1;
@@ -91,6 +91,8 @@ macro_rules! load {
     }};
 }
 
+mod float;
+
 pub struct Backend<'a> {
     pub asm: VecAssembler<X64Relocation>,
     layout: &'a Layout,
@@ -98,6 +100,8 @@ pub struct Backend<'a> {
     helpers: &'static [Helper],
     /// A temporary that is also in `eax`, for as long as the code ends at this offset.
     in_eax: Option<(Slot, AssemblyOffset)>,
+    /// The same for the offset of a row in the bank.
+    row_in_eax: Option<(BankIndex, AssemblyOffset)>,
     /// Tries the spare place for the address in `eax`.
     miss: DynamicLabel,
     /// Gives back the cost of the target at `rcx`, and returns.
@@ -114,6 +118,7 @@ impl<'a> Backend<'a> {
             homes: convention.home_table(HOMES),
             helpers: convention.helpers,
             in_eax: None,
+            row_in_eax: None,
             miss,
             unpaid,
         }
@@ -160,6 +165,17 @@ impl<'a> Backend<'a> {
             true => asm!(self; mov rax, QWORD (NEEDS_INTERPRETER | u64::from(pc)) as i64; ret),
             false => asm!(self; mov eax, pc as i32; ret),
         }
+    }
+
+    /// Drops what is known of the scratch registers, as other code may come here.
+    pub fn forget(&mut self) {
+        (self.in_eax, self.row_in_eax) = (None, None);
+    }
+
+    /// Puts a label here.
+    pub fn join(&mut self, label: DynamicLabel) {
+        self.forget();
+        self.asm.dynamic_label(label);
     }
 
     pub fn jump(&mut self, to: DynamicLabel) {
@@ -242,6 +258,12 @@ impl<'a> Backend<'a> {
         load!(self; load, [rcx + rax]);
     }
 
+    /// Goes to `exit` unless there is a page at the constant address.
+    pub fn load_from_known_page(&mut self, load: Transfer, place: PagePlace, exit: DynamicLabel) {
+        asm!(self; mov rcx, [rbp + place.entry]; test rcx, rcx; jz =>exit);
+        load!(self; load, [rcx + place.offset as i32]);
+    }
+
     /// Loads from bytes that were just found in a region.
     pub fn load(&mut self, bytes: Footprint, run: impl IntoIterator<Item = Transfer>) {
         for load in run {
@@ -290,6 +312,8 @@ impl<'a> Backend<'a> {
             asm!(self; mov Rd(host), [rbx + rax + at]);
             self.put(to, host);
         }
+        let keeps_base = !first.row().contains(&index.base);
+        self.row_in_eax = keeps_base.then_some((index, self.asm.offset()));
     }
 
     pub fn write_bank(&mut self, index: BankIndex, first: Slot) {
@@ -298,12 +322,24 @@ impl<'a> Backend<'a> {
             let from = self.read(from, ECX);
             asm!(self; mov [rbx + rax + at], Rd(from));
         }
+        self.row_in_eax = Some((index, self.asm.offset()));
     }
 
     fn bank_index(&mut self, index: BankIndex) {
-        self.sum(EAX, index.base, index.offset.into());
-        with_constant!(self; and EAX, BankIndex::MASK);
-        asm!(self; shl eax, ROW_SIZE.ilog2() as i8);
+        const { assert!((BankIndex::MASK + 1) * ROW_SIZE == 1 << u8::BITS) };
+        let rows = match self.row_in_eax {
+            Some((last, end)) if last.base == index.base && end == self.asm.offset() => {
+                index.offset.wrapping_sub(last.offset)
+            }
+            _ => {
+                self.get(EAX, index.base);
+                asm!(self; shl eax, ROW_SIZE.ilog2() as i8; movzx eax, al);
+                index.offset
+            }
+        };
+        if rows != 0 {
+            asm!(self; add al, rows.wrapping_mul(ROW_SIZE as u8) as i8);
+        }
     }
 
     pub fn shift_pair(&mut self, to: Slot, high: Slot, low: Slot, by: Slot) {
@@ -354,7 +390,8 @@ impl<'a> Backend<'a> {
         }
     }
 
-    pub fn alu(&mut self, op: AluOp, slot: Slot, a: Slot, b: Operand) {
+    /// `sole_reader` is the next op, if `slot` is a temporary whose value no other op reads.
+    pub fn alu(&mut self, op: AluOp, slot: Slot, a: Slot, b: Operand, sole_reader: Option<&Op>) {
         use AluOp::*;
         let (a, b) = match b {
             Operand::Slot(b) if op.is_commutative() && (b == slot || a == Slot::ZERO) => {
@@ -362,6 +399,10 @@ impl<'a> Backend<'a> {
             }
             _ => (a, b),
         };
+        let is_in_place = slot == a && self.home(slot).is_none() && !slot.is_temporary();
+        if is_in_place && matches!(op, Add | Sub | And | Or | Xor) {
+            return self.update_in_memory(op, slot, b);
+        }
         // The second operand must outlive the first write.
         let keeps_b = b != Operand::Slot(slot) || a == slot;
         let to = self.home(slot).filter(|_| keeps_b).unwrap_or(EAX);
@@ -375,7 +416,31 @@ impl<'a> Backend<'a> {
             Div | DivSigned | Rem | RemSigned => self.divide(op, a, b),
             LeadingEqualBits => self.leading_equal_bits(a, b),
         };
-        self.put(slot, result);
+        match result == EAX && sole_reader.is_some_and(|op| reads_first(op, slot)) {
+            true => self.in_eax = Some((slot, self.asm.offset())),
+            false => self.put(slot, result),
+        }
+    }
+
+    fn update_in_memory(&mut self, op: AluOp, slot: Slot, b: Operand) {
+        macro_rules! update {
+            ($instruction:ident) => {
+                match b {
+                    Operand::Slot(b) => {
+                        let b = self.read(b, EAX);
+                        in_memory!(self; ($instruction) slot; (, Rd(b)));
+                    }
+                    Operand::Constant(b) => in_memory!(self; ($instruction) slot; (, b as i32)),
+                }
+            };
+        }
+        match op {
+            AluOp::Add => update!(add),
+            AluOp::Sub => update!(sub),
+            AluOp::And => update!(and),
+            AluOp::Or => update!(or),
+            _ => update!(xor),
+        }
     }
 
     /// This and the next few return the register that has the result.
@@ -580,5 +645,21 @@ impl<'a> Backend<'a> {
         if slot.is_temporary() && from == EAX {
             self.in_eax = Some((slot, self.asm.offset()));
         }
+    }
+}
+
+/// Whether the code for an op reads this slot only with its first instruction.
+fn reads_first(op: &Op, slot: Slot) -> bool {
+    use AluOp::*;
+    match *op {
+        Op::Alu { op, to, a, b } if a == slot && b.slot() != slot => match (op, b) {
+            (Add | And | Or | Xor, Operand::Slot(b)) if b == to => !to.is_temporary(),
+            (Add | Sub | And | Or | Xor, _) => true,
+            (_, Operand::Constant(_)) => matches!(op, ShiftLeft | ShiftRight | RotateRight),
+            _ => false,
+        },
+        Op::Branch(test, _) | Op::ExitIf(test) => test.a == slot && test.b.slot() != slot,
+        Op::Load(load) => load.base == slot,
+        _ => false,
     }
 }

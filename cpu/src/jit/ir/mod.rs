@@ -4,7 +4,12 @@
 //! To *exit* is to hand the whole instruction to the guest's interpreter. So no op that may exit
 //! can follow one that has stored, or has written any slot but a temporary.
 
+mod effects;
+mod float;
+
 use std::ops::{Index, IndexMut, Range};
+
+pub use float::FloatOp;
 
 /// A word of a core's state. Those that are not named here are the guest's, and the first 32 take
 /// the least host code.
@@ -14,6 +19,8 @@ pub struct Slot(pub u8);
 impl Slot {
     /// It always holds zero, and must not be written.
     pub const ZERO: Self = Self(0);
+    /// The only slots that a [`Helper`] may use.
+    pub const FOR_HELPERS: Range<u8> = 28..56;
     /// The slots that [`Op::ReadBank`] and [`Op::WriteBank`] choose among, in rows.
     pub const BANK: Range<u8> = 128..192;
     pub const ROW_LENGTH: u8 = 4;
@@ -118,18 +125,17 @@ impl Op {
         Self::alu(AluOp::Add, to, Slot::ZERO, from)
     }
 
-    pub fn may_write(&self, slot: Slot) -> bool {
-        match *self {
-            Self::Alu { to, .. }
-            | Self::ShiftPair { to, .. }
-            | Self::MoveIf(_, to, _)
-            | Self::Load(Transfer { slot: to, .. })
-            | Self::ReadSystemRegister(to, _) => to == slot,
-            Self::Call(_) => true,
-            Self::ReadBank(first, _) => first.row().contains(&slot),
-            Self::WriteBank(..) => Slot::BANK.contains(&slot.0),
-            Self::Jump(jump) => jump.link.is_some_and(|(to, _)| to == slot),
-            Self::Store(_) | Self::Branch(..) | Self::ExitIf(_) | Self::Exit => false,
+    /// If it puts a constant into a slot, those two.
+    #[inline]
+    pub fn constant(self) -> Option<(Slot, u32)> {
+        match self {
+            Self::Alu {
+                op,
+                to,
+                a: Slot::ZERO,
+                b: Operand::Constant(b),
+            } => Some((to, op.apply(0, b))),
+            _ => None,
         }
     }
 }
@@ -141,7 +147,7 @@ pub fn shift_pair(high: u32, low: u32, by: u32) -> u32 {
 }
 
 /// A guest's function for what the other ops cannot say. It gets a [`Call`]'s constant and the
-/// values of `a` and `b`. Of the slots, it may use those that are not pinned.
+/// values of `a` and `b`. It may also use [`Slot::FOR_HELPERS`].
 pub type Helper = fn(&mut Slots, u32, u32, u32) -> u32;
 
 /// Puts the result of a [`Helper`] into `to`.
@@ -153,6 +159,9 @@ pub struct Call {
     pub to: Slot,
     pub a: Slot,
     pub b: Slot,
+    /// If this has a result, and the guest's floats are as [usual](super::Convention), then the
+    /// helper gives the same and does nothing else. So host code need not call it.
+    pub shortcut: Option<FloatOp>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
