@@ -8,8 +8,8 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
 use crate::chip::Chip;
-use crate::shell::{build_host, json_lines, root};
-use crate::{bench, firmware};
+use crate::firmware;
+use crate::shell::{build_host, given, json_lines, root};
 
 /// The flags of each run that is held against the usual one.
 const LONG_WAYS: [&[&str]; 2] = [&["--no-cache"], &["--engine=interpret"]];
@@ -19,7 +19,7 @@ pub type Accounts = BTreeMap<String, Vec<Value>>;
 
 /// `selection` is passed on to `shakedown run`.
 pub fn check(selection: &[&str]) -> Result<()> {
-    let program = match bench::given() {
+    let program = match given() {
         Some(path) => std::path::absolute(path)?,
         None => {
             firmware::build(Chip::Esp32c3, &[firmware::HANDHELD])?;

@@ -7,6 +7,7 @@ use crate::shell::{cargo, firmware_dir, root, run};
 use crate::{chip_tests, firmware, target};
 
 pub const DENY_WARNINGS: [&str; 3] = ["--", "--deny", "warnings"];
+const WITH_BENCHMARKS: &str = "--features=xtask/bench";
 const OTHER_SYSTEMS: [(&str, &str); 2] = [
     ("macos", "aarch64-apple-darwin"),
     ("windows", "x86_64-pc-windows-gnu"),
@@ -26,7 +27,7 @@ const SHORT_SEARCHES: [&str; 2] = [
 
 pub fn test() -> Result<()> {
     firmware::build(Chip::Esp32c3, &[])?;
-    run(cargo(&root()).args(["test", "--workspace"]))?;
+    run(cargo(&root()).args(["test", "--workspace", WITH_BENCHMARKS]))?;
     run(&mut firmware::for_host("test")?)?;
     chip_tests::test(&[])?;
     for (project, has_probe) in PROJECTS {
@@ -63,7 +64,7 @@ pub fn lint() -> Result<()> {
         run(cargo(&workspace).args(["fmt", "--all", "--check"]))?;
     }
     let mut host = cargo(&root());
-    host.args(["clippy", "--workspace"]);
+    host.args(["clippy", "--workspace", WITH_BENCHMARKS]);
     for mut clippy in [host, firmware::for_host("clippy")?] {
         run(clippy.arg("--all-targets").args(DENY_WARNINGS))?;
     }

@@ -22,13 +22,14 @@ pub enum Chip {
 }
 
 impl Chip {
+    pub const ALL: [Self; 3] = [Self::Esp32, Self::Esp32c3, Self::Esp32s3];
+
     /// Takes `--chip NAME` off the front of a chore's words.
     pub fn split_off<'a, 'b>(words: &'a [&'b str]) -> Result<(Self, &'a [&'b str])> {
         let ["--chip", name, rest @ ..] = words else {
             return Ok((Self::Esp32c3, words));
         };
-        let all = [Self::Esp32, Self::Esp32c3, Self::Esp32s3];
-        let chip = all.into_iter().find(|chip| chip.to_string() == *name);
+        let chip = Self::ALL.into_iter().find(|chip| chip.to_string() == *name);
         let unknown = || format!("no such chip: `{name}`; they are esp32, esp32c3 and esp32s3");
         Ok((chip.with_context(unknown)?, rest))
     }

@@ -4,9 +4,9 @@ use std::fs;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::bench::Shakedown;
 use crate::chip::Chip;
 use crate::firmware;
+use crate::program::Shakedown;
 use crate::shell::{root, run};
 
 const FILE: &str = "build/handheld.lcov";

@@ -2,6 +2,7 @@
 
 mod aarch64;
 mod agree;
+#[cfg(feature = "bench")]
 mod bench;
 mod c;
 mod checks;
@@ -13,6 +14,7 @@ mod fuzz;
 mod licences;
 mod package;
 mod planted;
+mod program;
 mod python;
 mod rules;
 mod sensor;
@@ -47,7 +49,9 @@ usage: cargo xtask <chore>
   sensor [RUNS]      run the connected sensor with both brokers, and check that it repeats
   aarch64            test the translator for AArch64, under qemu-user
   agree [FILE]...    check that scenarios give the same without the cache, and interpreted
-  bench [NAME]...    measure speed and strength (default: all benchmarks)
+  bench [NAME]... [--images DIR] [--baseline PROGRAM] [--baseline-checkout DIR]
+        [--only TEXT]... [--commands] [--cpu-time]
+                     measure speed and strength (default: all benchmarks)
   fuzz MINUTES       run the fuzzers with ever new seeds
   coverage           measure how much of the handheld's code its scenarios run
   planted [BUG]... [--no-suite] [-- FLAG...]
@@ -70,7 +74,23 @@ fn main() -> Result<()> {
     match args[..] {
         ["firmware", ref words @ ..] => build_firmware(words),
         ["build"] => build_firmware(&[]).and_then(|()| build_server()),
-        ["bench", ref names @ ..] => bench::bench(names),
+        #[cfg(feature = "bench")]
+        ["bench", ref words @ ..] => bench::bench(words),
+        #[cfg(not(feature = "bench"))]
+        ["bench", ..] => {
+            let with_benchmarks = [
+                "run",
+                "--quiet",
+                "--package=xtask",
+                "--features=bench",
+                "--",
+            ];
+            shell::run(
+                shell::cargo(&std::env::current_dir()?)
+                    .args(with_benchmarks)
+                    .args(args),
+            )
+        }
         ["agree", ref selection @ ..] => agree::check(selection),
         ["fuzz", minutes] => fuzz::fuzz(minutes),
         ["coverage"] => coverage::measure(),

@@ -10,7 +10,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
-use crate::bench::Shakedown;
+use crate::program::Shakedown;
 use crate::shell::{cargo, json_lines, output, root, run};
 
 const PATCHES: &str = "xtask/planted";

@@ -1,6 +1,6 @@
 //! Running cargo and other programs, and collecting what they build.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -11,6 +11,11 @@ use serde_json::Value;
 pub fn root() -> PathBuf {
     let xtask = Path::new(env!("CARGO_MANIFEST_DIR"));
     xtask.parent().unwrap_or(xtask).to_owned()
+}
+
+/// Another build of the command to use, on what is in `build/` already.
+pub fn given() -> Option<OsString> {
+    std::env::var_os("SHAKEDOWN")
 }
 
 pub fn firmware_dir() -> PathBuf {

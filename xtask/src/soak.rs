@@ -2,9 +2,9 @@
 
 use anyhow::{Result, bail};
 
-use crate::bench::Shakedown;
 use crate::chip::Chip;
 use crate::firmware;
+use crate::program::Shakedown;
 use crate::shell::run;
 
 const SAVES: &str = "saves";

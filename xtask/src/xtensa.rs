@@ -7,9 +7,10 @@ use crate::chip::Chip;
 use crate::firmware::{self, HANDHELD};
 use crate::shell::{cargo, root, run};
 
-/// The handheld, and the fixtures that tests run on these chips.
-const BINARIES: [&str; 9] = [
-    HANDHELD, "faults", "fetch", "idle", "pitfalls", "senses", "talk", "verdicts", "waits",
+/// The handheld, and the fixtures that tests and benchmarks run on these chips.
+pub const BINARIES: [&str; 10] = [
+    HANDHELD, "crunch", "faults", "fetch", "idle", "pitfalls", "senses", "talk", "verdicts",
+    "waits",
 ];
 /// The simulator's tests with those fixtures, but for the ones that know the ESP32-C3's own ways.
 const SIMULATOR_TESTS: &str = "test --workspace --test firmware -- --skip boot:: --skip sleep::";

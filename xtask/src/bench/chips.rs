@@ -3,10 +3,11 @@
 use anyhow::{Result, ensure};
 
 use super::crowd;
-use super::program::{Shakedown, given};
 use super::scenarios::{FOUR_PLAYERS, Pace, RUNS};
 use crate::chip::Chip;
 use crate::firmware::{self, HANDHELD};
+use crate::program::Shakedown;
+use crate::shell::given;
 
 const MOST_TIMES_THE_C3: f64 = 2.0;
 const MOST_MB_A_BOARD: f64 = 10.0;

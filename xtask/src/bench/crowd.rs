@@ -4,7 +4,8 @@
 use anyhow::{Result, ensure};
 
 use super::cost::Cost;
-use super::program::{Shakedown, median, scratch};
+use super::support::{median, scratch};
+use crate::program::Shakedown;
 
 const FEW: usize = 4;
 const MANY: usize = 64;
@@ -67,7 +68,7 @@ impl Crowd {
 pub fn measure(shakedown: &Shakedown, flags: &[&str]) -> Result<((f64, f64), f64)> {
     println!("handhelds that all play a round at once, median of {RUNS} runs");
     let measure = |boards| {
-        let scenario = scratch(&format!("crowd-{boards}.yaml"), &Crowd::scenario(boards))?;
+        let scenario = scratch(&format!("crowd-{boards}.yaml"), Crowd::scenario(boards))?;
         let run = || Cost::of(&mut shakedown.run(&[&[&*scenario], flags].concat()), 0);
         median(RUNS, run, |cost| cost.seconds).inspect(|cost| println!("  {boards} boards: {cost}"))
     };

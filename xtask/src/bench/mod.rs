@@ -1,48 +1,66 @@
 //! The benchmarks, all in the release profile. Each fails if it misses its target.
 
+mod baseline;
+mod cells;
 mod chips;
+mod cold;
 mod cost;
 mod crowd;
+mod exact;
+mod loads;
+mod options;
 mod probe;
-mod program;
 mod pytest;
 mod report;
 mod scale;
 mod scenarios;
+mod steady;
+mod stopwatch;
+mod support;
 mod telemetry;
 
 use anyhow::{Result, bail, ensure};
 
-pub use self::program::{Shakedown, given};
+use self::options::Options;
 use crate::chip::Chip;
 use crate::firmware;
-use crate::shell::{cargo, root, run};
+use crate::shell::{cargo, given, root, run};
 
-type Benchmark = (&'static str, fn() -> Result<()>);
+type Benchmark = (&'static str, fn(&Options) -> Result<()>);
 
 const ALL: &[Benchmark] = &[
-    ("cpu", || cargo_bench("cpu")),
-    ("xtensa", || cargo_bench("xtensa")),
-    ("speed", || cargo_bench("speed")),
-    ("first-round", scenarios::first_round),
-    ("four-players", scenarios::four_players),
-    ("suite", scenarios::suite),
-    ("idle", scenarios::idle),
-    ("telemetry", telemetry::a_day),
-    ("start", scenarios::start),
-    ("pytest", pytest::against_yaml),
-    ("boards", crowd::boards),
-    ("chips", chips::against_the_c3),
-    ("recording", report::cost),
-    ("report-size", report::size),
-    ("scale", scale::ten_times),
-    ("probe", probe::screens),
-    ("classic", || cargo_bench("classic")),
-    ("load", || cargo_bench("load")),
+    ("cpu", |_| cargo_bench("cpu")),
+    ("xtensa", |_| cargo_bench("xtensa")),
+    ("speed", |_| cargo_bench("speed")),
+    ("first-round", |_| scenarios::first_round()),
+    ("four-players", |_| scenarios::four_players()),
+    ("suite", |_| scenarios::suite()),
+    ("idle", |_| scenarios::idle()),
+    ("telemetry", |_| telemetry::a_day()),
+    ("start", |_| scenarios::start()),
+    ("pytest", |_| pytest::against_yaml()),
+    ("boards", |_| crowd::boards()),
+    ("chips", |_| chips::against_the_c3()),
+    ("images", steady::waiting_images),
+    ("wired", steady::wired_boards),
+    ("baseline-loads", baseline::loads),
+    ("baseline-game", baseline::game),
+    ("baseline-suite", baseline::suite),
+    ("baseline-explore", baseline::explore),
+    ("baseline-cold", cold::first_command),
+    ("cells", cells::table),
+    ("exact", exact::check),
+    ("recording", |_| report::cost()),
+    ("report-size", |_| report::size()),
+    ("scale", |_| scale::ten_times()),
+    ("probe", |_| probe::screens()),
+    ("classic", |_| cargo_bench("classic")),
+    ("load", |_| cargo_bench("load")),
 ];
 
 /// Runs those named, or all.
-pub fn bench(names: &[&str]) -> Result<()> {
+pub fn bench(words: &[&str]) -> Result<()> {
+    let (names, options) = Options::parse(words)?;
     let known: Vec<_> = ALL.iter().map(|(name, _)| *name).collect();
     if let Some(unknown) = names.iter().find(|name| !known.contains(name)) {
         bail!(
@@ -57,7 +75,8 @@ pub fn bench(names: &[&str]) -> Result<()> {
     let mut missed = Vec::new();
     for (name, measure) in ALL {
         if names.is_empty() || names.contains(name) {
-            missed.extend(measure().err().map(|error| format!("{name}: {error}")));
+            let outcome = measure(&options);
+            missed.extend(outcome.err().map(|error| format!("{name}: {error:#}")));
             println!();
         }
     }

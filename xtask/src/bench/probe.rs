@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 
-use super::program::Shakedown;
+use crate::program::Shakedown;
 
 const SLOWEST_SCREEN_MS: u64 = 1000;
 

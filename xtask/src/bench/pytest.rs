@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 
-use super::program::{median, scratch};
+use super::support::{median, scratch};
 use crate::shell::output;
 use crate::wheel::Environment;
 

@@ -6,7 +6,8 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 
-use super::program::{Shakedown, median};
+use super::support::median;
+use crate::program::Shakedown;
 use crate::shell::root;
 
 /// One scenario with a server and two boards; and a game with little else than screens.

@@ -7,7 +7,8 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 
 use super::cost::Cost;
-use super::program::{Shakedown, median};
+use super::support::median;
+use crate::program::Shakedown;
 use crate::shell::root;
 
 const TIMES: usize = 10;

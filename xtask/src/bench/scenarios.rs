@@ -5,7 +5,8 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 
-use super::program::{Shakedown, median, scratch};
+use super::support::{median, scratch};
+use crate::program::Shakedown;
 
 const FIRST_ROUND: &str = "scenarios/armada/first-round.yaml";
 const LEAST_FIRST_ROUND: f64 = 5.0;

@@ -3,7 +3,8 @@
 use anyhow::{Result, ensure};
 
 use super::cost::Cost;
-use super::program::{Shakedown, median, scratch};
+use super::support::{median, scratch};
+use crate::program::Shakedown;
 
 const RUNS: usize = 3;
 const LEAST_SPEED_UP: f64 = 500.0;

@@ -1,41 +1,15 @@
-//! The `shakedown` program under measurement.
+//! What the benchmarks share.
 
-use std::ffi::OsString;
 use std::fs;
-use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use crate::shell::{build_executables, cargo, json_lines, output, root};
-
-pub struct Shakedown(PathBuf);
-
-/// Another build to measure, on what is in `build/` already.
-pub fn given() -> Option<OsString> {
-    std::env::var_os("SHAKEDOWN")
-}
+use crate::program::Shakedown;
+use crate::shell::{json_lines, output, root};
 
 impl Shakedown {
-    /// Built in the release profile, unless one is [`given`].
-    pub fn find() -> Result<Self> {
-        if let Some(path) = given() {
-            return Ok(Self(std::path::absolute(path)?));
-        }
-        let mut cargo = cargo(&root());
-        cargo.args(["build", "--quiet", "--release", "--workspace"]);
-        let built = build_executables(cargo.args(["--bin", "shakedown"]))?;
-        Ok(Self(built.into_iter().next().context("no program")?))
-    }
-
-    /// The program alone, in the repository's folder.
-    pub fn command(&self) -> Command {
-        let mut command = Command::new(&self.0);
-        command.current_dir(root());
-        command
-    }
-
     /// `shakedown run`, with nothing to build and with events for output.
     pub fn run(&self, arguments: &[&str]) -> Command {
         let mut command = self.command();
@@ -51,11 +25,11 @@ impl Shakedown {
 }
 
 /// Writes a file for a benchmark, and returns its path from the repository's folder.
-pub fn scratch(name: &str, text: &str) -> Result<String> {
+pub fn scratch(name: &str, bytes: impl AsRef<[u8]>) -> Result<String> {
     let path = format!("build/bench/{name}");
     let file = root().join(&path);
     fs::create_dir_all(file.parent().context("no folder")?)
-        .and_then(|()| fs::write(&file, text))
+        .and_then(|()| fs::write(&file, bytes))
         .with_context(|| format!("cannot write {path}"))?;
     Ok(path)
 }

@@ -1,0 +1,50 @@
+//! No short cut may change a result: every load gives the same events the long way.
+
+use anyhow::{Context, Result, ensure};
+
+use super::loads::{self, FEATURES, IMAGES, Load, Size};
+use super::options::Options;
+use crate::agree::{differences, play, require_passes};
+use crate::program::Shakedown;
+
+const LONG_WAYS: [&str; 1] = ["--engine=interpret"];
+
+pub fn check(options: &Options) -> Result<()> {
+    loads::build_for_xtensa()?;
+    let (shakedown, mut differing) = (Shakedown::find()?, Vec::new());
+    println!(
+        "each small load against the same with {}",
+        LONG_WAYS.join(", and with ")
+    );
+    let mut loads = Load::selected(FEATURES, options)?;
+    loads.extend(Load::selected(IMAGES, options)?);
+    ensure!(!loads.is_empty(), "nothing is selected");
+    for load in loads {
+        let Some(project) = load.project(Size::Small, options)? else {
+            continue;
+        };
+        let folder = format!("--project={}", project.folder.display());
+        let with = |flag| play(&shakedown.0, &[&folder, flag]);
+        // The first run leaves the snapshots, and has events of its own for that.
+        with("--update")?;
+        let usual = with("--no-cache")?;
+        require_passes(&usual).with_context(|| load.to_string())?;
+        for flag in LONG_WAYS {
+            let found = differences(&usual, &with(flag)?);
+            match found.is_empty() {
+                true => println!(
+                    "  {load} {flag}: the same {} events",
+                    usual.values().flatten().count()
+                ),
+                false => println!("  {load} {flag}: differs\n{}", found.join("\n")),
+            }
+            differing.extend((!found.is_empty()).then(|| format!("{load} {flag}")));
+        }
+    }
+    ensure!(
+        differing.is_empty(),
+        "these differ: {}",
+        differing.join(", ")
+    );
+    Ok(())
+}
