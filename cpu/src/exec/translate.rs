@@ -83,7 +83,7 @@ impl<G: Guest> Cpu<G> {
         let coverage = self.decoded.coverage.as_ref();
         let may_translate = |pc| coverage.is_none_or(|coverage| coverage.has(pc));
         self.translator
-            .prepare(self.pc, memory, &|memory, pc, ops| {
+            .prepare(self.pc, &self.slots, memory, &|memory, pc, ops| {
                 may_translate(pc).then(|| decoder.lower(memory, pc, ops))
             });
     }

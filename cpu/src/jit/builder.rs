@@ -5,8 +5,9 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
 
-use super::ir::{Op, Slot, Width};
-use super::region::{Flow, Region};
+use super::ir::{Op, Slot, Slots, Width};
+use super::region::{Flow, Instruction, Region};
+use super::sampler::Sampler;
 use crate::memory::{GuestMemory, Span};
 
 const MAX_INSTRUCTIONS: usize = 2048;
@@ -30,34 +31,50 @@ pub struct RegionBuilder<'a> {
 }
 
 impl RegionBuilder<'_> {
-    /// A region that has the instruction at `entry`.
-    pub fn build(&mut self, entry: u32, history: impl Fn(u32) -> History) -> Option<Region> {
+    /// A region that has the instruction at `entry`, where a core now has these slots.
+    pub fn build(
+        &mut self,
+        entry: u32,
+        slots: &Slots,
+        history: impl Fn(u32) -> History,
+    ) -> Option<Region> {
         let has_run = |&pc: &u32| history(pc) != History::NeverEntered;
         let (mut region, mut found) = (Region::default(), FxHashSet::default());
-        let mut starts = VecDeque::from([entry]);
-        while let Some(mut pc) = starts.pop_front() {
+        let (mut starts, mut ops) = (VecDeque::from([(entry, Sampler::new(slots))]), Vec::new());
+        while let Some((mut pc, mut sampler)) = starts.pop_front() {
             let mut known = None;
             while found.len() < MAX_INSTRUCTIONS
                 && !found.contains(&pc)
                 && history(pc) != History::Translated
-                && let Some(this) = region.push(pc, |ops| self.lower(pc, ops))
+                && let Some(next) = self.lower(pc, &mut ops)
             {
+                let expected = sampler.follow(&ops, self.memory);
+                let this = Instruction {
+                    pc,
+                    next,
+                    ops: &ops,
+                    expected,
+                };
+                region.push(this);
                 found.insert(pc);
-                starts.extend(this.branch_targets());
+                starts.extend(this.branch_targets().map(|pc| (pc, sampler)));
                 let target = this.jump_target(known);
                 match this.flow() {
                     Flow::Next | Flow::Branch => {}
                     Flow::Jump(jump) if jump.base == Slot::ZERO && jump.link.is_none() => {
-                        starts.extend(target);
+                        starts.extend(target.map(|pc| (pc, sampler)));
                         break;
                     }
                     // What follows may be data: a call need not return.
                     Flow::Jump(_) | Flow::Exit => {
-                        starts.extend(target.into_iter().chain([this.next]).filter(has_run));
+                        starts.extend(target.filter(has_run).map(|pc| (pc, sampler)));
+                        if has_run(&next) {
+                            starts.push_back((next, sampler.after_call(self.memory)));
+                        }
                         break;
                     }
                 }
-                (pc, known) = (this.next, this.constant());
+                (pc, known) = (next, this.constant());
             }
         }
         region.finish();
@@ -68,22 +85,21 @@ impl RegionBuilder<'_> {
     /// Whether the core has the same instructions as a region that was built for another.
     pub fn accept(&mut self, region: &Region) -> bool {
         let mut ops = Vec::new();
-        let is_same = region.instructions().all(|this| {
-            ops.clear();
-            self.lower(this.pc, &mut ops) == Some(this.next) && ops == this.ops
-        });
+        let is_same = region
+            .instructions()
+            .all(|this| self.lower(this.pc, &mut ops) == Some(this.next) && ops == this.ops);
         if is_same {
             self.mark(region);
         }
         is_same
     }
 
-    /// A literal in a page of code changes only as code does, so it becomes a constant. That also
+    /// Replaces `ops`. A literal in a page of code changes only as code does, so it becomes a constant. That also
     /// makes a direct call of one through a literal.
     fn lower(&mut self, pc: u32, ops: &mut Vec<Op>) -> Option<u32> {
-        let start = ops.len();
+        ops.clear();
         let next = (self.lower)(self.memory, pc, ops)?;
-        for op in &mut ops[start..] {
+        for op in ops {
             if let Op::Load(load) = *op
                 && (load.base, load.width) == (Slot::ZERO, Width::U32)
                 && self.memory.page_from(load.offset).is_some()

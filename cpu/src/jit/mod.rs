@@ -8,6 +8,7 @@
 //! again.
 
 mod backend;
+mod blocks;
 mod builder;
 mod checks;
 mod code_cache;
@@ -15,9 +16,11 @@ mod emit;
 pub mod ir;
 mod native;
 mod region;
+mod sampler;
 #[cfg(test)]
 mod tests;
 mod translator;
+mod versions;
 
 pub use backend::{Convention, HAS_BACKEND};
 pub use code_cache::CodeCache;

@@ -7,44 +7,68 @@ use crate::memory::Span;
 
 #[derive(Default)]
 pub struct Region {
-    /// Each one's address, the address after it, and its part of `ops`.
-    instructions: Vec<(u32, u32, Range<u32>)>,
+    instructions: Vec<Stored>,
     ops: Vec<Op>,
 }
 
+struct Stored {
+    pc: u32,
+    next: u32,
+    ops: Range<u32>,
+    expected: Expected,
+}
+
+/// Where an instruction is likely to load or to store. Only the speed of host code depends on it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Expected {
+    Unknown,
+    Main,
+    /// The one with this number, counted from address zero.
+    Page(u16),
+    Device,
+}
+
 impl Region {
-    /// Adds the instruction at `pc`, if `lower` appends its ops and gives the address after it.
     pub fn push(
         &mut self,
-        pc: u32,
-        lower: impl FnOnce(&mut Vec<Op>) -> Option<u32>,
-    ) -> Option<Instruction<'_>> {
-        let start = self.ops.len();
-        let next = lower(&mut self.ops)?;
-        (self.instructions).push((pc, next, start as u32..self.ops.len() as u32));
-        let ops = &self.ops[start..];
-        Some(Instruction { pc, next, ops })
+        Instruction {
+            pc,
+            next,
+            ops,
+            expected,
+        }: Instruction,
+    ) {
+        let start = self.ops.len() as u32;
+        self.ops.extend(ops);
+        let ops = start..self.ops.len() as u32;
+        self.instructions.push(Stored {
+            pc,
+            next,
+            ops,
+            expected,
+        });
     }
 
     /// Puts the instructions in the order of their addresses.
     pub fn finish(&mut self) {
-        self.instructions.sort_by_key(|(pc, ..)| *pc);
+        self.instructions.sort_by_key(|it| it.pc);
         self.instructions.shrink_to_fit();
         self.ops.shrink_to_fit();
     }
 
     pub fn instructions(&self) -> impl Iterator<Item = Instruction<'_>> {
-        self.instructions.iter().map(|(pc, next, ops)| Instruction {
-            pc: *pc,
-            next: *next,
-            ops: &self.ops[ops.start as usize..ops.end as usize],
+        self.instructions.iter().map(|it| Instruction {
+            pc: it.pc,
+            next: it.next,
+            ops: &self.ops[it.ops.start as usize..it.ops.end as usize],
+            expected: it.expected,
         })
     }
 
     /// The addresses that its instructions cover.
     pub fn spans(&self) -> impl Iterator<Item = Span> {
-        let runs = (self.instructions).chunk_by(|(_, next, _), (pc, ..)| next == pc);
-        runs.map(|run| Span::new(run[0].0, run[run.len() - 1].1.wrapping_sub(run[0].0)))
+        let runs = (self.instructions).chunk_by(|one, other| one.next == other.pc);
+        runs.map(|run| Span::new(run[0].pc, run[run.len() - 1].next.wrapping_sub(run[0].pc)))
     }
 
     pub fn size_in_bytes(&self) -> usize {
@@ -57,6 +81,7 @@ pub struct Instruction<'a> {
     pub pc: u32,
     pub next: u32,
     pub ops: &'a [Op],
+    pub expected: Expected,
 }
 
 /// Where the core goes after an instruction.

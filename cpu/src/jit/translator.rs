@@ -90,7 +90,7 @@ impl Translator {
 
     /// Notes that the core is about to run a block at `pc`, and makes that ready if it is
     /// translated, or has become worth it.
-    pub fn prepare(&mut self, pc: u32, memory: &mut GuestMemory, lower: Lower) {
+    pub fn prepare(&mut self, pc: u32, slots: &Slots, memory: &mut GuestMemory, lower: Lower) {
         if self.statuses.len() > MAX_ADDRESSES || self.translations.len() >= MAX_TRANSLATIONS {
             self.clear();
         }
@@ -103,7 +103,7 @@ impl Translator {
             }
             let mut builder = RegionBuilder { memory, lower };
             let found = match self.find_cached(pc, &mut builder) {
-                None if is_hot => self.translate(pc, &mut builder),
+                None if is_hot => self.translate(pc, slots, &mut builder),
                 found => found,
             };
             found.into_iter().for_each(|found| self.adopt(found));
@@ -128,8 +128,13 @@ impl Translator {
         })
     }
 
-    fn translate(&self, pc: u32, builder: &mut RegionBuilder) -> Option<Arc<Translation>> {
-        let region = builder.build(pc, |pc| match self.statuses.get(&pc) {
+    fn translate(
+        &self,
+        pc: u32,
+        slots: &Slots,
+        builder: &mut RegionBuilder,
+    ) -> Option<Arc<Translation>> {
+        let region = builder.build(pc, slots, |pc| match self.statuses.get(&pc) {
             None => History::NeverEntered,
             Some(Status::Interpreted(_)) => History::Interpreted,
             Some(Status::Translated { .. }) => History::Translated,

@@ -67,6 +67,11 @@ impl Layout {
         &self.main
     }
 
+    #[inline]
+    pub fn is_in_main(&self, address: u32) -> bool {
+        self.main.locate(address, 1).is_some()
+    }
+
     /// The main region first.
     #[inline(always)]
     pub(super) fn regions(&self) -> impl Iterator<Item = &RamRegion> {

@@ -29,6 +29,7 @@ pub const DISCARD: Slot = Slot::TEMPORARIES[3];
 pub static CODE_CACHE: CodeCache = CodeCache::new(Convention {
     pinned: PINNED,
     stack_pointer: STACK_POINTER,
+    modes: &[],
     helpers: &[],
     unusual_floats: &[],
 });

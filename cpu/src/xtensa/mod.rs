@@ -57,6 +57,7 @@ const PROCESSOR_IDS: [u32; 2] = [0xcdcd, 0xabab];
 static CODE_CACHE: CodeCache = CodeCache::new(Convention {
     pinned: registers::PINNED,
     stack_pointer: registers::STACK_POINTER,
+    modes: &[registers::UNAVAILABLE, registers::LBEG, registers::LEND],
     helpers: &execute::HELPERS,
     unusual_floats: &fpu::UNUSUAL,
 });

@@ -23,6 +23,8 @@ pub struct Convention {
     pub pinned: &'static [Slot],
     /// Accesses through it come in runs, and are nearly always to RAM.
     pub stack_pointer: Slot,
+    /// Slots that seldom change. A loop tests them only as it starts.
+    pub modes: &'static [Slot],
     pub helpers: &'static [Helper],
     /// If any holds, the helpers do all the arithmetic in floating point.
     pub unusual_floats: &'static [Test],
@@ -34,7 +36,12 @@ impl Convention {
         self.pinned.iter().copied().zip(registers.iter().copied())
     }
 
-    /// The same, by slot.
+    /// The slots that have a register on this host.
+    pub fn in_registers(&self) -> impl Iterator<Item = Slot> {
+        self.homes(host::HOMES).map(|(slot, _)| slot)
+    }
+
+    /// The register of each slot.
     fn home_table(&self, registers: &'static [u8]) -> [Option<u8>; 256] {
         let mut table = [None; _];
         for (slot, register) in self.homes(registers) {
@@ -126,6 +133,18 @@ impl Footprint {
             offset: transfer.offset,
             size: transfer.width.size(),
         }
+    }
+
+    /// The bytes of both and those between, if they have one base and are no more than `limit`.
+    pub fn join(self, other: Self, limit: u32) -> Option<Self> {
+        let distance = i64::from(other.offset.wrapping_sub(self.offset) as i32);
+        let start = distance.min(0);
+        let end = (distance + i64::from(other.size)).max(self.size.into());
+        (self.base == other.base && end - start <= limit.into()).then_some(Self {
+            base: self.base,
+            offset: self.offset.wrapping_add(start as u32),
+            size: (end - start) as u32,
+        })
     }
 
     /// The marks to look at, as reads of an offset and a size. The start need not be aligned.

@@ -10,8 +10,10 @@ pub struct SlotSet([u64; 4]);
 
 impl SlotSet {
     pub const EMPTY: Self = Self([0; _]);
-    const FOR_HELPERS: Self = Self::between(Slot::FOR_HELPERS);
-    const BANK: Self = Self::between(Slot::BANK);
+    /// All but the temporaries.
+    pub const LASTING: Self = Self::between(0..Slot::TEMPORARIES[0].0);
+    pub const FOR_HELPERS: Self = Self::between(Slot::FOR_HELPERS);
+    pub const BANK: Self = Self::between(Slot::BANK);
 
     const fn between(numbers: Range<u8>) -> Self {
         let (mut set, mut number) = (Self::EMPTY, numbers.start);

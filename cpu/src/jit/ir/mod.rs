@@ -9,6 +9,7 @@ mod float;
 
 use std::ops::{Index, IndexMut, Range};
 
+pub use effects::SlotSet;
 pub use float::FloatOp;
 
 /// A word of a core's state. Those that are not named here are the guest's, and the first 32 take
@@ -328,6 +329,21 @@ impl Test {
     pub fn new(a: Slot, condition: Condition, b: impl Into<Operand>) -> Self {
         let b = b.into();
         Self { condition, a, b }
+    }
+
+    pub fn opposite(self) -> Self {
+        use Condition::*;
+        let condition = match self.condition {
+            Equal => NotEqual,
+            NotEqual => Equal,
+            Less => NotLess,
+            NotLess => Less,
+            LessSigned => NotLessSigned,
+            NotLessSigned => LessSigned,
+            AnyBits => NoBits,
+            NoBits => AnyBits,
+        };
+        Self { condition, ..self }
     }
 }
 

@@ -5,7 +5,7 @@ use super::*;
 
 /// Pinned, near and far, and in the bank.
 const DATA: [u8; 14] = [1, 2, 3, 5, 6, 8, 10, 11, 100, 20, 31, 32, 130, 249];
-/// These point near memory, and programs leave them alone.
+/// These point near memory, and programs only move them a little.
 const POINTERS: [Slot; 4] = [STACK_POINTER, Slot(4), Slot(21), Slot(90)];
 /// Rows that have none of those.
 const ROWS: [Slot; 3] = [Slot(8), Slot(30), Slot(98)];
@@ -16,6 +16,13 @@ const WIDTHS: [Width; 5] = [Width::U8, Width::I8, Width::U16, Width::I16, Width:
 pub fn slots(random: &mut Random) -> Slots {
     let mut slots = Slots(std::array::from_fn(|_| random.value()));
     slots[Slot::ZERO] = 0;
+    point(&mut slots, random);
+    slots
+}
+
+/// Gives the pointers and the flags new values.
+pub fn point(slots: &mut Slots, random: &mut Random) {
+    slots[FLAGS] = random.among(&[0, 0, 1, CHECKED]) & random.bits();
     for pointer in POINTERS {
         let edge = random.among(&EDGE_ADDRESSES);
         let places = [
@@ -23,34 +30,69 @@ pub fn slots(random: &mut Random) -> Slots {
             edge,
             RAM + 0x200,
             RAM + 0x240,
+            RAM + 0x800,
+            ROM + 0xffe0,
             LOW_RAM + 0x80,
             HIGH_RAM + 0x80,
         ];
         slots[pointer] = random.among(&places).wrapping_add(random.below(4));
     }
-    slots
 }
 
 pub fn program(random: &mut Random) -> Program {
     let mut addresses = vec![random.among(&[0x2000_0000, 0x2000_7fe1, 0xffff_f000])];
-    for _ in 0..5 + random.below(60) {
+    let shape = random.among(&[
+        Shape::Any,
+        Shape::Any,
+        Shape::Loop,
+        Shape::Loop,
+        Shape::Straight,
+    ]);
+    let (least, range) = match shape {
+        Shape::Any => (5, 60),
+        Shape::Loop => (2, random.among(&[8, 30])),
+        Shape::Straight => (50, 300),
+    };
+    for _ in 0..least + random.below(range) {
         addresses.push(addresses[addresses.len() - 1] + 2 + random.below(2));
     }
     let mut generator = Generator {
         random,
+        shape,
         addresses: &addresses,
         temporaries: Vec::new(),
     };
     let instructions = std::iter::repeat_with(|| generator.checked_instructions()).flatten();
     let bounds = addresses.windows(2);
-    bounds
+    let each = bounds
         .zip(instructions)
-        .map(|(bounds, ops)| (bounds[0], (ops, bounds[1])))
-        .collect()
+        .map(|(bounds, ops)| (bounds[0], (ops, bounds[1])));
+    let mut program = Program::from_iter(each);
+    if shape == Shape::Loop
+        && let Some((ops, _)) = program.values_mut().last()
+    {
+        generator.temporaries.clear();
+        let target = generator.random.among(&addresses[..2]);
+        *ops = vec![
+            Op::Branch(generator.test(), addresses[0]),
+            generator.jump(Slot::ZERO, target),
+        ];
+        ops.truncate(1 + generator.random.below(2) as usize);
+    }
+    program
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Shape {
+    Any,
+    /// These two get versions.
+    Loop,
+    Straight,
 }
 
 struct Generator<'a> {
     random: &'a mut Random,
+    shape: Shape,
     addresses: &'a [u32],
     /// Those that the present instruction has written.
     temporaries: Vec<Slot>,
@@ -72,11 +114,24 @@ impl Generator<'_> {
     fn instructions(&mut self) -> Vec<Vec<Op>> {
         self.temporaries.clear();
         let (to, target) = (self.data(), self.random.among(self.addresses));
-        let ops = match self.random.below(20) {
+        let ops = match self.random.below(28) {
+            8..=10 | 12 | 14..20 if self.shape == Shape::Straight => vec![self.alu(to)],
+            9 | 10 | 12 if self.shape == Shape::Loop => vec![self.alu(to)],
+            20..25 => return self.shifts(),
+            25 => {
+                let pointer = self.random.among(&POINTERS);
+                let by = self.random.below(17).wrapping_sub(8);
+                vec![Op::alu(AluOp::Add, pointer, pointer, by)]
+            }
+            26 | 27 => return self.derived_access(to),
             0..=3 => vec![self.alu(to)],
             4 | 5 => vec![Op::Load(self.transfer(to))],
             6 | 7 => vec![self.store()],
-            8 => vec![Op::Branch(self.test(), target)],
+            8 => {
+                let of_flags = Test::new(FLAGS, self.random.among(&CONDITIONS), 1);
+                let tests = [self.test(), self.test(), of_flags];
+                vec![Op::Branch(self.random.among(&tests), target)]
+            }
             9 => vec![self.jump(Slot::ZERO, target)],
             10 => {
                 let choices = [vec![], vec![Op::Exit], vec![Op::ReadSystemRegister(to, 1)]];
@@ -106,6 +161,59 @@ impl Generator<'_> {
             _ => self.compound(),
         };
         vec![ops]
+    }
+
+    /// What comes close to a rotation, a scaled sum or a mask, in so few slots that they often clash.
+    fn shifts(&mut self) -> Vec<Vec<Op>> {
+        use AluOp::*;
+        let slots = [(); 3].map(|()| self.data());
+        let [from, left, right, to, other] = [(); 5].map(|()| self.random.among(&slots));
+        let by = self.random.among(&[0, 1, 2, 3, 16, 24, 33]);
+        let sum = self.random.among(&[Or, Or, Xor, Add, Add, Sub]);
+        let mut ops = vec![
+            Op::alu(ShiftLeft, left, from, by),
+            Op::alu(ShiftRight, right, from, 32_u32.wrapping_sub(by)),
+        ];
+        ops.rotate_left(self.random.below(2) as usize);
+        ops.push(self.random.among(&[
+            Op::alu(sum, to, left, right),
+            Op::alu(sum, to, right, left),
+            Op::alu(Add, to, other, left),
+            Op::alu(ShiftRight, to, left, by),
+        ]));
+        let between = [
+            self.alu(other),
+            Op::Load(self.transfer(other)),
+            self.store(),
+            Op::copy(other, by),
+        ];
+        ops.insert(self.random.below(4) as usize, self.random.among(&between));
+        ops.push(Op::copy(self.random.among(&[left, right]), by));
+        ops.into_iter().map(|op| vec![op]).collect()
+    }
+
+    /// A load or a store through a copy of a pointer, or through its sum with an index.
+    fn derived_access(&mut self, base: Slot) -> Vec<Vec<Op>> {
+        let (pointer, slot, near) = (
+            self.random.among(&POINTERS),
+            self.data(),
+            self.random.below(64),
+        );
+        let op = self.random.among(&[Op::Load, Op::Load, Op::Store]);
+        let sums = [
+            Op::copy(base, pointer),
+            Op::alu(AluOp::Add, base, pointer, near),
+            Op::alu(AluOp::Add, base, pointer, base),
+        ];
+        let ops = [
+            Op::alu(AluOp::And, base, slot, 0x3f),
+            self.random.among(&sums),
+            op(Transfer {
+                base,
+                ..self.transfer(slot)
+            }),
+        ];
+        ops.map(|op| vec![op]).into()
     }
 
     fn stack_run(&mut self) -> Vec<Vec<Op>> {
@@ -172,7 +280,10 @@ impl Generator<'_> {
     }
 
     fn data(&mut self) -> Slot {
-        Slot(self.random.among(&DATA))
+        match Slot(self.random.among(&DATA)) {
+            FLAGS if self.shape != Shape::Any => Slot(33),
+            slot => slot,
+        }
     }
 
     fn source(&mut self) -> Slot {

@@ -25,6 +25,7 @@ const PINNED: [Slot; 12] = [
 static CACHE: CodeCache = CodeCache::new(Convention {
     pinned: &PINNED,
     stack_pointer: STACK_POINTER,
+    modes: &[FLAGS],
     helpers: &HELPERS,
     unusual_floats: &[UNUSUAL],
 });
@@ -95,7 +96,7 @@ impl Pair {
     fn run(&mut self, budget: u64, context: &dyn std::fmt::Debug) -> Option<bool> {
         let (program, State { pc, slots, memory }) = (&self.program, &mut self.actual);
         if !self.translator.is_ready(*pc) {
-            self.translator.prepare(*pc, memory, &|_, pc, ops| {
+            self.translator.prepare(*pc, slots, memory, &|_, pc, ops| {
                 let (lowered, next) = program.get(&pc)?;
                 ops.extend(lowered);
                 Some(*next)
@@ -173,7 +174,7 @@ fn compare(seed: u64) -> u64 {
         },
     );
     for round in 0..80 {
-        let budget = random.among(&[3, 30, 300]);
+        let budget = random.among(&[3, 30, 300, 600]);
         let exited = pair.run(random.below(budget).into(), &(seed, round));
         assert!(
             exited != Some(true) || pair.may_exit(),
@@ -184,6 +185,13 @@ fn compare(seed: u64) -> u64 {
         let next = next.filter(|next| addresses.contains(next) && random.below(4) != 0);
         let next = next.unwrap_or_else(|| random.among(&addresses));
         pair.set(|state| state.pc = next);
+        if random.below(8) == 0 {
+            let (pc, seed) = (addresses[0], random.bits().into());
+            pair.set(|state| {
+                state.pc = pc;
+                generator::point(&mut state.slots, &mut Random::new(seed));
+            });
+        }
     }
     pair.translator.ran
 }

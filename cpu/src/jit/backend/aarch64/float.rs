@@ -4,6 +4,11 @@ use super::*;
 use crate::jit::ir::FloatOp;
 
 impl Backend<'_> {
+    /// This host keeps no copies.
+    pub fn set_floats(&mut self, _: &[Slot]) {}
+
+    pub fn restore_floats(&mut self) {}
+
     pub fn has_shortcut(_: FloatOp) -> bool {
         true
     }

@@ -17,7 +17,7 @@ use crate::jit::ir::{
 use crate::memory::{Layout, PAGE_SIZE, PagePlace, RamRegion};
 
 const ZERO: u8 = 31;
-const HOMES: &[u8] = &[
+pub const HOMES: &[u8] = &[
     8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28,
 ];
 /// What `add` and `sub` take as a constant.
@@ -40,7 +40,9 @@ macro_rules! asm {
     ($self:ident $($code:tt)*) => { dynasmrt::dynasm!($self.asm; .arch aarch64 $($code)*) };
 }
 
+mod alu;
 mod float;
+mod memory;
 
 pub struct Backend<'a> {
     pub asm: VecAssembler<Aarch64Relocation>,
@@ -104,12 +106,37 @@ impl<'a> Backend<'a> {
         asm!(self; subs w7, w7, cost; b.lo =>unpaid);
     }
 
-    pub fn leave(&mut self, refund: u32, pc: u32, needs_interpreter: bool) {
+    pub fn refund(&mut self, count: u32) {
+        if count != 0 {
+            asm!(self; add w7, w7, count);
+        }
+    }
+
+    pub fn leave(&mut self, pc: u32, needs_interpreter: bool) {
         self.constant(0, pc);
         if needs_interpreter {
             asm!(self; orr x0, x0, NEEDS_INTERPRETER);
         }
-        asm!(self; add w7, w7, refund; ret);
+    }
+
+    pub fn ret(&mut self) {
+        asm!(self; ret);
+    }
+
+    pub fn exchange_homes(&mut self, one: Slot, other: Slot) {
+        self.homes.swap(one.0.into(), other.0.into());
+    }
+
+    pub fn save(&mut self, slot: Slot) {
+        if let Some(host) = self.home(slot) {
+            asm!(self; str W(host), [x3, offset_of_slot(slot)]);
+        }
+    }
+
+    pub fn restore(&mut self, slot: Slot) {
+        if let Some(host) = self.home(slot) {
+            asm!(self; ldr W(host), [x3, offset_of_slot(slot)]);
+        }
     }
 
     pub fn forget(&mut self) {}
@@ -166,102 +193,6 @@ impl<'a> Backend<'a> {
         match test.condition {
             Condition::AnyBits | Condition::NoBits => asm!(self; tst W(a), W(b)),
             _ => asm!(self; cmp W(a), W(b)),
-        }
-    }
-
-    /// This and [`try_region`](Self::try_region) leave their result in `x0`.
-    pub fn try_main_region(&mut self, bytes: Footprint, outside: DynamicLabel) {
-        let (main, base) = (self.layout.main(), self.read(bytes.base, 0));
-        self.sum(0, base, bytes.offset.wrapping_sub(main.address));
-        self.constant(1, main.size - bytes.size);
-        asm!(self; cmp w0, w1; b.hi =>outside);
-    }
-
-    pub fn set_distance(&mut self, distance: i32) {
-        self.constant(0, distance as u32);
-        asm!(self; sxtw x0, w0);
-    }
-
-    pub fn try_region(&mut self, region: &RamRegion, size: u32, inside: DynamicLabel) {
-        let (main, outside) = (self.layout.main(), self.asm.new_dynamic_label());
-        self.sum(1, 0, main.address.wrapping_sub(region.address));
-        self.constant(2, region.size - size);
-        asm!(self; cmp w1, w2; b.hi =>outside);
-        self.sum(0, 1, region.offset.wrapping_sub(main.offset));
-        asm!(self; sxtw x0, w0; b =>inside; =>outside);
-    }
-
-    pub fn load_from_page(&mut self, load: Transfer, exit: DynamicLabel) {
-        let layout = self.layout;
-        self.sum(
-            0,
-            0,
-            layout.main().address.wrapping_sub(layout.first_page()),
-        );
-        self.constant(2, layout.page_count() as u32);
-        asm!(self; lsr w1, w0, PAGE_SIZE.ilog2(); cmp w1, w2; b.hs =>exit);
-        self.constant(2, layout.pages_before());
-        asm!(self; sub x2, x4, x2; ldr x1, [x2, x1, lsl 3]; cbz x1, =>exit
-            ; and w0, w0, PAGE_SIZE as u32 - 1);
-        self.constant(2, PAGE_SIZE as u32 - load.width.size());
-        asm!(self; cmp w0, w2; b.hi =>exit; add x0, x1, x0);
-        self.load_at(load, 0);
-    }
-
-    pub fn load_from_known_page(&mut self, load: Transfer, place: PagePlace, exit: DynamicLabel) {
-        self.constant(0, place.entry as u32);
-        asm!(self; ldr x1, [x4, w0, sxtw]; cbz x1, =>exit);
-        self.constant(0, place.offset);
-        asm!(self; add x0, x1, x0);
-        self.load_at(load, 0);
-    }
-
-    pub fn load(&mut self, bytes: Footprint, run: impl IntoIterator<Item = Transfer>) {
-        asm!(self; add x0, x4, x0);
-        for load in run {
-            self.load_at(load, load.offset.wrapping_sub(bytes.offset) as i32);
-        }
-    }
-
-    /// From the host's address in `x0`.
-    fn load_at(&mut self, load: Transfer, at: i32) {
-        let to = self.home(load.slot).unwrap_or(1);
-        match load.width {
-            Width::I8 => asm!(self; ldursb W(to), [x0, at]),
-            Width::I16 => asm!(self; ldursh W(to), [x0, at]),
-            Width::U8 => asm!(self; ldurb W(to), [x0, at]),
-            Width::U16 => asm!(self; ldurh W(to), [x0, at]),
-            Width::U32 => asm!(self; ldur W(to), [x0, at]),
-        }
-        self.put(load.slot, to);
-    }
-
-    pub fn store(
-        &mut self,
-        bytes: Footprint,
-        run: impl IntoIterator<Item = Transfer>,
-        marked: DynamicLabel,
-    ) {
-        self.constant(1, self.layout.marks_before());
-        asm!(self; sub x1, x4, x1; add x1, x1, x0, asr 2);
-        for (offset, size) in bytes.marks() {
-            match size {
-                1 => asm!(self; ldurb w2, [x1, offset as i32]),
-                2 => asm!(self; ldurh w2, [x1, offset as i32]),
-                4 => asm!(self; ldur w2, [x1, offset as i32]),
-                _ => asm!(self; ldur x2, [x1, offset as i32]),
-            }
-            asm!(self; cbnz x2, =>marked);
-        }
-        asm!(self; add x0, x4, x0);
-        for store in run {
-            let at = store.offset.wrapping_sub(bytes.offset) as i32;
-            let from = self.read(store.slot, 1);
-            match store.width.size() {
-                1 => asm!(self; sturb W(from), [x0, at]),
-                2 => asm!(self; sturh W(from), [x0, at]),
-                _ => asm!(self; stur W(from), [x0, at]),
-            }
         }
     }
 
@@ -338,53 +269,6 @@ impl<'a> Backend<'a> {
         let to = self.home(slot).unwrap_or(1);
         self.constant(to, value);
         self.put(slot, to);
-    }
-
-    pub fn alu(&mut self, op: AluOp, slot: Slot, a: Slot, b: Operand, _: Option<&Op>) {
-        let (to, a) = (self.home(slot).unwrap_or(0), self.read(a, 0));
-        match (op, b) {
-            (AluOp::Add, Operand::Constant(value)) => self.sum(to, a, value),
-            (AluOp::ShiftLeft, Operand::Constant(by)) => asm!(self; lsl W(to), W(a), by % 32),
-            (AluOp::ShiftRight, Operand::Constant(by)) => asm!(self; lsr W(to), W(a), by % 32),
-            (AluOp::ShiftRightSigned, Operand::Constant(by)) => {
-                asm!(self; asr W(to), W(a), by % 32)
-            }
-            _ => {
-                let b = self.read_operand(b, 1);
-                self.combine(op, to, a, b);
-            }
-        }
-        self.put(slot, to);
-    }
-
-    fn combine(&mut self, op: AluOp, to: u8, a: u8, b: u8) {
-        use AluOp::*;
-        match op {
-            Add => asm!(self; add W(to), W(a), W(b)),
-            AddTimes2 => asm!(self; add W(to), W(b), W(a), lsl 1),
-            AddTimes4 => asm!(self; add W(to), W(b), W(a), lsl 2),
-            AddTimes8 => asm!(self; add W(to), W(b), W(a), lsl 3),
-            Sub => asm!(self; sub W(to), W(a), W(b)),
-            And => asm!(self; and W(to), W(a), W(b)),
-            Or => asm!(self; orr W(to), W(a), W(b)),
-            Xor => asm!(self; eor W(to), W(a), W(b)),
-            ShiftLeft => asm!(self; lslv W(to), W(a), W(b)),
-            ShiftRight => asm!(self; lsrv W(to), W(a), W(b)),
-            ShiftRightSigned => asm!(self; asrv W(to), W(a), W(b)),
-            RotateRight => asm!(self; rorv W(to), W(a), W(b)),
-            Less => asm!(self; cmp W(a), W(b); cset W(to), lo),
-            LessSigned => asm!(self; cmp W(a), W(b); cset W(to), lt),
-            Mul => asm!(self; mul W(to), W(a), W(b)),
-            MulHigh => asm!(self; umull x2, W(a), W(b); lsr X(to), x2, 32),
-            MulHighSigned => asm!(self; smull x2, W(a), W(b); lsr X(to), x2, 32),
-            MulHighMixed => asm!(self; sxtw x2, W(a); mul x2, x2, X(b); lsr X(to), x2, 32),
-            // The host divides by zero to zero, where the IR has all ones.
-            Div => asm!(self; udiv w2, W(a), W(b); cmp W(b), wzr; csinv W(to), w2, wzr, ne),
-            DivSigned => asm!(self; sdiv w2, W(a), W(b); cmp W(b), wzr; csinv W(to), w2, wzr, ne),
-            Rem => asm!(self; udiv w2, W(a), W(b); msub W(to), w2, W(b), W(a)),
-            RemSigned => asm!(self; sdiv w2, W(a), W(b); msub W(to), w2, W(b), W(a)),
-            LeadingEqualBits => asm!(self; eor w2, W(a), W(b); clz W(to), w2),
-        }
     }
 
     fn constant(&mut self, to: u8, value: u32) -> u8 {

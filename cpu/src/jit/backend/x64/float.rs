@@ -1,9 +1,37 @@
-//! The short cuts for arithmetic in floating point. `xmm0` to `xmm2` are scratch.
+//! The short cuts for arithmetic in floating point. `xmm0` to `xmm2` are scratch, and the
+//! others have copies of slots.
 
 use super::*;
 use crate::jit::ir::FloatOp;
 
-impl Backend<'_> {
+const FIRST_COPY: u8 = 3;
+const COPIES: usize = 13;
+
+impl<'a> Backend<'a> {
+    /// In the code to come, as many of these as there is room for also have a copy in a register. They
+    /// must have no other register.
+    pub fn set_floats(&mut self, slots: &'a [Slot]) {
+        self.floats = &slots[..slots.len().min(COPIES)];
+    }
+
+    /// Loads all those copies.
+    pub fn restore_floats(&mut self) {
+        self.floats
+            .iter()
+            .for_each(|&slot| self.restore_float(slot));
+    }
+
+    pub(super) fn restore_float(&mut self, slot: Slot) {
+        if let Some(copy) = self.float_home(slot) {
+            in_memory!(self; (movd Rx(copy),) slot; ());
+        }
+    }
+
+    pub(super) fn float_home(&self, slot: Slot) -> Option<u8> {
+        let index = self.floats.iter().position(|&it| it == slot)?;
+        Some(FIRST_COPY + index as u8)
+    }
+
     pub fn has_shortcut(op: FloatOp) -> bool {
         #[cfg(target_arch = "x86_64")]
         if is_x86_feature_detected!("fma") {
@@ -81,8 +109,10 @@ impl Backend<'_> {
     }
 
     fn read_float(&mut self, slot: Slot, scratch: u8) -> u8 {
-        with_slot!(self; slot; movd Rx(scratch),);
-        scratch
+        self.float_home(slot).unwrap_or_else(|| {
+            with_slot!(self; slot; movd Rx(scratch),);
+            scratch
+        })
     }
 
     /// From `xmm0`.
@@ -90,6 +120,9 @@ impl Backend<'_> {
         match self.home(slot) {
             Some(host) => asm!(self; movd Rd(host), xmm0),
             None => in_memory!(self; (movd) slot; (, xmm0)),
+        }
+        if let Some(copy) = self.float_home(slot) {
+            asm!(self; movaps Rx(copy), xmm0);
         }
     }
 }

@@ -18,7 +18,7 @@ use crate::memory::{Layout, PAGE_SIZE, PagePlace, RamRegion};
 const EAX: u8 = 0;
 const ECX: u8 = 1;
 const BUDGET: u8 = 15;
-const HOMES: &[u8] = &[14, 13, 12, 6, 7, 2, 8, 9, 10, 11];
+pub const HOMES: &[u8] = &[14, 13, 12, 6, 7, 2, 8, 9, 10, 11];
 
 /// On the stack, above the return address.
 const TABLE: i8 = 8;
@@ -76,27 +76,16 @@ macro_rules! with_operand {
     };
 }
 
-/// A [`Transfer`] from an address of the host's. It may use `ecx`.
-macro_rules! load {
-    ($self:ident; $load:expr, $address:tt) => {{
-        let to = $self.home($load.slot).unwrap_or(ECX);
-        match $load.width {
-            Width::I8 => asm!($self; movsx Rd(to), BYTE $address),
-            Width::I16 => asm!($self; movsx Rd(to), WORD $address),
-            Width::U8 => asm!($self; movzx Rd(to), BYTE $address),
-            Width::U16 => asm!($self; movzx Rd(to), WORD $address),
-            Width::U32 => asm!($self; mov Rd(to), DWORD $address),
-        }
-        $self.put($load.slot, to);
-    }};
-}
-
+mod alu;
 mod float;
+mod memory;
 
 pub struct Backend<'a> {
     pub asm: VecAssembler<X64Relocation>,
     layout: &'a Layout,
     homes: [Option<u8>; 256],
+    /// The slots that are also in the host's registers for floats.
+    floats: &'a [Slot],
     helpers: &'static [Helper],
     /// A temporary that is also in `eax`, for as long as the code ends at this offset.
     in_eax: Option<(Slot, AssemblyOffset)>,
@@ -116,6 +105,7 @@ impl<'a> Backend<'a> {
             asm,
             layout,
             homes: convention.home_table(HOMES),
+            floats: &[],
             helpers: convention.helpers,
             in_eax: None,
             row_in_eax: None,
@@ -158,12 +148,39 @@ impl<'a> Backend<'a> {
         asm!(self; jb =>unpaid);
     }
 
-    /// Returns to the trampoline.
-    pub fn leave(&mut self, refund: u32, pc: u32, needs_interpreter: bool) {
-        with_constant!(self; add BUDGET, refund);
+    pub fn refund(&mut self, count: u32) {
+        if count != 0 {
+            with_constant!(self; add BUDGET, count);
+        }
+    }
+
+    /// Sets what [`ret`](Self::ret) gives the trampoline.
+    pub fn leave(&mut self, pc: u32, needs_interpreter: bool) {
         match needs_interpreter {
-            true => asm!(self; mov rax, QWORD (NEEDS_INTERPRETER | u64::from(pc)) as i64; ret),
-            false => asm!(self; mov eax, pc as i32; ret),
+            true => asm!(self; mov rax, QWORD (NEEDS_INTERPRETER | u64::from(pc)) as i64),
+            false => asm!(self; mov eax, pc as i32),
+        }
+    }
+
+    pub fn ret(&mut self) {
+        asm!(self; ret);
+    }
+
+    /// For the code to come. It moves no value.
+    pub fn exchange_homes(&mut self, one: Slot, other: Slot) {
+        self.homes.swap(one.0.into(), other.0.into());
+    }
+
+    /// From the slot's register to its memory. This and the next leave the scratch registers alone.
+    pub fn save(&mut self, slot: Slot) {
+        if let Some(host) = self.home(slot) {
+            in_memory!(self; (mov) slot; (, Rd(host)));
+        }
+    }
+
+    pub fn restore(&mut self, slot: Slot) {
+        if let Some(host) = self.home(slot) {
+            in_memory!(self; (mov Rd(host),) slot; ());
         }
     }
 
@@ -220,89 +237,6 @@ impl<'a> Backend<'a> {
             Condition::NotLessSigned => asm!(self; jge =>taken),
         }
         self.in_eax = kept.map(|(slot, _)| (slot, self.asm.offset()));
-    }
-
-    /// Leaves `rax` with the distance from the origin to these bytes, if they are in the main
-    /// region. If not, goes to `outside` with their guest address less that of the region.
-    pub fn try_main_region(&mut self, bytes: Footprint, outside: DynamicLabel) {
-        let main = self.layout.main();
-        self.sum(EAX, bytes.base, bytes.offset.wrapping_sub(main.address));
-        asm!(self; cmp eax, (main.size - bytes.size) as i32; ja =>outside);
-    }
-
-    /// Leaves `rax` as [`try_main_region`](Self::try_main_region) would, for a constant address.
-    pub fn set_distance(&mut self, distance: i32) {
-        asm!(self; mov rax, DWORD distance);
-    }
-
-    /// Takes up `size` bytes that are outside the main region. Goes to `inside` with their
-    /// distance from the origin, which may be negative, if they are in this one.
-    pub fn try_region(&mut self, region: &RamRegion, size: u32, inside: DynamicLabel) {
-        let (main, outside) = (self.layout.main(), self.asm.new_dynamic_label());
-        asm!(self; lea ecx, [rax + main.address.wrapping_sub(region.address) as i32]
-            ; cmp ecx, (region.size - size) as i32; ja =>outside
-            ; lea rax, [rcx + region.offset.wrapping_sub(main.offset) as i32]; jmp =>inside
-            ; =>outside);
-    }
-
-    /// Takes up a load that is outside the main region. Goes to `exit` unless it is from a page.
-    pub fn load_from_page(&mut self, load: Transfer, exit: DynamicLabel) {
-        let (layout, size) = (self.layout, load.width.size());
-        let to_first_page = layout.main().address.wrapping_sub(layout.first_page());
-        asm!(self; lea ecx, [rax + to_first_page as i32]; movzx eax, cx
-            ; shr ecx, PAGE_SIZE.ilog2() as i8; cmp ecx, layout.page_count() as i32; jae =>exit
-            ; mov rcx, [rbp + rcx * 8 - layout.pages_before() as i32]; test rcx, rcx; jz =>exit);
-        if size > 1 {
-            asm!(self; cmp eax, PAGE_SIZE as i32 - size as i32; ja =>exit);
-        }
-        load!(self; load, [rcx + rax]);
-    }
-
-    /// Goes to `exit` unless there is a page at the constant address.
-    pub fn load_from_known_page(&mut self, load: Transfer, place: PagePlace, exit: DynamicLabel) {
-        asm!(self; mov rcx, [rbp + place.entry]; test rcx, rcx; jz =>exit);
-        load!(self; load, [rcx + place.offset as i32]);
-    }
-
-    /// Loads from bytes that were just found in a region.
-    pub fn load(&mut self, bytes: Footprint, run: impl IntoIterator<Item = Transfer>) {
-        for load in run {
-            let at = load.offset.wrapping_sub(bytes.offset) as i8;
-            load!(self; load, [BYTE rbp + rax + at]);
-        }
-    }
-
-    /// Stores to bytes that were just found in a region, or goes to `marked`.
-    pub fn store(
-        &mut self,
-        bytes: Footprint,
-        run: impl IntoIterator<Item = Transfer>,
-        marked: DynamicLabel,
-    ) {
-        match self.layout.secondary().next() {
-            Some(_) => asm!(self; mov rcx, rax; sar rcx, 2),
-            // The distance cannot be negative, and this is shorter.
-            None => asm!(self; mov ecx, eax; shr ecx, 2),
-        }
-        for (offset, size) in bytes.marks() {
-            let at = offset as i32 - self.layout.marks_before() as i32;
-            match size {
-                1 => asm!(self; cmp BYTE [rbp + rcx + at], 0),
-                2 => asm!(self; cmp WORD [rbp + rcx + at], BYTE 0),
-                4 => asm!(self; cmp DWORD [rbp + rcx + at], BYTE 0),
-                _ => asm!(self; cmp QWORD [rbp + rcx + at], BYTE 0),
-            }
-            asm!(self; jne =>marked);
-        }
-        for store in run {
-            let at = store.offset.wrapping_sub(bytes.offset) as i8;
-            let from = self.read(store.slot, ECX);
-            match store.width.size() {
-                1 => asm!(self; mov [BYTE rbp + rax + at], Rb(from)),
-                2 => asm!(self; mov [BYTE rbp + rax + at], Rw(from)),
-                _ => asm!(self; mov [BYTE rbp + rax + at], Rd(from)),
-            }
-        }
     }
 
     pub fn read_bank(&mut self, first: Slot, index: BankIndex) {
@@ -380,6 +314,7 @@ impl<'a> Backend<'a> {
             ; mov rax, QWORD call_helper as *const () as i64; call rax; mov eax, eax
             ; pop r11; pop r10; pop r9; pop r8; pop rdx; pop rdi; pop rsi);
         self.put(call.to, EAX);
+        self.restore_floats();
     }
 
     /// Leaves `eax` alone.
@@ -388,171 +323,7 @@ impl<'a> Backend<'a> {
             Some(host) => asm!(self; mov Rd(host), value as i32),
             None => in_memory!(self; (mov) slot; (, value as i32)),
         }
-    }
-
-    /// `sole_reader` is the next op, if `slot` is a temporary whose value no other op reads.
-    pub fn alu(&mut self, op: AluOp, slot: Slot, a: Slot, b: Operand, sole_reader: Option<&Op>) {
-        use AluOp::*;
-        let (a, b) = match b {
-            Operand::Slot(b) if op.is_commutative() && (b == slot || a == Slot::ZERO) => {
-                (b, a.into())
-            }
-            _ => (a, b),
-        };
-        let is_in_place = slot == a && self.home(slot).is_none() && !slot.is_temporary();
-        if is_in_place && matches!(op, Add | Sub | And | Or | Xor) {
-            return self.update_in_memory(op, slot, b);
-        }
-        // The second operand must outlive the first write.
-        let keeps_b = b != Operand::Slot(slot) || a == slot;
-        let to = self.home(slot).filter(|_| keeps_b).unwrap_or(EAX);
-        let result = match op {
-            Add => self.add(to, a, b),
-            Sub | And | Or | Xor | Mul => self.combine(op, to, a, b),
-            AddTimes2 | AddTimes4 | AddTimes8 => self.add_scaled(op, slot, a, b),
-            ShiftLeft | ShiftRight | ShiftRightSigned | RotateRight => self.shift(op, to, a, b),
-            Less | LessSigned => self.less(op, a, b),
-            MulHigh | MulHighSigned | MulHighMixed => self.multiply_high(op, a, b),
-            Div | DivSigned | Rem | RemSigned => self.divide(op, a, b),
-            LeadingEqualBits => self.leading_equal_bits(a, b),
-        };
-        match result == EAX && sole_reader.is_some_and(|op| reads_first(op, slot)) {
-            true => self.in_eax = Some((slot, self.asm.offset())),
-            false => self.put(slot, result),
-        }
-    }
-
-    fn update_in_memory(&mut self, op: AluOp, slot: Slot, b: Operand) {
-        macro_rules! update {
-            ($instruction:ident) => {
-                match b {
-                    Operand::Slot(b) => {
-                        let b = self.read(b, EAX);
-                        in_memory!(self; ($instruction) slot; (, Rd(b)));
-                    }
-                    Operand::Constant(b) => in_memory!(self; ($instruction) slot; (, b as i32)),
-                }
-            };
-        }
-        match op {
-            AluOp::Add => update!(add),
-            AluOp::Sub => update!(sub),
-            AluOp::And => update!(and),
-            AluOp::Or => update!(or),
-            _ => update!(xor),
-        }
-    }
-
-    /// This and the next few return the register that has the result.
-    fn add(&mut self, to: u8, a: Slot, b: Operand) -> u8 {
-        match b {
-            Operand::Constant(0) if to == EAX => return self.read(a, EAX),
-            Operand::Constant(value) => self.sum(to, a, value),
-            Operand::Slot(b) => match (self.home(a), self.home(b)) {
-                (Some(a), Some(b)) if a != to => asm!(self; lea Rd(to), [Rq(a) + Rq(b)]),
-                _ => {
-                    self.get(to, a);
-                    with_slot!(self; b; add Rd(to),);
-                }
-            },
-        }
-        to
-    }
-
-    fn add_scaled(&mut self, op: AluOp, slot: Slot, a: Slot, b: Operand) -> u8 {
-        let (to, a) = (self.home(slot).unwrap_or(EAX), self.read(a, EAX));
-        let b = self.read_operand(b, ECX);
-        match op {
-            AluOp::AddTimes2 => asm!(self; lea Rd(to), [Rq(b) + Rq(a) * 2]),
-            AluOp::AddTimes4 => asm!(self; lea Rd(to), [Rq(b) + Rq(a) * 4]),
-            _ => asm!(self; lea Rd(to), [Rq(b) + Rq(a) * 8]),
-        }
-        to
-    }
-
-    fn combine(&mut self, op: AluOp, to: u8, a: Slot, b: Operand) -> u8 {
-        self.get(to, a);
-        match (op, b) {
-            (AluOp::Sub, _) => with_operand!(self; sub to, b),
-            (AluOp::And, _) => with_operand!(self; and to, b),
-            (AluOp::Or, _) => with_operand!(self; or to, b),
-            (AluOp::Xor, _) => with_operand!(self; xor to, b),
-            (_, Operand::Slot(b)) => with_slot!(self; b; imul Rd(to),),
-            (_, Operand::Constant(b)) => asm!(self; imul Rd(to), Rd(to), b as i32),
-        }
-        to
-    }
-
-    fn shift(&mut self, op: AluOp, to: u8, a: Slot, b: Operand) -> u8 {
-        if let Operand::Slot(b) = b {
-            self.get(ECX, b);
-        }
-        self.get(to, a);
-        match (op, b) {
-            (AluOp::ShiftLeft, Operand::Constant(by)) => asm!(self; shl Rd(to), (by % 32) as i8),
-            (AluOp::ShiftRight, Operand::Constant(by)) => asm!(self; shr Rd(to), (by % 32) as i8),
-            (AluOp::RotateRight, Operand::Constant(by)) => asm!(self; ror Rd(to), (by % 32) as i8),
-            (_, Operand::Constant(by)) => asm!(self; sar Rd(to), (by % 32) as i8),
-            (AluOp::ShiftLeft, _) => asm!(self; shl Rd(to), cl),
-            (AluOp::ShiftRight, _) => asm!(self; shr Rd(to), cl),
-            (AluOp::RotateRight, _) => asm!(self; ror Rd(to), cl),
-            _ => asm!(self; sar Rd(to), cl),
-        }
-        to
-    }
-
-    fn less(&mut self, op: AluOp, a: Slot, b: Operand) -> u8 {
-        asm!(self; xor eax, eax);
-        self.compare(a, b);
-        match op {
-            AluOp::LessSigned => asm!(self; setl al),
-            _ => asm!(self; setb al),
-        }
-        EAX
-    }
-
-    fn multiply_high(&mut self, op: AluOp, a: Slot, b: Operand) -> u8 {
-        match op {
-            AluOp::MulHigh => self.get(EAX, a),
-            _ => with_slot!(self; a; movsxd rax,),
-        }
-        self.get_operand(ECX, b);
-        if op == AluOp::MulHighSigned {
-            asm!(self; movsxd rcx, ecx);
-        }
-        asm!(self; imul rax, rcx; shr rax, 32);
-        EAX
-    }
-
-    /// The host would trap where the IR has an answer: for zero, and for `MIN / -1`.
-    fn divide(&mut self, op: AluOp, a: Slot, b: Operand) -> u8 {
-        let [special, done] = [(); 2].map(|()| self.asm.new_dynamic_label());
-        let wants_quotient = matches!(op, AluOp::Div | AluOp::DivSigned);
-        self.get(EAX, a);
-        self.get_operand(ECX, b);
-        if matches!(op, AluOp::DivSigned | AluOp::RemSigned) {
-            asm!(self; inc ecx; cmp ecx, 1; lea ecx, [rcx - 1]; jbe =>special
-                ; push rdx; cdq; idiv ecx);
-        } else {
-            asm!(self; test ecx, ecx; jz =>special; push rdx; xor edx, edx; div ecx);
-        }
-        if !wants_quotient {
-            asm!(self; mov eax, edx);
-        }
-        // The divisor is 0 or -1 there.
-        asm!(self; pop rdx; jmp =>done; =>special; not ecx);
-        match wants_quotient {
-            true => asm!(self; neg eax; or eax, ecx),
-            false => asm!(self; and eax, ecx),
-        }
-        asm!(self; =>done);
-        EAX
-    }
-
-    fn leading_equal_bits(&mut self, a: Slot, b: Operand) -> u8 {
-        self.combine(AluOp::Xor, EAX, a, b);
-        asm!(self; mov ecx, 63; bsr eax, eax; cmovz eax, ecx; xor eax, 31);
-        EAX
+        self.restore_float(slot);
     }
 
     /// This and the next leave `eax` alone.
@@ -642,24 +413,11 @@ impl<'a> Backend<'a> {
             Some(host) => asm!(self; mov Rd(host), Rd(from)),
             None => in_memory!(self; (mov) slot; (, Rd(from))),
         }
+        if let Some(copy) = self.float_home(slot) {
+            asm!(self; movd Rx(copy), Rd(from));
+        }
         if slot.is_temporary() && from == EAX {
             self.in_eax = Some((slot, self.asm.offset()));
         }
-    }
-}
-
-/// Whether the code for an op reads this slot only with its first instruction.
-fn reads_first(op: &Op, slot: Slot) -> bool {
-    use AluOp::*;
-    match *op {
-        Op::Alu { op, to, a, b } if a == slot && b.slot() != slot => match (op, b) {
-            (Add | And | Or | Xor, Operand::Slot(b)) if b == to => !to.is_temporary(),
-            (Add | Sub | And | Or | Xor, _) => true,
-            (_, Operand::Constant(_)) => matches!(op, ShiftLeft | ShiftRight | RotateRight),
-            _ => false,
-        },
-        Op::Branch(test, _) | Op::ExitIf(test) => test.a == slot && test.b.slot() != slot,
-        Op::Load(load) => load.base == slot,
-        _ => false,
     }
 }
