@@ -4,6 +4,7 @@ mod exit;
 
 use std::collections::BTreeMap;
 use std::fmt::Debug;
+use std::ops::RangeInclusive;
 
 pub use exit::{Access, Exception, Exit, Halt, RegisterWrite, Trap, Watch};
 
@@ -17,6 +18,8 @@ pub const ANY_STACK: (u32, u32) = (0, u32::MAX);
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Engine {
+    /// It interprets, and skips no wait.
+    Reference,
     Interpret,
     /// Hot code runs as host code on x86-64 and AArch64. Elsewhere this interprets.
     #[default]
@@ -46,14 +49,14 @@ pub trait Core: Clone + Send + Sync + 'static {
     /// As [`run`](Self::run) for one instruction, but it ends a wait and takes no interrupt.
     fn step(&mut self, memory: &mut GuestMemory) -> (u64, Exit);
 
-    /// Skips iterations of the loop that the core is in, if one takes at most `period`
-    /// instructions. Nothing may happen for `budget` cycles, and the caller must run out the rest
+    /// Skips iterations of the loop that the core is in, if the cycles of one are within
+    /// `period`. Nothing may happen for `budget` cycles, and the caller must run out the rest
     /// of those before anyone looks.
     fn skip_idle_loop(
         &mut self,
         memory: &mut GuestMemory,
-        predictor: &mut dyn Predictor,
-        period: u64,
+        predictor: &dyn Predictor,
+        period: RangeInclusive<u64>,
         budget: u64,
     ) -> Option<Skip>;
 

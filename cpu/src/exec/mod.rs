@@ -15,6 +15,7 @@ mod skip;
 mod translate;
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use decode_cache::DecodeCache;
 use decoder::{Decoded, Decoder};
@@ -22,10 +23,9 @@ use direct_mapped::DirectMapped;
 use guards::Guards;
 pub use guards::{STACK_HIGH, STACK_LOW, is_within_stack};
 pub use guest::{Guest, Step};
-use skip::IrCache;
 
 use crate::core::{ANY_STACK, Access, Core, Engine, Exit, RegisterWrite, Trap, Watch};
-use crate::idle::{Predictor, Skip, Variables};
+use crate::idle::{Predictor, Skip, Summaries};
 use crate::jit::Translator;
 use crate::jit::ir::Slots;
 use crate::memory::{CodeVersion, GuestMemory};
@@ -53,8 +53,7 @@ pub struct Cpu<G: Guest> {
     /// What the caches were filled from.
     code_version: CodeVersion,
     decoded: DecodeCache<G>,
-    lowered: IrCache,
-    variables: Box<Variables>,
+    loops: Summaries,
     /// The instructions at which host code has lately exited.
     exits: DirectMapped<Decoded<G::Instruction>, RECENT_EXITS>,
     other_view: Option<Box<OtherView<G>>>,
@@ -65,7 +64,7 @@ pub struct Cpu<G: Guest> {
 struct OtherView<G: Guest> {
     decoded: DecodeCache<G>,
     translator: Translator,
-    lowered: IrCache,
+    loops: Summaries,
     exits: DirectMapped<Decoded<G::Instruction>, RECENT_EXITS>,
 }
 
@@ -88,8 +87,7 @@ impl<G: Guest> Cpu<G> {
             guards: Guards::default(),
             code_version: CodeVersion::default(),
             decoded: DecodeCache::default(),
-            lowered: IrCache::default(),
-            variables: Box::default(),
+            loops: Summaries::default(),
             exits: DirectMapped::new(current),
             other_view: None,
         };
@@ -124,14 +122,14 @@ impl<G: Guest> Cpu<G> {
             Box::new(OtherView {
                 decoded: DecodeCache::default(),
                 translator: Translator::new(G::code_cache()),
-                lowered: IrCache::default(),
+                loops: Summaries::default(),
                 exits: DirectMapped::new(self.current),
             })
         });
         other.translator.threshold = self.translator.threshold;
         self.decoded.swap(&mut other.decoded);
         std::mem::swap(&mut self.translator, &mut other.translator);
-        std::mem::swap(&mut self.lowered, &mut other.lowered);
+        std::mem::swap(&mut self.loops, &mut other.loops);
         std::mem::swap(&mut self.exits, &mut other.exits);
     }
 
@@ -140,7 +138,7 @@ impl<G: Guest> Cpu<G> {
     pub(crate) fn drop_code(&mut self) {
         self.decoded.clear();
         self.translator.clear();
-        self.lowered.clear();
+        self.loops.clear();
         self.exits.clear();
         self.other_view = None;
     }
@@ -181,8 +179,8 @@ impl<G: Guest> Core for Cpu<G> {
     fn skip_idle_loop(
         &mut self,
         memory: &mut GuestMemory,
-        predictor: &mut dyn Predictor,
-        period: u64,
+        predictor: &dyn Predictor,
+        period: RangeInclusive<u64>,
         budget: u64,
     ) -> Option<Skip> {
         self.try_skip(memory, predictor, period, budget)

@@ -34,13 +34,19 @@ impl Interval {
     }
 
     #[inline]
-    fn new(first: u32, low: u32, width: u64) -> Self {
+    pub(super) fn new(first: u32, low: u32, width: u64) -> Self {
         let width = width.min(u32::MAX.into()) as u32;
         Self { first, low, width }
     }
 
-    fn any(first: u32) -> Self {
+    pub(super) fn any(first: u32) -> Self {
         Self::new(first, 0, u64::MAX)
+    }
+
+    #[inline(always)]
+    pub(super) fn plus(self, addend: u32) -> Self {
+        let [first, low] = [self.first, self.low].map(|it| it.wrapping_add(addend));
+        Self { first, low, ..self }
     }
 
     #[inline]
@@ -57,9 +63,10 @@ impl Interval {
         high.map_or((0, u32::MAX), |high| (self.low, high))
     }
 
-    /// Signed values, in the order of unsigned ones.
-    pub(super) fn unsigned(self) -> Self {
-        Self::new(self.first ^ SIGN, self.low ^ SIGN, self.width.into())
+    /// Signed values are put into the order of unsigned ones.
+    #[inline(always)]
+    pub(super) fn ordered(self, is_signed: bool) -> Self {
+        self.plus(if is_signed { SIGN } else { 0 })
     }
 
     /// The bits from the highest that varies down.
@@ -88,6 +95,16 @@ impl Interval {
             let width = u64::from(self.width) * u64::from(factor);
             Self::new(first, self.low.wrapping_mul(factor), width)
         };
+        // A bit that either has is in their sum, unless both have it.
+        let either = || {
+            let ((low, high), (others_low, others_high)) = (self.bounds(), other.bounds());
+            let least = low.max(others_low);
+            Self::new(
+                first,
+                least,
+                (high.saturating_add(others_high) - least).into(),
+            )
+        };
         match op {
             Add => Self::new(first, self.low.wrapping_add(other.low), widths),
             Sub => {
@@ -98,17 +115,26 @@ impl Interval {
             AddTimes4 => scaled(4).spread(Add, other, first),
             AddTimes8 => scaled(8).spread(Add, other, first),
             And | Or | Xor | Mul | MulHigh if self.width == 0 => other.spread(op, self, first),
+            Or if other.width != 0 => either(),
             _ if other.width != 0 => Self::any(first),
+            DivSigned | RemSigned if (self.bounds().1 | constant) & SIGN == 0 => {
+                self.spread(if op == DivSigned { Div } else { Rem }, other, first)
+            }
+            Rem if constant != 0 => match self.bounds() {
+                (low, high) if low / constant == high / constant => rising((low, high)),
+                _ => Self::new(first, 0, u64::from(constant) - 1),
+            },
             ShiftLeft => scaled(1_u32.wrapping_shl(constant)),
             Mul => scaled(constant),
             ShiftRight | MulHigh | Div => rising(self.bounds()),
             ShiftRightSigned => {
-                let (low, high) = self.unsigned().bounds();
+                let (low, high) = self.ordered(true).bounds();
                 rising((low ^ SIGN, high ^ SIGN))
             }
             And | Or | Xor if constant & self.varying() == 0 => rising(self.bounds()),
             And if !constant & self.varying() == 0 => rising(self.bounds()),
             And => Self::new(first, 0, constant.into()),
+            Or => either(),
             _ => Self::any(first),
         }
     }
@@ -131,6 +157,14 @@ impl Interval {
         ];
         let soonest = meetings.into_iter().flatten().reduce(f32::min);
         Err(Undecided(soonest.unwrap_or(0.5)))
+    }
+
+    /// The same, for two that move together, and of which this is the difference.
+    pub(super) fn is_below_by(self, other: Self, difference: Self) -> Option<bool> {
+        let ((low, high), (others_low, others_high)) = (self.bounds(), other.bounds());
+        let are_near = high.max(others_high) - low.min(others_low) < SIGN;
+        let is_negative = difference.ordered(true).is_below(Self::exactly(SIGN));
+        is_negative.ok().filter(|_| are_near)
     }
 
     pub(super) fn is_zero(self) -> Result<bool, Undecided> {

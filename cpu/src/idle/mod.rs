@@ -1,113 +1,104 @@
 //! Skips the iterations of a loop that only waits: for a clock, a register, a flag, or a count to
 //! run out.
 //!
-//! One [`Iteration`] is run on intervals, which hold for all the iterations up to some horizon. If
-//! each branch in it goes one way, every iteration takes the same path and the same time. Each
-//! variable that it writes must then keep its value, count by a fixed step, or be worked out anew
-//! from such variables and the clocks. The first two kinds are known after any number of
-//! iterations. The last is right again after a few, and those are left to be run. So the skip is
-//! exact: no program can tell.
+//! One iteration is [recorded](recorder), without changing anything. Most of what it works out is
+//! the same each time. The rest comes from counters and clocks, and is kept as a small
+//! [graph](graph). That graph is [evaluated](summary) on intervals, which hold for all the iterations
+//! up to some horizon. If each branch goes one way, they all take the same path and the same time.
+//!
+//! Counters and readings of clocks are known after any number of iterations. What is worked out
+//! from them is right again after a few, and those are left to be run. So the skip is exact: no
+//! program can tell. A [`Summary`] is kept, so that the same loop costs little the next time.
 
+mod devices;
+mod graph;
 mod interval;
-mod iteration;
+mod predictor;
+mod recorder;
+mod summary;
 #[cfg(test)]
 mod tests;
 mod variables;
 
-pub use interval::Interval;
-use iteration::Iteration;
-pub use variables::Variables;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use graph::Value;
+pub use predictor::{Clock, ClockSource, Effect, LatchStore, Predictor};
+use rustc_hash::FxHashMap;
+use summary::{Miss, Summary};
 
 use crate::jit::ir::{Op, Slots};
 use crate::memory::{AccessKind, GuestMemory, Span};
 
-/// One try finds the counters, one a horizon that is near enough, and one confirms it.
-const MAX_TRIES: usize = 4;
-
-/// Predicts what devices will answer while nothing else happens. `None` and `false` rule a skip
-/// out.
-pub trait Predictor {
-    /// An iteration begins. The answers must hold for any iteration within this many cycles.
-    fn begin(&mut self, cycles: u64);
-    /// A register that changes, if at all, only with a latch.
-    fn load(&mut self, address: u32, size: u32) -> Option<Interval>;
-    /// A store of a word that only copies a count into registers, which the iteration has not yet
-    /// read.
-    fn latch(&mut self, address: u32, value: u32) -> bool;
-    fn system_register(&mut self, number: u32) -> Option<Interval>;
-}
+/// Beyond this, a core forgets them all.
+const MAX_SUMMARIES: usize = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Skip {
     pub cycles: u64,
     /// The loop is about to take another way.
     pub is_ending: bool,
+    /// The last one that was skipped, for the chip to make.
+    pub latch: Option<LatchStore>,
 }
 
 /// A core's code.
 pub trait Program {
-    /// The ops of the instruction at `pc`, and the address after it.
-    fn instruction(&mut self, memory: &mut GuestMemory, pc: u32) -> (&[Op], u32);
+    /// Appends the ops of the instruction at `pc`, and returns the address after it.
+    fn lower(&self, memory: &mut GuestMemory, pc: u32, ops: &mut Vec<Op>) -> u32;
 }
 
 /// A core that may be in an idle loop.
 pub struct Candidate<'a> {
     pub pc: u32,
+    /// It tells the calls of one function apart.
+    pub stack_pointer: u32,
     pub slots: &'a mut Slots,
     pub memory: &'a mut GuestMemory,
-    pub predictor: &'a mut dyn Predictor,
+    pub program: &'a dyn Program,
+    pub predictor: &'a dyn Predictor,
     /// Whether anything but the device might act on an access to it.
     pub is_guarded: &'a dyn Fn(AccessKind, Span) -> bool,
     /// Whether someone records which instructions run.
     pub is_traced: bool,
 }
 
-impl Candidate<'_> {
-    /// Skips at most `budget` cycles, if an iteration takes at most `period` instructions.
+/// The loops that a core has met. They hold for as long as its code does.
+#[derive(Clone, Default)]
+pub struct Summaries {
+    /// By program counter, stack pointer and shortest period.
+    known: FxHashMap<[u32; 3], Arc<Summary>>,
+    scratch: Vec<Value>,
+}
+
+impl Summaries {
+    pub fn clear(&mut self) {
+        self.known.clear();
+    }
+
+    /// Skips at most `budget` cycles, if the core is back at its instruction within `period`.
     pub fn skip(
         &mut self,
-        program: &mut dyn Program,
-        variables: &mut Variables,
-        mut period: u64,
+        core: &mut Candidate,
+        period: RangeInclusive<u64>,
         budget: u64,
     ) -> Option<Skip> {
         let budget = budget.min(u32::MAX.into());
-        let mut horizon = budget;
-        variables.clear();
-        for _ in 0..MAX_TRIES {
-            self.predictor.begin(horizon);
-            variables.begin(horizon / period);
-            let mut iteration = Iteration::new(self, variables);
-            period = iteration.run(program, period)?;
-            let Iteration {
-                decisive,
-                share,
-                latches,
-                ..
-            } = iteration;
-            let Some(unknown) = variables.classify() else {
-                continue;
-            };
-            (decisive & unknown == 0).then_some(())?;
-            // A real iteration also renews what was latched, and shows the loop to a tracer.
-            let needs_one = latches || self.is_traced;
-            let left_to_run = variables
-                .iterations_to_forget(unknown)?
-                .max(needs_one.into());
-            if let Some(share) = share {
-                horizon = (horizon as f32 * share) as u64;
-            }
-            let count = (horizon / period)
-                .checked_sub(left_to_run)
-                .filter(|&count| count > 0)?;
-            if share.is_none() {
-                variables.advance(count, self.slots, self.memory)?;
-                return Some(Skip {
-                    cycles: count * period,
-                    is_ending: horizon < budget,
-                });
+        let key = [core.pc, core.stack_pointer, *period.start() as u32];
+        let mut varying = Vec::new();
+        if let Some(summary) = self.known.get(&key) {
+            match summary.skip(core, budget, &mut self.scratch) {
+                Err(Miss::OtherLoop) => varying = summary.varying(core),
+                outcome => return outcome.ok(),
             }
         }
-        None
+        let summary = recorder::record(core, period, varying)?;
+        let skip = summary.skip(core, budget, &mut self.scratch).ok();
+        if self.known.len() >= MAX_SUMMARIES {
+            self.clear();
+        }
+        self.known.insert(key, Arc::new(summary));
+        skip
     }
 }

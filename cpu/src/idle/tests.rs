@@ -4,6 +4,7 @@
 use proptest::prelude::*;
 use proptest::sample::select;
 
+use super::interval::Interval;
 use super::*;
 use crate::jit::ir::{AluOp, BankIndex, Condition, Slot, Test, Transfer, Width};
 use crate::memory::fixture::*;
@@ -25,6 +26,10 @@ fn an_interval_holds_every_result_of_what_its_operands_hold() {
             prop_assert!(left.calculate(op, right).contains(op.apply(a, b)), "{op:?}");
         }
         prop_assert!(left.is_below(right).ok().is_none_or(|holds| holds == (a < b)));
+        let near = left.plus(right.first % 5).plus(-2_i32 as u32);
+        let (difference, other) = (left.first.wrapping_sub(near.first), Interval::exactly);
+        let is_below = a < a.wrapping_sub(difference);
+        prop_assert!(left.is_below_by(near, other(difference)).is_none_or(|it| it == is_below));
         prop_assert!(left.is_zero().ok().is_none_or(|holds| holds == (a == 0)));
     });
 }
@@ -33,29 +38,13 @@ fn an_interval_holds_every_result_of_what_its_operands_hold() {
 struct Code(Vec<Vec<Op>>);
 
 impl Program for Code {
-    fn instruction(&mut self, _: &mut GuestMemory, pc: u32) -> (&[Op], u32) {
-        (
-            self.0.get(pc as usize / 3).map_or(&[Op::Exit], |ops| ops),
-            pc + 3,
-        )
-    }
-}
-
-struct NoDevices;
-
-impl Predictor for NoDevices {
-    fn begin(&mut self, _: u64) {}
-
-    fn load(&mut self, _: u32, _: u32) -> Option<Interval> {
-        None
-    }
-
-    fn latch(&mut self, _: u32, _: u32) -> bool {
-        false
-    }
-
-    fn system_register(&mut self, _: u32) -> Option<Interval> {
-        None
+    fn lower(&self, _: &mut GuestMemory, pc: u32, ops: &mut Vec<Op>) -> u32 {
+        ops.extend(
+            self.0
+                .get(pc as usize / 3)
+                .map_or(&[Op::Exit][..], |ops| ops),
+        );
+        pc + 3
     }
 }
 
@@ -72,23 +61,21 @@ fn skip(body: &[Op], slots: &mut Slots, memory: &mut GuestMemory) -> Option<Skip
     slots[COUNT] = 5000;
     let mut candidate = Candidate {
         pc: 0,
+        stack_pointer: 0,
         slots,
         memory,
-        predictor: &mut NoDevices,
+        program: &Code(vec![body.to_vec(), count_down]),
+        predictor: &CycleCounter(0),
         is_guarded: &|_, _| false,
         is_traced: false,
     };
-    candidate.skip(
-        &mut Code(vec![body.to_vec(), count_down]),
-        &mut Variables::default(),
-        10,
-        2000,
-    )
+    Summaries::default().skip(&mut candidate, 1..=10, 2000)
 }
 
 const WHOLE: Option<Skip> = Some(Skip {
     cycles: 2000,
     is_ending: false,
+    latch: None,
 });
 
 #[test]
@@ -109,7 +96,8 @@ fn a_counter_in_the_bank_is_followed_only_while_its_index_stays() {
         [slots[COUNT], slots[Slot(Slot::BANK.start + 5)]],
         [4000, 2000]
     );
-    assert_eq!(skip(&increment(COUNT), &mut slots, &mut memory), None);
+    let cycles = skip(&increment(COUNT), &mut slots, &mut memory).map_or(0, |it| it.cycles);
+    assert!(cycles <= 2);
 }
 
 #[test]
@@ -139,9 +127,14 @@ fn a_counter_is_followed_in_any_direct_region_unless_it_is_marked() {
 }
 
 #[test]
-fn a_loop_that_may_exit_in_a_later_iteration_is_not_skipped() {
+fn a_loop_that_may_exit_in_a_later_iteration_is_skipped_only_up_to_there() {
     let exit_at = |slot| [Op::ExitIf(Test::new(slot, Condition::Equal, 4500))];
     let (mut slots, mut memory) = (Slots::default(), noisy_memory(0));
     assert_eq!(skip(&exit_at(OTHER), &mut slots, &mut memory), WHOLE);
-    assert_eq!(skip(&exit_at(COUNT), &mut slots, &mut memory), None);
+    assert!(
+        skip(&exit_at(COUNT), &mut slots, &mut memory)
+            .unwrap()
+            .is_ending
+    );
+    assert!((4500..4505).contains(&slots[COUNT]));
 }

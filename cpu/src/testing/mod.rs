@@ -1,8 +1,10 @@
 //! What the tests of several modules share.
 
 mod chip;
+mod cycles;
 
 pub use chip::TestChip;
+pub use cycles::CycleCounter;
 use proptest::prelude::Rng;
 use proptest::test_runner::{Config, RngAlgorithm, RngSeed, TestRng};
 

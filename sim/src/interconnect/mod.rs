@@ -30,7 +30,9 @@ pub use interfaces::{
 pub use memory::{Mapping, Memory, MemorySpec, PsramSpec};
 pub use outside::{Outside, Port};
 use pads::{PadSpec, Pads};
-pub use peripheral::{Block, CacheError, Latch, Peripheral, Reset, StoreScope, Unmodelled};
+pub use peripheral::{
+    Block, CacheError, Latch, Peripheral, Reading, Reset, StoreScope, Unmodelled,
+};
 
 /// Blocks, by their places in the chip's table.
 pub type BlockSet = BitSet;

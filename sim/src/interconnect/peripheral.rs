@@ -2,6 +2,9 @@
 
 use std::any::Any;
 
+use shakedown_cpu::Clock;
+
+use super::pads::Pads;
 use super::{Context, Interface};
 use crate::circuit::Drive;
 use crate::event::FlashRefusal;
@@ -72,6 +75,16 @@ pub trait Peripheral: Any + Send + Sync {
         false
     }
 
+    /// For a volatile register that only shows the low word of a count: that count, at a time.
+    fn running_count(&self, _offset: u32, _at: Time) -> Option<Clock> {
+        None
+    }
+
+    /// Whether such a store would leave the pads as they are, and do nothing else.
+    fn repeats_pads(&self, _offset: u32, _value: u32, _pads: &Pads) -> bool {
+        false
+    }
+
     /// What such a store could change now.
     fn store_scope(&self, _offset: u32, _value: u32) -> StoreScope {
         StoreScope::Chip
@@ -90,16 +103,30 @@ pub trait Peripheral: Any + Send + Sync {
 
 /// A [`Peripheral`] as the bus holds it. What the bus asks together takes one dynamic call.
 pub trait Block: Peripheral + dyn_clone::DynClone {
-    /// The value, and whether the register is volatile.
-    fn load(&mut self, offset: u32, cx: &mut Context) -> Result<(u32, bool), Unmodelled>;
+    fn load(&mut self, offset: u32, cx: &mut Context) -> Result<(u32, Reading), Unmodelled>;
+
+    fn scope(&self, offset: u32, value: u32, pads: &Pads) -> StoreScope;
 
     /// The next event, and the interrupts.
     fn status(&self) -> (Time, u32);
 }
 
 impl<P: Peripheral + Clone> Block for P {
-    fn load(&mut self, offset: u32, cx: &mut Context) -> Result<(u32, bool), Unmodelled> {
-        Ok((self.read(offset, cx)?, self.is_volatile(offset)))
+    fn load(&mut self, offset: u32, cx: &mut Context) -> Result<(u32, Reading), Unmodelled> {
+        let value = self.read(offset, cx)?;
+        let reading = match self.is_volatile(offset) {
+            false => Reading::Steady,
+            true if self.running_count(offset, cx.now).is_some() => Reading::Count,
+            true => Reading::Volatile,
+        };
+        Ok((value, reading))
+    }
+
+    fn scope(&self, offset: u32, value: u32, pads: &Pads) -> StoreScope {
+        match self.repeats_pads(offset, value, pads) {
+            true => StoreScope::Nothing,
+            false => self.store_scope(offset, value),
+        }
     }
 
     fn status(&self) -> (Time, u32) {
@@ -129,19 +156,31 @@ pub enum Reset {
     Chip(ResetCause),
 }
 
+/// What another load would give.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Reading {
+    Steady,
+    Count,
+    Volatile,
+}
+
+/// A loop is skipped if it makes only the last three kinds of store.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum StoreScope {
     /// It may move an event, an interrupt or a pad.
     Chip,
     /// It changes only what the block holds.
     Block,
-    /// At most, it copies a count into two registers. A loop that waits for the count is skipped.
-    Latch,
+    /// It changes only that register, which then reads as the value.
+    Register,
+    /// At most, it copies a count into two registers. It holds up the core for this long.
+    Latch(Time),
+    Nothing,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Latch {
-    pub count: u64,
+    pub clock: Clock,
     /// The offsets of its words.
     pub low: u32,
     pub high: u32,

@@ -195,6 +195,15 @@ impl Peripheral for Gpio {
         *self = Self::new(cx.pads().spec, self.fields);
     }
 
+    fn repeats_pads(&self, offset: u32, value: u32, pads: &Pads) -> bool {
+        let stays = |old, first| modified(old, offset - first, value) == old;
+        match offset {
+            OUT..=OUT1_W1TC => stays(pads.matrix.out(), OUT),
+            ENABLE..=ENABLE1_W1TC => stays(pads.matrix.enable(), ENABLE),
+            _ => false,
+        }
+    }
+
     fn is_volatile(&self, offset: u32) -> bool {
         matches!(offset, IN | IN1) && self.has_replanned
     }

@@ -1,5 +1,7 @@
 //! SYSTIMER: two 52-bit counters at 16 MHz, and three comparators.
 
+use shakedown_cpu::Clock;
+
 use super::common::{Counter, InterruptFlags, word_index};
 use crate::bits::{Field, bit, join};
 use crate::interconnect::{Context, Latch, Peripheral, Reset, StoreScope, Unmodelled};
@@ -154,7 +156,7 @@ impl Peripheral for Systimer {
 
     fn store_scope(&self, offset: u32, _: u32) -> StoreScope {
         match offset {
-            UNIT_OP..UNIT_LOAD_VALUE => StoreScope::Latch,
+            UNIT_OP..UNIT_LOAD_VALUE => StoreScope::Latch(Time::ZERO),
             UNIT_LOAD_VALUE..TARGET_CONF => StoreScope::Block,
             _ => StoreScope::Chip,
         }
@@ -162,9 +164,15 @@ impl Peripheral for Systimer {
 
     fn latch(&self, offset: u32, value: u32, at: Time) -> Option<Latch> {
         let unit = word_index(offset, UNIT_OP);
-        let (count, high) = (self.units[unit].count(at), UNIT_VALUE + 8 * unit as u32);
+        let (mask, high) = (
+            join(HIGH_WORD.mask(), u32::MAX),
+            UNIT_VALUE + 8 * unit as u32,
+        );
         (value & UPDATE != 0).then_some(Latch {
-            count: join(HIGH_WORD.of((count >> 32) as u32), count as u32),
+            clock: Clock {
+                mask,
+                ..self.units[unit].at(at)
+            },
             low: high + 4,
             high,
         })

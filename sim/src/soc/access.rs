@@ -5,8 +5,9 @@ use shakedown_cpu::{Access, Core, Exception, RegisterWrite};
 
 use super::Soc;
 use super::bus::RegisterAccess;
-use super::idle::LoopAccess;
-use crate::interconnect::{Env, Outside, StoreScope};
+use super::idle::{LastLatch, LoopAccess};
+use crate::interconnect::{Env, Outside, Reading, StoreScope};
+use crate::time::Time;
 
 impl<C: Core, const N: usize> Soc<C, N> {
     /// Nothing else happens before the cycle `end`. Tells whether that still holds afterwards.
@@ -44,24 +45,23 @@ impl<C: Core, const N: usize> Soc<C, N> {
         end: u64,
         outside: &mut dyn Outside,
     ) -> bool {
-        self.follow_loop(LoopAccess::Load(access.address), end);
+        self.follow_loop(LoopAccess::Load(access.address), end, outside);
         let mut env = Env {
             now: self.now,
             memory: &mut self.memory,
             outside,
         };
-        let (value, is_volatile) = self.bus.load(access, &mut env);
+        let (value, reading) = self.bus.load(access, &mut env);
         self.retire(value);
-        if is_volatile {
+        match reading {
+            Reading::Steady => {
+                (self.cpu.idle_loops.readings).add(access.address, access.size, value)
+            }
+            Reading::Count => {}
             // Reading a FIFO can lower an interrupt, or make room for the next byte.
-            self.stimulate(outside, |_, _| {});
-        } else {
-            self.cpu
-                .idle_loops
-                .readings
-                .add(access.address, access.size, value);
+            Reading::Volatile => self.stimulate(outside, |_, _| {}),
         }
-        !is_volatile
+        reading != Reading::Volatile
     }
 
     /// Performs a store, unless it could have an effect outside its block.
@@ -80,16 +80,24 @@ impl<C: Core, const N: usize> Soc<C, N> {
         else {
             return false;
         };
-        match self
-            .bus
-            .block(register.block)
-            .store_scope(register.offset, value)
-        {
+        let (address, mut wait) = (access.address, Time::ZERO);
+        match self.bus.store_scope(register, value) {
             StoreScope::Chip => return false,
             StoreScope::Block => self.cpu.idle_loops.invalidate(),
-            StoreScope::Latch => {
-                self.follow_loop(LoopAccess::Clock, end);
-                self.cpu.idle_loops.readings.clear();
+            StoreScope::Register => self.cpu.idle_loops.readings.add(address, 4, value),
+            StoreScope::Nothing => {
+                self.retire(0);
+                return true;
+            }
+            StoreScope::Latch(time) => {
+                self.follow_loop(LoopAccess::Clock, end, outside);
+                let cycle = self.cpu.cycles + 1;
+                (self.cpu.idle_loops.readings).add_latch(LastLatch {
+                    address,
+                    value,
+                    cycle,
+                });
+                wait = time;
             }
         }
         let mut env = Env {
@@ -100,6 +108,10 @@ impl<C: Core, const N: usize> Soc<C, N> {
         let is_done = self.bus.store_within_block(register, value, &mut env);
         if is_done {
             self.retire(0);
+        }
+        if wait != Time::ZERO {
+            self.cpu.held_up = self.bus.cycles_in(wait);
+            self.wait_out(end - self.cpu.cycles);
         }
         is_done
     }
@@ -156,7 +168,7 @@ impl<C: Core, const N: usize> Soc<C, N> {
     ) -> bool {
         let only_reads = write == RegisterWrite::default();
         match only_reads && self.cpu.system_registers.is_cycle_counter(number) {
-            true => self.follow_loop(LoopAccess::Clock, end),
+            true => self.follow_loop(LoopAccess::Clock, end, outside),
             false => self.cpu.idle_loops.invalidate(),
         }
         let cycle = self.cpu.clock.count(self.now);

@@ -46,6 +46,8 @@ pub struct Cpu<C: Core> {
     pub cycles: u64,
     pub executed: u64,
     pub stall: Option<Stall>,
+    /// For how many more cycles its last store keeps it from going on.
+    pub held_up: u64,
     /// The interrupt lines that its own timers assert.
     timer_lines: u32,
 }
@@ -105,6 +107,7 @@ impl<C: Core, const N: usize> Cores<C, N> {
             cycles: 0,
             executed: 0,
             stall: None,
+            held_up: 0,
             timer_lines: 0,
         };
         Self {

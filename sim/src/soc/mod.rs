@@ -7,7 +7,6 @@ mod debug;
 mod flash_access;
 mod idle;
 mod monitor;
-mod prediction;
 mod probe;
 mod rom;
 mod spec;
@@ -114,6 +113,9 @@ impl<C: Core, const N: usize> Soc<C, N> {
         };
         self.follow_cache();
         let span = until.min(self.next_event).min(turn_end.unwrap_or(until)) - self.now;
+        if self.cpu.held_up > 0 && turn_end.is_some() {
+            return self.wait_out(span.0.div_ceil(self.instruction_time().0));
+        }
         let in_flight = std::mem::take(&mut self.interrupt_in_flight);
         let budget = if in_flight {
             1
@@ -160,7 +162,7 @@ impl<C: Core, const N: usize> Soc<C, N> {
             self.count(budget - left);
             match access {
                 Some(access) => goes_on = self.perform(access, end, outside),
-                None if budget == 0 => self.look_for_idle_loop(end),
+                None if budget == 0 => self.look_for_idle_loop(end, outside),
                 None => {
                     let (ran, exit) = self.cpu.core.run(&mut self.memory.guest, left);
                     self.count(ran);
@@ -303,6 +305,14 @@ impl<C: Core, const N: usize> Soc<C, N> {
         self.now += self.instruction_time() * cycles;
     }
 
+    /// Lets at most so many of the cycles pass for which the core is held up.
+    #[inline(always)]
+    fn wait_out(&mut self, most: u64) {
+        let cycles = self.cpu.held_up.min(most);
+        self.cpu.held_up -= cycles;
+        self.spend(cycles);
+    }
+
     #[inline(always)]
     fn instruction_time(&self) -> Time {
         let period = self.bus.clocks().cpu_period;
@@ -425,7 +435,7 @@ impl<C: Core, const N: usize> Soc<C, N> {
         let cpu = &mut self.cpu.all[index];
         cpu.core.reset(spec.reset_vector(), &mut self.memory.guest);
         cpu.system_registers = SystemRegisters::new(spec, cycle);
-        (cpu.idle_loops, cpu.stall) = (IdleLoops::default(), None);
+        (cpu.idle_loops, cpu.stall, cpu.held_up) = (IdleLoops::default(), None, 0);
         self.cpu.timer_event = self.now;
     }
 

@@ -2,55 +2,30 @@
 
 use super::generator::{ARITHMETIC, BRANCHES, pick};
 use super::*;
-use crate::idle::{Interval, Predictor};
+use crate::testing::CycleCounter;
 
 const CYCLES: u64 = 500_000;
 /// As a chip would ask for.
 const LONGEST_ITERATION: u64 = 200;
 
-/// Only `CCOUNT`.
-#[derive(Clone)]
-struct Clock {
-    now: u64,
-    horizon: u64,
-}
-
-impl Predictor for Clock {
-    fn begin(&mut self, cycles: u64) {
-        self.horizon = cycles;
-    }
-
-    fn load(&mut self, _: u32, _: u32) -> Option<Interval> {
-        None
-    }
-
-    fn latch(&mut self, _: u32, _: u32) -> bool {
-        false
-    }
-
-    fn system_register(&mut self, number: u32) -> Option<Interval> {
-        (number == CCOUNT).then(|| Interval::moving(self.now as u32, self.horizon as i64))
-    }
-}
-
 /// Runs so many cycles, and tries to skip after every `gap`. Returns how many it has skipped.
 fn run(Chip { cpu, memory, .. }: &mut Chip, end: u64, gap: u64) -> u64 {
-    let (mut clock, mut skipped) = (Clock { now: 0, horizon: 0 }, 0);
-    while clock.now < end {
-        let next_try = end.min(clock.now + gap);
-        while clock.now < next_try {
-            let (ran, exit) = cpu.run(memory, next_try - clock.now);
-            clock.now += ran;
+    let (mut now, mut skipped) = (0, 0);
+    while now < end {
+        let next_try = end.min(now + gap);
+        while now < next_try {
+            let (ran, exit) = cpu.run(memory, next_try - now);
+            now += ran;
             if exit != Exit::BudgetSpent {
                 assert!(matches!(exit, Exit::Access(Access::SystemRegister { .. })));
-                cpu.complete(clock.now as u32);
-                clock.now += 1;
+                cpu.complete(now as u32);
+                now += 1;
             }
         }
-        let left = end - clock.now;
-        let skip = cpu.skip_idle_loop(memory, &mut clock, LONGEST_ITERATION, left);
+        let left = end - now;
+        let skip = cpu.skip_idle_loop(memory, &CycleCounter(now), 1..=LONGEST_ITERATION, left);
         let cycles = skip.map_or(0, |skip| skip.cycles);
-        (clock.now, skipped) = (clock.now + cycles, skipped + cycles);
+        (now, skipped) = (now + cycles, skipped + cycles);
     }
     skipped
 }

@@ -18,6 +18,7 @@ pub const LACTCONFIG: u32 = 0x70;
 /// From here on, LACT's registers lie as a timer's do beyond its `CONFIG`.
 pub const LACTRTC: u32 = 0x74;
 const LACTLO: u32 = 0x78;
+const LACTUPDATE: u32 = LACTRTC + timer::UPDATE;
 const INT_ENA: u32 = 0x98;
 pub const INT_RAW: u32 = 0x9c;
 const INT_ST: u32 = 0xa0;
@@ -144,6 +145,8 @@ impl Peripheral for TimerGroup {
         match offset {
             _ if source_at(offset).is_some() => StoreScope::Chip,
             ..LACTCONFIG => self.group.store_scope(offset, value),
+            // The real one latches at its next tick, and drivers read until the count has changed.
+            LACTUPDATE => StoreScope::Latch(self.lact.tick()),
             LACTLO..INT_ENA => self.lact.store_scope(offset - LACTRTC, value),
             INT_CLR if value & self.raw() == 0 => StoreScope::Block,
             _ => StoreScope::Chip,

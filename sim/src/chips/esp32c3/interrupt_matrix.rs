@@ -2,7 +2,8 @@
 
 use crate::bits::{Field, bit, ones};
 use crate::interconnect::{
-    Context, Interface, InterruptController, Lines, Peripheral, Reset, Sources, Unmodelled,
+    Context, Interface, InterruptController, Lines, Peripheral, Reset, Sources, StoreScope,
+    Unmodelled,
 };
 use crate::peripherals::common::word_index;
 
@@ -102,6 +103,15 @@ impl Peripheral for InterruptMatrix {
             _ => return Err(Unmodelled),
         }
         Ok(())
+    }
+
+    /// FreeRTOS moves the threshold for each critical section.
+    fn store_scope(&self, offset: u32, value: u32) -> StoreScope {
+        let is_quiet = self.pending() == 0 && value == PRIORITY.of(value);
+        match offset {
+            CPU_INT_THRESH if is_quiet => StoreScope::Register,
+            _ => StoreScope::Chip,
+        }
     }
 
     fn reset(&mut self, _: Reset, _: &mut Context) {

@@ -1,5 +1,7 @@
 //! A counter that is worked out from the time, and so needs no ticking.
 
+use shakedown_cpu::Clock;
+
 use crate::time::Time;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -14,6 +16,17 @@ pub struct Counter {
 impl Counter {
     pub fn count(&self, now: Time) -> u64 {
         self.base + self.tick.map_or(0, |tick| (now - self.since).ticks(tick))
+    }
+
+    /// How it stands, and will go on.
+    pub fn at(&self, now: Time) -> Clock {
+        Clock {
+            count: self.count(now),
+            mask: u64::MAX,
+            counts_down: false,
+            tick: self.tick.map(|tick| tick.0),
+            phase: self.tick.map_or(0, |tick| (now - self.since).0 % tick.0),
+        }
     }
 
     pub fn load(&mut self, count: u64, now: Time) {

@@ -1,5 +1,7 @@
 //! One of a group's 54-bit timers.
 
+use shakedown_cpu::Clock;
+
 use super::divided;
 use crate::bits::{Field, bit, join};
 use crate::interconnect::{Latch, StoreScope};
@@ -97,7 +99,7 @@ impl Timer {
 
     pub fn store_scope(&self, offset: u32, value: u32) -> StoreScope {
         match offset {
-            UPDATE => StoreScope::Latch,
+            UPDATE => StoreScope::Latch(Time::ZERO),
             LOADLO | LOADHI => StoreScope::Block,
             CONFIG if value == self.config => StoreScope::Block,
             ALARMLO | ALARMHI | LOAD if self.config & ALARM_EN == 0 => StoreScope::Block,
@@ -105,10 +107,21 @@ impl Timer {
         }
     }
 
+    /// Zero while it stands still.
+    pub fn tick(&self) -> Time {
+        self.counter.tick().unwrap_or_default()
+    }
+
     /// Its registers start at `base`.
     pub fn latch(&self, base: u32, at: Time) -> Latch {
+        let clock = self.counter.at(at);
         Latch {
-            count: self.directed(self.counter.count(at)),
+            clock: Clock {
+                count: self.directed(clock.count),
+                mask: COUNT_MASK,
+                counts_down: self.config & INCREASE == 0,
+                ..clock
+            },
             low: base + LO,
             high: base + HI,
         }

@@ -10,9 +10,12 @@ mod tests;
 mod timers;
 
 use super::common::descriptor::{self, Descriptor};
+use shakedown_cpu::Clock;
+
 use crate::bits::{Field, bit, when};
 use crate::interconnect::{Context, Interface, Peripheral, Radio, Reset, Unmodelled};
 use crate::meter::RadioMode;
+use crate::peripherals::common::Counter;
 use crate::radio::Sent;
 use crate::radio::wifi::ccmp;
 use crate::radio::wifi::frame::{
@@ -323,6 +326,14 @@ impl Peripheral for WifiMac {
 
     fn is_volatile(&self, offset: u32) -> bool {
         offset == self.layout.microseconds || Some(offset) == self.layout.noise
+    }
+
+    fn running_count(&self, offset: u32, at: Time) -> Option<Clock> {
+        (offset == self.layout.microseconds).then(|| {
+            let mut microseconds = Counter::default();
+            microseconds.set_tick(Some(Time::micros(1)), Time::ZERO);
+            microseconds.at(at)
+        })
     }
 
     fn interrupts(&self) -> u32 {

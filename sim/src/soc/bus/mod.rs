@@ -17,7 +17,7 @@ use crate::event::CrashSign;
 use crate::interconnect::pads::FlashPin;
 use crate::interconnect::{
     Block, BlockSet, CacheError, Clocks, Env, Instance, Interconnect, Interface, MAX_CORES,
-    Monitor, Port, SleepMode,
+    Monitor, Port, Reading, SleepMode, StoreScope,
 };
 use crate::reset::ResetCause;
 use crate::time::Time;
@@ -103,25 +103,24 @@ impl Bus {
         self.interconnect.clocks
     }
 
-    /// Returns the value, and whether the register is volatile.
     #[inline(always)]
-    pub fn load(&mut self, access: RegisterAccess, env: &mut Env) -> (u32, bool) {
+    pub fn load(&mut self, access: RegisterAccess, env: &mut Env) -> (u32, Reading) {
         let (aligned, shift, mask) = access.lanes();
         let lanes = |word: u32| (word & mask) >> shift;
         if let Some(register) = access.register.filter(|it| self.is_stopped(it.block)) {
-            return (lanes(self.load_stopped(register, env)), false);
+            return (lanes(self.load_stopped(register, env)), Reading::Steady);
         }
         if let Some(Register { block, offset }) = access.register
-            && let Ok((word, is_volatile)) = self
+            && let Ok((word, reading)) = self
                 .interconnect
                 .call(block, env, |it, cx| it.load(offset, cx))
         {
-            if is_volatile {
+            if reading == Reading::Volatile {
                 self.follow_load(block);
             }
-            return (lanes(word), is_volatile);
+            return (lanes(word), reading);
         }
-        (lanes(*self.storage.access(aligned)), false)
+        (lanes(*self.storage.access(aligned)), Reading::Steady)
     }
 
     #[inline]
@@ -151,6 +150,22 @@ impl Bus {
                 *word = merge(*word);
             }
         }
+    }
+
+    /// The whole register at this address, unless its block has no model or is stopped.
+    pub fn running_register(&self, address: u32) -> Option<Register> {
+        let register = self.map.access(address, 4)?.register?;
+        (address.is_multiple_of(4) && !self.is_stopped(register.block)).then_some(register)
+    }
+
+    #[inline(always)]
+    pub fn store_scope(&self, register: Register, value: u32) -> StoreScope {
+        (self.block(register.block)).scope(register.offset, value, &self.interconnect.pads)
+    }
+
+    /// How many of the cores' cycles cover this time.
+    pub fn cycles_in(&self, time: Time) -> u64 {
+        time.0.div_ceil(self.clocks().cpu_period.0)
     }
 
     /// A store whose scope is less than the chip, and so needs no following up. Tells whether the

@@ -1,0 +1,212 @@
+//! Chooses when the core tries to [skip a wait](Core::skip_idle_loop).
+//!
+//! A try costs as much as a few iterations. So one is made where the core keeps coming back to a
+//! register or a clock, and now and then wherever it happens to be, for the loops that touch
+//! neither.
+
+mod polling;
+mod prediction;
+mod rhythm;
+
+use std::ops::RangeInclusive;
+
+use polling::Polling;
+pub use prediction::LastLatch;
+use prediction::{Readings, RegisterPredictor};
+use rhythm::Rhythm;
+use shakedown_cpu::{Core, Skip};
+
+use super::Soc;
+use crate::interconnect::{Env, Outside};
+
+const SITES: usize = 128;
+const RHYTHMS: usize = 32;
+const MAX_PERIOD: u64 = 20_000;
+/// Fewer cycles than this are quicker to run.
+const MIN_CYCLES: u64 = 48;
+/// For tries at no access: the instructions between them, and the longest loop that they find.
+const MIN_GAP: u64 = 1 << 9;
+/// A prime, so that tries do not all fall on one place in a loop.
+const MAX_GAP: u64 = (1 << 19) - 1;
+const PLAIN_PERIOD: u64 = 200;
+
+/// An access by which a loop may be recognised.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum LoopAccess {
+    Load(u32),
+    Clock,
+}
+
+/// The latest visit to an access.
+#[derive(Clone, Copy, Default)]
+struct Site {
+    /// From the program counter and the stack pointer.
+    key: u32,
+    epoch: u32,
+    cycle: u64,
+    /// The same without the cycles that were skipped.
+    ran: u64,
+    /// The cycle since which it has been visited often.
+    began: u64,
+}
+
+#[derive(Clone)]
+pub struct IdleLoops<S> {
+    sites: [Site; SITES],
+    /// Of the sites that have been visited twice with nothing between.
+    rhythms: [Rhythm; RHYTHMS],
+    /// When any last was.
+    repeated_at: u64,
+    skipped: u64,
+    polling: Polling<S>,
+    pub readings: Readings,
+    /// In instructions that were run.
+    pub next_try: u64,
+    gap: u64,
+}
+
+impl<S: Default> Default for IdleLoops<S> {
+    fn default() -> Self {
+        Self {
+            sites: [Site::default(); _],
+            rhythms: [Rhythm::default(); _],
+            repeated_at: 0,
+            skipped: 0,
+            polling: Polling::default(),
+            readings: Readings::default(),
+            next_try: 0,
+            gap: 0,
+        }
+    }
+}
+
+impl<S> IdleLoops<S> {
+    /// Something happened that could change a loop's course.
+    #[inline(always)]
+    pub fn invalidate(&mut self) {
+        self.readings.clear();
+    }
+
+    /// The register that the firmware has been polling up to now, and from where.
+    pub fn polling(&self, cycle: u64) -> Option<(u32, &S)> {
+        self.polling.at(cycle - self.skipped)
+    }
+}
+
+#[inline(always)]
+fn place(key: u32, count: usize) -> usize {
+    (key.wrapping_mul(0x9e37_79b1) >> (u32::BITS - count.ilog2())) as usize
+}
+
+impl<C: Core, const N: usize> Soc<C, N> {
+    /// Before an access that changes nothing. Nothing happens before the cycle `end` either.
+    #[inline(always)]
+    pub(super) fn follow_loop(&mut self, access: LoopAccess, end: u64, outside: &mut dyn Outside) {
+        let cpu = &mut *self.cpu;
+        let key = cpu.core.pc() ^ cpu.core.stack_pointer().rotate_left(16);
+        let (loops, cycle) = (&mut cpu.idle_loops, cpu.cycles);
+        let (epoch, ran) = (loops.readings.epoch, cycle - loops.skipped);
+        let site = &mut loops.sites[place(key, SITES)];
+        let before = *site;
+        let is_often = before.key == key && ran - before.ran <= polling::MAX_GAP;
+        let began = if is_often { before.began } else { cycle };
+        *site = Site {
+            key,
+            epoch,
+            cycle,
+            ran,
+            began,
+        };
+        if (before.key, before.epoch) == (key, epoch) {
+            loops.repeated_at = cycle;
+            let rhythm = &mut loops.rhythms[place(key, RHYTHMS)];
+            if rhythm.key != key {
+                *rhythm = Rhythm::new(key);
+            }
+            if let Some((period, level)) = rhythm.visit(cycle, cycle - before.cycle, epoch)
+                && (1..=MAX_PERIOD).contains(&period)
+                && end - cycle > 2 * period + MIN_CYCLES
+            {
+                self.skip_iterations((key, level), period, end, outside);
+            }
+        }
+        let cpu = &mut *self.cpu;
+        if cpu.cycles - began >= polling::LASTING {
+            (cpu.idle_loops.polling).note(access, began, ran, || cpu.core.snapshot());
+        }
+    }
+
+    #[inline(never)]
+    fn skip_iterations(
+        &mut self,
+        (key, level): (u32, usize),
+        period: u64,
+        end: u64,
+        outside: &mut dyn Outside,
+    ) {
+        // The last cycle is for the access itself.
+        let skip = self.skip_idle_loop(period..=period, end - 1, outside);
+        let cpu = &mut *self.cpu;
+        let loops = &mut cpu.idle_loops;
+        (loops.sites[place(key, SITES)].cycle, loops.repeated_at) = (cpu.cycles, cpu.cycles);
+        let paid = skip.filter(|it| it.cycles >= MIN_CYCLES.max(2 * period) || !it.is_ending);
+        loops.rhythms[place(key, RHYTHMS)].backoffs[level].follow(paid.map(|it| it.is_ending));
+    }
+
+    #[inline(never)]
+    pub(super) fn look_for_idle_loop(&mut self, end: u64, outside: &mut dyn Outside) {
+        let is_polling = self.cpu.cycles - self.cpu.idle_loops.repeated_at <= PLAIN_PERIOD;
+        let skip = (!is_polling).then(|| self.skip_idle_loop(1..=PLAIN_PERIOD, end, outside));
+        let cpu = &mut *self.cpu;
+        let loops = &mut cpu.idle_loops;
+        loops.gap = match skip.flatten() {
+            Some(skip) if skip.cycles > MIN_GAP || !skip.is_ending => MIN_GAP,
+            _ => (2 * loops.gap).clamp(MIN_GAP, MAX_GAP),
+        };
+        loops.next_try = cpu.executed + loops.gap;
+    }
+
+    fn skip_idle_loop(
+        &mut self,
+        period: RangeInclusive<u64>,
+        end: u64,
+        outside: &mut dyn Outside,
+    ) -> Option<Skip> {
+        let (instruction_time, clock) = (self.instruction_time(), self.cpu.clock.clone());
+        let cpu = &mut *self.cpu;
+        let predictor = RegisterPredictor {
+            bus: &self.bus,
+            system_registers: &cpu.system_registers,
+            readings: &cpu.idle_loops.readings,
+            clock: &clock,
+            now: self.now,
+            cycles: cpu.cycles,
+            instruction_time,
+        };
+        let (memory, budget) = (&mut self.memory.guest, end - cpu.cycles);
+        let skip = (cpu.core).skip_idle_loop(memory, &predictor, period, budget);
+        let skip = skip?;
+        cpu.idle_loops.skipped += skip.cycles;
+        self.spend(skip.cycles);
+        if let Some(latch) = skip.latch {
+            let (address, value, cycle) = (
+                latch.address,
+                latch.value,
+                self.cpu.cycles - latch.cycles_ago,
+            );
+            let mut env = Env {
+                now: self.now - instruction_time * latch.cycles_ago,
+                memory: &mut self.memory,
+                outside,
+            };
+            let register = self.bus.running_register(address)?;
+            self.bus.store_within_block(register, value, &mut env);
+            (self.cpu.idle_loops.readings).add_latch(LastLatch {
+                address,
+                value,
+                cycle,
+            });
+        }
+        Some(skip)
+    }
+}
