@@ -28,5 +28,5 @@ pub mod xtensa;
 pub use self::core::{
     ANY_STACK, Access, Core, Engine, Exception, Exit, Halt, RegisterWrite, Snapshot, Trap, Watch,
 };
-pub use idle::{Clock, ClockSource, Effect, LatchStore, Predictor, Skip};
+pub use idle::{Attempt, Clock, ClockSource, Effect, LatchStore, Predictor, Skip};
 pub use memory::{AccessKind, FlashView, GuestMemory, MemoryMap, PAGE_SIZE, Page, RamRegion, Span};

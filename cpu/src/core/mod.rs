@@ -4,11 +4,10 @@ mod exit;
 
 use std::collections::BTreeMap;
 use std::fmt::Debug;
-use std::ops::RangeInclusive;
 
 pub use exit::{Access, Exception, Exit, Halt, RegisterWrite, Trap, Watch};
 
-use crate::idle::{Predictor, Skip};
+use crate::idle::{Attempt, Predictor, Skip};
 use crate::memory::GuestMemory;
 
 /// The bounds of a stack pointer that is not [monitored](Core::monitor).
@@ -49,15 +48,13 @@ pub trait Core: Clone + Send + Sync + 'static {
     /// As [`run`](Self::run) for one instruction, but it ends a wait and takes no interrupt.
     fn step(&mut self, memory: &mut GuestMemory) -> (u64, Exit);
 
-    /// Skips iterations of the loop that the core is in, if the cycles of one are within
-    /// `period`. Nothing may happen for `budget` cycles, and the caller must run out the rest
-    /// of those before anyone looks.
+    /// Skips iterations of the loop that the core is in. The caller must run out the rest of the
+    /// attempt's budget before anyone looks.
     fn skip_idle_loop(
         &mut self,
         memory: &mut GuestMemory,
         predictor: &dyn Predictor,
-        period: RangeInclusive<u64>,
-        budget: u64,
+        attempt: &mut Attempt,
     ) -> Option<Skip>;
 
     /// Finishes the instruction of an [`Access`], with the value that was read.

@@ -15,7 +15,6 @@ mod skip;
 mod translate;
 
 use std::collections::BTreeMap;
-use std::ops::RangeInclusive;
 
 use decode_cache::DecodeCache;
 use decoder::{Decoded, Decoder};
@@ -23,9 +22,10 @@ use direct_mapped::DirectMapped;
 use guards::Guards;
 pub use guards::{STACK_HIGH, STACK_LOW, is_within_stack};
 pub use guest::{Guest, Step};
+use translate::KnownExit;
 
 use crate::core::{ANY_STACK, Access, Core, Engine, Exit, RegisterWrite, Trap, Watch};
-use crate::idle::{Predictor, Skip, Summaries};
+use crate::idle::{Attempt, Predictor, Skip, Summaries};
 use crate::jit::Translator;
 use crate::jit::ir::Slots;
 use crate::memory::{CodeVersion, GuestMemory};
@@ -55,7 +55,7 @@ pub struct Cpu<G: Guest> {
     decoded: DecodeCache<G>,
     loops: Summaries,
     /// The instructions at which host code has lately exited.
-    exits: DirectMapped<Decoded<G::Instruction>, RECENT_EXITS>,
+    exits: DirectMapped<KnownExit<G::Instruction>, RECENT_EXITS>,
     other_view: Option<Box<OtherView<G>>>,
 }
 
@@ -65,7 +65,7 @@ struct OtherView<G: Guest> {
     decoded: DecodeCache<G>,
     translator: Translator,
     loops: Summaries,
-    exits: DirectMapped<Decoded<G::Instruction>, RECENT_EXITS>,
+    exits: DirectMapped<KnownExit<G::Instruction>, RECENT_EXITS>,
 }
 
 impl<G: Guest> Cpu<G> {
@@ -88,7 +88,7 @@ impl<G: Guest> Cpu<G> {
             code_version: CodeVersion::default(),
             decoded: DecodeCache::default(),
             loops: Summaries::default(),
-            exits: DirectMapped::new(current),
+            exits: DirectMapped::new(current.into()),
             other_view: None,
         };
         cpu.restart(pc);
@@ -123,7 +123,7 @@ impl<G: Guest> Cpu<G> {
                 decoded: DecodeCache::default(),
                 translator: Translator::new(G::code_cache()),
                 loops: Summaries::default(),
-                exits: DirectMapped::new(self.current),
+                exits: DirectMapped::new(self.current.into()),
             })
         });
         other.translator.threshold = self.translator.threshold;
@@ -180,10 +180,9 @@ impl<G: Guest> Core for Cpu<G> {
         &mut self,
         memory: &mut GuestMemory,
         predictor: &dyn Predictor,
-        period: RangeInclusive<u64>,
-        budget: u64,
+        attempt: &mut Attempt,
     ) -> Option<Skip> {
-        self.try_skip(memory, predictor, period, budget)
+        self.try_skip(memory, predictor, attempt)
     }
 
     #[inline(always)]

@@ -1,10 +1,8 @@
 //! Offers a core to idle-loop skipping.
 
-use std::ops::RangeInclusive;
-
 use super::{Cpu, Decoder, Guest};
 use crate::core::Engine;
-use crate::idle::{Candidate, Predictor, Program, Skip};
+use crate::idle::{Attempt, Candidate, Predictor, Program, Skip};
 use crate::jit::ir::Op;
 use crate::memory::{GuestMemory, Span};
 
@@ -21,8 +19,7 @@ impl<G: Guest> Cpu<G> {
         &mut self,
         memory: &mut GuestMemory,
         predictor: &dyn Predictor,
-        period: RangeInclusive<u64>,
-        budget: u64,
+        attempt: &mut Attempt,
     ) -> Option<Skip> {
         (self.is_on_fast_path() && self.engine != Engine::Reference).then_some(())?;
         self.follow_code_version(memory);
@@ -36,6 +33,6 @@ impl<G: Guest> Cpu<G> {
             is_guarded: &|kind, span| self.guards.may_act(kind, &span),
             is_traced: self.decoded.is_traced(),
         };
-        self.loops.skip(&mut candidate, period, budget)
+        self.loops.skip(&mut candidate, attempt)
     }
 }

@@ -1,9 +1,38 @@
 //! Runs host code where there is some, and the interpreter between.
 
-use super::{Cpu, Decoder, Guest};
-use crate::core::{Access, Engine, Exit};
+use super::{Cpu, Decoded, Decoder, Guest};
+use crate::core::{Access, Engine, Exit, RegisterWrite};
 use crate::jit::HAS_BACKEND;
+use crate::jit::ir::Op;
 use crate::memory::GuestMemory;
+
+/// An instruction at which host code has exited.
+#[derive(Clone, Copy)]
+pub struct KnownExit<I> {
+    decoded: Decoded<I>,
+    /// The chip's system register, if reading that is all that it does.
+    reads: Option<u32>,
+}
+
+impl<I> From<Decoded<I>> for KnownExit<I> {
+    fn from(decoded: Decoded<I>) -> Self {
+        let reads = None;
+        Self { decoded, reads }
+    }
+}
+
+impl<I: Copy> KnownExit<I> {
+    #[cold]
+    fn new<G: Guest<Instruction = I>>(decoded: Decoded<I>) -> Self {
+        let mut ops = Vec::new();
+        G::lower(decoded.instruction, decoded.next, &mut ops);
+        let reads = match ops[..] {
+            [Op::ReadSystemRegister(_, number)] => Some(number),
+            _ => None,
+        };
+        Self { decoded, reads }
+    }
+}
 
 impl<G: Guest> Cpu<G> {
     #[inline(always)]
@@ -28,12 +57,13 @@ impl<G: Guest> Cpu<G> {
                 None if self.interpret_block(memory, left) => return true,
                 Some(true) if *left > 0 => {
                     if let Some(known) = self.exits.get(self.pc) {
-                        self.current = *known;
+                        self.current = known.decoded;
                         return true;
                     }
                     let decoder = Decoder::new(&self.guest, &self.guards);
                     let block = self.decoded.block(self.pc, memory, &decoder);
-                    self.exits.insert(self.pc, self.decoded.get(block.start));
+                    self.exits
+                        .insert(self.pc, KnownExit::new::<G>(self.decoded.get(block.start)));
                     if self.interpret_block(memory, &mut 1) {
                         return true;
                     }
@@ -54,10 +84,13 @@ impl<G: Guest> Cpu<G> {
     ) -> Option<Access> {
         while self.translates() && self.is_on_fast_path() {
             self.follow_code_version(memory);
-            if self.run_host_code(memory, left) == Some(false) || *left == 0 {
-                break;
+            self.run_host_code(memory, left);
+            let known = self.exits.get(self.pc).filter(|_| *left > 0)?;
+            self.current = known.decoded;
+            if let Some(number) = known.reads {
+                let write = RegisterWrite::default();
+                return Some(Access::SystemRegister { number, write });
             }
-            self.current = *self.exits.get(self.pc)?;
             match self.run_current(memory) {
                 None => *left -= 1,
                 Some(Exit::Access(access)) => return Some(access),

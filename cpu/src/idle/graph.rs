@@ -323,7 +323,7 @@ pub fn evaluate(
                 match a.is_below(b).or_else(|open| by_difference().ok_or(open)) {
                     Ok(is_less) => Interval::exactly(is_less.into()),
                     Err(Undecided(guess)) => {
-                        share = share.min(guess);
+                        share = share.min(guess).min(1.0_f32.next_down());
                         Interval::new((a.first < b.first).into(), 0, 1)
                     }
                 }

@@ -178,6 +178,6 @@ impl Interval {
     fn share_before(self, value: u32) -> Option<f32> {
         let [from, to] = [self.first, value].map(|value| value.wrapping_sub(self.low));
         let steps = from.abs_diff(to).saturating_sub(1);
-        (self.width != 0 && self.contains(value)).then(|| steps as f32 / (self.width as f32 + 1.0))
+        (self.width != 0 && self.contains(value)).then(|| (steps as f32 + 0.5) / self.width as f32)
     }
 }

@@ -33,6 +33,32 @@ use crate::memory::{AccessKind, GuestMemory, Span};
 
 /// Beyond this, a core forgets them all.
 const MAX_SUMMARIES: usize = 256;
+/// To record an instruction costs about as much as to run this many.
+const WORTH: u64 = 16;
+
+#[derive(Clone, Debug)]
+pub struct Attempt {
+    /// The cycles that an iteration may take.
+    pub period: RangeInclusive<u64>,
+    /// Nothing happens for this many cycles.
+    pub budget: u64,
+    /// Unless it is above zero, only a known loop is skipped. A recording that does not pay at
+    /// once takes its instructions off this.
+    pub credit: i64,
+    /// Only to learn how much could be skipped.
+    pub is_dry_run: bool,
+}
+
+impl Attempt {
+    pub fn new(period: RangeInclusive<u64>, budget: u64) -> Self {
+        Self {
+            period,
+            budget,
+            credit: i64::MAX,
+            is_dry_run: false,
+        }
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Skip {
@@ -77,24 +103,23 @@ impl Summaries {
         self.known.clear();
     }
 
-    /// Skips at most `budget` cycles, if the core is back at its instruction within `period`.
-    pub fn skip(
-        &mut self,
-        core: &mut Candidate,
-        period: RangeInclusive<u64>,
-        budget: u64,
-    ) -> Option<Skip> {
-        let budget = budget.min(u32::MAX.into());
-        let key = [core.pc, core.stack_pointer, *period.start() as u32];
-        let mut varying = Vec::new();
-        if let Some(summary) = self.known.get(&key) {
-            match summary.skip(core, budget, &mut self.scratch) {
-                Err(Miss::OtherLoop) => varying = summary.varying(core),
+    pub fn skip(&mut self, core: &mut Candidate, attempt: &mut Attempt) -> Option<Skip> {
+        let key = [core.pc, core.stack_pointer, *attempt.period.start() as u32];
+        let known = self.known.get(&key);
+        if let Some(summary) = known {
+            match summary.skip(core, attempt, &mut self.scratch) {
+                Err(Miss::OtherLoop) => {}
                 outcome => return outcome.ok(),
             }
         }
-        let summary = recorder::record(core, period, varying)?;
-        let skip = summary.skip(core, budget, &mut self.scratch).ok();
+        (attempt.credit > 0).then_some(())?;
+        let varying = known.map(|it| it.varying(core)).unwrap_or_default();
+        let credit = attempt.credit;
+        let summary = recorder::record(core, attempt, varying)?;
+        let skip = summary.skip(core, attempt, &mut self.scratch).ok();
+        if skip.is_some_and(|it| it.cycles >= WORTH * (credit - attempt.credit) as u64) {
+            attempt.credit = credit;
+        }
         if self.known.len() >= MAX_SUMMARIES {
             self.clear();
         }

@@ -2,21 +2,23 @@
 
 use std::ops::RangeInclusive;
 
-use super::Candidate;
 use super::devices::Devices;
 use super::graph::{Graph, Term};
 use super::predictor::ClockSource;
 use super::summary::Summary;
 use super::variables::{Location, Origin, Origins, Variables};
+use super::{Attempt, Candidate};
 use crate::jit::ir::{AluOp, BankIndex, Op, Operand, Slot, Test, Transfer, Width};
 
 /// One pass finds what changes, one the counters, one what follows those, and one confirms it.
 const MAX_PASSES: usize = 5;
+/// What a pass costs beyond its instructions, in such.
+const OVERHEAD: u64 = 8;
 
 /// `varying` names variables that may differ the next time that the loop is entered.
 pub fn record(
     core: &mut Candidate,
-    period: RangeInclusive<u64>,
+    attempt: &mut Attempt,
     varying: Vec<Location>,
 ) -> Option<Summary> {
     let mut origins = Origins::from_iter(varying.into_iter().map(|it| (it, Origin::Itself)));
@@ -30,8 +32,9 @@ pub fn record(
             devices: &mut devices,
             cycles: 0,
         };
-        let period = recorder.run(&period)?;
-        let variables = recorder.variables;
+        let period = recorder.run(&attempt.period);
+        attempt.credit -= (recorder.cycles + OVERHEAD) as i64;
+        let (period, variables) = (period?, recorder.variables);
         devices.finish(period, core)?;
         variables.find_counters(&mut graph);
         let new = variables.new_origins(&graph, period);

@@ -4,7 +4,7 @@ use super::devices::Devices;
 use super::graph::{Clocks, Deviation, Inputs, Node, Term, Value, evaluate};
 use super::interval::Undecided;
 use super::variables::Location;
-use super::{Candidate, Skip};
+use super::{Attempt, Candidate, Skip};
 
 /// Each try has a nearer horizon.
 const MAX_TRIES: usize = 8;
@@ -73,7 +73,7 @@ impl Summary {
     pub fn skip(
         &self,
         core: &mut Candidate,
-        budget: u64,
+        attempt: &Attempt,
         values: &mut Vec<Value>,
     ) -> Result<Skip, Miss> {
         let is_same = |&(location, value): &(Location, u32)| location.read(core) == Some(value);
@@ -82,7 +82,8 @@ impl Summary {
             return Err(Miss::OtherLoop);
         }
         let clocks = self.devices.check(core).ok_or(Miss::OtherLoop)?;
-        let (iterations, wrong) = self.horizon(core, &clocks, budget / self.period, values)?;
+        let most = attempt.budget.min(u32::MAX.into()) / self.period;
+        let (iterations, wrong) = self.horizon(core, &clocks, most, values)?;
         let first = |term| Value::of(values, term).interval.first;
         if !(self.followers.iter()).all(|&(it, term)| it.read(core) == Some(first(term))) {
             return Err(Miss::OtherLoop);
@@ -96,7 +97,7 @@ impl Summary {
         };
         let count = iterations.saturating_sub(left_to_run);
         let last = count.checked_sub(1).ok_or(Miss::Unskippable)?;
-        for &Output { location, term, .. } in &self.outputs {
+        for &Output { location, term, .. } in self.outputs.iter().filter(|_| !attempt.is_dry_run) {
             let value = match &self.nodes[term.node] {
                 Node::Input(_, step) => first(term).wrapping_add(step.wrapping_mul(last as u32)),
                 node => (clocks.read(node, (last * self.period) as i64))
@@ -106,7 +107,7 @@ impl Summary {
         }
         Ok(Skip {
             cycles: count * self.period,
-            is_ending: iterations < budget / self.period,
+            is_ending: iterations < most,
             latch: self.devices.last_latch(self.period),
         })
     }
@@ -131,7 +132,9 @@ impl Summary {
                 values,
             ) {
                 Err(Deviation::AtOnce) => return Err(Miss::OtherLoop),
-                Err(Deviation::Later(Undecided(share))) => (iterations as f32 * share) as u64,
+                Err(Deviation::Later(Undecided(share))) => {
+                    ((iterations - 1) as f32 * share) as u64 + 1
+                }
                 Ok(()) => match self.unsteady(values) {
                     wrong if wrong & self.decisive == 0 => return Ok((iterations, wrong)),
                     _ => 0,

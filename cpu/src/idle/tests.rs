@@ -69,7 +69,7 @@ fn skip(body: &[Op], slots: &mut Slots, memory: &mut GuestMemory) -> Option<Skip
         is_guarded: &|_, _| false,
         is_traced: false,
     };
-    Summaries::default().skip(&mut candidate, 1..=10, 2000)
+    Summaries::default().skip(&mut candidate, &mut Attempt::new(1..=10, 2000))
 }
 
 const WHOLE: Option<Skip> = Some(Skip {

@@ -169,6 +169,8 @@ pub enum Reading {
 pub enum StoreScope {
     /// It may move an event, an interrupt or a pad.
     Chip,
+    /// It may move the block's own event and interrupts, and asks for nothing.
+    Status,
     /// It changes only what the block holds.
     Block,
     /// It changes only that register, which then reads as the value.

@@ -2,7 +2,7 @@
 
 use super::common::{PLL_80M, PLL_160M, PLL_240M, RC_FAST, RtcMemoryCheck, XTAL, word_index};
 use crate::bits::{BitSet, Field, bit, join, when};
-use crate::interconnect::{Clocks, Context, Gates, Peripheral, Reset, Unmodelled};
+use crate::interconnect::{Clocks, Context, Gates, Peripheral, Reset, StoreScope, Unmodelled};
 
 const CORE_1_CONTROL_0: u32 = 0x00;
 const CORE_1_CONTROL_1: u32 = 0x04;
@@ -147,11 +147,19 @@ impl Peripheral for System {
                 let index = word_index(offset, CPU_INTR_FROM_CPU_0) as u32;
                 self.software_interrupts &= !bit(index);
                 self.software_interrupts |= (value & 1) << index;
+                return Ok(());
             }
             _ => return Err(Unmodelled),
         }
         self.select_clock(cx);
         Ok(())
+    }
+
+    fn store_scope(&self, offset: u32, _: u32) -> StoreScope {
+        match self.without_second_core(offset) {
+            Some(CPU_INTR_FROM_CPU_0..=CPU_INTR_FROM_CPU_3) => StoreScope::Status,
+            _ => StoreScope::Chip,
+        }
     }
 
     fn interrupts(&self) -> u32 {

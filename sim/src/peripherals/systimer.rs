@@ -158,7 +158,7 @@ impl Peripheral for Systimer {
         match offset {
             UNIT_OP..UNIT_LOAD_VALUE => StoreScope::Latch(Time::ZERO),
             UNIT_LOAD_VALUE..TARGET_CONF => StoreScope::Block,
-            _ => StoreScope::Chip,
+            _ => StoreScope::Status,
         }
     }
 

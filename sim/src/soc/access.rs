@@ -4,7 +4,7 @@
 use shakedown_cpu::{Access, Core, Exception, RegisterWrite};
 
 use super::Soc;
-use super::bus::RegisterAccess;
+use super::bus::{Bus, Register, RegisterAccess};
 use super::idle::{LastLatch, LoopAccess};
 use crate::interconnect::{Env, Outside, Reading, StoreScope};
 use crate::time::Time;
@@ -23,17 +23,23 @@ impl<C: Core, const N: usize> Soc<C, N> {
                 size,
                 value,
             } => match self.bus.map.access(address, size) {
-                Some(access) => {
-                    let is_done = self.store_within_block(access, value, end, outside);
-                    if !is_done {
-                        self.store_register(access, value, outside);
-                    }
-                    is_done
-                }
+                Some(access) => self.store_register(access, value, end, outside),
                 None => self.store_memory(address, &value.to_le_bytes()[..size as usize], outside),
             },
+            Access::SystemRegister { number, write }
+                if write == RegisterWrite::default()
+                    && self.cpu.system_registers.is_cycle_counter(number) =>
+            {
+                self.follow_loop(LoopAccess::Clock, end, outside);
+                self.retire(
+                    self.cpu
+                        .system_registers
+                        .count(self.cpu.clock.count(self.now)),
+                );
+                true
+            }
             Access::SystemRegister { number, write } => {
-                self.exchange_system_register(number, write, end, outside)
+                self.exchange_system_register(number, write, outside)
             }
         }
     }
@@ -64,32 +70,31 @@ impl<C: Core, const N: usize> Soc<C, N> {
         reading != Reading::Volatile
     }
 
-    /// Performs a store, unless it could have an effect outside its block.
     #[inline(always)]
-    fn store_within_block(
+    fn store_register(
         &mut self,
         access: RegisterAccess,
         value: u32,
         end: u64,
         outside: &mut dyn Outside,
     ) -> bool {
-        let is_word = access.size == 4 && access.address.is_multiple_of(4);
-        let Some(register) = access
-            .register
-            .filter(|it| is_word && !self.bus.is_stopped(it.block))
+        let address = access.address;
+        let is_word = access.size == 4 && address.is_multiple_of(4);
+        let Some(register) =
+            (access.register).filter(|it| is_word && !self.bus.is_stopped(it.block))
         else {
-            return false;
+            return self.store_to_chip(access, value, outside);
         };
-        let (address, mut wait) = (access.address, Time::ZERO);
-        match self.bus.store_scope(register, value) {
-            StoreScope::Chip => return false,
-            StoreScope::Block => self.cpu.idle_loops.invalidate(),
+        let scope = self.bus.store_scope(register, value);
+        match scope {
+            StoreScope::Chip => return self.store_to_chip(access, value, outside),
+            StoreScope::Status | StoreScope::Block => self.cpu.idle_loops.invalidate(),
             StoreScope::Register => self.cpu.idle_loops.readings.add(address, 4, value),
             StoreScope::Nothing => {
                 self.retire(0);
                 return true;
             }
-            StoreScope::Latch(time) => {
+            StoreScope::Latch(_) => {
                 self.follow_loop(LoopAccess::Clock, end, outside);
                 let cycle = self.cpu.cycles + 1;
                 (self.cpu.idle_loops.readings).add_latch(LastLatch {
@@ -97,7 +102,6 @@ impl<C: Core, const N: usize> Soc<C, N> {
                     value,
                     cycle,
                 });
-                wait = time;
             }
         }
         let mut env = Env {
@@ -105,32 +109,67 @@ impl<C: Core, const N: usize> Soc<C, N> {
             memory: &mut self.memory,
             outside,
         };
-        let is_done = self.bus.store_within_block(register, value, &mut env);
-        if is_done {
-            self.retire(0);
+        if !self.bus.store_within_block(register, value, &mut env) {
+            return self.store_to_chip(access, value, outside);
         }
-        if wait != Time::ZERO {
-            self.cpu.held_up = self.bus.cycles_in(wait);
-            self.wait_out(end - self.cpu.cycles);
+        self.retire(0);
+        match scope {
+            StoreScope::Status => return self.follow_status(register, outside),
+            StoreScope::Latch(wait) if wait != Time::ZERO => {
+                self.cpu.held_up = self.bus.cycles_in(wait);
+                self.wait_out(end - self.cpu.cycles);
+            }
+            _ => {}
         }
-        is_done
+        true
+    }
+
+    /// The core goes on unless the store has raised an interrupt, or brought the next event forward.
+    #[inline(never)]
+    fn follow_status(&mut self, register: Register, outside: &mut dyn Outside) -> bool {
+        let before = self.bus.interrupt_lines();
+        let event = self.bus.refresh(register.block);
+        let (lines, own) = (self.bus.interrupt_lines(), self.cpu.index());
+        let is_calm =
+            |core: usize| lines[core] == before[core] || (core == own && lines[core] == 0);
+        let goes_on = event >= self.next_event && (0..N).all(is_calm);
+        if !goes_on {
+            self.finish_store(outside, |_, _| {});
+        } else if lines != before {
+            self.cpu.set_interrupts(lines, false);
+        }
+        if self.bus.is_monitor(register) {
+            self.arm_monitor();
+        }
+        goes_on
     }
 
     #[inline(never)]
-    fn store_register(&mut self, access: RegisterAccess, value: u32, outside: &mut dyn Outside) {
+    fn store_to_chip(
+        &mut self,
+        access: RegisterAccess,
+        value: u32,
+        outside: &mut dyn Outside,
+    ) -> bool {
         self.retire(0);
+        self.bus.set_storing_core(self.cpu.index());
+        self.finish_store(outside, |bus, env| bus.store(access, value, env));
+        if access.register.is_some_and(|it| self.bus.is_monitor(it)) {
+            self.arm_monitor();
+        }
+        false
+    }
+
+    #[inline(always)]
+    fn finish_store(&mut self, outside: &mut dyn Outside, act: impl FnOnce(&mut Bus, &mut Env)) {
         // The ROM notes which port it has enabled one instruction after enabling its interrupt.
         self.interrupt_in_flight = self.cpu.core.interrupts() == 0;
-        self.bus.set_storing_core(self.cpu.index());
-        self.stimulate(outside, |bus, env| bus.store(access, value, env));
+        self.stimulate(outside, act);
         if let Some(until) = self.bus.take_stall() {
             self.stall_until(until, outside);
         }
         let lines = self.cpu.lines(self.bus.interrupt_lines()[self.cpu.index()]);
         self.interrupt_in_flight &= lines != 0;
-        if access.register.is_some_and(|it| self.bus.is_monitor(it)) {
-            self.arm_monitor();
-        }
     }
 
     #[inline(never)]
@@ -163,14 +202,10 @@ impl<C: Core, const N: usize> Soc<C, N> {
         &mut self,
         number: u32,
         write: RegisterWrite,
-        end: u64,
         outside: &mut dyn Outside,
     ) -> bool {
         let only_reads = write == RegisterWrite::default();
-        match only_reads && self.cpu.system_registers.is_cycle_counter(number) {
-            true => self.follow_loop(LoopAccess::Clock, end, outside),
-            false => self.cpu.idle_loops.invalidate(),
-        }
+        self.cpu.idle_loops.invalidate();
         let cycle = self.cpu.clock.count(self.now);
         if let Some(old) = self.cpu.system_registers.exchange(number, write, cycle) {
             self.retire(old);

@@ -64,6 +64,7 @@ impl SystemRegisters {
         }
     }
 
+    #[inline]
     pub fn is_cycle_counter(&self, number: u32) -> bool {
         match self {
             Self::RiscV(csrs) => csrs.spec.cycle_counters.contains(&number),
@@ -72,6 +73,7 @@ impl SystemRegisters {
     }
 
     /// What the cycle counter shows.
+    #[inline]
     pub fn count(&self, cycle: u64) -> u32 {
         match self {
             Self::RiscV(csrs) => csrs.count(cycle),

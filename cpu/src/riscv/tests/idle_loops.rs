@@ -2,7 +2,7 @@
 
 use super::chip::Chip;
 use super::*;
-use crate::idle::{Clock, ClockSource, Effect, LatchStore, Predictor};
+use crate::idle::{Attempt, Clock, ClockSource, Effect, LatchStore, Predictor};
 use crate::testing::CycleCounter;
 
 const CYCLES: i32 = 0x802;
@@ -128,7 +128,11 @@ impl Waiter {
         let (end, mut next_try) = (clocks.now + budget, clocks.now.saturating_add(gap));
         while clocks.now < end {
             if clocks.now >= next_try {
-                let skip = cpu.skip_idle_loop(memory, clocks, 1..=300, end - clocks.now);
+                let skip = cpu.skip_idle_loop(
+                    memory,
+                    clocks,
+                    &mut Attempt::new(1..=300, end - clocks.now),
+                );
                 let cycles = skip.map_or(0, |skip| skip.cycles);
                 self.skipped += cycles;
                 clocks.now += cycles;
@@ -252,7 +256,7 @@ fn a_loop_that_is_rewritten_is_read_anew() {
     for (step, total) in [(1, 500), (2, 1500)] {
         memory.write(RAM, &counts_by(step));
         assert!(
-            cpu.skip_idle_loop(memory, &waiter.clocks, 2..=2, 1000)
+            cpu.skip_idle_loop(memory, &waiter.clocks, &mut Attempt::new(2..=2, 1000))
                 .is_some()
         );
         assert_eq!(cpu.register(A0 as usize), total);

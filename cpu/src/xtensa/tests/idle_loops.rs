@@ -2,6 +2,7 @@
 
 use super::generator::{ARITHMETIC, BRANCHES, pick};
 use super::*;
+use crate::idle::Attempt;
 use crate::testing::CycleCounter;
 
 const CYCLES: u64 = 500_000;
@@ -23,7 +24,11 @@ fn run(Chip { cpu, memory, .. }: &mut Chip, end: u64, gap: u64) -> u64 {
             }
         }
         let left = end - now;
-        let skip = cpu.skip_idle_loop(memory, &CycleCounter(now), 1..=LONGEST_ITERATION, left);
+        let skip = cpu.skip_idle_loop(
+            memory,
+            &CycleCounter(now),
+            &mut Attempt::new(1..=LONGEST_ITERATION, left),
+        );
         let cycles = skip.map_or(0, |skip| skip.cycles);
         (now, skipped) = (now + cycles, skipped + cycles);
     }

@@ -1,6 +1,8 @@
 //! The two legacy timers. FRC1 counts down to zero; FRC2 counts up, has an alarm, and is the clock of
 //! ESP-IDF up to version 4.1.
 
+use shakedown_cpu::Clock;
+
 use crate::bits::{Field, bit, when};
 use crate::interconnect::{Context, Peripheral, Reset, Unmodelled};
 use crate::peripherals::common::Counter;
@@ -118,6 +120,14 @@ impl Peripheral for FrcTimers {
 
     fn is_volatile(&self, offset: u32) -> bool {
         offset % STRIDE == COUNT
+    }
+
+    fn running_count(&self, offset: u32, at: Time) -> Option<Clock> {
+        let timer = self.timers.get((offset / STRIDE) as usize)?;
+        (offset % STRIDE == COUNT && timer.counts_up).then(|| Clock {
+            count: timer.count(at).into(),
+            ..timer.counter.at(at)
+        })
     }
 
     fn update(&mut self, cx: &mut Context) {

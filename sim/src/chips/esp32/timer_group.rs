@@ -143,13 +143,13 @@ impl Peripheral for TimerGroup {
 
     fn store_scope(&self, offset: u32, value: u32) -> StoreScope {
         match offset {
-            _ if source_at(offset).is_some() => StoreScope::Chip,
+            _ if source_at(offset).is_some() => StoreScope::Status,
             ..LACTCONFIG => self.group.store_scope(offset, value),
             // The real one latches at its next tick, and drivers read until the count has changed.
             LACTUPDATE => StoreScope::Latch(self.lact.tick()),
             LACTLO..INT_ENA => self.lact.store_scope(offset - LACTRTC, value),
             INT_CLR if value & self.raw() == 0 => StoreScope::Block,
-            _ => StoreScope::Chip,
+            _ => StoreScope::Status,
         }
     }
 

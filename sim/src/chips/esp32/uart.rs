@@ -2,7 +2,7 @@
 
 use super::forward::forward;
 use crate::bits::{Field, bit, when};
-use crate::interconnect::{Context, Peripheral, Reset, Unmodelled};
+use crate::interconnect::{Context, Peripheral, Reset, StoreScope, Unmodelled};
 use crate::peripherals::common::Registers;
 use crate::peripherals::uart::{self, UartLayout, registers as shared};
 
@@ -186,6 +186,13 @@ impl Peripheral for Uart {
                 .registers
                 .set(offset, value)
                 .and_then(|()| self.configure(cx)),
+        }
+    }
+
+    fn store_scope(&self, offset: u32, value: u32) -> StoreScope {
+        match offset {
+            ..CLKDIV => self.uart.store_scope(offset, value),
+            _ => StoreScope::Chip,
         }
     }
 

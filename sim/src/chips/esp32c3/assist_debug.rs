@@ -2,7 +2,9 @@
 //! of four areas. The hart does the watching, and the chip tells this block what it saw.
 
 use crate::bits::{bit, when};
-use crate::interconnect::{Context, CoreState, Interface, Monitor, Peripheral, Reset, Unmodelled};
+use crate::interconnect::{
+    Context, CoreState, Interface, Monitor, Peripheral, Reset, StoreScope, Unmodelled,
+};
 use crate::peripherals::common::{InterruptFlags, word_index};
 use crate::reset::ResetCause;
 use shakedown_cpu::{ANY_STACK, AccessKind, Span, Watch};
@@ -132,6 +134,15 @@ impl Peripheral for AssistDebug {
         Ok(())
     }
 
+    /// ESP-IDF moves the stack's bounds twice in each interrupt.
+    fn store_scope(&self, offset: u32, value: u32) -> StoreScope {
+        match offset {
+            SP_MIN | SP_MAX if self.armed() == 0 => StoreScope::Block,
+            MONTR_ENA if (value | self.monitored) & AREA_EVENTS == 0 => StoreScope::Status,
+            _ => StoreScope::Chip,
+        }
+    }
+
     fn interrupts(&self) -> u32 {
         self.flags.any()
     }
@@ -169,7 +180,10 @@ impl Monitor for AssistDebug {
     }
 
     fn watches(&self) -> Vec<Watch> {
-        self.area_events().map(|(_, watch)| watch).collect()
+        match self.watches_areas() {
+            true => self.area_events().map(|(_, watch)| watch).collect(),
+            false => Vec::new(),
+        }
     }
 
     fn on_stack(&mut self, core: CoreState) -> bool {

@@ -110,7 +110,7 @@ impl Peripheral for InterruptMatrix {
         let is_quiet = self.pending() == 0 && value == PRIORITY.of(value);
         match offset {
             CPU_INT_THRESH if is_quiet => StoreScope::Register,
-            _ => StoreScope::Chip,
+            _ => StoreScope::Status,
         }
     }
 

@@ -174,7 +174,7 @@ impl Peripheral for TimerGroup {
             }
             WDTWPROTECT => StoreScope::Block,
             INT_CLR if value & self.flags.status() == 0 => StoreScope::Block,
-            _ => StoreScope::Chip,
+            _ => StoreScope::Status,
         }
     }
 

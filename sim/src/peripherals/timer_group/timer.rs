@@ -103,7 +103,7 @@ impl Timer {
             LOADLO | LOADHI => StoreScope::Block,
             CONFIG if value == self.config => StoreScope::Block,
             ALARMLO | ALARMHI | LOAD if self.config & ALARM_EN == 0 => StoreScope::Block,
-            _ => StoreScope::Chip,
+            _ => StoreScope::Status,
         }
     }
 

@@ -16,7 +16,9 @@ use super::common::InterruptFlags;
 use super::uhci::Uhci;
 use crate::bits::when;
 use crate::circuit::Drive;
-use crate::interconnect::{Console, Context, Interface, Peripheral, Port, Reset, Unmodelled};
+use crate::interconnect::{
+    Console, Context, Interface, Peripheral, Port, Reset, StoreScope, Unmodelled,
+};
 use crate::time::Time;
 use receiver::Receiver;
 pub use registers::UartLayout;
@@ -203,6 +205,14 @@ impl Peripheral for Uart {
 
     fn is_volatile(&self, offset: u32) -> bool {
         offset == FIFO
+    }
+
+    /// esp-hal clears the receiver's errors each time that it looks for a byte.
+    fn store_scope(&self, offset: u32, value: u32) -> StoreScope {
+        match offset {
+            INT_CLR if value & self.flags.raw == 0 => StoreScope::Nothing,
+            _ => StoreScope::Chip,
+        }
     }
 
     fn updates_after_access(&self) -> bool {

@@ -122,7 +122,7 @@ impl Bus {
     pub(super) fn follow_change(&mut self, index: usize, env: &mut Env) {
         match self.roles.updated_after_access.contains(index) {
             true => self.interconnect.requests.dirty.insert(index),
-            false => self.refresh(index),
+            false => _ = self.refresh(index),
         }
         self.follow_requests(env);
     }
@@ -176,8 +176,8 @@ impl Bus {
         }
     }
 
-    /// Notes what a block now says.
-    pub(super) fn refresh(&mut self, index: usize) {
+    /// Notes what a block now says, and returns its next event.
+    pub fn refresh(&mut self, index: usize) -> Time {
         let (event, interrupts) = self.interconnect.block(index).status();
         let event = if self.is_stopped(index) {
             Time::NEVER
@@ -199,5 +199,6 @@ impl Bus {
                 _ => {}
             }
         }
+        event
     }
 }

@@ -4,31 +4,36 @@
 //! register or a clock, and now and then wherever it happens to be, for the loops that touch
 //! neither.
 
+mod account;
 mod polling;
 mod prediction;
 mod rhythm;
 
 use std::ops::RangeInclusive;
 
+use account::Account;
 use polling::Polling;
 pub use prediction::LastLatch;
 use prediction::{Readings, RegisterPredictor};
 use rhythm::Rhythm;
-use shakedown_cpu::{Core, Skip};
+use shakedown_cpu::{Attempt, Core, Skip};
 
 use super::Soc;
 use crate::interconnect::{Env, Outside};
 
 const SITES: usize = 128;
-const RHYTHMS: usize = 32;
-const MAX_PERIOD: u64 = 20_000;
+const RHYTHMS: usize = 64;
+const MAX_PERIOD: u64 = 1 << 16;
+const MAX_MISSES: u8 = 4;
 /// Fewer cycles than this are quicker to run.
 const MIN_CYCLES: u64 = 48;
 /// For tries at no access: the instructions between them, and the longest loop that they find.
-const MIN_GAP: u64 = 1 << 9;
+const MIN_GAP: u64 = 1 << 6;
 /// A prime, so that tries do not all fall on one place in a loop.
 const MAX_GAP: u64 = (1 << 19) - 1;
 const PLAIN_PERIOD: u64 = 200;
+/// After a skip, the next such try is at most this many instructions later.
+const MAX_HANDLER: u64 = 2048;
 
 /// An access by which a loop may be recognised.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,6 +53,10 @@ struct Site {
     ran: u64,
     /// The cycle since which it has been visited often.
     began: u64,
+    /// If it is in a delay, the period, with which a skip is tried at the first visit.
+    delay: u16,
+    /// How often in a row that has failed.
+    misses: u8,
 }
 
 #[derive(Clone)]
@@ -63,6 +72,9 @@ pub struct IdleLoops<S> {
     /// In instructions that were run.
     pub next_try: u64,
     gap: u64,
+    found_at: u64,
+    /// For tries at no access, at short loops and at long ones.
+    accounts: [Account; 3],
 }
 
 impl<S: Default> Default for IdleLoops<S> {
@@ -76,6 +88,8 @@ impl<S: Default> Default for IdleLoops<S> {
             readings: Readings::default(),
             next_try: 0,
             gap: 0,
+            found_at: 0,
+            accounts: Default::default(),
         }
     }
 }
@@ -107,28 +121,22 @@ impl<C: Core, const N: usize> Soc<C, N> {
         let (loops, cycle) = (&mut cpu.idle_loops, cpu.cycles);
         let (epoch, ran) = (loops.readings.epoch, cycle - loops.skipped);
         let site = &mut loops.sites[place(key, SITES)];
-        let before = *site;
-        let is_often = before.key == key && ran - before.ran <= polling::MAX_GAP;
-        let began = if is_often { before.began } else { cycle };
-        *site = Site {
-            key,
-            epoch,
-            cycle,
-            ran,
-            began,
-        };
-        if (before.key, before.epoch) == (key, epoch) {
-            loops.repeated_at = cycle;
-            let rhythm = &mut loops.rhythms[place(key, RHYTHMS)];
-            if rhythm.key != key {
-                *rhythm = Rhythm::new(key);
-            }
-            if let Some((period, level)) = rhythm.visit(cycle, cycle - before.cycle, epoch)
-                && (1..=MAX_PERIOD).contains(&period)
-                && end - cycle > 2 * period + MIN_CYCLES
-            {
-                self.skip_iterations((key, level), period, end, outside);
-            }
+        if site.key != key {
+            *site = Site {
+                key,
+                began: cycle,
+                ..Site::default()
+            };
+        } else if ran - site.ran > polling::MAX_GAP {
+            site.began = cycle;
+        }
+        let (is_repeated, gap, began) = (site.epoch == epoch, cycle - site.cycle, site.began);
+        (site.epoch, site.cycle, site.ran) = (epoch, cycle, ran);
+        if is_repeated {
+            self.follow_rhythm(key, gap, end, outside);
+        } else if site.delay != 0 && site.misses < MAX_MISSES {
+            let period = site.delay.into();
+            self.skip_delay(key, period, end, outside);
         }
         let cpu = &mut *self.cpu;
         if cpu.cycles - began >= polling::LASTING {
@@ -137,20 +145,52 @@ impl<C: Core, const N: usize> Soc<C, N> {
     }
 
     #[inline(never)]
-    fn skip_iterations(
+    fn follow_rhythm(&mut self, key: u32, gap: u64, end: u64, outside: &mut dyn Outside) {
+        let cpu = &mut *self.cpu;
+        let (loops, cycle) = (&mut cpu.idle_loops, cpu.cycles);
+        loops.repeated_at = cycle;
+        let rhythm = &mut loops.rhythms[place(key, RHYTHMS)];
+        if rhythm.key != key {
+            *rhythm = Rhythm::new(key);
+        }
+        let Some((period, level)) = rhythm.visit(cycle, gap, loops.readings.epoch) else {
+            return;
+        };
+        if (1..=MAX_PERIOD).contains(&period) && end - cycle > 2 * period + MIN_CYCLES {
+            let skip = self.skip_from_site(key, period, end, outside);
+            let loops = &mut self.cpu.idle_loops;
+            let paid = skip.filter(|it| it.cycles >= MIN_CYCLES.max(2 * period) || !it.is_ending);
+            loops.rhythms[place(key, RHYTHMS)].backoffs[level].follow(paid.map(|it| it.is_ending));
+            let site = &mut loops.sites[place(key, SITES)];
+            if paid.is_some_and(|it| it.is_ending) && period <= PLAIN_PERIOD {
+                site.delay = period as u16;
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn skip_delay(&mut self, key: u32, period: u64, end: u64, outside: &mut dyn Outside) {
+        if end - self.cpu.cycles > 2 * period + MIN_CYCLES {
+            let skip = self.skip_from_site(key, period, end, outside);
+            let misses = &mut self.cpu.idle_loops.sites[place(key, SITES)].misses;
+            *misses = skip.map_or(*misses + 1, |_| 0);
+        }
+    }
+
+    #[inline(always)]
+    fn skip_from_site(
         &mut self,
-        (key, level): (u32, usize),
+        key: u32,
         period: u64,
         end: u64,
         outside: &mut dyn Outside,
-    ) {
+    ) -> Option<Skip> {
         // The last cycle is for the access itself.
         let skip = self.skip_idle_loop(period..=period, end - 1, outside);
         let cpu = &mut *self.cpu;
         let loops = &mut cpu.idle_loops;
         (loops.sites[place(key, SITES)].cycle, loops.repeated_at) = (cpu.cycles, cpu.cycles);
-        let paid = skip.filter(|it| it.cycles >= MIN_CYCLES.max(2 * period) || !it.is_ending);
-        loops.rhythms[place(key, RHYTHMS)].backoffs[level].follow(paid.map(|it| it.is_ending));
+        skip
     }
 
     #[inline(never)]
@@ -159,11 +199,19 @@ impl<C: Core, const N: usize> Soc<C, N> {
         let skip = (!is_polling).then(|| self.skip_idle_loop(1..=PLAIN_PERIOD, end, outside));
         let cpu = &mut *self.cpu;
         let loops = &mut cpu.idle_loops;
-        loops.gap = match skip.flatten() {
-            Some(skip) if skip.cycles > MIN_GAP || !skip.is_ending => MIN_GAP,
-            _ => (2 * loops.gap).clamp(MIN_GAP, MAX_GAP),
+        let wait = if skip
+            .flatten()
+            .is_some_and(|it| it.cycles > MAX_HANDLER || !it.is_ending)
+        {
+            // The interrupt that ends this wait may take as long as the last.
+            let busy = cpu.executed - std::mem::replace(&mut loops.found_at, cpu.executed);
+            loops.gap = MIN_GAP;
+            (busy - busy / 16).clamp(MIN_GAP, MAX_HANDLER)
+        } else {
+            loops.gap = (2 * loops.gap).clamp(MIN_GAP, MAX_GAP);
+            loops.gap
         };
-        loops.next_try = cpu.executed + loops.gap;
+        loops.next_try = cpu.executed + wait;
     }
 
     fn skip_idle_loop(
@@ -183,8 +231,13 @@ impl<C: Core, const N: usize> Soc<C, N> {
             cycles: cpu.cycles,
             instruction_time,
         };
-        let (memory, budget) = (&mut self.memory.guest, end - cpu.cycles);
-        let skip = (cpu.core).skip_idle_loop(memory, &predictor, period, budget);
+        let kind = usize::from(*period.start() > 1) + usize::from(*period.end() > PLAIN_PERIOD);
+        let account = &mut cpu.idle_loops.accounts[kind];
+        let mut attempt = Attempt::new(period, end - cpu.cycles);
+        let credit = account.credit(cpu.executed);
+        attempt.credit = credit;
+        let skip = (cpu.core).skip_idle_loop(&mut self.memory.guest, &predictor, &mut attempt);
+        account.charge(credit - attempt.credit, cpu.executed);
         let skip = skip?;
         cpu.idle_loops.skipped += skip.cycles;
         self.spend(skip.cycles);

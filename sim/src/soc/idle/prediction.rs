@@ -143,7 +143,7 @@ impl Predictor for RegisterPredictor<'_> {
 
     fn store(&self, address: u32, value: u32) -> Option<Effect> {
         match (self.bus).store_scope(self.bus.running_register(address)?, value) {
-            StoreScope::Chip | StoreScope::Block => None,
+            StoreScope::Chip | StoreScope::Status | StoreScope::Block => None,
             StoreScope::Register => Some(Effect::Kept),
             StoreScope::Nothing => Some(Effect::Nothing),
             StoreScope::Latch(wait) => {
