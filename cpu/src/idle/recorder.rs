@@ -89,8 +89,8 @@ impl Recorder<'_, '_, '_> {
                 }
                 Op::MoveIf(test, to, from) if self.decide(test)? => self.copy(to, from)?,
                 Op::Branch(test, target) if self.decide(test)? => return Some(target),
-                Op::ExitIf(test) if self.decide(test)? => return None,
-                Op::MoveIf(..) | Op::Branch(..) | Op::ExitIf(_) => {}
+                Op::ExitIf(test) | Op::TrapIf(test, _) if self.decide(test)? => return None,
+                Op::MoveIf(..) | Op::Branch(..) | Op::ExitIf(_) | Op::TrapIf(..) => {}
                 Op::Load(load) => {
                     let value = self.load(load)?;
                     self.write(load.slot, value)?;

@@ -90,7 +90,7 @@ fn a_counter_in_the_bank_is_followed_only_while_its_index_stays() {
         ]
     };
     let (mut slots, mut memory) = (Slots::default(), noisy_memory(0));
-    slots[OTHER] = 62;
+    slots[OTHER] = 14 << BankIndex::SHIFT | 5;
     assert_eq!(skip(&increment(OTHER), &mut slots, &mut memory), WHOLE);
     assert_eq!(
         [slots[COUNT], slots[Slot(Slot::BANK.start + 5)]],

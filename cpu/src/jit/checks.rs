@@ -26,12 +26,11 @@ pub fn drop_repeated(block: &mut [Instruction]) -> Vec<Option<Test>> {
 }
 
 fn checked_flags(op: &Op) -> Option<(Slot, u32)> {
-    match *op {
-        Op::ExitIf(Test {
-            condition: Condition::AnyBits,
-            a,
-            b: Operand::Constant(flags),
-        }) => Some((a, flags)),
+    let (Op::ExitIf(test) | Op::TrapIf(test, _)) = *op else {
+        return None;
+    };
+    match (test.condition, test.b) {
+        (Condition::AnyBits, Operand::Constant(flags)) => Some((test.a, flags)),
         _ => None,
     }
 }

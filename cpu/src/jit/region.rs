@@ -129,7 +129,7 @@ impl Instruction<'_> {
     /// If all that it does, unless it exits, is to put a constant into a slot, those two.
     pub fn constant(&self) -> Known {
         match *self.ops {
-            [op] | [Op::ExitIf(_), op] => op.constant(),
+            [op] | [Op::ExitIf(_) | Op::TrapIf(..), op] => op.constant(),
             _ => None,
         }
     }

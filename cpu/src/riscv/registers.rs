@@ -30,6 +30,7 @@ pub static CODE_CACHE: CodeCache = CodeCache::new(Convention {
     pinned: PINNED,
     stack_pointer: STACK_POINTER,
     modes: &[],
+    routines: &[],
     helpers: &[],
     unusual_floats: &[],
 });

@@ -2,7 +2,7 @@
 //! its `a0` and `a1` on the stack, below the frame of the function that it has called.
 
 use super::exceptions::LEVEL_2_VECTOR;
-use super::registers::{CALLINC, EPC1, PS, VECBASE, WINDOWBASE};
+use super::registers::{CALLINC, EPC1, PS, VECBASE};
 use super::status::{CALL_INCREMENT, EXCM, OWB};
 use super::windows::{self, GROUPS, INCREMENT};
 use crate::bits::bit;
@@ -47,7 +47,7 @@ impl Registers {
         let is_in_vector = pc.wrapping_sub(slots[VECBASE]) < LEVEL_2_VECTOR;
         let (pc, window_base) = match is_in_vector && slots[PS] & EXCM != 0 {
             true => (slots[EPC1], OWB.of(slots[PS])),
-            false => (pc, slots[WINDOWBASE]),
+            false => (pc, windows::base(slots)),
         };
         Self {
             pc,

@@ -19,7 +19,7 @@ pub const COPROCESSOR_0_DISABLED: u32 = 32;
 
 /// Vectors, from `VECBASE`. Those of the windows come first: overflow and underflow for each
 /// increment.
-const VECTOR_SIZE: u32 = 0x40;
+pub const VECTOR_SIZE: u32 = 0x40;
 pub const LEVEL_2_VECTOR: u32 = 0x180;
 const KERNEL_VECTOR: u32 = 0x300;
 const USER_VECTOR: u32 = 0x340;

@@ -58,6 +58,7 @@ static CODE_CACHE: CodeCache = CodeCache::new(Convention {
     pinned: registers::PINNED,
     stack_pointer: registers::STACK_POINTER,
     modes: &[registers::UNAVAILABLE, registers::LBEG, registers::LEND],
+    routines: &lower::ROUTINES,
     helpers: &execute::HELPERS,
     unusual_floats: &fpu::UNUSUAL,
 });

@@ -19,12 +19,12 @@ pub const fn a(number: u32) -> Slot {
     Slot(1).plus(number)
 }
 
-/// Which of the [`needs`] an instruction cannot have now.
+/// Which of the [`needs`] an instruction cannot have now. The top bits have `WINDOWBASE`: every call
+/// needs both, and host code has few registers.
 pub const UNAVAILABLE: Slot = Slot(17);
 /// `WINDOWSTART`, rotated so that bit 0 is for `WINDOWBASE`. It is in both halves, so that it
 /// rotates as a word.
 pub const FRAMES: Slot = Slot(18);
-pub const WINDOWBASE: Slot = Slot(19);
 /// That field of `PS`, in its place. Every call writes it, so it is kept apart from the rest.
 pub const CALLINC: Slot = Slot(20);
 pub const PS: Slot = Slot(21);
@@ -92,8 +92,8 @@ pub const DISCARD: Slot = Slot::TEMPORARIES[3];
 /// Compilers use `a8` to `a11` first, and `a2` to `a5` have arguments.
 #[rustfmt::skip]
 pub const PINNED: &[Slot] = &[
-    a(2), a(3), a(4), a(5), a(8), a(9), a(10), a(11), a(12), a(1),
-    a(6), a(7), a(13), a(14), a(15), a(0), LCOUNT, UNAVAILABLE, FRAMES, WINDOWBASE,
+    a(2), a(3), a(4), a(5), a(8), a(9), a(10), a(11), a(1), UNAVAILABLE,
+    a(6), a(7), a(12), a(13), a(14), a(15), a(0), LCOUNT, FRAMES, CALLINC,
 ];
 
 /// What an instruction may need, as flags.

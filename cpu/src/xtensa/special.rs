@@ -78,8 +78,7 @@ impl Register {
             16 => Plain(slot::ACCLO, ALL),
             17 => Active(slot::ACCHI),
             32..36 => Plain(slot::MR.plus(n - 32), ALL),
-            72 => Active(slot::WINDOWBASE),
-            73 | 230 => Derived,
+            72 | 73 | 230 => Derived,
             95 if model == Model::Lx7 => Plain(slot::ERACCESS, 0xffff),
             96 => Breakpoint(slot::IBREAKENABLE, 0b11),
             97 => Plain(slot::MEMCTL, 1),
@@ -168,6 +167,7 @@ pub fn exchange(cpu: &mut Processor, number: u32, write: RegisterWrite) -> Optio
         }
         Register::Active(slot) => slots[slot],
         Register::Derived if number == PS => status::read(slots),
+        Register::Derived if number == WINDOWBASE => windows::base(slots),
         Register::Derived => windows::start(slots),
         Register::External => return None,
     };

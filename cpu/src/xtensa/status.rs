@@ -2,7 +2,10 @@
 
 use super::registers::{CALLINC, CPENABLE, FRAMES, PS, UNAVAILABLE, needs};
 use crate::bits::{Field, bit, when};
-use crate::jit::ir::Slots;
+use crate::jit::ir::{BankIndex, Slots};
+
+/// In [`UNAVAILABLE`]: `WINDOWBASE`.
+pub const BASE: Field = Field(31, BankIndex::SHIFT);
 
 pub const INTLEVEL: Field = Field(3, 0);
 pub const EXCM: u32 = bit(4);
@@ -49,7 +52,8 @@ pub fn update_availability(slots: &mut Slots) {
         WOE => slots[FRAMES] & needs::FREE_REGISTERS,
         _ => needs::WINDOWS,
     };
-    slots[UNAVAILABLE] = windows
+    slots[UNAVAILABLE] = slots[UNAVAILABLE] & BASE.mask()
+        | windows
         | when(slots[PS] & EXCM != 0, needs::LOOPS)
         | when(is_disabled(FPU_COPROCESSOR), needs::FPU)
         | when(is_disabled(PIE_COPROCESSOR), needs::PIE);

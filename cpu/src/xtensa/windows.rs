@@ -1,7 +1,7 @@
 //! The register windows. `WINDOWBASE` and `WINDOWSTART` count in groups of four registers.
 
-use super::registers::{CALLINC, FRAMES, PS, UNAVAILABLE, WINDOWBASE, a, needs};
-use super::status::{self, CALL_INCREMENT, OWB};
+use super::registers::{CALLINC, FRAMES, PS, UNAVAILABLE, a, needs};
+use super::status::{self, BASE, CALL_INCREMENT, OWB};
 use crate::bits::{Field, bit, when};
 use crate::jit::ir::{BankIndex, Slot, Slots};
 
@@ -13,11 +13,17 @@ pub const OWN_FRAME: u32 = bit(GROUPS) | 1;
 /// In [`FRAMES`]: where the caller's frame may start.
 pub const CALLERS: u32 = Field(15, 13).mask();
 
+/// `WINDOWBASE`.
+#[inline(always)]
+pub fn base(slots: &Slots) -> u32 {
+    BASE.of(slots[UNAVAILABLE])
+}
+
 /// The row of the bank for the group that is this far above `WINDOWBASE`.
 #[inline(always)]
 pub fn row(group: u32) -> BankIndex {
     BankIndex {
-        base: WINDOWBASE,
+        base: UNAVAILABLE,
         offset: (group % GROUPS) as u8,
     }
 }
@@ -34,8 +40,7 @@ pub fn register_file(slots: &Slots) -> [u32; 4 * GROUPS as usize] {
     let mut all = std::array::from_fn(|number| slots[Slot(Slot::BANK.start).plus(number as u32)]);
     for group in 0..4 {
         let rows = all.as_chunks_mut().0;
-        rows[((slots[WINDOWBASE] + group) % GROUPS) as usize] =
-            a(4 * group).row().map(|it| slots[it]);
+        rows[((base(slots) + group) % GROUPS) as usize] = a(4 * group).row().map(|it| slots[it]);
     }
     all
 }
@@ -43,19 +48,19 @@ pub fn register_file(slots: &Slots) -> [u32; 4 * GROUPS as usize] {
 #[inline]
 pub fn rotate(slots: &mut Slots, by: u32) {
     for group in 0..4 {
-        copy_row(slots, row(group).resolve(slots[WINDOWBASE]), a(4 * group));
+        copy_row(slots, row(group).resolve(slots[UNAVAILABLE]), a(4 * group));
     }
-    slots[WINDOWBASE] = slots[WINDOWBASE].wrapping_add(by) % GROUPS;
+    slots[UNAVAILABLE] = slots[UNAVAILABLE].wrapping_add(by << BankIndex::SHIFT);
     slots[FRAMES] = slots[FRAMES].rotate_right(by);
     for group in 0..4 {
-        copy_row(slots, a(4 * group), row(group).resolve(slots[WINDOWBASE]));
+        copy_row(slots, a(4 * group), row(group).resolve(slots[UNAVAILABLE]));
     }
     status::update_availability(slots);
 }
 
 /// Where one of `ar0` to `ar63` is now.
 pub fn slot_of(slots: &Slots, number: u32) -> Slot {
-    match number.wrapping_sub(4 * slots[WINDOWBASE]) % (4 * GROUPS) {
+    match number.wrapping_sub(4 * base(slots)) % (4 * GROUPS) {
         in_window @ 0..16 => a(in_window),
         _ => Slot(Slot::BANK.start).plus(number % (4 * GROUPS)),
     }
@@ -63,11 +68,11 @@ pub fn slot_of(slots: &Slots, number: u32) -> Slot {
 
 /// `WINDOWSTART`.
 pub fn start(slots: &Slots) -> u32 {
-    (slots[FRAMES] as u16).rotate_left(slots[WINDOWBASE]).into()
+    (slots[FRAMES] as u16).rotate_left(base(slots)).into()
 }
 
 pub fn set_start(slots: &mut Slots, value: u32) {
-    slots[FRAMES] = (u32::from(value as u16) * OWN_FRAME).rotate_right(slots[WINDOWBASE]);
+    slots[FRAMES] = (u32::from(value as u16) * OWN_FRAME).rotate_right(base(slots));
     status::update_availability(slots);
 }
 
@@ -101,12 +106,12 @@ pub fn leave(slots: &mut Slots) -> Option<u32> {
 
 /// Rotates to a frame that a handler is to spill or to fill.
 pub fn rotate_for_handler(slots: &mut Slots, by: u32) {
-    status::write_field(slots, OWB, slots[WINDOWBASE]);
+    status::write_field(slots, OWB, base(slots));
     rotate(slots, by);
 }
 
 /// Rotates back from there, and notes whether that frame is now live.
 pub fn rotate_back(slots: &mut Slots, is_live: bool) {
     slots[FRAMES] = slots[FRAMES] & !OWN_FRAME | when(is_live, OWN_FRAME);
-    rotate(slots, OWB.of(slots[PS]).wrapping_sub(slots[WINDOWBASE]));
+    rotate(slots, OWB.of(slots[PS]).wrapping_sub(base(slots)));
 }

@@ -12,7 +12,7 @@ mod host;
 
 pub use host::Backend;
 
-use super::ir::{Helper, Slot, Slots, Test, Transfer};
+use super::ir::{Helper, Routine, Slot, Slots, Test, Transfer};
 
 pub const HAS_BACKEND: bool = cfg!(any(target_arch = "x86_64", target_arch = "aarch64"));
 
@@ -25,6 +25,7 @@ pub struct Convention {
     pub stack_pointer: Slot,
     /// Slots that seldom change. A loop tests them only as it starts.
     pub modes: &'static [Slot],
+    pub routines: &'static [Routine],
     pub helpers: &'static [Helper],
     /// If any holds, the helpers do all the arithmetic in floating point.
     pub unusual_floats: &'static [Test],

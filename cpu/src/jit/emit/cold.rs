@@ -4,7 +4,7 @@ use dynasmrt::{DynamicLabel, DynasmApi};
 
 use super::Emitter;
 use super::access::Miss;
-use crate::jit::ir::{Call, Test};
+use crate::jit::ir::{Call, Slot, Test};
 
 pub enum Cold {
     Return {
@@ -13,6 +13,11 @@ pub enum Cold {
         needs_interpreter: bool,
     },
     GoTo {
+        pc: u32,
+        refund: u32,
+    },
+    Trap {
+        routine: u8,
         pc: u32,
         refund: u32,
     },
@@ -72,6 +77,17 @@ impl Emitter<'_> {
             Cold::GoTo { pc, refund } => {
                 self.host.refund(refund);
                 self.go_to(pc);
+            }
+            Cold::Trap {
+                routine,
+                pc,
+                refund,
+            } => {
+                self.host.refund(refund);
+                self.host.set(Slot::TRAPPED_AT, pc);
+                let label = &mut self.routines[usize::from(routine)];
+                self.goes_on_at =
+                    Some(*label.get_or_insert_with(|| self.host.asm.new_dynamic_label()));
             }
             Cold::FailedGuard { block } => {
                 self.outside_version(|this| this.goes_on_at = Some(this.labels[block].plain));

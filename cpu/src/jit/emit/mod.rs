@@ -40,6 +40,8 @@ struct Emitter<'a> {
     /// Where the code so far goes on. That needs no jump if it comes next.
     goes_on_at: Option<DynamicLabel>,
     cold: Vec<(DynamicLabel, Cold)>,
+    /// For each of the guest's routines, once any code needs it.
+    routines: Vec<Option<DynamicLabel>>,
     entries: Vec<Entry>,
 }
 
@@ -96,6 +98,7 @@ pub fn region(
         within: None,
         goes_on_at: None,
         cold: Vec::new(),
+        routines: vec![None; convention.routines.len()],
         entries: Vec::with_capacity(instructions.len()),
     };
     emitter.make_labels(&versions);
@@ -113,6 +116,7 @@ pub fn region(
         emitter.finish_version(within, cold);
     }
     emitter.cold_code();
+    emitter.routines();
     Some((emitter.host.finish()?, emitter.entries))
 }
 

@@ -32,13 +32,46 @@ impl Emitter<'_> {
             }
             Op::Jump(jump) if jump.base == Slot::ZERO => self.direct_jump(&jump, 0),
             Op::Jump(jump) => self.outside_version(|this| this.host.dispatch_indirect(&jump)),
-            Op::ExitIf(test) => {
+            Op::TrapIf(test, routine) if self.within.is_none() => {
+                let (pc, refund) = (before.pc, before.refund - 1);
+                let trap = self.later(Cold::Trap {
+                    routine,
+                    pc,
+                    refund,
+                });
+                self.host.branch(test, trap);
+            }
+            Op::ExitIf(test) | Op::TrapIf(test, _) => {
                 let exit = self.exit(before);
                 self.host.branch(test, exit);
             }
             Op::Exit | Op::ReadSystemRegister(..) => {
                 unreachable!("such an instruction is left to the interpreter")
             }
+        }
+    }
+
+    /// Those that any instruction may trap to. That instruction has been paid for.
+    pub(super) fn routines(&mut self) {
+        for (label, routine) in std::mem::take(&mut self.routines)
+            .into_iter()
+            .zip(self.convention.routines)
+        {
+            let Some(label) = label else { continue };
+            let (mut ops, exit) = (Vec::new(), self.new_label());
+            routine(&mut ops);
+            self.place(label);
+            let mut before = Before {
+                pc: 0,
+                refund: 1,
+                exit: Some(exit),
+            };
+            for (index, &op) in ops.iter().enumerate() {
+                self.op(op, ops[index + 1..].iter(), Expected::Unknown, &mut before);
+            }
+            self.place(exit);
+            self.host.refund(1);
+            self.host.exit_at(Slot::TRAPPED_AT);
         }
     }
 

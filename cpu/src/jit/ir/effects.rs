@@ -118,7 +118,7 @@ impl Op {
             Self::WriteBank(index, first) => {
                 SlotSet::BANK.with(index.base) | SlotSet::of(first.row())
             }
-            Self::Branch(test, _) | Self::ExitIf(test) => test.reads(),
+            Self::Branch(test, _) | Self::ExitIf(test) | Self::TrapIf(test, _) => test.reads(),
             Self::Jump(jump) => SlotSet::of([jump.base]),
             Self::Exit | Self::ReadSystemRegister(..) => SlotSet::EMPTY,
         }
@@ -137,7 +137,9 @@ impl Op {
             Self::ReadBank(first, _) => SlotSet::of(first.row()),
             Self::WriteBank(..) => SlotSet::BANK,
             Self::Jump(jump) => SlotSet::of(jump.link.map(|(to, _)| to)),
-            Self::Store(_) | Self::Branch(..) | Self::ExitIf(_) | Self::Exit => SlotSet::EMPTY,
+            Self::Store(_) | Self::Branch(..) | Self::ExitIf(_) | Self::TrapIf(..) | Self::Exit => {
+                SlotSet::EMPTY
+            }
         }
     }
 }

@@ -27,6 +27,8 @@ impl Slot {
     pub const ROW_LENGTH: u8 = 4;
     /// Their values do not outlast an instruction.
     pub const TEMPORARIES: [Self; 4] = [Self(252), Self(253), Self(254), Self(255)];
+    /// A [`Routine`] finds its instruction's address here, and leaves it.
+    pub const TRAPPED_AT: Self = Self::TEMPORARIES[3];
 
     #[inline(always)]
     pub fn is_temporary(self) -> bool {
@@ -107,6 +109,8 @@ pub enum Op {
     /// Many instructions may start with the same test for [`Condition::AnyBits`] of a constant.
     /// Host code does not repeat it.
     ExitIf(Test),
+    /// The same, but host code may first try the guest's [`Routine`] of this number.
+    TrapIf(Test, u8),
     /// The only op of its instruction.
     Exit,
     /// An exit that only reads this system register of the chip's into the slot. Idle-loop
@@ -150,6 +154,10 @@ pub fn shift_pair(high: u32, low: u32, by: u32) -> u32 {
 /// A guest's function for what the other ops cannot say. It gets a [`Call`]'s constant and the
 /// values of `a` and `b`. It may also use [`Slot::FOR_HELPERS`].
 pub type Helper = fn(&mut Slots, u32, u32, u32) -> u32;
+
+/// Appends ops that do what the interpreter would for an instruction that [traps](Op::TrapIf), and
+/// end in a jump through a slot. Only their tests may exit, which that instruction then does.
+pub type Routine = fn(&mut Vec<Op>);
 
 /// Puts the result of a [`Helper`] into `to`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -299,7 +307,8 @@ impl Width {
     }
 }
 
-/// The row of [`Slot::BANK`] at `base + offset`, which wraps around within the bank.
+/// The row of [`Slot::BANK`] that is `offset` after the one in the top bits of `base`. That wraps
+/// around within the bank.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct BankIndex {
     pub base: Slot,
@@ -309,10 +318,12 @@ pub struct BankIndex {
 impl BankIndex {
     pub const MASK: u32 = ((Slot::BANK.end - Slot::BANK.start) / Slot::ROW_LENGTH - 1) as u32;
 
+    pub const SHIFT: u32 = Self::MASK.leading_zeros();
+
     /// The first slot of the row, given what `base` holds.
     #[inline(always)]
     pub fn resolve(self, base: u32) -> Slot {
-        let row = base.wrapping_add(self.offset.into()) & Self::MASK;
+        let row = ((base >> Self::SHIFT) + u32::from(self.offset)) & Self::MASK;
         Slot(Slot::BANK.start + row as u8 * Slot::ROW_LENGTH)
     }
 }

@@ -5,8 +5,13 @@ use crate::bits::sign_extend;
 use crate::jit::backend::Backend;
 
 /// Runs the instruction at the state's `pc`, or gives `None` if it exits.
-pub fn evaluate(program: &Program, State { pc, slots, memory }: &mut State) -> Option<()> {
-    let (ops, next) = &program[pc];
+pub fn evaluate(program: &Program, state: &mut State) -> Option<()> {
+    let (ops, next) = &program[&state.pc];
+    run(ops, *next, state)
+}
+
+fn run(ops: &[Op], next: u32, state: &mut State) -> Option<()> {
+    let State { pc, slots, memory } = state;
     let value = |slots: &Slots, operand| match operand {
         Operand::Slot(slot) => slots[slot],
         Operand::Constant(value) => value,
@@ -14,9 +19,9 @@ pub fn evaluate(program: &Program, State { pc, slots, memory }: &mut State) -> O
     let holds =
         |slots: &Slots, test: Test| test.condition.holds(slots[test.a], value(slots, test.b));
     let in_bank = |slots: &Slots, index: BankIndex| {
-        128 + 4 * (usize::from((slots[index.base] as u8).wrapping_add(index.offset)) % 16)
+        128 + 4 * (usize::from(((slots[index.base] >> 28) as u8).wrapping_add(index.offset)) % 16)
     };
-    let mut target = *next;
+    let mut target = next;
     for &op in ops {
         match op {
             Op::Alu { op, to, a, b } => slots[to] = op.apply(slots[a], value(slots, b)),
@@ -83,8 +88,14 @@ pub fn evaluate(program: &Program, State { pc, slots, memory }: &mut State) -> O
                     .for_each(|(slot, address)| slots[slot] = address);
             }
             Op::ExitIf(test) if holds(slots, test) => return None,
+            Op::TrapIf(test, number) if holds(slots, test) => {
+                let mut routine = Vec::new();
+                ROUTINES[usize::from(number)](&mut routine);
+                slots[Slot::TRAPPED_AT] = *pc;
+                return run(&routine, next, state);
+            }
             Op::Exit | Op::ReadSystemRegister(..) => return None,
-            Op::MoveIf(..) | Op::Branch(..) | Op::ExitIf(_) => {}
+            Op::MoveIf(..) | Op::Branch(..) | Op::ExitIf(_) | Op::TrapIf(..) => {}
         }
     }
     *pc = target;

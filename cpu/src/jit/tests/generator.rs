@@ -104,7 +104,11 @@ impl Generator<'_> {
         for ops in instructions.iter_mut().filter(|ops| **ops != [Op::Exit]) {
             if self.random.below(4) == 0 {
                 let flags = self.random.bits() & CHECKED;
-                ops.insert(0, Op::ExitIf(Test::new(FLAGS, Condition::AnyBits, flags)));
+                let test = Test::new(FLAGS, Condition::AnyBits, flags);
+                ops.insert(
+                    0,
+                    self.random.among(&[Op::ExitIf(test), Op::TrapIf(test, 0)]),
+                );
             }
         }
         instructions
@@ -240,7 +244,8 @@ impl Generator<'_> {
             });
             self.temporaries.push(to);
             while self.random.below(6) == 0 {
-                ops.push(Op::ExitIf(self.test()));
+                let test = self.test();
+                ops.push(self.random.among(&[Op::ExitIf(test), Op::TrapIf(test, 0)]));
             }
         }
         if self.random.below(4) == 0 {

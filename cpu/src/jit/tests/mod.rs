@@ -26,6 +26,7 @@ static CACHE: CodeCache = CodeCache::new(Convention {
     pinned: &PINNED,
     stack_pointer: STACK_POINTER,
     modes: &[FLAGS],
+    routines: &ROUTINES,
     helpers: &HELPERS,
     unusual_floats: &[UNUSUAL],
 });
@@ -33,6 +34,20 @@ const HELPERS: [Helper; 2] = [
     |_, constant, a, b| (constant ^ a).rotate_left(3).wrapping_sub(b),
     |slots, constant, a, _| std::mem::replace(&mut slots[Slot(31)], constant ^ a),
 ];
+/// It tries the instruction again, until it exits.
+const ROUTINES: [Routine; 1] = [|ops| {
+    let (count, base) = (Slot(6), Slot::TRAPPED_AT);
+    ops.extend([
+        Op::ExitIf(Test::new(count, Condition::NoBits, 3)),
+        Op::alu(AluOp::Add, count, count, 1),
+        Op::Jump(Jump {
+            base,
+            offset: 0,
+            clear: 0,
+            link: None,
+        }),
+    ]);
+}];
 const UNUSUAL: Test = Test {
     condition: Condition::NoBits,
     a: Slot(32),
@@ -133,6 +148,7 @@ impl Pair {
         let State { pc, slots, memory } = &self.expected;
         let is_near_trouble = |op: &Op| match op {
             Op::Load(it) | Op::Store(it) if it.base == STACK_POINTER => true,
+            Op::TrapIf(..) => true,
             Op::Store(it) => {
                 let start = memory.locate_direct(slots[it.base].wrapping_add(it.offset), 1);
                 start.is_some_and(|start| memory.is_marked(start + 4))

@@ -55,7 +55,7 @@ impl Step {
     fn may_leave(&self) -> bool {
         match self.op {
             Op::Load(_) | Op::Store(_) => !self.is_guarded,
-            Op::Branch(..) | Op::Jump(_) | Op::ExitIf(_) => true,
+            Op::Branch(..) | Op::Jump(_) | Op::ExitIf(_) | Op::TrapIf(..) => true,
             _ => false,
         }
     }
@@ -128,7 +128,9 @@ fn assume_modes(block: &[Instruction], modes: SlotSet, guards: &mut Guards) -> V
                     })));
                     break;
                 }
-                Op::Branch(test, _) | Op::ExitIf(test) if is_of_mode(test) => {
+                Op::Branch(test, _) | Op::ExitIf(test) | Op::TrapIf(test, _)
+                    if is_of_mode(test) =>
+                {
                     guards.add_failure(test)
                 }
                 _ => steps.push(step(op)),

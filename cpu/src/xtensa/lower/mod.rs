@@ -3,6 +3,8 @@
 mod system;
 mod windows;
 
+pub use windows::ROUTINES;
+
 use super::fields::{OP1, R};
 use super::fpu;
 use super::instruction::{Instruction, Kind, LoopEnd, Unit};
@@ -21,12 +23,12 @@ const ZERO: Slot = Slot::ZERO;
 
 pub fn lower(this: Instruction, next: u32, ops: &mut Vec<Op>) {
     let start = ops.len();
-    let needs = match this.kind {
-        Kind::Entry => u32::from(this.needs) | needs::register(4 * windows::CALL8),
-        _ => this.needs.into(),
-    };
-    if needs != 0 {
-        ops.push(exit_if(UNAVAILABLE, AnyBits, needs));
+    match u32::from(this.needs) {
+        0 => {}
+        // It makes its own checks.
+        _ if this.kind == Kind::Entry => {}
+        needs if needs & !needs::FREE_REGISTERS == 0 => ops.push(windows::check_overflow(needs)),
+        needs => ops.push(exit_if(UNAVAILABLE, AnyBits, needs)),
     }
     if operate(this, ops).is_none() {
         ops.truncate(start);

@@ -4,10 +4,14 @@
 use super::*;
 use crate::xtensa::instruction::System;
 use crate::xtensa::special::{self, CCOUNT, GPIO_IN};
-use crate::xtensa::status::{EXCM, FPU_COPROCESSOR, INTLEVEL, OWB, PIE_COPROCESSOR, STORED, WOE};
+use crate::xtensa::status::{
+    BASE, EXCM, FPU_COPROCESSOR, INTLEVEL, OWB, PIE_COPROCESSOR, STORED, WOE,
+};
 use crate::xtensa::windows::{GROUPS, OWN_FRAME};
 
 const COPROCESSORS: u32 = needs::FPU | needs::PIE;
+/// The bits of `UNAVAILABLE` that do not depend on `PS`.
+const APART_FROM_PS: u32 = COPROCESSORS | BASE.mask();
 
 /// `None` if only the interpreter can run it.
 pub fn operate(kind: System, this: Instruction, ops: &mut Vec<Op>) -> Option<()> {
@@ -29,7 +33,7 @@ pub fn operate(kind: System, this: Instruction, ops: &mut Vec<Op>) -> Option<()>
         System::Rfe | System::Rfwo | System::Rfwu => leave_handler(kind, ops),
         System::Rotw => {
             windows::rotate(imm, ops);
-            windows::note_frames_if_enabled(ops);
+            ops.extend(windows::follow_frames());
         }
         // It stores the old value again if that is not the expected one.
         System::S32c1i => ops.extend([
@@ -52,22 +56,25 @@ fn exchange(this: Instruction, ops: &mut Vec<Op>) -> Option<()> {
         special::PS => write_status(s, r, ops),
         special::LEND if only_writes => ops.push(exit_if(s, NotEqual, LEND)),
         special::WINDOWSTART if only_reads => ops.extend([
-            Op::alu(Sub, T0, ZERO, WINDOWBASE),
+            windows::read_base(T0),
+            Op::alu(Sub, T0, ZERO, T0),
             Op::alu(RotateRight, T0, FRAMES, T0),
             Op::alu(ShiftRight, r, T0, GROUPS),
         ]),
         special::WINDOWSTART if only_writes => {
             ops.extend([
+                windows::read_base(T1),
                 Op::alu(And, T0, s, bit(GROUPS) - 1),
                 Op::alu(Mul, T0, T0, OWN_FRAME),
-                Op::alu(RotateRight, FRAMES, T0, WINDOWBASE),
+                Op::alu(RotateRight, FRAMES, T0, T1),
             ]);
-            windows::note_frames_if_enabled(ops);
+            ops.extend(windows::follow_frames());
         }
+        special::WINDOWBASE if only_reads => ops.push(windows::read_base(r)),
         special::WINDOWBASE if only_writes => {
-            ops.push(Op::alu(Sub, T1, s, WINDOWBASE));
+            ops.extend([windows::read_base(T0), Op::alu(Sub, T1, s, T0)]);
             windows::rotate(T1, ops);
-            windows::note_frames_if_enabled(ops);
+            ops.extend(windows::follow_frames());
         }
         special::INTENABLE => ops.extend([
             Op::alu(Xor, T0, s, INTENABLE),
@@ -103,7 +110,7 @@ fn write_status(new: Slot, old: Slot, ops: &mut Vec<Op>) {
     ops.extend([
         Op::alu(And, PS, T1, STORED),
         Op::alu(And, CALLINC, T1, CALL_INCREMENT.mask()),
-        Op::alu(And, UNAVAILABLE, UNAVAILABLE, COPROCESSORS),
+        Op::alu(And, UNAVAILABLE, UNAVAILABLE, APART_FROM_PS),
         Op::alu(And, T0, T1, EXCM),
         Op::alu(ShiftLeft, T0, T0, (needs::LOOPS / EXCM).ilog2()),
         Op::alu(Or, UNAVAILABLE, T0, UNAVAILABLE),
@@ -126,15 +133,16 @@ fn leave_handler(kind: System, ops: &mut Vec<Op>) {
                 _ => Op::alu(And, FRAMES, FRAMES, !OWN_FRAME),
             },
             Op::alu(ShiftRight, T1, PS, OWB.mask().trailing_zeros()),
-            Op::alu(Sub, T1, T1, WINDOWBASE),
+            windows::read_base(T0),
+            Op::alu(Sub, T1, T1, T0),
         ]);
         windows::rotate(T1, ops);
     }
     ops.extend([
         Op::alu(And, PS, PS, !EXCM),
-        Op::alu(And, UNAVAILABLE, UNAVAILABLE, COPROCESSORS),
+        Op::alu(And, UNAVAILABLE, UNAVAILABLE, APART_FROM_PS),
     ]);
-    windows::note_frames(ops);
+    ops.extend(windows::note_frames());
     ops.push(jump(EPC1, 0, None));
 }
 

@@ -119,6 +119,11 @@ impl<'a> Backend<'a> {
         }
     }
 
+    pub fn exit_at(&mut self, slot: Slot) {
+        let pc = self.read(slot, 0);
+        asm!(self; orr x0, X(pc), NEEDS_INTERPRETER; ret);
+    }
+
     pub fn ret(&mut self) {
         asm!(self; ret);
     }
@@ -216,7 +221,8 @@ impl<'a> Backend<'a> {
     /// Points `x0` at [`BANK`] bytes before the row.
     fn bank_index(&mut self, index: BankIndex) {
         let base = self.read(index.base, 0);
-        self.sum(0, base, index.offset.into());
+        asm!(self; lsr w0, W(base), BankIndex::SHIFT);
+        self.sum(0, 0, index.offset.into());
         asm!(self; and w0, w0, BankIndex::MASK; add x0, x3, x0, lsl ROW_SIZE.ilog2());
     }
 

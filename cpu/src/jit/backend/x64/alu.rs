@@ -189,7 +189,9 @@ fn reads_first(op: &Op, slot: Slot) -> bool {
             (_, Operand::Constant(_)) => matches!(op, ShiftLeft | ShiftRight | RotateRight),
             _ => false,
         },
-        Op::Branch(test, _) | Op::ExitIf(test) => test.a == slot && test.b.slot() != slot,
+        Op::Branch(test, _) | Op::ExitIf(test) | Op::TrapIf(test, _) => {
+            test.a == slot && test.b.slot() != slot
+        }
         Op::Load(load) => load.base == slot,
         _ => false,
     }

@@ -87,7 +87,7 @@ pub struct Backend<'a> {
     /// The slots that are also in the host's registers for floats.
     floats: &'a [Slot],
     helpers: &'static [Helper],
-    /// A temporary that is also in `eax`, for as long as the code ends at this offset.
+    /// A slot that is also in `eax`, for as long as the code ends at this offset.
     in_eax: Option<(Slot, AssemblyOffset)>,
     /// The same for the offset of a row in the bank.
     row_in_eax: Option<(BankIndex, AssemblyOffset)>,
@@ -162,6 +162,12 @@ impl<'a> Backend<'a> {
         }
     }
 
+    /// Returns, with the instruction at the address in `slot` left to the interpreter.
+    pub fn exit_at(&mut self, slot: Slot) {
+        self.get(EAX, slot);
+        asm!(self; bts rax, BYTE NEEDS_INTERPRETER.ilog2() as i8; ret);
+    }
+
     pub fn ret(&mut self) {
         asm!(self; ret);
     }
@@ -213,8 +219,8 @@ impl<'a> Backend<'a> {
         if jump.clear != 0 {
             with_constant!(self; and EAX, !u32::from(jump.clear));
         }
-        asm!(self; mov ecx, eax; and ecx, 2 * (Target::FIRST_PLACES - 1) as i32
-            ; shl ecx, TARGET_SIZE.ilog2() as i8 - 1);
+        const { assert!(TARGET_SIZE == 2 * 8) };
+        asm!(self; lea ecx, [rax * 8]; and ecx, ((Target::FIRST_PLACES - 1) * TARGET_SIZE) as i32);
         self.enter_target(self.miss);
     }
 
@@ -266,9 +272,9 @@ impl<'a> Backend<'a> {
                 index.offset.wrapping_sub(last.offset)
             }
             _ => {
-                self.get(EAX, index.base);
-                asm!(self; shl eax, ROW_SIZE.ilog2() as i8; movzx eax, al);
-                index.offset
+                self.sum(EAX, index.base, u32::from(index.offset) << BankIndex::SHIFT);
+                asm!(self; shr eax, BankIndex::SHIFT as i8; shl eax, ROW_SIZE.ilog2() as i8);
+                0
             }
         };
         if rows != 0 {
@@ -416,7 +422,7 @@ impl<'a> Backend<'a> {
         if let Some(copy) = self.float_home(slot) {
             asm!(self; movd Rx(copy), Rd(from));
         }
-        if slot.is_temporary() && from == EAX {
+        if from == EAX {
             self.in_eax = Some((slot, self.asm.offset()));
         }
     }
