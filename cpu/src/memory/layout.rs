@@ -16,12 +16,12 @@ pub const MAX_ACCESS_SPAN: u32 = 64;
 /// Host code reaches the whole block with signed 32-bit offsets.
 const MAX_RAM_SIZE: u32 = 1 << 30;
 
-#[derive(Clone, Copy)]
-pub struct PagePlace {
-    /// How far from the origin the page's entry in the table is.
+/// A page that the table has room for.
+#[derive(Clone, Copy, PartialEq)]
+pub struct KnownPage {
+    pub address: u32,
+    /// How far from the origin its entry in the table is.
     pub entry: i32,
-    /// Within the page.
-    pub offset: u32,
 }
 
 /// The numbers that host code has built in. Only this module makes one, so each is valid.
@@ -96,13 +96,13 @@ impl Layout {
         Some(self.locate(address, size as usize)? as i32 - self.main.offset as i32)
     }
 
-    /// Where these bytes would be, if they are within a page that the table has room for.
-    pub fn place_in_page(&self, address: u32, size: u32) -> Option<PagePlace> {
+    /// The one with this number, counted from address zero.
+    pub fn page(&self, number: u16) -> Option<KnownPage> {
+        let address = u32::from(number) * PAGE_SIZE as u32;
         let index = address.wrapping_sub(self.first_page) as usize / PAGE_SIZE;
-        let offset = address % PAGE_SIZE as u32;
-        (index < self.page_count && offset + size <= PAGE_SIZE as u32).then(|| PagePlace {
+        (index < self.page_count).then(|| KnownPage {
+            address,
             entry: (index * ENTRY_SIZE) as i32 - self.origin() as i32,
-            offset,
         })
     }
 

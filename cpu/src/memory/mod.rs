@@ -16,7 +16,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use layout::ENTRY_SIZE;
-pub(crate) use layout::{Layout, MAX_ACCESS_SPAN, PagePlace};
+pub(crate) use layout::{KnownPage, Layout, MAX_ACCESS_SPAN};
 pub use map::{MemoryMap, RamRegion};
 pub(crate) use marks::CodeVersion;
 use marks::MAX_CORES;

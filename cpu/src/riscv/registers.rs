@@ -35,11 +35,11 @@ pub static CODE_CACHE: CodeCache = CodeCache::new(Convention {
     unusual_floats: &[],
 });
 
-/// sp, s0, s1 and a0 to a6; then ra, t0 to t2, a7, and s2 to s6.
+/// ra, sp, s0, s1 and a0 to a5; then a6, t0 to t2, a7, and s2 to s6.
 #[rustfmt::skip]
 const PINNED: &[Slot] = &[
-    Slot(2), Slot(8), Slot(9), Slot(10), Slot(11), Slot(12), Slot(13), Slot(14), Slot(15), Slot(16),
-    Slot(1), Slot(5), Slot(6), Slot(7), Slot(17), Slot(18), Slot(19), Slot(20), Slot(21), Slot(22),
+    Slot(1), Slot(2), Slot(8), Slot(9), Slot(10), Slot(11), Slot(12), Slot(13), Slot(14), Slot(15),
+    Slot(16), Slot(5), Slot(6), Slot(7), Slot(17), Slot(18), Slot(19), Slot(20), Slot(21), Slot(22),
 ];
 
 /// All that a program can observe of a hart.

@@ -23,21 +23,21 @@ impl Emitter<'_> {
         if load.base == Slot::ZERO {
             return self.load_at_constant(load, before);
         }
-        let page = match expected {
-            Expected::Page(number) => Some(u32::from(number) * PAGE_SIZE as u32),
+        let known = match expected {
+            Expected::Page(number) => self.layout.page(number),
             _ => None,
         };
-        let place = page.and_then(|page| Some((page, self.layout.place_in_page(page, 1)?)));
         let (exit, after) = (self.exit(before), self.new_label());
-        let page = place.map(|it| it.0);
+        let page = known.map(|it| it.address);
         let miss = self.later(Cold::Miss(Miss {
             load,
             page,
             after,
             exit,
         }));
-        if let Some((page, place)) = place {
-            self.host.load_from_expected_page(load, page, place, miss);
+        if let Some(page) = known {
+            self.host.try_page(Footprint::of(&load), page, miss);
+            self.host.load_from_known_page(load, page, true);
         } else {
             self.host.try_main_region(Footprint::of(&load), miss);
             self.host.load_from_main(load, true);
@@ -50,8 +50,11 @@ impl Emitter<'_> {
             return self.host.load_at_distance(load, distance);
         }
         let exit = self.exit(before);
-        match self.layout.place_in_page(load.offset, load.width.size()) {
-            Some(place) => self.host.load_from_known_page(load, place, exit),
+        match self.layout.page((load.offset / PAGE_SIZE as u32) as u16) {
+            Some(page) => {
+                self.host.try_page(Footprint::of(&load), page, exit);
+                self.host.load_from_known_page(load, page, true);
+            }
             None => self.host.jump(exit),
         }
     }

@@ -4,7 +4,7 @@ use dynasmrt::DynamicLabel;
 
 use super::{Before, Cold, Emitter, Labels, Within};
 use crate::jit::ir::Op;
-use crate::jit::versions::{Allocation, Block, Guards, Version};
+use crate::jit::versions::{Allocation, Block, Guards, Move, Need, Version};
 
 type ColdCode = Vec<(DynamicLabel, Cold)>;
 
@@ -104,13 +104,14 @@ impl<'a> Emitter<'a> {
             .failures
             .iter()
             .for_each(|&test| self.host.branch(test, failed));
-        guards
-            .loaded
-            .iter()
-            .for_each(|&bytes| self.host.try_main_region(bytes, failed));
-        for &bytes in &guards.stored {
-            self.host.try_main_region(bytes, failed);
-            self.host.check_marks(bytes, failed);
+        for (bytes, need) in guards.to_check() {
+            match need {
+                Need::InPage(page) => self.host.try_page(bytes, page, failed),
+                Need::InMain | Need::Writable => self.host.try_main_region(bytes, failed),
+            }
+            if need == Need::Writable {
+                self.host.check_marks(bytes, failed);
+            }
         }
     }
 
@@ -124,17 +125,46 @@ impl<'a> Emitter<'a> {
             self.check(&block.guards, failed);
         }
         self.charge(instructions);
+        let mut moves = &block.moves[..];
         for (place, step) in block.steps.iter().enumerate() {
+            self.make_moves(&mut moves, place);
             let rest = &instructions[step.index.into()..];
-            let later = block.steps[place + 1..].iter().map(|it| &it.op);
-            match step.op {
-                Op::Load(load) if step.is_guarded => self.host.load_from_main(load, false),
-                Op::Store(store) if step.is_guarded => self.host.store_to_main(store),
-                op => self.op(op, later, rest[0].expected, &mut Before::first_of(rest)),
+            // A value cannot be passed straight to the next op across a move.
+            let is_cut_off = moves.first().is_some_and(|it| it.0 == place + 1);
+            let later = if is_cut_off {
+                &[]
+            } else {
+                &block.steps[place + 1..]
+            };
+            match (step.op, step.guard) {
+                (Op::Load(load), Some(Need::InPage(page))) => {
+                    self.host.load_from_known_page(load, page, false)
+                }
+                (Op::Load(load), Some(_)) => self.host.load_from_main(load, false),
+                (Op::Store(store), Some(_)) => self.host.store_to_main(store),
+                (op, _) => {
+                    let later = later.iter().map(|it| &it.op);
+                    self.op(op, later, rest[0].expected, &mut Before::first_of(rest));
+                }
             }
         }
+        self.make_moves(&mut moves, block.steps.len());
         if !matches!(block.steps.last().map(|it| it.op), Some(Op::Jump(_))) {
             self.go_to(instructions[instructions.len() - 1].next);
+        }
+    }
+
+    /// Takes those that precede a step.
+    fn make_moves(&mut self, moves: &mut &[(usize, Move)], step: usize) {
+        while let [(at, first), rest @ ..] = *moves
+            && *at == step
+        {
+            match *first {
+                Move::Save(slot) => self.host.save(slot),
+                Move::Restore(slot) => self.host.restore(slot),
+                Move::Exchange(one, other) => self.host.exchange_homes(one, other),
+            }
+            *moves = rest;
         }
     }
 }

@@ -119,6 +119,7 @@ impl Generator<'_> {
         self.temporaries.clear();
         let (to, target) = (self.data(), self.random.among(self.addresses));
         let ops = match self.random.below(28) {
+            0 if self.shape != Shape::Any => return self.arithmetic(),
             8..=10 | 12 | 14..20 if self.shape == Shape::Straight => vec![self.alu(to)],
             9 | 10 | 12 if self.shape == Shape::Loop => vec![self.alu(to)],
             20..25 => return self.shifts(),
@@ -167,6 +168,29 @@ impl Generator<'_> {
         vec![ops]
     }
 
+    /// A long run with no exit, whose busiest slots change as it goes.
+    fn arithmetic(&mut self) -> Vec<Vec<Op>> {
+        let mut busy = [(); 3].map(|()| self.data());
+        let run = (0..self.random.below(80)).map(|_| {
+            if self.random.below(4) == 0 {
+                let any = [self.data(), Slot(12 + self.random.below(8) as u8)];
+                busy[self.random.below(3) as usize] = self.random.among(&any);
+            }
+            let [to, a, b] = [(); 3].map(|()| self.random.among(&busy));
+            let [op, other] =
+                [(); 2].map(|()| self.random.among(&[AluOp::Add, AluOp::Sub, AluOp::Xor]));
+            let temporary = self.random.among(&Slot::TEMPORARIES);
+            match self.random.below(4) {
+                0 => vec![
+                    Op::alu(op, temporary, a, b),
+                    Op::alu(other, to, temporary, a),
+                ],
+                _ => vec![Op::alu(op, to, a, b)],
+            }
+        });
+        run.collect()
+    }
+
     /// What comes close to a rotation, a scaled sum or a mask, in so few slots that they often clash.
     fn shifts(&mut self) -> Vec<Vec<Op>> {
         use AluOp::*;
@@ -206,6 +230,7 @@ impl Generator<'_> {
         let op = self.random.among(&[Op::Load, Op::Load, Op::Store]);
         let sums = [
             Op::copy(base, pointer),
+            Op::copy(base, self.random.among(&EDGE_ADDRESSES)),
             Op::alu(AluOp::Add, base, pointer, near),
             Op::alu(AluOp::Add, base, pointer, base),
         ];

@@ -4,7 +4,7 @@ use super::Step;
 use crate::jit::backend::Footprint;
 use crate::jit::ir::{AluOp, Condition, Op, Operand, Slot, Test};
 use crate::jit::region::{Expected, Instruction};
-use crate::memory::Layout;
+use crate::memory::{KnownPage, Layout};
 
 /// How many bytes one guard may cover. One for stores looks at the marks of them all.
 const MAX_LOADED: u32 = 2048;
@@ -15,15 +15,32 @@ const MAX_STORED: u32 = 128;
 pub struct Guards {
     /// None of these may hold.
     pub failures: Vec<Test>,
-    /// These must be in the main region.
-    pub loaded: Vec<Footprint>,
-    /// These too, and have no marks.
-    pub stored: Vec<Footprint>,
+    pub accesses: Vec<(Footprint, Need)>,
+}
+
+/// What must hold of some bytes.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Need {
+    InMain,
+    /// That too, and they have no marks.
+    Writable,
+    InPage(KnownPage),
+}
+
+impl Need {
+    fn of(op: Op, expected: Expected, layout: &Layout) -> Option<Self> {
+        match (op, expected) {
+            (Op::Load(_), Expected::Main) => Some(Self::InMain),
+            (Op::Store(_), Expected::Main) => Some(Self::Writable),
+            (Op::Load(_), Expected::Page(number)) => layout.page(number).map(Self::InPage),
+            _ => None,
+        }
+    }
 }
 
 impl Guards {
     pub fn is_empty(&self) -> bool {
-        self.failures.is_empty() && self.loaded.is_empty() && self.stored.is_empty()
+        self.failures.is_empty() && self.accesses.is_empty()
     }
 
     pub(super) fn add_failure(&mut self, test: Test) {
@@ -44,31 +61,38 @@ impl Guards {
         }
     }
 
-    pub(super) fn add_access(&mut self, bytes: Footprint, stores: bool, layout: &Layout) {
-        let (known, limit) = match stores {
-            true => (&mut self.stored, MAX_STORED),
-            false => (&mut self.loaded, MAX_LOADED),
+    pub(super) fn add_access(&mut self, bytes: Footprint, need: Need, layout: &Layout) {
+        let limit = if need == Need::Writable {
+            MAX_STORED
+        } else {
+            MAX_LOADED
         };
         let limit = limit.min(layout.main().size);
-        match known
-            .iter_mut()
-            .find_map(|old| Some((old.join(bytes, limit)?, old)))
-        {
+        let mut alike = self.accesses.iter_mut().filter(|it| it.1 == need);
+        match alike.find_map(|(old, _)| Some((old.join(bytes, limit)?, old))) {
             Some((both, old)) => *old = both,
-            None => known.push(bytes),
+            None => self.accesses.push((bytes, need)),
         }
-        let is_covered = |it: &Footprint| {
-            self.stored
-                .iter()
-                .any(|all| all.join(*it, all.size).is_some())
+    }
+
+    /// The accesses whose checks no other makes too.
+    pub fn to_check(&self) -> impl Iterator<Item = (Footprint, Need)> {
+        let writable = self.accesses.iter().filter(|it| it.1 == Need::Writable);
+        let is_writable = move |bytes| {
+            writable
+                .clone()
+                .any(|(all, _)| all.join(bytes, all.size).is_some())
         };
-        self.loaded.retain(|it| !is_covered(it));
+        (self.accesses.iter().copied()).filter(move |it| it.1 != Need::InMain || !is_writable(it.0))
     }
 }
 
-/// Finds the accesses to the main region whose addresses are known as a block starts, and notes that
-/// they are guarded. Returns the bytes of each, and whether it stores.
-pub fn predict(steps: &mut [Step], block: &[Instruction]) -> Vec<(Footprint, bool)> {
+/// Finds the accesses whose addresses are known as a block starts, and notes that they are guarded.
+pub fn predict(
+    steps: &mut [Step],
+    block: &[Instruction],
+    layout: &Layout,
+) -> Vec<(Footprint, Need)> {
     // Each slot as the sum of one at the start and a constant.
     let mut sums: [_; 256] = std::array::from_fn(|number| Some((Slot(number as u8), 0_u32)));
     let mut found = Vec::new();
@@ -89,16 +113,14 @@ pub fn predict(steps: &mut [Step], block: &[Instruction]) -> Vec<(Footprint, boo
                 b,
                 ..
             } => sum(b.slot(), 0),
-            Op::Load(it) | Op::Store(it) => {
-                let is_expected = block[usize::from(step.index)].expected == Expected::Main
-                    && it.base != Slot::ZERO;
-                if let Some((base, offset)) = sum(it.base, it.offset).filter(|_| is_expected) {
+            Op::Load(it) | Op::Store(it) if it.base != Slot::ZERO => {
+                if let Some((base, offset)) = sum(it.base, it.offset) {
+                    step.guard = Need::of(step.op, block[usize::from(step.index)].expected, layout);
                     let size = it.width.size();
-                    found.push((
-                        Footprint { base, offset, size },
-                        matches!(step.op, Op::Store(_)),
-                    ));
-                    step.is_guarded = true;
+                    found.extend(
+                        step.guard
+                            .map(|need| (Footprint { base, offset, size }, need)),
+                    );
                 }
                 None
             }

@@ -8,11 +8,13 @@ mod guards;
 mod loops;
 mod registers;
 mod simplify;
+mod spills;
 mod unroll;
 
-pub use guards::Guards;
+pub use guards::{Guards, Need};
 use loops::Member;
 pub use registers::Allocation;
+pub use spills::Move;
 
 use super::backend::Convention;
 use super::blocks::Blocks;
@@ -39,6 +41,8 @@ pub struct Block<'a> {
     pub instructions: Vec<Instruction<'a>>,
     /// Temporaries may outlast an instruction here.
     pub steps: Vec<Step>,
+    /// Each with the index of the step that it precedes.
+    pub moves: Vec<(usize, Move)>,
 }
 
 #[derive(Clone, Copy)]
@@ -46,15 +50,15 @@ pub struct Step {
     pub op: Op,
     /// Its instruction, within the block.
     pub index: u16,
-    /// Whether it is a load or a store that a guard has checked.
-    pub is_guarded: bool,
+    /// What a guard has checked, for a load or a store.
+    pub guard: Option<Need>,
 }
 
 impl Step {
     /// Whether all the slots must be up to date before it.
     fn may_leave(&self) -> bool {
         match self.op {
-            Op::Load(_) | Op::Store(_) => !self.is_guarded,
+            Op::Load(_) | Op::Store(_) => self.guard.is_none(),
             Op::Branch(..) | Op::Jump(_) | Op::ExitIf(_) | Op::TrapIf(..) => true,
             _ => false,
         }
@@ -68,7 +72,7 @@ pub fn plan<'a>(blocks: &Blocks<'a>, layout: &Layout, convention: &Convention) -
         let written =
             (instructions.flat_map(|it| it.ops)).fold(SlotSet::EMPTY, |all, op| all | op.writes());
         let mut guards = Guards::default();
-        let blocks = Vec::from_iter(members.into_iter().map(
+        let mut blocks = Vec::from_iter(members.into_iter().map(
             |Member {
                  index,
                  is_entry,
@@ -77,13 +81,13 @@ pub fn plan<'a>(blocks: &Blocks<'a>, layout: &Layout, convention: &Convention) -
                 let mut steps = assume_modes(blocks.all[index], modes, &mut guards);
                 let instructions = unroll::unroll(&mut steps, blocks.all[index]);
                 let mut own = Guards::default();
-                for (bytes, stores) in guards::predict(&mut steps, &instructions) {
+                for (bytes, need) in guards::predict(&mut steps, &instructions, layout) {
                     let guards = if written.contains(bytes.base) {
                         &mut own
                     } else {
                         &mut guards
                     };
-                    guards.add_access(bytes, stores, layout);
+                    guards.add_access(bytes, need, layout);
                 }
                 simplify::simplify(&mut steps);
                 Block {
@@ -93,10 +97,12 @@ pub fn plan<'a>(blocks: &Blocks<'a>, layout: &Layout, convention: &Convention) -
                     guards: own,
                     instructions,
                     steps,
+                    moves: Vec::new(),
                 }
             },
         ));
         let allocation = Allocation::new(&blocks, written, convention);
+        allocation.plan_moves(&mut blocks, convention);
         Version {
             blocks,
             guards,
@@ -114,7 +120,7 @@ fn assume_modes(block: &[Instruction], modes: SlotSet, guards: &mut Guards) -> V
         let step = |op| Step {
             op,
             index,
-            is_guarded: false,
+            guard: None,
         };
         for &op in this.ops {
             match op {

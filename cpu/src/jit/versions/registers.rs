@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::Block;
+use super::{Block, spills};
 use crate::jit::backend::Convention;
 use crate::jit::ir::{FloatOp, Op, Slot, SlotSet};
 
@@ -48,11 +48,10 @@ impl Allocation {
             slots
         };
         let pinned = SlotSet::of(convention.in_registers());
-        let unfit = (SlotSet::BANK | SlotSet::FOR_HELPERS).with(Slot::ZERO);
         let pairs = busiest(pinned)
             .into_iter()
             .rev()
-            .zip(busiest(used - pinned - unfit));
+            .zip(busiest(used - pinned - unfit()));
         Self {
             exchanges: pairs
                 .take_while(|(old, new)| uses(new) > uses(old) + EXCHANGE_COST)
@@ -61,4 +60,22 @@ impl Allocation {
             floats: busiest(floats & SlotSet::FOR_HELPERS),
         }
     }
+
+    pub(super) fn plan_moves(&self, blocks: &mut [Block], convention: &Convention) {
+        let resident = |slot| {
+            self.exchanges
+                .iter()
+                .find(|it| it.0 == slot)
+                .map_or(slot, |it| it.1)
+        };
+        let usual = Vec::from_iter(convention.in_registers().map(resident));
+        for block in blocks {
+            block.moves = spills::plan(&block.steps, &usual, unfit());
+        }
+    }
+}
+
+/// The slots that must stay in memory.
+fn unfit() -> SlotSet {
+    (SlotSet::BANK | SlotSet::FOR_HELPERS).with(Slot::ZERO)
 }

@@ -41,14 +41,6 @@ impl Backend<'_> {
         self.load_at(load, 0);
     }
 
-    pub fn load_from_known_page(&mut self, load: Transfer, place: PagePlace, exit: DynamicLabel) {
-        self.constant(0, place.entry as u32);
-        asm!(self; ldr x1, [x4, w0, sxtw]; cbz x1, =>exit);
-        self.constant(0, place.offset);
-        asm!(self; add x0, x1, x0);
-        self.load_at(load, 0);
-    }
-
     pub fn load(&mut self, bytes: Footprint, run: impl IntoIterator<Item = Transfer>) {
         asm!(self; add x0, x4, x0);
         for load in run {
@@ -93,19 +85,28 @@ impl Backend<'_> {
         self.load(Footprint::of(&load), [load]);
     }
 
-    pub fn load_from_expected_page(
-        &mut self,
-        load: Transfer,
-        page: u32,
-        place: PagePlace,
-        other: DynamicLabel,
-    ) {
-        self.subtract_address(load, page);
-        self.constant(1, PAGE_SIZE as u32 - load.width.size());
+    pub fn try_page(&mut self, bytes: Footprint, page: KnownPage, other: DynamicLabel) {
+        let base = self.read(bytes.base, 0);
+        self.sum(0, base, bytes.offset.wrapping_sub(page.address));
+        self.constant(1, PAGE_SIZE as u32 - bytes.size);
         asm!(self; cmp w0, w1; b.hi =>other);
-        self.constant(1, place.entry as u32);
-        asm!(self; ldr x1, [x4, w1, sxtw]; cbz x1, =>other; add x0, x1, x0);
+        self.read_entry(page);
+        asm!(self; cbz x1, =>other);
+    }
+
+    pub fn load_from_known_page(&mut self, load: Transfer, page: KnownPage, is_found: bool) {
+        if !is_found {
+            self.subtract_address(load, page.address);
+            self.read_entry(page);
+        }
+        asm!(self; add x0, x1, x0);
         self.load_at(load, 0);
+    }
+
+    /// Into `x1`.
+    fn read_entry(&mut self, page: KnownPage) {
+        self.constant(1, page.entry as u32);
+        asm!(self; ldr x1, [x4, w1, sxtw]);
     }
 
     pub fn check_marks(&mut self, bytes: Footprint, marked: DynamicLabel) {

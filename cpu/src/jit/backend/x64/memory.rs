@@ -68,12 +68,6 @@ impl Backend<'_> {
         load!(self; load, [rcx + rax]);
     }
 
-    /// Goes to `exit` unless there is a page at the constant address.
-    pub fn load_from_known_page(&mut self, load: Transfer, place: PagePlace, exit: DynamicLabel) {
-        asm!(self; mov rcx, [rbp + place.entry]; test rcx, rcx; jz =>exit);
-        load!(self; load, [rcx + place.offset as i32]);
-    }
-
     /// Loads from bytes that were just found in a region.
     pub fn load(&mut self, bytes: Footprint, run: impl IntoIterator<Item = Transfer>) {
         for load in run {
@@ -94,17 +88,17 @@ impl Backend<'_> {
         store!(self; store, [rbp + Rq(base) + at]);
     }
 
-    /// A register and a constant that add up to the distance from the origin.
     fn reach_main(&mut self, transfer: Transfer, is_found: bool) -> (u8, i32) {
         let main = self.layout.main();
-        self.reach_directly(transfer, main.address, main.size)
+        self.reach(transfer, main.address, main.size, is_found)
+    }
+
+    /// A register and a constant that add up to the distance from `start`, which is below `size`.
+    fn reach(&mut self, transfer: Transfer, start: u32, size: u32, is_found: bool) -> (u8, i32) {
+        self.reach_directly(transfer, start, size)
             .unwrap_or_else(|| {
                 if !is_found {
-                    self.sum(
-                        EAX,
-                        transfer.base,
-                        transfer.offset.wrapping_sub(main.address),
-                    );
+                    self.sum(EAX, transfer.base, transfer.offset.wrapping_sub(start));
                 }
                 (EAX, 0)
             })
@@ -125,21 +119,19 @@ impl Backend<'_> {
         load!(self; load, [rbp + distance]);
     }
 
-    /// Unless the bytes are in the page at the address `page`, goes to `other` with their address
-    /// less that.
-    pub fn load_from_expected_page(
-        &mut self,
-        load: Transfer,
-        page: u32,
-        place: PagePlace,
-        other: DynamicLabel,
-    ) {
-        self.sum(EAX, load.base, load.offset.wrapping_sub(page));
-        asm!(self; cmp eax, PAGE_SIZE as i32 - load.width.size() as i32; ja =>other
-            ; mov rcx, [rbp + place.entry]; test rcx, rcx; jz =>other);
-        let (base, at) = self
-            .reach_directly(load, page, PAGE_SIZE as u32)
-            .unwrap_or((EAX, 0));
+    /// Unless the page is there and has the bytes, goes to `other` with their address less its own.
+    pub fn try_page(&mut self, bytes: Footprint, page: KnownPage, other: DynamicLabel) {
+        self.sum(EAX, bytes.base, bytes.offset.wrapping_sub(page.address));
+        asm!(self; cmp eax, PAGE_SIZE as i32 - bytes.size as i32; ja =>other
+            ; mov rcx, [rbp + page.entry]; test rcx, rcx; jz =>other);
+    }
+
+    /// As [`load_from_main`](Self::load_from_main).
+    pub fn load_from_known_page(&mut self, load: Transfer, page: KnownPage, is_found: bool) {
+        let (base, at) = self.reach(load, page.address, PAGE_SIZE as u32, is_found);
+        if !is_found {
+            asm!(self; mov rcx, [rbp + page.entry]);
+        }
         load!(self; load, [rcx + Rq(base) + at]);
     }
 

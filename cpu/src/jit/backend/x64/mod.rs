@@ -13,7 +13,7 @@ use super::{Convention, Footprint, NEEDS_INTERPRETER, Target, call_helper};
 use crate::jit::ir::{
     AluOp, BankIndex, Call, Condition, Helper, Jump, Op, Operand, Slot, Test, Transfer, Width,
 };
-use crate::memory::{Layout, PAGE_SIZE, PagePlace, RamRegion};
+use crate::memory::{KnownPage, Layout, PAGE_SIZE, RamRegion};
 
 const EAX: u8 = 0;
 const ECX: u8 = 1;
