@@ -15,10 +15,10 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const RUNS: usize = 5;
 const QEMU: &str = "qemu-system-riscv32";
-/// Each peer, and how many times as fast as it the translator is to be.
-const PEERS: [(&str, Option<f64>); 3] = [
-    ("QEMU -icount", Some(3.0)),
-    ("QEMU", Some(1.5)),
+/// Each peer, and how many times as fast as it the translator is to be, on average and at worst.
+const PEERS: [(&str, Option<[f64; 2]>); 3] = [
+    ("QEMU -icount", Some([4.5, 1.8])),
+    ("QEMU", Some([1.5, 1.0])),
     ("interpreter", None),
 ];
 /// The mask ROM on either bus: firmware calls it to copy memory and for floating point.
@@ -87,16 +87,18 @@ fn main() -> Result<()> {
     print_row("geometric mean", mean);
     let mut holds = true;
     for (who, (name, target)) in (1..).zip(PEERS) {
-        let Some(target) = target else { continue };
+        let Some([on_average, at_worst]) = target else {
+            continue;
+        };
         let worst = speeds
             .iter()
             .map(|speed| speed[0] / speed[who])
             .fold(f64::MAX, f64::min);
         let lead = mean[0] / mean[who];
         println!(
-            "  against {name}: {lead:.1} times as fast, at worst {worst:.1}  (at least {target})"
+            "  against {name}: {lead:.1} times as fast, at worst {worst:.1}  (at least {on_average} and {at_worst})"
         );
-        holds &= lead >= target;
+        holds &= lead >= on_average && worst >= at_worst;
     }
     holds.then_some(()).ok_or("too slow".into())
 }

@@ -16,8 +16,8 @@ use shakedown_cpu::xtensa::{Model, Processor};
 use shakedown_cpu::{Core, Exit, GuestMemory, MemoryMap, RamRegion, Span};
 
 const RUNS: usize = 5;
-/// How many times as fast as QEMU the translator is to be, on average.
-const TARGET: f64 = 2.0;
+/// How many times as fast as QEMU the translator is to be, on average and at worst.
+const TARGETS: [f64; 2] = [3.0, 1.2];
 /// About a millisecond of a chip's time.
 const TURN: u64 = 1 << 18;
 const MAP: MemoryMap = MemoryMap {
@@ -94,6 +94,9 @@ fn main() -> ExitCode {
     });
     let mean = leads.iter().product::<f64>().powf(1.0 / leads.len() as f64);
     let worst = leads.into_iter().fold(f64::MAX, f64::min);
-    println!("  against QEMU: {mean:.1} times as fast, at worst {worst:.1}  (at least {TARGET})");
-    ExitCode::from(u8::from(mean < TARGET))
+    let [on_average, at_worst] = TARGETS;
+    println!(
+        "  against QEMU: {mean:.1} times as fast, at worst {worst:.1}  (at least {on_average} and {at_worst})"
+    );
+    ExitCode::from(u8::from(mean < on_average || worst < at_worst))
 }

@@ -14,17 +14,19 @@ pub struct Blocks<'a> {
 
 impl<'a> Blocks<'a> {
     pub fn new(instructions: &'a [Instruction<'a>]) -> Self {
+        let addresses = Vec::from_iter(instructions.iter().map(|it| it.pc));
         let mut is_start = vec![false; instructions.len() + 1];
-        let mut known = None;
         for (index, this) in instructions.iter().enumerate() {
-            let follower = instructions.get(index + 1);
-            if this.flow() == Flow::Next && follower.is_some_and(|next| next.pc == this.next) {
-                known = this.constant();
+            let is_followed =
+                (instructions.get(index + 1)).is_some_and(|next| next.pc == this.next);
+            if is_followed && this.flow() == Flow::Next {
                 continue;
             }
-            let targets = this.branch_targets().chain(this.jump_target(known.take()));
-            for pc in targets.chain([this.next]) {
-                if let Ok(index) = instructions.binary_search_by_key(&pc, |it| it.pc) {
+            let before = instructions[..index].last().filter(|it| it.next == this.pc);
+            let targets = (this.branch_targets())
+                .chain(this.jump_target(before.and_then(Instruction::constant)));
+            for pc in targets.chain((!is_followed).then_some(this.next)) {
+                if let Ok(index) = addresses.binary_search(&pc) {
                     is_start[index] = true;
                 }
             }

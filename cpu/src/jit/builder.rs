@@ -11,6 +11,7 @@ use super::sampler::Sampler;
 use crate::memory::{GuestMemory, Span};
 
 const MAX_INSTRUCTIONS: usize = 2048;
+const USUAL_INSTRUCTIONS: usize = 200;
 
 /// Appends the ops of the instruction at an address, and returns the address after it. For one
 /// that must not be translated, it appends nothing and returns `None`.
@@ -40,6 +41,7 @@ impl RegionBuilder<'_> {
     ) -> Option<Region> {
         let has_run = |&pc: &u32| history(pc) != History::NeverEntered;
         let (mut region, mut found) = (Region::default(), FxHashSet::default());
+        found.reserve(USUAL_INSTRUCTIONS);
         let (mut starts, mut ops) = (VecDeque::from([(entry, Sampler::new(slots))]), Vec::new());
         while let Some((mut pc, mut sampler)) = starts.pop_front() {
             let mut known = None;
@@ -57,7 +59,8 @@ impl RegionBuilder<'_> {
                 };
                 region.push(this);
                 found.insert(pc);
-                starts.extend(this.branch_targets().map(|pc| (pc, sampler)));
+                let targets = this.branch_targets().filter(|pc| !found.contains(pc));
+                targets.for_each(|pc| starts.push_back((pc, sampler)));
                 let target = this.jump_target(known);
                 match this.flow() {
                     Flow::Next | Flow::Branch => {}

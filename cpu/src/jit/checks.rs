@@ -19,7 +19,7 @@ pub fn drop_repeated(block: &mut [Instruction]) -> Vec<Option<Test>> {
             }
             clear = Some((slot, known | flags));
         }
-        clear = clear.filter(|&(slot, _)| !this.ops.iter().any(|op| op.writes().contains(slot)));
+        clear = clear.filter(|&(slot, _)| !this.ops.iter().any(|op| op.may_write(slot)));
         passed
     });
     each.collect()

@@ -119,7 +119,7 @@ impl Instruction<'_> {
         match (self.ops, known) {
             ([.., Op::Jump(jump)], _) if jump.base == Slot::ZERO => Some(jump.target(0)),
             ([before @ .., Op::Jump(jump)], Some((slot, base))) if jump.base == slot => {
-                let is_kept = before.iter().all(|op| !op.writes().contains(slot));
+                let is_kept = before.iter().all(|op| !op.may_write(slot));
                 is_kept.then(|| jump.target(base))
             }
             _ => None,

@@ -106,7 +106,8 @@ impl Translator {
                 None if is_hot => self.translate(pc, slots, &mut builder),
                 found => found,
             };
-            found.into_iter().for_each(|found| self.adopt(found));
+            let Some(found) = found else { return };
+            self.adopt(found);
         }
         if let Some(&Status::Translated { translation, entry }) = self.statuses.get(&pc) {
             let translation = &self.translations[usize::from(translation)];
@@ -144,6 +145,7 @@ impl Translator {
 
     fn adopt(&mut self, adopted: Arc<Translation>) {
         let translation = self.translations.len() as u16;
+        self.statuses.reserve(adopted.entries().len());
         for (entry, point) in (0..).zip(adopted.entries()) {
             (self.statuses).insert(point.pc, Status::Translated { translation, entry });
         }

@@ -99,7 +99,7 @@ impl Emitter<'_> {
 /// The first of the `later` ops, if `slot` is a temporary that only this reads.
 fn sole_reader<'a>(slot: Slot, mut later: impl Iterator<Item = &'a Op>) -> Option<&'a Op> {
     let reader = slot.is_temporary().then(|| later.next())??;
-    let next_use = later.find(|op| (op.reads() | op.writes()).contains(slot));
-    let is_read_later = next_use.is_some_and(|op| op.reads().contains(slot));
-    (reader.writes().contains(slot) || !is_read_later).then_some(reader)
+    let next_use = later.find(|op| op.may_read(slot) || op.may_write(slot));
+    let is_read_later = next_use.is_some_and(|op| op.may_read(slot));
+    (reader.may_write(slot) || !is_read_later).then_some(reader)
 }

@@ -35,6 +35,14 @@ impl Emitter<'_> {
                 self.host.ret();
             }
             Flow::Jump(_) => {}
+            _ if self
+                .blocks
+                .all
+                .get(index + 1)
+                .is_some_and(|it| it[0].pc == last.next) =>
+            {
+                self.goes_on_at = Some(self.labels[index + 1].start);
+            }
             Flow::Next | Flow::Branch => self.go_to(last.next),
         }
     }

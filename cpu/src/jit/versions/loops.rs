@@ -2,7 +2,7 @@
 //! and long blocks.
 
 use crate::jit::blocks::Blocks;
-use crate::jit::ir::SlotSet;
+use crate::jit::ir::Slot;
 use crate::jit::region::{Expected, Flow, Instruction};
 
 /// A block of this length gains even if it runs once.
@@ -18,7 +18,12 @@ pub struct Member {
 }
 
 /// No block is in two.
-pub fn find(blocks: &Blocks, modes: SlotSet) -> Vec<Vec<Member>> {
+pub fn find(blocks: &Blocks, modes: &[Slot]) -> Vec<Vec<Member>> {
+    let may_gain =
+        |block: &&[Instruction]| block.len() >= LONG || goes_back(&block[block.len() - 1]);
+    if !blocks.all.iter().any(may_gain) {
+        return Vec::new();
+    }
     let each = 0..blocks.all.len();
     let edges = Vec::from_iter(
         each.clone()
@@ -51,12 +56,15 @@ pub fn find(blocks: &Blocks, modes: SlotSet) -> Vec<Vec<Member>> {
     found
 }
 
-fn suits_version(block: &[Instruction], modes: SlotSet) -> bool {
+fn goes_back(this: &Instruction) -> bool {
+    let is_call = matches!(this.flow(), Flow::Jump(jump) if jump.link.is_some());
+    let jump = this.jump_target(None).filter(|_| !is_call);
+    this.branch_targets().chain(jump).any(|pc| pc <= this.pc)
+}
+
+fn suits_version(block: &[Instruction], modes: &[Slot]) -> bool {
     block.iter().all(|this| {
-        let keeps_modes = this
-            .ops
-            .iter()
-            .all(|op| op.writes() & modes == SlotSet::EMPTY);
+        let keeps_modes = (modes.iter()).all(|&mode| !this.ops.iter().any(|op| op.may_write(mode)));
         keeps_modes && this.expected != Expected::Device && this.flow() != Flow::Exit
     })
 }

@@ -66,7 +66,7 @@ impl Step {
 }
 
 pub fn plan<'a>(blocks: &Blocks<'a>, layout: &Layout, convention: &Convention) -> Vec<Version<'a>> {
-    let modes = SlotSet::of(convention.modes.iter().copied());
+    let modes = convention.modes;
     let each = loops::find(blocks, modes).into_iter().map(|members| {
         let instructions = members.iter().flat_map(|it| blocks.all[it.index]);
         let written =
@@ -113,8 +113,8 @@ pub fn plan<'a>(blocks: &Blocks<'a>, layout: &Layout, convention: &Convention) -
 }
 
 /// A block's ops, less the tests of modes. Of those, only a branch backward is taken.
-fn assume_modes(block: &[Instruction], modes: SlotSet, guards: &mut Guards) -> Vec<Step> {
-    let is_of_mode = |test: Test| modes.contains(test.a) && matches!(test.b, Operand::Constant(_));
+fn assume_modes(block: &[Instruction], modes: &[Slot], guards: &mut Guards) -> Vec<Step> {
+    let is_of_mode = |test: Test| modes.contains(&test.a) && matches!(test.b, Operand::Constant(_));
     let mut steps = Vec::with_capacity(block.len());
     for (index, this) in (0..).zip(block) {
         let step = |op| Step {

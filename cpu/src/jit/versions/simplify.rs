@@ -116,7 +116,7 @@ impl Combiner<'_> {
             (right, left)
         };
         // Both must have shifted the same value.
-        let writes_it = |step: &Step| step.op.writes().contains(first.from);
+        let writes_it = |step: &Step| step.op.may_write(first.from);
         (!self.steps[first.step..second.step].iter().any(writes_it)).then_some(())?;
         Some(Op::alu(
             AluOp::RotateRight,

@@ -107,8 +107,16 @@ impl Backend<'_> {
     }
 
     fn shift(&mut self, op: AluOp, to: u8, a: Slot, b: Operand) -> u8 {
-        if let Operand::Slot(b) = b {
-            self.get(ECX, b);
+        match (op, b) {
+            (_, Operand::Slot(b)) => self.get(ECX, b),
+            (AluOp::RotateRight, Operand::Constant(by))
+                if let Some(from) =
+                    self.register_with(a).filter(|&it| it != to && has!("bmi2")) =>
+            {
+                asm!(self; rorx Rd(to), Rd(from), BYTE (by % 32) as i8);
+                return to;
+            }
+            _ => {}
         }
         self.get(to, a);
         match (op, b) {

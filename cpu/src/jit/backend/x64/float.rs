@@ -33,11 +33,7 @@ impl<'a> Backend<'a> {
     }
 
     pub fn has_shortcut(op: FloatOp) -> bool {
-        #[cfg(target_arch = "x86_64")]
-        if is_x86_feature_detected!("fma") {
-            return true;
-        }
-        !matches!(op, FloatOp::MulAdd | FloatOp::MulSub)
+        has!("fma") || !matches!(op, FloatOp::MulAdd | FloatOp::MulSub)
     }
 
     /// Goes to `other` if `op` has no result.

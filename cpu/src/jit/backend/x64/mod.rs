@@ -1,4 +1,4 @@
-//! Code for x86-64. It uses FMA if the host has that, and no other extension.
+//! Code for x86-64. It uses FMA and BMI2 if the host has them, and no other extension.
 //!
 //! `rbx` points at the slots and `rbp` at the origin of guest memory, `r15d` is the budget, and
 //! `rax` and `rcx` are scratch. The other ten hold pinned slots, and the stack has the address of
@@ -30,6 +30,16 @@ const ROW_SIZE: u32 = 4 * Slot::ROW_LENGTH as u32;
 
 const fn offset_of_slot(slot: Slot) -> i32 {
     4 * slot.0 as i32
+}
+
+/// Whether the host has an extension. Hosts without a back end compile this one too.
+macro_rules! has {
+    ($extension:tt) => {
+        cfg_select! {
+            target_arch = "x86_64" => is_x86_feature_detected!($extension),
+            _ => false,
+        }
+    };
 }
 
 macro_rules! asm {
