@@ -30,6 +30,16 @@ pub(super) fn master_period(settings: Settings, count: u32) -> Option<Time> {
     settings.has(CLKM_CONF, CLK_ACTIVE).then_some(period)
 }
 
+/// Between two edges of the bit clock.
+fn half_period(settings: Settings) -> Option<Time> {
+    let period = master_period(settings, settings.field(CONF1, BCK_DIV_NUM) + 1)?;
+    Some(Time(period.0 / 2))
+}
+
+pub(super) fn frame_time(settings: Settings) -> Option<Time> {
+    Some(half_period(settings)? * edges_in_frame(settings).into())
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Clock {
     due: Option<Time>,
@@ -53,11 +63,10 @@ impl Clock {
 
     /// How many edges to make now.
     pub(super) fn edges_due(&mut self, settings: Settings, singly: bool, now: Time) -> u32 {
-        let Some(period) = master_period(settings, settings.field(CONF1, BCK_DIV_NUM) + 1) else {
+        let Some(half) = half_period(settings) else {
             self.due = None;
             return 0;
         };
-        let half = Time(period.0 / 2);
         let due = self.due.get_or_insert(now + half);
         let edges = when(
             *due <= now,
@@ -65,6 +74,16 @@ impl Clock {
         );
         *due += half * edges.into();
         edges
+    }
+
+    /// Passes over the frames that were due before `now`, and returns how many.
+    pub(super) fn skip_frames(&mut self, frame_time: Time, now: Time) -> u64 {
+        let Some(due) = self.due.as_mut().filter(|due| **due < now) else {
+            return 0;
+        };
+        let frames = (now - *due).0.div_ceil(frame_time.0);
+        *due += frame_time * frames;
+        frames
     }
 
     pub(super) fn toggle(&mut self, settings: Settings) {

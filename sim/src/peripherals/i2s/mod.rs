@@ -4,6 +4,7 @@
 //! taken at their pace, but the lines carry no such stream.
 
 mod clock;
+mod dormant;
 pub mod registers;
 mod slots;
 
@@ -14,6 +15,7 @@ use crate::circuit::{Drive, Wave};
 use crate::interconnect::{Context, Peripheral, Reset, Unmodelled};
 use crate::time::Time;
 use clock::{Clock, Lines};
+use dormant::Dormant;
 use registers::*;
 use slots::Slots;
 
@@ -49,6 +51,14 @@ impl Settings<'_> {
 struct Direction {
     clock: Clock,
     slots: Slots,
+    dormant: Option<Dormant>,
+}
+
+impl Direction {
+    fn next_event(&self) -> Time {
+        self.dormant
+            .map_or(self.clock.next_event(), |_| Time::NEVER)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -136,7 +146,8 @@ impl I2s {
         }
     }
 
-    fn receive(&mut self, cx: &mut Context) {
+    /// Tells whether that has completed a sample.
+    fn receive(&mut self, cx: &mut Context) -> bool {
         let lines = self.followed(RX, cx);
         let settings = Settings {
             registers: &self.registers,
@@ -144,18 +155,13 @@ impl I2s {
         };
         let slots = &mut self.receiver.slots;
         if !slots.follow(lines, true, settings) {
-            return;
+            return false;
         }
         let Some(sample) = slots.receive(cx.input(line::SD), settings) else {
-            return;
+            return false;
         };
         self.since_eof += sample.len() as u32;
-        // Drivers give a length in bytes, or that less one.
-        let ends = self.since_eof
-            >= self
-                .registers
-                .field(RXEOF_NUM, RX_EOF_NUM)
-                .next_multiple_of(4);
+        let ends = self.since_eof >= self.eof_bytes();
         self.since_eof = when(!ends, self.since_eof);
         let is_full = !self.dma.has_room(cx);
         self.dma.append(&sample, ends, cx);
@@ -165,18 +171,43 @@ impl I2s {
             self.receiver = Direction::default();
             self.flags.raw |= RX_DONE_INT;
         }
+        true
+    }
+
+    /// Drivers give a length in bytes, or that less one.
+    fn eof_bytes(&self) -> u32 {
+        let length = self.registers.field(RXEOF_NUM, RX_EOF_NUM);
+        length.next_multiple_of(4)
     }
 
     fn runs(&self, side: u32) -> bool {
         self.registers.has(CONF + side, START) && !(side == TX && self.starved)
     }
 
-    fn follow(&mut self, cx: &mut Context) {
+    /// Tells whether a sample has been received.
+    fn follow(&mut self, cx: &mut Context) -> bool {
         if self.runs(TX) {
             self.transmit(cx);
         }
-        if self.runs(RX) {
-            self.receive(cx);
+        self.runs(RX) && self.receive(cx)
+    }
+
+    /// Makes the edges that are due on a master's clock.
+    fn run_clock(&mut self, side: u32, cx: &mut Context) {
+        let is_observed = (line::TX_BCK..=line::RX_WS).any(|line| cx.is_observed(line));
+        let (direction, settings) = self.direction(side);
+        let edges = (direction.clock).edges_due(settings, is_observed, cx.instant());
+        let before = (edges > 1).then(|| self.idle_state(cx)).flatten();
+        let mut samples = 0;
+        for _ in 0..edges {
+            if self.runs(side) {
+                let (direction, settings) = self.direction(side);
+                direction.clock.toggle(settings);
+                samples += u64::from(self.follow(cx));
+            }
+        }
+        if before.is_some() && self.runs(side) && before == self.idle_state(cx) {
+            self.fall_dormant(side, samples);
         }
     }
 
@@ -225,6 +256,7 @@ impl Peripheral for I2s {
     }
 
     fn update(&mut self, cx: &mut Context) {
+        self.wake(cx.instant());
         self.starved &= self.registers.has(CONF + TX, START) && !self.dma.has_data(cx);
         for side in [TX, RX] {
             self.registers.take(CONF + side, FIFO_RESET | UPDATE);
@@ -237,28 +269,14 @@ impl Peripheral for I2s {
         for side in [TX, RX] {
             if !self.runs(side) || self.registers.has(CONF + side, SLAVE_MOD) {
                 self.direction(side).0.clock = Clock::default();
-                continue;
-            }
-            let is_observed = (line::TX_BCK..=line::RX_WS).any(|line| cx.is_observed(line));
-            let (direction, settings) = self.direction(side);
-            for _ in 0..direction
-                .clock
-                .edges_due(settings, is_observed, cx.instant())
-            {
-                if self.runs(side) {
-                    let (direction, settings) = self.direction(side);
-                    direction.clock.toggle(settings);
-                    self.follow(cx);
-                }
+            } else {
+                self.run_clock(side, cx);
             }
         }
     }
 
     fn next_event(&self) -> Time {
-        self.transmitter
-            .clock
-            .next_event()
-            .min(self.receiver.clock.next_event())
+        (self.transmitter.next_event()).min(self.receiver.next_event())
     }
 
     fn output(&self, line: u32) -> Option<Drive> {

@@ -30,7 +30,7 @@ fn sample_bits(settings: Settings) -> u32 {
     settings.field(CONF1, BITS_MOD) + 1
 }
 
-fn sample_bytes(settings: Settings) -> usize {
+pub(super) fn sample_bytes(settings: Settings) -> usize {
     match sample_bits(settings).div_ceil(8) {
         3 if settings.has(CONF, FILL_24) => 4,
         bytes => bytes as usize,
