@@ -23,9 +23,11 @@ impl Circuit {
                 for part in parts {
                     self.with_part(now, part, |part, pins| part.shift_in(burst.bytes, pins));
                 }
-                burst
-                    .bytes
-                    .fill(if self.reads_high(burst) { u8::MAX } else { 0 });
+                // A master that reads its own data line hears what it sends.
+                if burst.data_in != burst.data_out {
+                    let level = if self.reads_high(burst) { u8::MAX } else { 0 };
+                    burst.bytes.fill(level);
+                }
                 self.settle(now);
             }
             None => self.clock_edges(now, burst),
@@ -36,8 +38,13 @@ impl Circuit {
     fn plain_listeners(&self, burst: &Burst) -> Option<Vec<usize>> {
         let (clock, data) = (burst.clock?, burst.data_out?);
         let drives_plainly = |pad| matches!(self.nets.drive_of(pad), Drive::Push(_));
-        let shares_pad = burst.data_in.is_some_and(|pad| pad == clock || pad == data);
-        let plain = burst.valid_on_rising_edge && burst.bits.is_multiple_of(8) && !shares_pad;
+        let is_unheard = [clock, data]
+            .iter()
+            .all(|&pad| self.lone_pads.contains(pad));
+        let plain = (burst.valid_on_rising_edge || is_unheard)
+            && burst.bits.is_multiple_of(8)
+            && burst.data_in != Some(clock)
+            && (burst.data_in != Some(data) || self.nets.has_one_driver(data));
         if !(plain && drives_plainly(clock) && drives_plainly(data)) {
             return None;
         }

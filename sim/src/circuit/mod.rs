@@ -80,6 +80,8 @@ pub struct Circuit {
     pad_levels: PadSet,
     floating_pads: PadSet,
     contact_pads: PadSet,
+    /// The pads to which nothing is wired.
+    lone_pads: PadSet,
     next_event: Time,
     reported_shorts: usize,
     random: Random,
@@ -113,6 +115,7 @@ impl Circuit {
             pad_levels: PadSet::EMPTY,
             floating_pads: PadSet::below(netlist.pads),
             contact_pads: PadSet::EMPTY,
+            lone_pads: PadSet::EMPTY,
             next_event: Time::NEVER,
             reported_shorts: 0,
             random,
@@ -121,6 +124,8 @@ impl Circuit {
         };
         let has_contact = |&pad: &usize| circuit.contact_on(pad).is_some();
         circuit.contact_pads = (0..circuit.pads).filter(has_contact).collect();
+        let is_alone = |&pad: &usize| circuit.nets.is_alone(pad);
+        circuit.lone_pads = (0..circuit.pads).filter(is_alone).collect();
         circuit
     }
 
@@ -170,7 +175,11 @@ impl Circuit {
 
     /// Looks only at those in `changed`.
     pub fn set_pads(&mut self, now: Time, pads: &[Drive], changed: PadSet) {
-        for pad in changed.iter() {
+        for pad in (changed & self.lone_pads).iter() {
+            self.nets.drive_alone(pad, pads[pad]);
+            self.follow_level(now, pad);
+        }
+        for pad in (changed & !self.lone_pads).iter() {
             self.nets.set_drive(pad, pads[pad]);
         }
         self.settle(now);
@@ -223,7 +232,18 @@ impl Circuit {
 
     /// Spreads changes until nothing moves. All parts in a round see the same levels, so a chain
     /// of shift registers on one clock moves by one place.
+    #[inline]
     fn settle(&mut self, now: Time) {
+        if !self.nets.is_solved() {
+            self.spread(now);
+            self.watch_external_pins(now);
+        }
+        if self.reported_shorts < self.nets.shorted.len() {
+            self.report_shorts(now);
+        }
+    }
+
+    fn spread(&mut self, now: Time) {
         for _ in 0..self.parts.len() + SPARE_ROUNDS {
             if self.nets.is_solved() {
                 break;
@@ -235,18 +255,22 @@ impl Circuit {
                 _ => {}
             });
             for pad in pads.iter() {
-                let level = self.level(pad).at(now);
-                self.pad_levels.set(pad, level == Some(true));
-                self.floating_pads.set(pad, level.is_none());
+                self.follow_level(now, pad);
             }
             while let Some(part) = self.dirty.pop() {
                 self.with_part(now, part, |part, pins| part.update(pins));
             }
         }
-        self.watch_external_pins(now);
-        self.report_shorts(now);
     }
 
+    #[inline]
+    fn follow_level(&mut self, now: Time, pad: usize) {
+        let level = self.level(pad).at(now);
+        self.pad_levels.set(pad, level == Some(true));
+        self.floating_pads.set(pad, level.is_none());
+    }
+
+    #[cold]
     fn report_shorts(&mut self, now: Time) {
         for &net in &self.nets.shorted[self.reported_shorts..] {
             let names = self

@@ -6,6 +6,9 @@
 use super::signal::{Drive, Signal};
 use super::{GROUND, SUPPLY};
 
+/// As the first terminal to ignore.
+const ALL_TERMINALS: usize = usize::MAX;
+
 /// A resistor, or a switch, between two terminals.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Branch {
@@ -28,6 +31,8 @@ impl Branch {
 struct Island {
     nets: Vec<usize>,
     branches: Vec<usize>,
+    /// How many of those are closed. While none is, each net stands alone.
+    closed: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -39,9 +44,13 @@ pub struct Nets {
     terminals: Vec<Vec<usize>>,
     signals: Vec<Signal>,
     trial: Vec<Signal>,
+    /// Whether it has been touched since it was last solved.
+    is_stale: Vec<bool>,
     island_of: Vec<usize>,
     islands: Vec<Island>,
     branches: Vec<Branch>,
+    /// By branch.
+    branch_islands: Vec<usize>,
     supplied: bool,
     unsolved: Vec<usize>,
     /// Nets on which two outputs have fought, for the owner to take.
@@ -84,18 +93,23 @@ impl Nets {
                 islands[island_of[net]].nets.push(net);
             }
         }
+        let mut branch_islands = Vec::new();
         for (index, branch) in branches.iter().enumerate() {
             let nets = nets_of(branch);
             let owner = nets
                 .into_iter()
                 .find(|net| !is_rail(net))
                 .unwrap_or(nets[0]);
-            islands[island_of[owner]].branches.push(index);
+            let island = &mut islands[island_of[owner]];
+            island.branches.push(index);
+            island.closed += usize::from(branch.closed);
+            branch_islands.push(island_of[owner]);
         }
         Self {
             drives: vec![Drive::Open; count],
             signals: vec![Signal::FLOATING; count],
             trial: vec![Signal::FLOATING; count],
+            is_stale: vec![false; count],
             supplied: false,
             unsolved: Vec::new(),
             shorted: Vec::new(),
@@ -104,6 +118,7 @@ impl Nets {
             island_of,
             islands,
             branches,
+            branch_islands,
         }
     }
 
@@ -143,6 +158,7 @@ impl Nets {
 
     pub fn set_supply(&mut self, on: bool) {
         self.supplied = on;
+        self.is_stale.fill(true);
         self.unsolved = (0..self.islands.len()).collect();
     }
 
@@ -154,8 +170,31 @@ impl Nets {
         }
     }
 
+    /// Whether nothing but its own drive can reach a terminal.
+    pub fn is_alone(&self, terminal: usize) -> bool {
+        let net = self.net_of[terminal];
+        !self.is_wired(terminal) && self.islands[self.island_of[net]].branches.is_empty()
+    }
+
+    /// Whether no other terminal drives a terminal's net, and no switch can.
+    pub fn has_one_driver(&self, terminal: usize) -> bool {
+        let net = self.net_of[terminal];
+        let is_open = |&other: &usize| other == terminal || self.drives[other] == Drive::Open;
+        self.terminals[net].iter().all(is_open) && self.island(net).1.all(|it| it.ohms > 0)
+    }
+
+    /// For a terminal that [is alone](Self::is_alone), and so needs no solving.
+    #[inline]
+    pub fn drive_alone(&mut self, terminal: usize, drive: Drive) {
+        self.drives[terminal] = drive;
+        self.signals[self.net_of[terminal]] = drive.into();
+    }
+
     pub fn set_branch(&mut self, index: usize, closed: bool) {
         if std::mem::replace(&mut self.branches[index].closed, closed) != closed {
+            let island = &mut self.islands[self.branch_islands[index]];
+            island.closed = island.closed + usize::from(closed) - usize::from(!closed);
+            (island.nets.iter()).for_each(|&net| self.is_stale[net] = true);
             self.branches[index]
                 .ends
                 .into_iter()
@@ -187,9 +226,19 @@ impl Nets {
     /// Solves every island that was touched, and tells each terminal whose signal changed.
     pub fn solve(&mut self, mut changed: impl FnMut(usize)) {
         while let Some(island) = self.unsolved.pop() {
-            self.solve_island(island);
-            for &net in &self.islands[island].nets {
-                if std::mem::replace(&mut self.signals[net], self.trial[net]) != self.trial[net] {
+            let is_joined = self.islands[island].closed > 0;
+            if is_joined {
+                self.solve_island(island, ALL_TERMINALS);
+            }
+            for index in 0..self.islands[island].nets.len() {
+                let net = self.islands[island].nets[index];
+                let signal = match std::mem::take(&mut self.is_stale[net]) {
+                    _ if is_joined => self.trial[net],
+                    true => self.strongest_on(net, ALL_TERMINALS),
+                    false => continue,
+                };
+                if self.signals[net] != signal {
+                    self.signals[net] = signal;
                     self.terminals[net].iter().copied().for_each(&mut changed);
                 }
             }
@@ -198,20 +247,20 @@ impl Nets {
 
     /// What a terminal would find if none from `first_ignored` on drove anything.
     pub fn signal_without(&mut self, terminal: usize, first_ignored: usize) -> Signal {
-        let (net, ignored) = (self.net_of[terminal], self.drives.split_off(first_ignored));
-        self.drives.resize(self.net_of.len(), Drive::Open);
-        self.solve_island(self.island_of[net]);
-        self.drives[first_ignored..].copy_from_slice(&ignored);
+        let net = self.net_of[terminal];
+        if self.islands[self.island_of[net]].closed == 0 {
+            return self.strongest_on(net, first_ignored);
+        }
+        self.solve_island(self.island_of[net], first_ignored);
         self.trial[net]
     }
 
     /// What a terminal would find if it drove this.
     pub fn signal_with(&mut self, terminal: usize, drive: Drive) -> Signal {
-        let net = self.net_of[terminal];
         let present = std::mem::replace(&mut self.drives[terminal], drive);
-        self.solve_island(self.island_of[net]);
+        let signal = self.signal_without(terminal, ALL_TERMINALS);
         self.drives[terminal] = present;
-        self.trial[net]
+        signal
     }
 
     pub fn is_solved_at(&self, terminal: usize) -> bool {
@@ -219,8 +268,11 @@ impl Nets {
         !self.unsolved.contains(&island)
     }
 
+    #[inline]
     fn touch(&mut self, terminal: usize) {
-        let island = self.island_of[self.net_of[terminal]];
+        let net = self.net_of[terminal];
+        self.is_stale[net] = true;
+        let island = self.island_of[net];
         if !self.unsolved.contains(&island) {
             self.unsolved.push(island);
         }
@@ -234,16 +286,31 @@ impl Nets {
         }
     }
 
-    fn solve_island(&mut self, island: usize) {
-        for index in 0..self.islands[island].nets.len() {
-            let net = self.islands[island].nets[index];
-            self.trial[net] = self.rail(net).unwrap_or(Signal::FLOATING);
-            for index in 0..self.terminals[net].len() {
-                let drive = &self.drives[self.terminals[net][index]];
-                if !matches!(drive, Drive::Open) {
-                    self.compete(net, (*drive).into());
+    /// The winner among a net's own terminals, up to `first_ignored`.
+    #[inline(always)]
+    fn strongest_on(&mut self, net: usize, first_ignored: usize) -> Signal {
+        let rail = self.rail(net);
+        let (mut strongest, mut shorts) = (rail.unwrap_or(Signal::FLOATING), false);
+        for &terminal in &self.terminals[net] {
+            let drive = &self.drives[terminal];
+            if terminal < first_ignored && !matches!(drive, Drive::Open) {
+                let signal = Signal::from(*drive);
+                shorts |= signal.shorts(strongest);
+                if rail.is_none() && signal.beats(strongest) {
+                    strongest = signal;
                 }
             }
+        }
+        if shorts {
+            self.note_short(net);
+        }
+        strongest
+    }
+
+    fn solve_island(&mut self, island: usize, first_ignored: usize) {
+        for index in 0..self.islands[island].nets.len() {
+            let net = self.islands[island].nets[index];
+            self.trial[net] = self.strongest_on(net, first_ignored);
         }
         // Shortest paths: every round carries each signal at least one branch further.
         let mut spreading = true;
@@ -268,13 +335,20 @@ impl Nets {
     fn compete(&mut self, net: usize, signal: Signal) -> bool {
         let rail = self.rail(net);
         let present = rail.unwrap_or(self.trial[net]);
-        if self.supplied && signal.shorts(present) && !self.shorted.contains(&net) {
-            self.shorted.push(net);
+        if signal.shorts(present) {
+            self.note_short(net);
         }
         let wins = rail.is_none() && signal.beats(present);
         if wins {
             self.trial[net] = signal;
         }
         wins
+    }
+
+    #[cold]
+    fn note_short(&mut self, net: usize) {
+        if self.supplied && !self.shorted.contains(&net) {
+            self.shorted.push(net);
+        }
     }
 }

@@ -128,6 +128,27 @@ fn chained_shift_registers_show_their_bytes_only_once_latched() {
     assert_eq!(outputs(&rig), [false, true, true]);
 }
 
+#[test]
+fn a_master_that_reads_its_own_data_line_hears_what_it_sends() {
+    for wires in ["esp:4-esp:5", SHIFTER] {
+        let mut rig = Breadboard::new("s=74hc595", wires);
+        rig.set(6, Push(false)).set(7, Push(false));
+        for send in [Circuit::clock_burst, Circuit::clock_edges] {
+            let mut burst = Burst {
+                clock: Some(6),
+                data_out: Some(7),
+                data_in: Some(7),
+                clock_idles_high: false,
+                valid_on_rising_edge: true,
+                bytes: &mut [0x5a, 0xc3],
+                bits: 16,
+            };
+            send(&mut rig.circuit, rig.now, &mut burst);
+            assert_eq!(burst.bytes, [0x5a, 0xc3]);
+        }
+    }
+}
+
 /// Wakes the panel, and sends it these pixels.
 fn draw(rig: &mut Breadboard, pixels: &[u8], by_edges: bool) -> crate::Screen {
     const SLPOUT_DISPON_RAMWR: [u8; 3] = [0x11, 0x29, 0x2c];

@@ -104,6 +104,8 @@ pub struct Matrix {
     pub(super) out: PadSet,
     pub(super) enable: PadSet,
     pub(super) open_drain: PadSet,
+    /// The pads that follow `out` and `enable`, with nothing inverted.
+    plain_gpio: PadSet,
     /// As the input buffers see them.
     pub(super) levels: PadSet,
     /// The pads with an interrupt.
@@ -134,6 +136,7 @@ impl Matrix {
             out: PadSet::EMPTY,
             enable: PadSet::EMPTY,
             open_drain: PadSet::EMPTY,
+            plain_gpio: PadSet::EMPTY,
             levels: PadSet::EMPTY,
             triggering: PadSet::EMPTY,
             connectivity: Connectivity::default(),
@@ -167,10 +170,24 @@ impl Matrix {
             true => Function::Matrix,
             false => direct.map_or(Function::Other, |row| Function::Direct(row.2)),
         };
+        self.classify(pad);
     }
 
     pub(super) fn route_output(&mut self, pad: usize, route: OutputRoute) {
         self.pads[pad].route = route;
+        self.classify(pad);
+    }
+
+    fn classify(&mut self, pad: usize) {
+        let route = self.pads[pad].route;
+        let is_gpio = self.source(pad) == Some(self.spec.gpio_signal);
+        let is_plain = is_gpio && !route.is_inverted && !route.is_enable_inverted;
+        self.plain_gpio.set(pad, is_plain);
+    }
+
+    /// The pads whose [drive](Self::drive) is just their bit of `out`, pushed.
+    pub(super) fn pushed_by_gpio(&self) -> PadSet {
+        self.plain_gpio & self.enable & !(self.open_drain & self.out)
     }
 
     pub(super) fn route_input(&mut self, signal: usize, route: InputRoute) {
@@ -232,6 +249,7 @@ impl Matrix {
     }
 
     /// `output` tells how a block drives one of its lines. `pull` takes the place of IO_MUX's.
+    #[inline]
     pub(super) fn drive(
         &self,
         pad: usize,

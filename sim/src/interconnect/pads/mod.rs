@@ -51,6 +51,8 @@ pub struct Pads {
     held: PadSet,
     /// By pad, how the RTC drives it, if it has taken the pad from IO_MUX.
     rtc_drives: Vec<Option<Drive>>,
+    /// The pads that it has taken.
+    rtc_pads: PadSet,
     /// By pad, its pull, if the RTC sets that even while IO_MUX has the pad.
     rtc_pulls: Vec<Option<Drive>>,
     /// Pads whose drive must be worked out again.
@@ -131,6 +133,7 @@ impl Pads {
     /// Takes a pad for the RTC, also through sleep and most resets, or gives it back to IO_MUX.
     pub fn set_rtc_drive(&mut self, pad: usize, drive: Option<Drive>) {
         if std::mem::replace(&mut self.rtc_drives[pad], drive) != drive {
+            self.rtc_pads.set(pad, drive.is_some());
             self.stale.insert(pad);
             self.changes();
         }
@@ -203,6 +206,7 @@ impl Pads {
             drives: vec![Drive::Open; spec.count],
             held: PadSet::EMPTY,
             rtc_drives: vec![None; spec.count],
+            rtc_pads: PadSet::EMPTY,
             rtc_pulls: vec![None; spec.count],
             stale: PadSet::EMPTY,
             changes: None,
@@ -289,12 +293,25 @@ impl Pads {
         now: Time,
         outside: &mut dyn Outside,
     ) -> bool {
+        if self.stale.is_empty() {
+            return false;
+        }
         let (mut changed, mut has_wave) = (PadSet::EMPTY, false);
         let stale = std::mem::take(&mut self.stale);
-        for pad in (stale & self.all() & !self.held).iter() {
+        let free = stale & self.all() & !self.held;
+        let pushed = free & self.matrix.pushed_by_gpio() & !self.rtc_pads;
+        for pad in pushed.iter() {
+            let high = self.matrix.out.contains(pad);
+            if !matches!(self.drives[pad], Drive::Push(was_high) if was_high == high) {
+                self.drives[pad] = Drive::Push(high);
+                changed.insert(pad);
+            }
+        }
+        for pad in (free & !pushed).iter() {
             let drive = (self.rtc_drives[pad])
                 .unwrap_or_else(|| self.matrix.drive(pad, self.rtc_pulls[pad], &output));
-            if std::mem::replace(&mut self.drives[pad], drive) != drive {
+            if self.drives[pad] != drive {
+                self.drives[pad] = drive;
                 changed.insert(pad);
             }
             has_wave |= matches!(drive, Drive::Wave(_));
