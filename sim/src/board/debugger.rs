@@ -141,7 +141,7 @@ impl Debugger<'_> {
 
     /// Whether the CPU is off, asleep or waiting for an interrupt.
     pub fn is_idle(&self) -> bool {
-        self.0.off_at.is_some() || with_soc!(&self.0.soc, soc => soc.is_idle())
+        self.0.is_asleep()
     }
 
     /// Begins to count how often each instruction runs. The turns of a skipped wait do not count.

@@ -13,7 +13,20 @@ impl Board {
             self.advance_environment(now);
             return self.outside.drain_console(now);
         }
-        self.step(limit.min(next_event));
+        let until = limit.min(next_event);
+        if let Some(clock) = &mut self.off_at {
+            *clock = until;
+            return false;
+        }
+        let outside = &mut self.outside;
+        with_soc!(&mut self.soc, soc => {
+            soc.catch_up_or_step(until, outside);
+            // These are the places where a stimulus may follow.
+            if soc.now() >= limit.min(outside.next_event()) || outside.circuit.has_drive_changes() {
+                // When a frame becomes known depends on the slices, so the link has no say.
+                soc.run_ahead(outside.circuit.next_event().min(outside.brownout.due));
+            }
+        });
         false
     }
 
@@ -26,12 +39,24 @@ impl Board {
         chip.min(self.outside.next_event())
     }
 
+    /// Whether its chip is off, or waits for an interrupt.
+    pub(crate) fn is_asleep(&self) -> bool {
+        self.off_at.is_some() || with_soc!(&self.soc, soc => soc.is_idle())
+    }
+
+    /// As [`quiet_until`](Self::quiet_until), for a board that is in a wait loop. It looks as far
+    /// as `end`, and takes longer.
+    pub(crate) fn waits_until(&mut self, end: Time) -> Option<Time> {
+        let until = end.min(self.outside.next_event());
+        with_soc!(&mut self.soc, soc => soc.waits_until(until))
+    }
+
     pub(crate) fn drive_external(&mut self, pin: usize, drive: Drive) {
         self.outside.circuit.drive_external(self.now(), pin, drive);
         self.sense_pads();
     }
 
-    pub(crate) fn take_drive_changes(&mut self) -> Vec<DriveChange> {
+    pub(crate) fn take_drive_changes(&mut self) -> impl ExactSizeIterator<Item = DriveChange> {
         self.outside.circuit.take_drive_changes()
     }
 }

@@ -62,8 +62,12 @@ impl Circuit {
     }
 
     /// What has changed since the last call, in order.
-    pub fn take_drive_changes(&mut self) -> Vec<DriveChange> {
-        std::mem::take(&mut self.external.changes)
+    pub fn take_drive_changes(&mut self) -> impl ExactSizeIterator<Item = DriveChange> {
+        self.external.changes.drain(..)
+    }
+
+    pub fn has_drive_changes(&self) -> bool {
+        !self.external.changes.is_empty()
     }
 
     pub(super) fn watch_external_pins(&mut self, at: Time) {

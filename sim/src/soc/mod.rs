@@ -9,6 +9,7 @@ mod idle;
 mod monitor;
 mod probe;
 mod rom;
+mod run_ahead;
 mod spec;
 mod system_registers;
 
@@ -29,6 +30,7 @@ use idle::IdleLoops;
 use probe::AttachedProbe;
 pub use probe::{DebugProbe, DefmtDecoder, Function};
 pub use rom::RomSpec;
+use run_ahead::Lead;
 pub use spec::{AbsentFeature, Architecture, BootSpec, ChipSpec, CoreSpec, RegisterSpec};
 pub use system_registers::CsrSpec;
 use system_registers::SystemRegisters;
@@ -47,6 +49,7 @@ pub struct Soc<C: Core, const N: usize> {
     next_event: Time,
     /// A store has raised an interrupt, which the core sees one instruction later.
     interrupt_in_flight: bool,
+    lead: Lead,
 }
 
 impl<C: Core, const N: usize> Soc<C, N> {
@@ -64,6 +67,7 @@ impl<C: Core, const N: usize> Soc<C, N> {
             probe: AttachedProbe::default(),
             next_event: Time::NEVER,
             interrupt_in_flight: false,
+            lead: Lead::default(),
         }
     }
 
@@ -223,7 +227,7 @@ impl<C: Core, const N: usize> Soc<C, N> {
         if sleeps || self.bus.sleep_mode().is_some() {
             self.next_event
         } else {
-            self.now
+            self.core_time().min(self.next_event).max(self.now)
         }
     }
 
@@ -424,6 +428,7 @@ impl<C: Core, const N: usize> Soc<C, N> {
         self.bus.with_monitor(|monitor| monitor.on_reset(state));
         (0..N).for_each(|index| self.reset_core(index));
         self.interrupt_in_flight = false;
+        self.lead = Lead::default();
         self.memory.unmap_all();
         self.reset_probe();
         self.with_bus(outside, |bus, env| bus.reset(cause, env));

@@ -3,6 +3,7 @@
 mod gateway;
 mod pool;
 mod saved;
+mod silence;
 mod wires;
 
 use std::io::{self, Write};

@@ -1,11 +1,12 @@
 //! Wires between boards.
 //!
 //! An edge takes [`DELAY`] to cross. So a board may run that far beyond the earliest time at which
-//! another could make one: a few instructions while both are busy, and up to the other's next event
-//! while that one sleeps.
+//! another could make one. That is the other's next event while it sleeps, the end of its loop while
+//! it waits in one, and otherwise its next access to a register, up to which its core has run ahead.
 
 use std::collections::VecDeque;
 
+use super::silence::Silence;
 use crate::board::{Board, BoardSpec, PartError};
 use crate::circuit::{Drive, GROUND, SUPPLY, group};
 use crate::time::Time;
@@ -45,6 +46,7 @@ struct WiredBoard {
     board: usize,
     /// In the order of time and sender.
     arriving: VecDeque<Edge>,
+    silence: Silence,
 }
 
 #[derive(Clone, Default)]
@@ -114,6 +116,8 @@ impl Wires {
         watch: Option<usize>,
     ) -> Option<Time> {
         for index in 0..self.members.len() {
+            // The caller may have done anything to it.
+            self.members[index].silence.end();
             let board = &mut boards[self.members[index].board];
             self.send_edges(index, board, board.now());
         }
@@ -127,8 +131,7 @@ impl Wires {
                 .filter(|&(_, index)| index != last);
             let quiet = others.map(|(other, _)| {
                 let board = &boards[other.board];
-                board
-                    .quiet_until()
+                (other.silence.until(board))
                     .min(other.next_arrival())
                     .max(board.now())
             });
@@ -139,6 +142,9 @@ impl Wires {
             if printed_at.is_some() || boards[number].halted_at().is_some() {
                 return printed_at;
             }
+            if (limit..end).contains(&boards[number].now()) {
+                self.members[last].silence.renew(&mut boards[number], end);
+            }
         }
     }
 
@@ -146,6 +152,7 @@ impl Wires {
         let new = WiredBoard {
             board,
             arriving: VecDeque::new(),
+            silence: Silence::default(),
         };
         let member = place(&mut self.members, |known| known.board == board, new);
         let new = Endpoint {
@@ -173,6 +180,7 @@ impl Wires {
         while board.now() < limit && board.halted_at().is_none() {
             let (now, member) = (board.now(), &mut self.members[index]);
             while let Some(edge) = member.arriving.pop_front_if(|edge| edge.at <= now) {
+                member.silence.end();
                 let Endpoint { pin, received, .. } = &mut self.endpoints[edge.to];
                 received.retain(|(from, _)| *from != edge.from);
                 received.push((edge.from, edge.drive));
@@ -192,7 +200,8 @@ impl Wires {
     /// Tells whether there were any. The others have been promised that none is before `earliest`.
     fn send_edges(&mut self, member: usize, board: &mut Board, earliest: Time) -> bool {
         let changes = board.take_drive_changes();
-        for change in &changes {
+        let has_any = changes.len() > 0;
+        for change in changes {
             let (at, endpoints) = (
                 change.at.max(earliest) + DELAY,
                 self.endpoints.iter().enumerate(),
@@ -221,7 +230,7 @@ impl Wires {
                 );
             }
         }
-        !changes.is_empty()
+        has_any
     }
 }
 

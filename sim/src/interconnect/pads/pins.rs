@@ -66,7 +66,7 @@ impl PinInterrupts {
         self.at_level.intersects(self.waking)
     }
 
-    pub(super) fn triggering(&self) -> PadSet {
+    pub fn triggering(&self) -> PadSet {
         self.rising | self.falling | self.low | self.high
     }
 

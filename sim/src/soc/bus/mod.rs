@@ -237,6 +237,10 @@ impl Bus {
         Some(result)
     }
 
+    pub fn has_pin_interrupts(&self) -> bool {
+        !self.interconnect.pads.pins.triggering().is_empty()
+    }
+
     pub fn is_strict(&self) -> bool {
         self.interconnect.is_strict()
     }

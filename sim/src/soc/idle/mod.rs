@@ -32,6 +32,8 @@ const MIN_GAP: u64 = 1 << 6;
 /// A prime, so that tries do not all fall on one place in a loop.
 const MAX_GAP: u64 = (1 << 19) - 1;
 const PLAIN_PERIOD: u64 = 200;
+/// The longest loop in which a wired board promises silence.
+const MEASURED_PERIOD: u64 = 1_000;
 /// After a skip, the next such try is at most this many instructions later.
 const MAX_HANDLER: u64 = 2048;
 
@@ -214,12 +216,16 @@ impl<C: Core, const N: usize> Soc<C, N> {
         loops.next_try = cpu.executed + wait;
     }
 
-    fn skip_idle_loop(
-        &mut self,
-        period: RangeInclusive<u64>,
-        end: u64,
-        outside: &mut dyn Outside,
-    ) -> Option<Skip> {
+    /// For how many of `budget` cycles a core that is so many `ahead` would only wait. It stays
+    /// where it is.
+    pub(super) fn measure_idle_loop(&mut self, ahead: u64, budget: u64) -> Option<u64> {
+        let mut attempt = Attempt::new(1..=MEASURED_PERIOD, budget);
+        attempt.is_dry_run = true;
+        Some(self.make_attempt(attempt, ahead)?.cycles)
+    }
+
+    #[inline(always)]
+    fn make_attempt(&mut self, mut attempt: Attempt, ahead: u64) -> Option<Skip> {
         let (instruction_time, clock) = (self.instruction_time(), self.cpu.clock.clone());
         let cpu = &mut *self.cpu;
         let predictor = RegisterPredictor {
@@ -227,19 +233,28 @@ impl<C: Core, const N: usize> Soc<C, N> {
             system_registers: &cpu.system_registers,
             readings: &cpu.idle_loops.readings,
             clock: &clock,
-            now: self.now,
-            cycles: cpu.cycles,
+            now: self.now + instruction_time * ahead,
+            cycles: cpu.cycles + ahead,
             instruction_time,
         };
+        let period = &attempt.period;
         let kind = usize::from(*period.start() > 1) + usize::from(*period.end() > PLAIN_PERIOD);
         let account = &mut cpu.idle_loops.accounts[kind];
-        let mut attempt = Attempt::new(period, end - cpu.cycles);
         let credit = account.credit(cpu.executed);
         attempt.credit = credit;
         let skip = (cpu.core).skip_idle_loop(&mut self.memory.guest, &predictor, &mut attempt);
         account.charge(credit - attempt.credit, cpu.executed);
-        let skip = skip?;
-        cpu.idle_loops.skipped += skip.cycles;
+        skip
+    }
+
+    fn skip_idle_loop(
+        &mut self,
+        period: RangeInclusive<u64>,
+        end: u64,
+        outside: &mut dyn Outside,
+    ) -> Option<Skip> {
+        let skip = self.make_attempt(Attempt::new(period, end - self.cpu.cycles), 0)?;
+        self.cpu.idle_loops.skipped += skip.cycles;
         self.spend(skip.cycles);
         if let Some(latch) = skip.latch {
             let (address, value, cycle) = (
@@ -248,7 +263,7 @@ impl<C: Core, const N: usize> Soc<C, N> {
                 self.cpu.cycles - latch.cycles_ago,
             );
             let mut env = Env {
-                now: self.now - instruction_time * latch.cycles_ago,
+                now: self.now - self.instruction_time() * latch.cycles_ago,
                 memory: &mut self.memory,
                 outside,
             };
