@@ -86,6 +86,23 @@ impl Clock {
         frames
     }
 
+    /// After a falling edge: how many bits follow before word select changes or the frame ends.
+    pub(super) fn steady_bits(&self, settings: Settings) -> u32 {
+        let Some(bit) = self.place.filter(|it| it % 2 == 0).map(|it| it / 2) else {
+            return 0;
+        };
+        let (width, frame) = (
+            settings.field(CONF1, TDM_WS_WIDTH) + 1,
+            edges_in_frame(settings) / 2,
+        );
+        let next_change = if bit < width { width.min(frame) } else { frame };
+        next_change - bit - 1
+    }
+
+    pub(super) fn skip_bits(&mut self, bits: u32) {
+        self.place = self.place.map(|place| place + 2 * bits);
+    }
+
     pub(super) fn toggle(&mut self, settings: Settings) {
         self.place = Some(
             self.place

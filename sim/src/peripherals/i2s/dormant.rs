@@ -69,31 +69,3 @@ impl I2s {
         }
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::testing::BusRig;
-
-    #[test]
-    fn a_dormant_receiver_goes_on_as_one_that_took_every_frame() {
-        let [dormant, wakeful] = [1, 1000].map(|looks| {
-            let mut rig = BusRig::new("I2S0");
-            rig.write(RXEOF_NUM, 44);
-            rig.write(CLKM_CONF + RX, CLK_ACTIVE | CLKM_DIV_NUM.with(2));
-            rig.write(CONF + RX, START);
-            rig.wait(Time::micros(100));
-            assert!(rig.bus.next_event() > Time::millis(10));
-            for _ in 0..looks {
-                rig.write(INT_ENA, 0);
-                rig.wait(Time(Time::millis(1).0 / looks));
-            }
-            rig.write(INT_ENA, 0);
-            let mut rows = crate::Chip::Esp32c3.spec().blocks.iter();
-            let index = rows.position(|row| row.name == "I2S0").unwrap();
-            let block: &dyn std::any::Any = rig.bus.block(index);
-            block.downcast_ref::<I2s>().unwrap().clone()
-        });
-        assert_eq!(dormant, wakeful);
-    }
-}

@@ -7,6 +7,8 @@ mod clock;
 mod dormant;
 pub mod registers;
 mod slots;
+#[cfg(test)]
+mod tests;
 
 use super::common::{InterruptFlags, Registers};
 use super::pdma::Dma;
@@ -58,6 +60,15 @@ impl Direction {
     fn next_event(&self) -> Time {
         self.dormant
             .map_or(self.clock.next_event(), |_| Time::NEVER)
+    }
+
+    /// Passes over at most so many bits in which a transmitter only shifts, and returns how many.
+    fn skip_steady_bits(&mut self, settings: Settings, most: u32) -> u32 {
+        let bits =
+            (self.clock.steady_bits(settings).min(most)).min(self.slots.steady_bits(settings));
+        self.clock.skip_bits(bits);
+        self.slots.skip_bits(bits);
+        bits
     }
 }
 
@@ -198,12 +209,16 @@ impl I2s {
         let (direction, settings) = self.direction(side);
         let edges = (direction.clock).edges_due(settings, is_observed, cx.instant());
         let before = (edges > 1).then(|| self.idle_state(cx)).flatten();
-        let mut samples = 0;
-        for _ in 0..edges {
-            if self.runs(side) {
-                let (direction, settings) = self.direction(side);
-                direction.clock.toggle(settings);
-                samples += u64::from(self.follow(cx));
+        let (mut left, mut samples) = (edges, 0);
+        while left > 0 && self.runs(side) {
+            let (direction, settings) = self.direction(side);
+            direction.clock.toggle(settings);
+            samples += u64::from(self.follow(cx));
+            left -= 1;
+            if side == TX && !self.runs(RX) {
+                // The last bit is made, for the level that it leaves on the line.
+                let (direction, settings) = self.direction(TX);
+                left -= 2 * direction.skip_steady_bits(settings, left.saturating_sub(2) / 2);
             }
         }
         if before.is_some() && self.runs(side) && before == self.idle_state(cx) {

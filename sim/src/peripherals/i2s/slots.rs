@@ -66,6 +66,17 @@ impl Slots {
         true
     }
 
+    /// How many bits follow before a slot or a frame begins.
+    pub(super) fn steady_bits(&self, settings: Settings) -> u32 {
+        let width = settings.field(CONF1, TDM_CHAN_BITS) + 1;
+        let place = self.place.filter(|_| !self.shifted_start);
+        place.map_or(0, |place| width - place % width - 1)
+    }
+
+    pub(super) fn skip_bits(&mut self, bits: u32) {
+        self.place = self.place.map(|place| place.saturating_add(bits));
+    }
+
     fn position(&self, settings: Settings) -> Option<Position> {
         let width = settings.field(CONF1, TDM_CHAN_BITS) + 1;
         let (slot, place) = (self.place? / width, self.place? % width);
