@@ -133,6 +133,10 @@ impl Outside for Environment {
         self.circuit.level(pad)
     }
 
+    fn wave_pads(&self) -> PadSet {
+        self.circuit.wave_pads()
+    }
+
     fn connectivity(&self) -> Connectivity {
         Connectivity {
             monitor: self.monitor_pads,
@@ -142,6 +146,14 @@ impl Outside for Environment {
 
     fn clock_burst(&mut self, now: Time, burst: &mut Burst) {
         self.circuit.clock_burst(now, burst);
+    }
+
+    fn takes_i2c_burst(&mut self, pads: [usize; 2]) -> bool {
+        !self.held_low.intersects(PadSet::of(&pads)) && self.circuit.takes_i2c_burst(pads)
+    }
+
+    fn send_i2c_burst(&mut self, scl: usize, byte: u8) {
+        self.circuit.send_i2c_burst(scl, byte);
     }
 
     fn print(&mut self, port: Port, byte: u8, arrives: Time) {

@@ -6,6 +6,7 @@ pub mod bus;
 mod connectivity;
 mod external;
 mod faults;
+mod i2c_burst;
 mod nets;
 mod part;
 mod pins;
@@ -79,6 +80,7 @@ pub struct Circuit {
     dirty: Vec<usize>,
     pad_levels: PadSet,
     floating_pads: PadSet,
+    wave_pads: PadSet,
     contact_pads: PadSet,
     /// The pads to which nothing is wired.
     lone_pads: PadSet,
@@ -114,6 +116,7 @@ impl Circuit {
             dirty: Vec::new(),
             pad_levels: PadSet::EMPTY,
             floating_pads: PadSet::below(netlist.pads),
+            wave_pads: PadSet::EMPTY,
             contact_pads: PadSet::EMPTY,
             lone_pads: PadSet::EMPTY,
             next_event: Time::NEVER,
@@ -153,6 +156,10 @@ impl Circuit {
 
     pub fn floating_pads(&self) -> PadSet {
         self.floating_pads
+    }
+
+    pub fn wave_pads(&self) -> PadSet {
+        self.wave_pads
     }
 
     pub fn next_event(&self) -> Time {
@@ -265,7 +272,9 @@ impl Circuit {
 
     #[inline]
     fn follow_level(&mut self, now: Time, pad: usize) {
-        let level = self.level(pad).at(now);
+        let level = self.level(pad);
+        self.wave_pads.set(pad, matches!(level, Level::Wave(_)));
+        let level = level.at(now);
         self.pad_levels.set(pad, level == Some(true));
         self.floating_pads.set(pad, level.is_none());
     }

@@ -31,8 +31,8 @@ impl Branch {
 struct Island {
     nets: Vec<usize>,
     branches: Vec<usize>,
-    /// How many of those are closed. While none is, each net stands alone.
-    closed: usize,
+    /// Those that are closed, in order. While none is, each net stands alone.
+    closed: Vec<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -102,7 +102,7 @@ impl Nets {
                 .unwrap_or(nets[0]);
             let island = &mut islands[island_of[owner]];
             island.branches.push(index);
-            island.closed += usize::from(branch.closed);
+            island.closed.extend(branch.closed.then_some(index));
             branch_islands.push(island_of[owner]);
         }
         Self {
@@ -193,7 +193,10 @@ impl Nets {
     pub fn set_branch(&mut self, index: usize, closed: bool) {
         if std::mem::replace(&mut self.branches[index].closed, closed) != closed {
             let island = &mut self.islands[self.branch_islands[index]];
-            island.closed = island.closed + usize::from(closed) - usize::from(!closed);
+            match island.closed.binary_search(&index) {
+                Ok(place) => _ = island.closed.remove(place),
+                Err(place) => island.closed.insert(place, index),
+            }
             (island.nets.iter()).for_each(|&net| self.is_stale[net] = true);
             self.branches[index]
                 .ends
@@ -226,7 +229,7 @@ impl Nets {
     /// Solves every island that was touched, and tells each terminal whose signal changed.
     pub fn solve(&mut self, mut changed: impl FnMut(usize)) {
         while let Some(island) = self.unsolved.pop() {
-            let is_joined = self.islands[island].closed > 0;
+            let is_joined = !self.islands[island].closed.is_empty();
             if is_joined {
                 self.solve_island(island, ALL_TERMINALS);
             }
@@ -248,7 +251,7 @@ impl Nets {
     /// What a terminal would find if none from `first_ignored` on drove anything.
     pub fn signal_without(&mut self, terminal: usize, first_ignored: usize) -> Signal {
         let net = self.net_of[terminal];
-        if self.islands[self.island_of[net]].closed == 0 {
+        if self.islands[self.island_of[net]].closed.is_empty() {
             return self.strongest_on(net, first_ignored);
         }
         self.solve_island(self.island_of[net], first_ignored);
@@ -315,12 +318,8 @@ impl Nets {
         // Shortest paths: every round carries each signal at least one branch further.
         let mut spreading = true;
         while std::mem::take(&mut spreading) {
-            for index in 0..self.islands[island].branches.len() {
-                let branch = &self.branches[self.islands[island].branches[index]];
-                if !branch.closed {
-                    continue;
-                }
-                let branch = *branch;
+            for index in 0..self.islands[island].closed.len() {
+                let branch = self.branches[self.islands[island].closed[index]];
                 let [a, b] = branch.ends.map(|end| self.net_of[end]);
                 for (from, to) in [(a, b), (b, a)] {
                     let signal = self.rail(from).unwrap_or(self.trial[from]);

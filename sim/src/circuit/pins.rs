@@ -25,6 +25,7 @@ impl<'a> Pins<'a> {
         self.id
     }
 
+    #[inline]
     pub fn level(&self, pin: usize) -> Level {
         self.nets.signal(self.first_terminal + pin).level
     }
@@ -49,14 +50,17 @@ impl<'a> Pins<'a> {
         self.nets.signal(self.first_terminal + pin).powered()
     }
 
+    #[inline]
     pub fn is_high(&self, pin: usize) -> bool {
         self.level(pin).at(self.now) == Some(true)
     }
 
+    #[inline]
     pub fn is_low(&self, pin: usize) -> bool {
         self.level(pin).at(self.now) == Some(false)
     }
 
+    #[inline]
     pub fn has_power(&self, supply: usize, ground: usize) -> bool {
         (self.powered_level(supply), self.powered_level(ground)) == (Level::High, Level::Low)
     }

@@ -130,8 +130,8 @@ fn chained_shift_registers_show_their_bytes_only_once_latched() {
 
 #[test]
 fn a_master_that_reads_its_own_data_line_hears_what_it_sends() {
-    for wires in ["esp:4-esp:5", SHIFTER] {
-        let mut rig = Breadboard::new("s=74hc595", wires);
+    for (parts, wires) in [("", ""), ("s=74hc595", SHIFTER)] {
+        let mut rig = Breadboard::new(parts, wires);
         rig.set(6, Push(false)).set(7, Push(false));
         for send in [Circuit::clock_burst, Circuit::clock_edges] {
             let mut burst = Burst {

@@ -87,6 +87,12 @@ impl Context<'_> {
         (self.pads().matrix).burst_pads(self.index, outputs, spec.inputs[input as usize])
     }
 
+    /// See [`Pads::private_pad`].
+    pub fn private_pad(&self, line: u32) -> Option<usize> {
+        let (spec, line) = (self.spec(), line as usize);
+        (self.pads()).private_pad(self.index, spec.outputs[line], spec.inputs[line])
+    }
+
     /// See [`Pads::poll`].
     pub fn poll_pads(&mut self) -> (PadSet, bool) {
         self.interconnect.pads.poll(self.now, self.outside)

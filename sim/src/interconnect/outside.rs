@@ -32,8 +32,15 @@ pub trait Outside {
     /// A pad that floats has none.
     fn pad_millivolts(&self, now: Time, pad: usize) -> f64;
     fn pad_level(&self, pad: usize) -> Level;
+    /// No other pad carries a wave.
+    fn wave_pads(&self) -> PadSet;
     fn connectivity(&self) -> Connectivity;
     fn clock_burst(&mut self, now: Time, burst: &mut Burst);
+    /// Whether the first seven bits of a byte need no edges on the pads of SCL and SDA.
+    fn takes_i2c_burst(&mut self, _pads: [usize; 2]) -> bool {
+        false
+    }
+    fn send_i2c_burst(&mut self, _scl: usize, _byte: u8) {}
     /// A byte was written to a console, and will have left the wire at `arrives`.
     fn print(&mut self, port: Port, byte: u8, arrives: Time);
     /// As [`print`](Self::print) on the USB port, for text that firmware has buffered.

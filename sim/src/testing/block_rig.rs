@@ -47,6 +47,10 @@ impl Outside for Recorder {
         }
     }
 
+    fn wave_pads(&self) -> PadSet {
+        (0..self.pads.len()).collect()
+    }
+
     fn connectivity(&self) -> Connectivity {
         self.connectivity
     }

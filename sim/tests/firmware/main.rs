@@ -4,6 +4,7 @@
 mod between_boards;
 mod boot;
 mod flash;
+mod i2c;
 mod meter;
 mod network;
 mod phone;

@@ -66,7 +66,7 @@ impl I2cTarget {
             pins.drive(self.scl, Drive::Open);
             return pins.drive(self.sda, Drive::Open);
         }
-        let lines = [self.scl, self.sda].map(|pin| pins.is_high(pin));
+        let lines = [pins.is_high(self.scl), pins.is_high(self.sda)];
         match (std::mem::replace(&mut self.lines, lines), lines) {
             _ if pins.faults.i2c.is_some() => (self.phase, self.holds_sda) = (Phase::Idle, false),
             ([true, true], [true, false]) => (self.phase, self.clocks) = (Phase::Address, 0),
@@ -82,6 +82,25 @@ impl I2cTarget {
         pins.drive(self.scl, Drive::PULL_UP_RESISTOR);
         let is_stuck = pins.faults.i2c == Some(I2cFault::Stuck);
         pins.drive(self.sda, Drive::open_drain(!self.holds_sda && !is_stuck));
+    }
+
+    /// Those of `SCL` and `SDA`.
+    pub fn pins(&self) -> [usize; 2] {
+        [self.scl, self.sda]
+    }
+
+    /// Whether the next seven clocks would only shift bits in, or mean nothing to it.
+    pub fn awaits_byte(&self) -> bool {
+        self.phase == Phase::Idle || self.phase != Phase::Sending && self.clocks == 0
+    }
+
+    /// Does what those clocks would.
+    pub fn take_first_bits(&mut self, byte: u8) {
+        if self.phase != Phase::Idle {
+            (1..u8::BITS)
+                .rev()
+                .for_each(|bit| self.clock_rose(byte >> bit & 1 != 0));
+        }
     }
 
     fn clock_rose(&mut self, data: bool) {

@@ -5,6 +5,7 @@ mod dots;
 mod role;
 mod screen;
 
+use super::bus::i2c::I2cTarget;
 use super::{Branch, Pins};
 use crate::time::Time;
 pub use control::Control;
@@ -70,6 +71,11 @@ pub trait Part: dyn_clone::DynClone + Send + Sync {
 
     /// Does what `update` would if these bytes came edge by edge over the serial port.
     fn shift_in(&mut self, _bytes: &[u8], _pins: &mut Pins) {}
+
+    /// Its end of an I2C bus, if nothing else in it looks at those two pins.
+    fn i2c_target(&mut self) -> Option<&mut I2cTarget> {
+        None
+    }
 
     fn is_lit(&self) -> Option<bool> {
         Some(self.dots()?.leds.iter().any(|&led| led != Rgb::default()))

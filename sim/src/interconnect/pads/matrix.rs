@@ -274,6 +274,7 @@ impl Matrix {
     }
 
     /// The level of an input signal, which is `unconnected` if nothing feeds it.
+    #[inline]
     pub fn input(&self, signal: u32, unconnected: bool) -> bool {
         let route = self.inputs[signal as usize];
         let level = match (self.input_pad(signal), route.source) {
@@ -313,9 +314,7 @@ impl Matrix {
         [clock, data_out]: [u32; 2],
         data_in: u32,
     ) -> Option<[Option<usize>; 3]> {
-        let others = self.readers.iter().filter(|(reader, _)| *reader != block);
-        let watched = self.connectivity.watched | self.triggering;
-        let watched = others.fold(watched, |all, &(_, pads)| all | pads);
+        let watched = self.connectivity.watched | self.sampled_by_others(block);
         let plain_output = |signal| {
             let mut pads =
                 (self.driven[block].iter()).filter(|&pad| self.source(pad) == Some(signal));
@@ -334,6 +333,25 @@ impl Matrix {
             None => !self.input(data_in, false),
         };
         is_input_plain.then_some([plain_output(clock)?, plain_output(data_out)?, input_pad])
+    }
+
+    /// See [`Pads::private_pad`](super::Pads::private_pad).
+    pub(super) fn private_pad(&self, block: usize, output: u32, input: u32) -> Option<usize> {
+        let pad = self.input_pad(input)?;
+        let route = self.pads[pad].route;
+        let carries = |&pad: &usize| self.source(pad) == Some(output);
+        let is_plain = self.driven[block].iter().filter(carries).eq([pad])
+            && !(route.is_inverted || route.is_enable_inverted)
+            && (self.enable.contains(pad) || !route.is_enabled_by_gpio)
+            && self.is_input_enabled(pad)
+            && !self.inputs[input as usize].is_inverted;
+        (is_plain && !self.sampled_by_others(block).contains(pad)).then_some(pad)
+    }
+
+    /// The pads of which anything in the chip but this block wants every edge.
+    fn sampled_by_others(&self, block: usize) -> PadSet {
+        let others = self.readers.iter().filter(|(reader, _)| *reader != block);
+        others.fold(self.triggering, |all, &(_, pads)| all | pads)
     }
 
     /// Unless the diagram or the firmware has a use for its pad, the adapter holds a UART's input
@@ -364,6 +382,7 @@ impl Matrix {
         }
     }
 
+    #[inline(always)]
     fn matrix_output(&self, pad: usize, of_signal: impl Fn(u32) -> Option<Drive>) -> Option<Drive> {
         let route = self.pads[pad].route;
         let is_gpio = route.signal == self.spec.gpio_signal;

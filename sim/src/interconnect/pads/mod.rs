@@ -147,7 +147,7 @@ impl Pads {
         let is_sooner = edge < self.next_edge;
         self.next_edge = self.next_edge.min(edge);
         self.report_floating(self.inputs, now, outside);
-        let levels = self.waves.overlay(self.matrix.levels, now) & self.buffered;
+        let levels = self.waves.overlay(self.matrix.levels, self.buffered, now);
         (levels | self.floating.levels(now), is_sooner)
     }
 
@@ -164,6 +164,13 @@ impl Pads {
         self.report(watched & floating.drifting(), now, outside);
         let levels = outside.pad_levels() | floating.levels(now);
         (levels, floating.next_change(watched, now))
+    }
+
+    /// The one pad that a block's two signals drive and read as they are, if nothing else in the
+    /// chip has a use for it.
+    pub fn private_pad(&self, block: usize, output: u32, input: u32) -> Option<usize> {
+        let pad = self.matrix.private_pad(block, output, input);
+        pad.filter(|&pad| !(self.held | self.rtc_pads).contains(pad))
     }
 
     /// These pads have been read.
@@ -282,7 +289,7 @@ impl Pads {
     }
 
     pub fn find_waves(&mut self, outside: &dyn Outside) {
-        self.waves.find(self.spec.count, outside);
+        self.waves.find(outside);
     }
 
     /// Works out the stale pads again, and tells whether any has changed.
@@ -330,7 +337,7 @@ impl Pads {
 
     /// Takes in the levels on the pads, and returns the blocks whose inputs have changed.
     pub(super) fn sense(&mut self, at: Time, outside: &dyn Outside) -> BlockSet {
-        let levels = self.waves.overlay(outside.pad_levels(), at) & self.buffered;
+        let levels = self.waves.overlay(outside.pad_levels(), self.buffered, at);
         let changed = std::mem::replace(&mut self.matrix.levels, levels) ^ levels;
         let floating = outside.floating_pads() & self.buffered;
         self.floating.set(floating, self.matrix.with_contacts());

@@ -11,10 +11,9 @@ pub struct Waves {
 }
 
 impl Waves {
-    /// Looks at the first `count` pads.
-    pub fn find(&mut self, count: usize, outside: &dyn Outside) {
+    pub fn find(&mut self, outside: &dyn Outside) {
         self.waves.clear();
-        for pad in 0..count {
+        for pad in outside.wave_pads().iter() {
             if let Level::Wave(wave) = outside.pad_level(pad) {
                 self.waves.push((pad, wave));
             }
@@ -25,14 +24,16 @@ impl Waves {
         self.waves.is_empty()
     }
 
-    /// `levels`, with those of the waves as they are now.
-    pub fn overlay(&self, mut levels: PadSet, now: Time) -> PadSet {
-        for &(pad, wave) in &self.waves {
+    /// The `levels` of these pads, with those of the waves as they are now.
+    #[inline]
+    pub fn overlay(&self, mut levels: PadSet, pads: PadSet, now: Time) -> PadSet {
+        for &(pad, wave) in self.waves.iter().filter(|(pad, _)| pads.contains(*pad)) {
             levels.set(pad, Level::Wave(wave).at(now) == Some(true));
         }
-        levels
+        levels & pads
     }
 
+    #[inline]
     pub fn next_edge(&self, pads: PadSet, now: Time) -> Time {
         let wanted = self.waves.iter().filter(|(pad, _)| pads.contains(*pad));
         let edges = wanted.map(|(_, wave)| {

@@ -140,4 +140,8 @@ impl Part for Imu {
         }
         self.bus.update(powered, &mut self.chip, pins);
     }
+
+    fn i2c_target(&mut self) -> Option<&mut I2cTarget> {
+        Some(&mut self.bus)
+    }
 }

@@ -119,6 +119,10 @@ impl<T: Commands> Part for Sensor<T> {
         }
         self.bus.update(powered, &mut self.chip, pins);
     }
+
+    fn i2c_target(&mut self) -> Option<&mut I2cTarget> {
+        Some(&mut self.bus)
+    }
 }
 
 #[cfg(test)]

@@ -1,4 +1,7 @@
 //! The master: it turns each command into steps on the lines.
+//!
+//! Where only targets that can take them listen, the first seven bits of a byte that it writes go as
+//! one burst. The clock stays low for their time.
 
 use std::collections::VecDeque;
 
@@ -25,6 +28,9 @@ const SCL_RST_SLV_NUM: Field = Field(5, 1);
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Step {
     Wait(u32),
+    /// For the time of a burst.
+    Pause(Time),
+    Burst(u8),
     Scl(bool),
     Sda(bool),
     /// Until no slave stretches the clock.
@@ -60,12 +66,42 @@ fn cycles(common: &Common, register: u32) -> u32 {
     common.registers[register] & common.layout.cycles
 }
 
+fn arbitrates(common: &Common) -> bool {
+    common.is_first_generation() || common.registers.has(CTR, ARBITRATION_EN)
+}
+
+/// The cycles of a clock's low half, before and after SDA changes.
+fn low_cycles(common: &Common) -> [u32; 2] {
+    let low = cycles(common, SCL_LOW_PERIOD) + 1;
+    let hold = (cycles(common, SDA_HOLD) + 1).min(low);
+    [hold, low - hold]
+}
+
+fn high_cycles(common: &Common) -> u32 {
+    let rise = match common.layout.generation {
+        Generation::First => SCL_HIGH_LATENCY,
+        Generation::Later => (common.registers).field(SCL_HIGH_PERIOD, SCL_WAIT_HIGH_PERIOD),
+    };
+    cycles(common, SCL_HIGH_PERIOD) + rise
+}
+
+/// The pad of SCL, if a burst may stand for the next seven bits.
+fn burst_pad(common: &Common, cx: &mut Context) -> Option<usize> {
+    let is_forced = [SCL_PD_EN, SDA_PD_EN]
+        .iter()
+        .any(|&it| common.has_later(SCL_SP_CONF, it));
+    (!common.driven.scl && !is_forced).then_some(())?;
+    let pads = [cx.private_pad(SCL_LINE)?, cx.private_pad(SDA_LINE)?];
+    cx.outside.takes_i2c_burst(pads).then_some(pads[0])
+}
+
 impl Master {
     pub fn next_event(&self) -> Time {
         self.due.or(self.times_out_at).unwrap_or(Time::NEVER)
     }
 
-    pub(super) fn update(&mut self, common: &mut Common, now: Time) {
+    pub(super) fn update(&mut self, common: &mut Common, cx: &mut Context) {
+        let now = cx.instant();
         let clears = self.steps.back() == Some(&Step::EndClearing);
         if common.has_later(SCL_SP_CONF, SCL_RST_SLV_EN) && !clears {
             self.clear_bus(common);
@@ -80,7 +116,7 @@ impl Master {
         (self.due, self.times_out_at) = (None, None);
         while self.due.is_none() {
             if self.steps.is_empty() {
-                self.plan(common);
+                self.plan(common, cx);
             }
             if self.steps.front() == Some(&Step::AwaitScl) && !common.seen.scl {
                 return self.wait_for_stretch(common, now);
@@ -88,14 +124,23 @@ impl Master {
             let Some(step) = self.steps.pop_front() else {
                 return;
             };
-            self.take(step, common, now);
+            self.take(step, common, cx);
         }
     }
 
-    fn take(&mut self, step: Step, common: &mut Common, now: Time) {
-        let driven = common.driven;
+    fn take(&mut self, step: Step, common: &mut Common, cx: &mut Context) {
+        let (driven, now) = (common.driven, cx.instant());
         match step {
             Step::Wait(cycles) => self.due = Some(now + common.cycles(cycles.into())),
+            Step::Pause(time) => self.due = Some(now + time),
+            Step::Burst(byte) => match burst_pad(common, cx) {
+                Some(scl) => cx.outside.send_i2c_burst(scl, byte),
+                // A fault has come meanwhile, which the edges must meet.
+                None => {
+                    self.steps.clear();
+                    self.byte(common, byte, true, arbitrates(common));
+                }
+            },
             Step::Scl(high) => common.driven.scl = high,
             Step::Sda(high) => common.driven.sda = high,
             Step::AwaitScl => self.stretched_since = None,
@@ -151,7 +196,7 @@ impl Master {
 
     /// Lines up the steps of the next symbol or byte. A master with no byte to send, or no room
     /// for one, holds the clock low.
-    fn plan(&mut self, common: &mut Common) {
+    fn plan(&mut self, common: &mut Common, cx: &mut Context) {
         let Some(word) = self.word(common) else {
             return;
         };
@@ -167,12 +212,8 @@ impl Master {
                 self.steps.push_back(Step::EndCommand)
             }
             Some(Opcode::Write) => match common.next_to_send() {
-                Some(byte) => self.byte(
-                    common,
-                    byte,
-                    true,
-                    common.is_first_generation() || common.registers.has(CTR, ARBITRATION_EN),
-                ),
+                Some(byte) if burst_pad(common, cx).is_some() => self.burst(common, byte),
+                Some(byte) => self.byte(common, byte, true, arbitrates(common)),
                 None => common.raise(MST_TXFIFO_UDF_INT),
             },
             Some(Opcode::Read) if common.received.is_full() => {}
@@ -221,25 +262,23 @@ impl Master {
 
     /// The low half of a clock, in which `sda` is put on the line.
     fn low_half(&mut self, common: &Common, sda: bool) {
-        let low = cycles(common, SCL_LOW_PERIOD) + 1;
-        let hold = (cycles(common, SDA_HOLD) + 1).min(low);
+        let [hold, setup] = low_cycles(common);
         self.steps.extend([
             Step::Scl(false),
             Step::Wait(hold),
             Step::Sda(sda),
-            Step::Wait(low - hold),
+            Step::Wait(setup),
             Step::Scl(true),
         ]);
     }
 
-    fn high_half(common: &Common) -> Step {
-        let rise = match common.layout.generation {
-            Generation::First => SCL_HIGH_LATENCY,
-            Generation::Later => common
-                .registers
-                .field(SCL_HIGH_PERIOD, SCL_WAIT_HIGH_PERIOD),
-        };
-        Step::Wait(cycles(common, SCL_HIGH_PERIOD) + rise)
+    fn high_half(&mut self, common: &Common, arbitrates: bool) {
+        self.steps.extend([
+            Step::AwaitScl,
+            Step::Wait(high_cycles(common)),
+            Step::Sample,
+        ]);
+        self.steps.extend(arbitrates.then_some(Step::Arbitrate));
     }
 
     fn start(&mut self, common: &mut Common) {
@@ -270,19 +309,32 @@ impl Master {
     }
 
     fn byte(&mut self, common: &Common, byte: u8, last_bit: bool, arbitrates: bool) {
-        for place in 0..=8 {
-            let high = if place == 8 {
-                last_bit
-            } else {
-                byte << place & 0x80 != 0
-            };
+        for place in 0..u8::BITS {
+            let high = byte << place & 0x80 != 0;
             self.low_half(common, high);
-            self.steps
-                .extend([Step::AwaitScl, Self::high_half(common), Step::Sample]);
-            if arbitrates && high && place < 8 {
-                self.steps.push_back(Step::Arbitrate);
-            }
+            self.high_half(common, arbitrates && high);
         }
+        self.acknowledge(common, last_bit);
+    }
+
+    /// Writes a byte, with no edge before the rise of its eighth clock.
+    fn burst(&mut self, common: &Common, byte: u8) {
+        let time = |cycles: u32| common.cycles(cycles.into());
+        let ([hold, setup], is_last_high) = (low_cycles(common), byte & 1 != 0);
+        self.steps.extend([
+            Step::Pause((time(hold) + time(setup)) * 8 + time(high_cycles(common)) * 7),
+            Step::Burst(byte),
+            Step::Sda(is_last_high),
+            Step::Scl(true),
+        ]);
+        self.high_half(common, arbitrates(common) && is_last_high);
+        self.acknowledge(common, true);
+    }
+
+    /// The ninth clock.
+    fn acknowledge(&mut self, common: &Common, sda: bool) {
+        self.low_half(common, sda);
+        self.high_half(common, false);
         self.steps.extend([Step::Scl(false), Step::EndByte]);
     }
 
@@ -291,7 +343,7 @@ impl Master {
         *self = Self::default();
         for _ in 0..common.registers.field(SCL_SP_CONF, SCL_RST_SLV_NUM) {
             self.low_half(common, true);
-            self.steps.push_back(Self::high_half(common));
+            self.steps.push_back(Step::Wait(high_cycles(common)));
         }
         self.stop(common, Step::Wait(0));
         self.steps.push_back(Step::EndClearing);

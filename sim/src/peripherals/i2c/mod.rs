@@ -261,7 +261,7 @@ impl Peripheral for I2c {
     fn update(&mut self, cx: &mut Context) {
         let common = &mut self.common;
         common.apb_period = cx.apb_period();
-        let [scl, sda] = [SCL_LINE, SDA_LINE].map(|line| cx.input_or(line, true));
+        let (scl, sda) = (cx.input_or(SCL_LINE, true), cx.input_or(SDA_LINE, true));
         let before = std::mem::replace(&mut common.seen, Lines { scl, sda });
         if before.scl && scl && before.sda != sda {
             common.set_status(BUS_BUSY, when(!sda, BUS_BUSY));
@@ -273,7 +273,7 @@ impl Peripheral for I2c {
             common.set_status(BUS_BUSY, 0);
         }
         match common.registers.has(CTR, MS_MODE) {
-            true => self.master.update(common, cx.instant()),
+            true => self.master.update(common, cx),
             false => {
                 self.master = Master::default();
                 self.slave.update(common, before);

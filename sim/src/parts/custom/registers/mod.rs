@@ -180,6 +180,13 @@ impl Part for Tabled {
         }
     }
 
+    fn i2c_target(&mut self) -> Option<&mut I2cTarget> {
+        match &mut self.port {
+            Port::I2c(target, _) => Some(target),
+            Port::Spi(..) => None,
+        }
+    }
+
     fn serial_port(&self) -> Option<SerialPort> {
         match &self.port {
             Port::Spi(target, _) => target.port(),

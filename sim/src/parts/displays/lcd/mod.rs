@@ -218,6 +218,10 @@ impl Part for Lcd {
         }
     }
 
+    fn i2c_target(&mut self) -> Option<&mut I2cTarget> {
+        self.bus.as_mut()
+    }
+
     fn next_event(&self) -> Time {
         self.next_blink
     }

@@ -150,6 +150,10 @@ impl Part for Ssd1306 {
         self.bus.update(on_i2c, &mut self.chip, pins);
     }
 
+    fn i2c_target(&mut self) -> Option<&mut I2cTarget> {
+        self.spi.is_none().then_some(&mut self.bus)
+    }
+
     fn next_event(&self) -> Time {
         self.chip.controller.next_scroll
     }

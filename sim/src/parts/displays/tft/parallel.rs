@@ -98,6 +98,10 @@ impl Part for ParallelTft {
         }
     }
 
+    fn i2c_target(&mut self) -> Option<&mut I2cTarget> {
+        self.touch.as_mut().map(|(bus, _)| bus)
+    }
+
     fn screen(&self) -> Option<Screen> {
         Some(self.panel.screen())
     }

@@ -195,6 +195,13 @@ impl Part for Tft {
         }
     }
 
+    fn i2c_target(&mut self) -> Option<&mut I2cTarget> {
+        match &mut self.touch {
+            Some(Touch::Capacitive(bus, _)) => Some(bus),
+            _ => None,
+        }
+    }
+
     fn next_event(&self) -> Time {
         match &self.touch {
             Some(Touch::Resistive(chip)) => chip.next_event,

@@ -160,6 +160,10 @@ impl Part for Ds1307 {
         };
     }
 
+    fn i2c_target(&mut self) -> Option<&mut I2cTarget> {
+        Some(&mut self.bus)
+    }
+
     fn next_event(&self) -> Time {
         self.next_edge
     }

@@ -220,6 +220,10 @@ impl Part for Bme280 {
         }
         self.bus.update(powered, &mut self.sensor, pins);
     }
+
+    fn i2c_target(&mut self) -> Option<&mut I2cTarget> {
+        Some(&mut self.bus)
+    }
 }
 
 #[cfg(test)]

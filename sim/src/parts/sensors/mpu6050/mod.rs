@@ -80,6 +80,10 @@ impl Part for Mpu6050 {
         };
     }
 
+    fn i2c_target(&mut self) -> Option<&mut I2cTarget> {
+        Some(&mut self.bus)
+    }
+
     fn next_event(&self) -> Time {
         self.next_edge
     }
