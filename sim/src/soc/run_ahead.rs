@@ -89,7 +89,10 @@ impl<C: Core, const N: usize> Soc<C, N> {
             return Some(until);
         }
         let instruction_time = self.instruction_time();
-        let (budget, ahead) = ((until - from).ticks(instruction_time), self.lead.instructions);
+        let (budget, ahead) = (
+            (until - from).ticks(instruction_time),
+            self.lead.instructions,
+        );
         let cycles = self.measure_idle_loop(ahead + self.cpu.held_up, budget)?;
         Some(until.min(from + instruction_time * cycles))
     }

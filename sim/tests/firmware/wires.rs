@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use shakedown_sim::{AccessKind, BoardSpec, Chip, Network, Watch, WireEnd, World};
+use shakedown_sim::{AccessKind, BoardSpec, Chip, Engine, Network, Watch, WireEnd, World};
 
 use crate::talk::{Talkers, talker};
-use crate::{TIMEOUT, bare, chip};
+use crate::{bare, chip};
 
 /// The firmware's output is GPIO4, its input 5, its clock 6 and its select 7.
 const CROSSED: &str = "0:4-1:5 0:5-1:4 0:6-1:6 0:7-1:7 0:GND.1-1:GND.2";
@@ -72,17 +72,15 @@ fn a_pulse_keeps_its_length_whatever_the_slices() {
 
 #[test]
 fn two_boards_that_poll_a_wire_skip_their_loops_and_see_what_they_would_without() {
-    // No iteration can be skipped within the shorter slice.
-    let [skipped, run] = [TIMEOUT, Duration::from_nanos(90)].map(|slice| {
+    let [skipped, run] = [Engine::Translate, Engine::Reference].map(|engine| {
         let mut talkers = wired(3, "0:4-1:5 0:4-2:5");
+        talkers.world = talkers.world.with_engine(engine);
         (1..3).for_each(|board| talkers.tell(board, "wire measure"));
         talkers.pass(Duration::from_millis(5));
         let before = talkers.world.board(1).instructions();
-        talkers.slice = slice;
         talkers.tell(0, "wire pulse 250");
         talkers.pass(Duration::from_millis(5));
         let instructions = talkers.world.board(1).instructions() - before;
-        talkers.slice = TIMEOUT;
         let answers = [1, 2].map(|board| (talkers.answer(board), talkers.world.now()));
         (answers, instructions)
     });

@@ -75,8 +75,8 @@ pub struct IdleLoops<S> {
     pub next_try: u64,
     gap: u64,
     found_at: u64,
-    /// For tries at no access, at short loops and at long ones.
-    accounts: [Account; 3],
+    /// For tries at no access, at short loops and at long ones, and for dry runs.
+    accounts: [Account; 4],
 }
 
 impl<S: Default> Default for IdleLoops<S> {
@@ -238,7 +238,10 @@ impl<C: Core, const N: usize> Soc<C, N> {
             instruction_time,
         };
         let period = &attempt.period;
-        let kind = usize::from(*period.start() > 1) + usize::from(*period.end() > PLAIN_PERIOD);
+        let kind = match attempt.is_dry_run {
+            true => 3,
+            false => usize::from(*period.start() > 1) + usize::from(*period.end() > PLAIN_PERIOD),
+        };
         let account = &mut cpu.idle_loops.accounts[kind];
         let credit = account.credit(cpu.executed);
         attempt.credit = credit;
