@@ -97,6 +97,9 @@ pub trait Core: Clone + Send + Sync + 'static {
 
     fn stack_pointer(&self) -> u32;
 
+    /// A hash of where the core is, which tells a function's callers apart.
+    fn place(&self) -> u32;
+
     /// A general register. An index that the core does not have panics.
     fn register(&self, index: usize) -> u32;
 

@@ -15,7 +15,7 @@ impl<T: Copy, const N: usize> DirectMapped<T, N> {
     /// Any address may have an instruction, so a vacant entry has one that belongs elsewhere.
     pub fn clear(&mut self) {
         self.0.iter_mut().for_each(|(pc, _)| *pc = 0);
-        self.0[Self::index(0)].0 = u32::MAX;
+        self.0[Self::index(0)].0 = 2;
     }
 
     /// A reference, because an `Option<T>` is copied in pieces, and reading those as one stalls.
@@ -30,10 +30,10 @@ impl<T: Copy, const N: usize> DirectMapped<T, N> {
         self.0[Self::index(pc)] = (pc, value);
     }
 
-    /// Instructions have two bytes or more, so neighbours never share an entry.
+    /// Instructions have two bytes or more, so neighbours hardly ever share an entry.
     #[inline(always)]
     fn index(pc: u32) -> usize {
-        (pc as usize >> 1) % N
+        (pc >> 1 ^ pc >> 13) as usize % N
     }
 }
 

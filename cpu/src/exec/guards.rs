@@ -57,7 +57,7 @@ impl Guards {
 
     /// The opposite, and quicker for accesses that are near each other.
     #[inline(always)]
-    fn is_clear(&mut self, kind: AccessKind, access: Span) -> bool {
+    pub fn is_clear(&mut self, kind: AccessKind, access: Span) -> bool {
         let holds = |gap: Span| gap.start <= access.start && access.end <= gap.end;
         self.gaps[kind as usize].is_some_and(holds) || self.find_gap(kind, access)
     }

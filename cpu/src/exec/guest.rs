@@ -29,6 +29,8 @@ pub trait Guest: Clone + Send + Sync + 'static {
     /// [`Step::Guarded`], and lowers to an exit.
     const GUARDED: Self::Instruction;
     const STACK_POINTER: Slot;
+    /// Those that tell a function's callers apart.
+    const CALL_STATE: &[Slot];
     /// Every instruction is at a multiple of this.
     const ALIGNMENT: u32;
 
@@ -62,6 +64,17 @@ pub trait Guest: Clone + Send + Sync + 'static {
     /// Appends IR that does the same as the interpreter, or exits. It is run only while the core
     /// [allows the fast path](Self::allows_fast_path), and must exit rather than change that.
     fn lower(instruction: Self::Instruction, next: u32, ops: &mut Vec<Op>);
+
+    /// For an instruction whose IR has exited: appends IR that ends in a jump, and does what the
+    /// interpreter would while the slots that were asked for keep their values.
+    fn lower_rare(
+        _instruction: Self::Instruction,
+        _pc: u32,
+        _slot: &mut dyn FnMut(Slot) -> Option<u32>,
+        _ops: &mut Vec<Op>,
+    ) -> Option<()> {
+        None
+    }
 
     /// The load or the store that is all that the instruction would do now, if it is one.
     fn data_access(instruction: &Self::Instruction, slots: &Slots) -> Option<Access>;

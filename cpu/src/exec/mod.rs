@@ -9,6 +9,7 @@ mod direct_mapped;
 mod guards;
 mod guest;
 mod interpret;
+mod known_exit;
 mod profile;
 mod run;
 mod skip;
@@ -22,7 +23,7 @@ use direct_mapped::DirectMapped;
 use guards::Guards;
 pub use guards::{STACK_HIGH, STACK_LOW, is_within_stack};
 pub use guest::{Guest, Step};
-use translate::KnownExit;
+use known_exit::KnownExit;
 
 use crate::core::{ANY_STACK, Access, Core, Engine, Exit, RegisterWrite, Trap, Watch};
 use crate::idle::{Attempt, Predictor, Skip, Summaries};
@@ -32,7 +33,7 @@ use crate::memory::{CodeVersion, GuestMemory};
 
 /// Host code exits at few instructions. A table this small stays in the host's cache, where the
 /// decode cache would not.
-const RECENT_EXITS: usize = 512;
+const RECENT_EXITS: usize = 1024;
 
 /// A core with the instruction set `G`.
 #[derive(Clone)]
@@ -255,6 +256,13 @@ impl<G: Guest> Core for Cpu<G> {
     #[inline]
     fn stack_pointer(&self) -> u32 {
         self.slots[G::STACK_POINTER]
+    }
+
+    #[inline(always)]
+    fn place(&self) -> u32 {
+        (G::CALL_STATE.iter()).fold(self.pc, |hash, &slot| {
+            hash.rotate_left(11) ^ self.slots[slot]
+        })
     }
 
     fn register(&self, index: usize) -> u32 {

@@ -71,7 +71,7 @@ impl<G: Guest> Cpu<G> {
     }
 
     #[inline(never)]
-    fn execute_current(&mut self, memory: &mut GuestMemory) -> Option<Exit> {
+    pub(super) fn execute_current(&mut self, memory: &mut GuestMemory) -> Option<Exit> {
         let Decoded { instruction, next } = self.current;
         let (pc, mut exit) = (self.pc, None);
         match G::execute(&instruction, || next, &mut self.slots, memory) {

@@ -1,9 +1,9 @@
 //! Offers a core to idle-loop skipping.
 
 use super::{Cpu, Decoder, Guest};
-use crate::core::Engine;
+use crate::core::{Core, Engine};
 use crate::idle::{Attempt, Candidate, Predictor, Program, Skip};
-use crate::jit::ir::Op;
+use crate::jit::ir::{Op, Slot};
 use crate::memory::{GuestMemory, Span};
 
 impl<G: Guest> Program for Decoder<'_, G> {
@@ -11,6 +11,16 @@ impl<G: Guest> Program for Decoder<'_, G> {
         let next = Decoder::lower(self, memory, pc, ops);
         memory.mark_code(Span::new(pc, next.wrapping_sub(pc)));
         next
+    }
+
+    fn lower_rare(
+        &self,
+        memory: &GuestMemory,
+        pc: u32,
+        slot: &mut dyn FnMut(Slot) -> Option<u32>,
+    ) -> Option<Vec<Op>> {
+        let (instruction, mut ops) = (self.decode(memory, pc).instruction, Vec::new());
+        G::lower_rare(instruction, pc, slot, &mut ops).map(|()| ops)
     }
 }
 
@@ -25,7 +35,7 @@ impl<G: Guest> Cpu<G> {
         self.follow_code_version(memory);
         let mut candidate = Candidate {
             pc: self.pc,
-            stack_pointer: self.slots[G::STACK_POINTER],
+            place: self.place(),
             slots: &mut self.slots,
             memory,
             program: &Decoder::new(&self.guest, &self.guards),

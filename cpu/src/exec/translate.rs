@@ -1,38 +1,9 @@
 //! Runs host code where there is some, and the interpreter between.
 
-use super::{Cpu, Decoded, Decoder, Guest};
-use crate::core::{Access, Engine, Exit, RegisterWrite};
+use super::{Cpu, Decoder, Guest, KnownExit};
+use crate::core::{Access, Engine, Exit};
 use crate::jit::HAS_BACKEND;
-use crate::jit::ir::Op;
 use crate::memory::GuestMemory;
-
-/// An instruction at which host code has exited.
-#[derive(Clone, Copy)]
-pub struct KnownExit<I> {
-    decoded: Decoded<I>,
-    /// The chip's system register, if reading that is all that it does.
-    reads: Option<u32>,
-}
-
-impl<I> From<Decoded<I>> for KnownExit<I> {
-    fn from(decoded: Decoded<I>) -> Self {
-        let reads = None;
-        Self { decoded, reads }
-    }
-}
-
-impl<I: Copy> KnownExit<I> {
-    #[cold]
-    fn new<G: Guest<Instruction = I>>(decoded: Decoded<I>) -> Self {
-        let mut ops = Vec::new();
-        G::lower(decoded.instruction, decoded.next, &mut ops);
-        let reads = match ops[..] {
-            [Op::ReadSystemRegister(_, number)] => Some(number),
-            _ => None,
-        };
-        Self { decoded, reads }
-    }
-}
 
 impl<G: Guest> Cpu<G> {
     #[inline(always)]
@@ -60,10 +31,7 @@ impl<G: Guest> Cpu<G> {
                         self.current = known.decoded;
                         return true;
                     }
-                    let decoder = Decoder::new(&self.guest, &self.guards);
-                    let block = self.decoded.block(self.pc, memory, &decoder);
-                    self.exits
-                        .insert(self.pc, KnownExit::new::<G>(self.decoded.get(block.start)));
+                    self.note_exit(memory);
                     if self.interpret_block(memory, &mut 1) {
                         return true;
                     }
@@ -84,20 +52,37 @@ impl<G: Guest> Cpu<G> {
     ) -> Option<Access> {
         while self.translates() && self.is_on_fast_path() {
             self.follow_code_version(memory);
-            self.run_host_code(memory, left);
-            let known = self.exits.get(self.pc).filter(|_| *left > 0)?;
+            let has_exited = self.run_host_code(memory, left) == Some(true);
+            (*left > 0).then_some(())?;
+            let Some(known) = self.exits.get(self.pc) else {
+                if has_exited {
+                    self.note_exit(memory);
+                }
+                break;
+            };
             self.current = known.decoded;
-            if let Some(number) = known.reads {
-                let write = RegisterWrite::default();
-                return Some(Access::SystemRegister { number, write });
+            if let Some(access) = known.access(&self.slots, &mut self.guards) {
+                return Some(access);
             }
-            match self.run_current(memory) {
-                None => *left -= 1,
-                Some(Exit::Access(access)) => return Some(access),
-                Some(_) => break,
-            }
+            self.run_current_in_core(memory).then_some(())?;
+            *left -= 1;
         }
         None
+    }
+
+    #[cold]
+    fn note_exit(&mut self, memory: &mut GuestMemory) {
+        let decoder = Decoder::new(&self.guest, &self.guards);
+        let block = self.decoded.block(self.pc, memory, &decoder);
+        let exit = KnownExit::new::<G>(self.decoded.get(block.start));
+        self.exits.insert(self.pc, exit);
+    }
+
+    /// Tells whether it has run. If not, it is tried again by the outer loop.
+    #[inline(never)]
+    fn run_current_in_core(&mut self, memory: &mut GuestMemory) -> bool {
+        G::data_access(&self.current.instruction, &self.slots).is_none()
+            && self.execute_current(memory).is_none()
     }
 
     /// If any ran, tells whether the next instruction needs the interpreter.

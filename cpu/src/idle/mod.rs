@@ -28,7 +28,7 @@ pub use predictor::{Clock, ClockSource, Effect, LatchStore, Predictor};
 use rustc_hash::FxHashMap;
 use summary::{Miss, Summary};
 
-use crate::jit::ir::{Op, Slots};
+use crate::jit::ir::{Op, Slot, Slots};
 use crate::memory::{AccessKind, GuestMemory, Span};
 
 /// Beyond this, a core forgets them all.
@@ -73,13 +73,21 @@ pub struct Skip {
 pub trait Program {
     /// Appends the ops of the instruction at `pc`, and returns the address after it.
     fn lower(&self, memory: &mut GuestMemory, pc: u32, ops: &mut Vec<Op>) -> u32;
+
+    /// Once those have exited, the ops that do what the interpreter would, if they can be had from the slots.
+    fn lower_rare(
+        &self,
+        memory: &GuestMemory,
+        pc: u32,
+        slot: &mut dyn FnMut(Slot) -> Option<u32>,
+    ) -> Option<Vec<Op>>;
 }
 
 /// A core that may be in an idle loop.
 pub struct Candidate<'a> {
     pub pc: u32,
     /// It tells the calls of one function apart.
-    pub stack_pointer: u32,
+    pub place: u32,
     pub slots: &'a mut Slots,
     pub memory: &'a mut GuestMemory,
     pub program: &'a dyn Program,
@@ -93,7 +101,7 @@ pub struct Candidate<'a> {
 /// The loops that a core has met. They hold for as long as its code does.
 #[derive(Clone, Default)]
 pub struct Summaries {
-    /// By program counter, stack pointer and shortest period.
+    /// By program counter, place and shortest period.
     known: FxHashMap<[u32; 3], Arc<Summary>>,
     scratch: Vec<Value>,
 }
@@ -104,7 +112,7 @@ impl Summaries {
     }
 
     pub fn skip(&mut self, core: &mut Candidate, attempt: &mut Attempt) -> Option<Skip> {
-        let key = [core.pc, core.stack_pointer, *attempt.period.start() as u32];
+        let key = [core.pc, core.place, *attempt.period.start() as u32];
         let known = self.known.get(&key);
         if let Some(summary) = known {
             match summary.skip(core, attempt, &mut self.scratch) {

@@ -65,7 +65,7 @@ impl Recorder<'_, '_, '_> {
         while self.cycles < *period.end() {
             ops.clear();
             let next = self.core.program.lower(self.core.memory, pc, &mut ops);
-            pc = (self.instruction(&ops, next)).filter(|_| !self.graph.is_too_large())?;
+            pc = (self.instruction(Some(pc), &ops, next)).filter(|_| !self.graph.is_too_large())?;
             self.cycles += 1;
             if pc == self.core.pc && period.contains(&self.cycles) {
                 return Some(self.cycles);
@@ -74,8 +74,8 @@ impl Recorder<'_, '_, '_> {
         None
     }
 
-    /// Returns where the core goes on.
-    fn instruction(&mut self, ops: &[Op], next: u32) -> Option<u32> {
+    /// Returns where the core goes on. `pc` is `None` for the ops of a rare case.
+    fn instruction(&mut self, pc: Option<u32>, ops: &[Op], next: u32) -> Option<u32> {
         for op in ops {
             match *op {
                 Op::Alu { op, to, a, b } => {
@@ -89,7 +89,9 @@ impl Recorder<'_, '_, '_> {
                 }
                 Op::MoveIf(test, to, from) if self.decide(test)? => self.copy(to, from)?,
                 Op::Branch(test, target) if self.decide(test)? => return Some(target),
-                Op::ExitIf(test) | Op::TrapIf(test, _) if self.decide(test)? => return None,
+                Op::ExitIf(test) | Op::TrapIf(test, _) if self.decide(test)? => {
+                    return self.rare_case(pc?);
+                }
                 Op::MoveIf(..) | Op::Branch(..) | Op::ExitIf(_) | Op::TrapIf(..) => {}
                 Op::Load(load) => {
                     let value = self.load(load)?;
@@ -121,6 +123,15 @@ impl Recorder<'_, '_, '_> {
             }
         }
         Some(next)
+    }
+
+    fn rare_case(&mut self, pc: u32) -> Option<u32> {
+        let (core, variables, graph) = (&*self.core, &mut self.variables, &mut *self.graph);
+        let ops = core.program.lower_rare(core.memory, pc, &mut |slot| {
+            let term = variables.read(Location::Slot(slot), core, graph)?;
+            Some(graph.exact(term))
+        })?;
+        self.instruction(None, &ops, pc)
     }
 
     fn read(&mut self, slot: Slot) -> Option<Term> {

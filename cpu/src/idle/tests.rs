@@ -46,6 +46,15 @@ impl Program for Code {
         );
         pc + 3
     }
+
+    fn lower_rare(
+        &self,
+        _: &GuestMemory,
+        _: u32,
+        _: &mut dyn FnMut(Slot) -> Option<u32>,
+    ) -> Option<Vec<Op>> {
+        None
+    }
 }
 
 const COUNT: Slot = Slot(1);
@@ -61,7 +70,7 @@ fn skip(body: &[Op], slots: &mut Slots, memory: &mut GuestMemory) -> Option<Skip
     slots[COUNT] = 5000;
     let mut candidate = Candidate {
         pc: 0,
-        stack_pointer: 0,
+        place: 0,
         slots,
         memory,
         program: &Code(vec![body.to_vec(), count_down]),

@@ -26,6 +26,14 @@ pub fn execute(
             AluOp::$op.apply(x[this.rs1], x[this.rs2])
         };
     }
+    macro_rules! within_stack {
+        ($pointer:expr) => {
+            match $pointer {
+                moved if is_within_stack(x, moved) => moved,
+                _ => return Step::Guarded,
+            }
+        };
+    }
     macro_rules! load {
         ($size:literal) => {
             match memory.load(immediate!(Add), $size) {
@@ -85,10 +93,9 @@ pub fn execute(
         Divu => register!(Div),
         Rem => register!(RemSigned),
         Remu => register!(Rem),
-        MoveStack => match immediate!(Add) {
-            moved if is_within_stack(x, moved) => moved,
-            _ => return Step::Guarded,
-        },
+        MoveStack => within_stack!(immediate!(Add)),
+        AddToStack => within_stack!(register!(Add)),
+        SubFromStack => within_stack!(register!(Sub)),
         Lb => sign_extend(load!(1), 8),
         Lh => sign_extend(load!(2), 16),
         Lw => load!(4),

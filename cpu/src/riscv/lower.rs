@@ -55,9 +55,13 @@ pub fn lower(this: Instruction, next: u32, ops: &mut Vec<Op>) {
         Divu => register(AluOp::Div),
         Rem => register(AluOp::RemSigned),
         Remu => register(AluOp::Rem),
-        MoveStack => {
+        MoveStack | AddToStack | SubFromStack => {
             ops.extend([
-                Op::alu(AluOp::Add, T0, rs1, imm),
+                match this.kind {
+                    MoveStack => Op::alu(AluOp::Add, T0, rs1, imm),
+                    AddToStack => Op::alu(AluOp::Add, T0, rs1, rs2),
+                    _ => Op::alu(AluOp::Sub, T0, rs1, rs2),
+                },
                 Op::ExitIf(Test::new(T0, Condition::Less, STACK_LOW)),
                 Op::ExitIf(Test::new(STACK_HIGH, Condition::Less, T0)),
             ]);

@@ -49,6 +49,7 @@ impl Guest for Rv32 {
 
     const GUARDED: Instruction = Instruction::bare(Kind::Guarded, 0);
     const STACK_POINTER: Slot = registers::STACK_POINTER;
+    const CALL_STATE: &[Slot] = &[Self::STACK_POINTER, registers::RETURN_ADDRESS];
     const ALIGNMENT: u32 = 2;
 
     fn code_cache() -> &'static CodeCache {
@@ -75,12 +76,15 @@ impl Guest for Rv32 {
     }
 
     fn with_stack_check(instruction: Instruction) -> Instruction {
-        match instruction.kind {
-            Kind::Addi => Instruction {
-                kind: Kind::MoveStack,
-                ..instruction
-            },
-            _ => Self::GUARDED,
+        let kind = match instruction.kind {
+            Kind::Addi => Kind::MoveStack,
+            Kind::Add => Kind::AddToStack,
+            Kind::Sub => Kind::SubFromStack,
+            _ => return Self::GUARDED,
+        };
+        Instruction {
+            kind,
+            ..instruction
         }
     }
 

@@ -95,6 +95,7 @@ impl Guest for Xtensa {
 
     const GUARDED: Instruction = Instruction::new(Kind::Guarded);
     const STACK_POINTER: Slot = registers::STACK_POINTER;
+    const CALL_STATE: &[Slot] = &[Self::STACK_POINTER, registers::a(0), registers::UNAVAILABLE];
     const ALIGNMENT: u32 = 1;
 
     fn code_cache() -> &'static CodeCache {
@@ -142,6 +143,15 @@ impl Guest for Xtensa {
 
     fn lower(instruction: Instruction, next: u32, ops: &mut Vec<Op>) {
         lower::lower(instruction, next, ops);
+    }
+
+    fn lower_rare(
+        instruction: Instruction,
+        pc: u32,
+        slot: &mut dyn FnMut(Slot) -> Option<u32>,
+        ops: &mut Vec<Op>,
+    ) -> Option<()> {
+        lower::rare_case(instruction, pc, slot, ops)
     }
 
     #[inline(always)]

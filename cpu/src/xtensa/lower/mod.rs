@@ -16,6 +16,8 @@ use crate::jit::ir::AluOp::*;
 use crate::jit::ir::Condition::{self, AnyBits, Equal, NoBits, NotEqual};
 use crate::jit::ir::{Call, Jump, Op, Operand, Slot, Test, Transfer, Width};
 
+pub use self::windows::rare_case;
+
 const T0: Slot = Slot::TEMPORARIES[0];
 const T1: Slot = Slot::TEMPORARIES[1];
 const T2: Slot = Slot::TEMPORARIES[2];

@@ -3,6 +3,7 @@
 //! Compilers call with `call8`, so `entry` and `retw` exit for any other increment.
 
 use super::*;
+use crate::bits::when;
 use crate::core::ANY_STACK;
 use crate::exec::{STACK_HIGH, STACK_LOW};
 use crate::jit::ir::{BankIndex, Routine};
@@ -12,8 +13,9 @@ use crate::xtensa::windows::{GROUPS, OWN_FRAME, row};
 
 /// The increment of `call8`.
 const CALL8: u32 = 2;
+const ENTRY_LENGTH: u32 = 3;
 
-pub const ROUTINES: [Routine; 2] = [overflow, underflow];
+pub const ROUTINES: [Routine; 2] = [overflow, |ops| underflow(CALL8, ops)];
 const OVERFLOW: u8 = 0;
 const UNDERFLOW: u8 = 1;
 
@@ -66,6 +68,51 @@ pub fn leave(top_bits: u32, ops: &mut Vec<Op>) {
     ops.push(jump(T1, top_bits, None));
 }
 
+/// For these slots: an overflow, an underflow, or a rotation by another increment than `call8`'s.
+pub fn rare_case(
+    this: Instruction,
+    pc: u32,
+    slot: &mut dyn FnMut(Slot) -> Option<u32>,
+    ops: &mut Vec<Op>,
+) -> Option<()> {
+    let increment = match this.kind {
+        Kind::Entry => CALL_INCREMENT.of(slot(CALLINC)?),
+        Kind::Retw => Some(INCREMENT.of(slot(a(0))?)).filter(|&it| it != 0)?,
+        _ => 0,
+    };
+    let entered = when(this.kind == Kind::Entry, needs::register(4 * increment));
+    let missing = (u32::from(this.needs) | entered) & slot(UNAVAILABLE)?;
+    let callers = slot(FRAMES)? & CALLERS;
+    let finish = |by: u32, jump: Op, ops: &mut Vec<Op>| {
+        rotate(by, ops);
+        ops.extend(follow_frames());
+        ops.push(jump);
+    };
+    ops.push(Op::copy(Slot::TRAPPED_AT, pc));
+    match this.kind {
+        _ if missing & needs::WINDOWS != 0 => return None,
+        _ if missing & needs::FREE_REGISTERS != 0 => overflow(ops),
+        Kind::Retw if callers == 0 => underflow(increment, ops),
+        Kind::Retw if callers.ilog2() == GROUPS - increment => {
+            ops.extend([
+                Op::alu(And, T1, a(0), !INCREMENT.mask()),
+                Op::alu(And, FRAMES, FRAMES, !OWN_FRAME),
+                Op::copy(CALLINC, CALL_INCREMENT.with(increment)),
+            ]);
+            finish(GROUPS - increment, jump(T1, this.extra, None), ops);
+        }
+        Kind::Entry if this.loop_end == LoopEnd::No => {
+            ops.extend([
+                Op::alu(Sub, this.s.plus(4 * increment), this.s, this.imm),
+                Op::alu(Or, FRAMES, FRAMES, OWN_FRAME << increment),
+            ]);
+            finish(increment, jump(ZERO, pc + ENTRY_LENGTH, None), ops);
+        }
+        _ => return None,
+    }
+    Some(())
+}
+
 fn overflow(ops: &mut Vec<Op>) {
     // How far the next frame is, up to three groups, as one of these numbers.
     let measure = |ops: &mut Vec<Op>, [near, middle, far]: [u32; 3]| {
@@ -83,11 +130,11 @@ fn overflow(ops: &mut Vec<Op>) {
     ops.extend([Op::alu(Add, T0, T1, VECBASE), jump(T0, 0, None)]);
 }
 
-fn underflow(ops: &mut Vec<Op>) {
+fn underflow(increment: u32, ops: &mut Vec<Op>) {
     ops.push(exit_if(FRAMES, AnyBits, CALLERS));
     enter_handler(ops);
-    rotate(GROUPS - CALL8, ops);
-    ops.push(jump(VECBASE, (2 * CALL8 - 1) * VECTOR_SIZE, None));
+    rotate(GROUPS - increment, ops);
+    ops.push(jump(VECBASE, (2 * increment - 1) * VECTOR_SIZE, None));
 }
 
 /// It exits if the stack pointer has bounds, as a rotation changes that.

@@ -54,8 +54,8 @@ fn assert_skipped(wait: impl FnOnce(&mut Assembler)) -> u32 {
 }
 
 #[test]
-fn an_endless_loop_of_calls_is_skipped_as_deep_as_the_windows_reach() {
-    for depth in 1..=6 {
+fn an_endless_loop_of_calls_is_skipped_even_if_the_windows_overflow() {
+    for depth in 1..=8 {
         assert_skipped(|code| {
             let empty = code.nested_calls(1, |_| {})[0];
             let counts = code.nested_calls(depth, |code| {
@@ -63,7 +63,7 @@ fn an_endless_loop_of_calls_is_skipped_as_deep_as_the_windows_reach() {
                 code.all([rri8(L32I, 9, 8, 0), addi(9, 9, 1), rri8(S32I, 9, 8, 0)]);
             });
             let start = code.pc;
-            code.call(2, empty);
+            code.call(1 + depth as u32 % 3, empty);
             code.call(2, counts[depth - 1]);
             code.back(j, start);
         });

@@ -47,7 +47,7 @@ pub enum LoopAccess {
 /// The latest visit to an access.
 #[derive(Clone, Copy, Default)]
 struct Site {
-    /// From the program counter and the stack pointer.
+    /// The core's [place](Core::place).
     key: u32,
     epoch: u32,
     cycle: u64,
@@ -119,7 +119,7 @@ impl<C: Core, const N: usize> Soc<C, N> {
     #[inline(always)]
     pub(super) fn follow_loop(&mut self, access: LoopAccess, end: u64, outside: &mut dyn Outside) {
         let cpu = &mut *self.cpu;
-        let key = cpu.core.pc() ^ cpu.core.stack_pointer().rotate_left(16);
+        let key = cpu.core.place();
         let (loops, cycle) = (&mut cpu.idle_loops, cpu.cycles);
         let (epoch, ran) = (loops.readings.epoch, cycle - loops.skipped);
         let site = &mut loops.sites[place(key, SITES)];
