@@ -1,7 +1,8 @@
-//! Chooses the instructions that are translated together: all that branches reach from a hot one,
-//! and the calls and returns that the interpreter has seen.
+//! Chooses the instructions that are translated together: those that a hot one leads to by the
+//! branches, calls and returns that the interpreter has seen, and all of the loops among them.
 
 use std::collections::VecDeque;
+use std::ops::RangeInclusive;
 
 use rustc_hash::FxHashSet;
 
@@ -25,6 +26,26 @@ pub enum History {
     Translated,
 }
 
+/// The addresses from which the builder has yet to go on.
+#[derive(Default)]
+struct Paths {
+    likely: VecDeque<(u32, Sampler)>,
+    /// Those that the core has never gone to, each with the address of its branch.
+    untried: Vec<(u32, (u32, Sampler))>,
+    loops: Vec<RangeInclusive<u32>>,
+}
+
+impl Paths {
+    /// Most untried paths handle errors. Only a loop is worth having whole, as it gets a version.
+    fn take(&mut self) -> Option<(u32, Sampler)> {
+        if self.likely.is_empty() {
+            let is_in_loop = |(pc, _): &mut (u32, _)| self.loops.iter().any(|it| it.contains(pc));
+            (self.likely).extend(self.untried.extract_if(.., is_in_loop).map(|it| it.1));
+        }
+        self.likely.pop_front()
+    }
+}
+
 /// Reads a core's code. The memory marks every region that this gives or accepts.
 pub struct RegionBuilder<'a> {
     pub memory: &'a mut GuestMemory,
@@ -42,8 +63,9 @@ impl RegionBuilder<'_> {
         let has_run = |&pc: &u32| history(pc) != History::NeverEntered;
         let (mut region, mut found) = (Region::default(), FxHashSet::default());
         found.reserve(USUAL_INSTRUCTIONS);
-        let (mut starts, mut ops) = (VecDeque::from([(entry, Sampler::new(slots))]), Vec::new());
-        while let Some((mut pc, mut sampler)) = starts.pop_front() {
+        let (mut paths, mut ops) = (Paths::default(), Vec::new());
+        paths.likely.push_back((entry, Sampler::new(slots)));
+        while let Some((mut pc, mut sampler)) = paths.take() {
             let mut known = None;
             while found.len() < MAX_INSTRUCTIONS
                 && !found.contains(&pc)
@@ -59,20 +81,31 @@ impl RegionBuilder<'_> {
                 };
                 region.push(this);
                 found.insert(pc);
-                let targets = this.branch_targets().filter(|pc| !found.contains(pc));
-                targets.for_each(|pc| starts.push_back((pc, sampler)));
+                paths
+                    .loops
+                    .extend(this.loop_start().map(|start| start..=pc));
+                for target in this.branch_targets().filter(|it| !found.contains(it)) {
+                    match has_run(&target) {
+                        true => paths.likely.push_back((target, sampler)),
+                        false => paths.untried.push((pc, (target, sampler))),
+                    }
+                }
                 let target = this.jump_target(known);
                 match this.flow() {
                     Flow::Next | Flow::Branch => {}
                     Flow::Jump(jump) if jump.base == Slot::ZERO && jump.link.is_none() => {
-                        starts.extend(target.map(|pc| (pc, sampler)));
+                        paths.likely.extend(target.map(|pc| (pc, sampler)));
                         break;
                     }
                     // What follows may be data: a call need not return.
                     Flow::Jump(_) | Flow::Exit => {
-                        starts.extend(target.filter(has_run).map(|pc| (pc, sampler)));
+                        paths
+                            .likely
+                            .extend(target.filter(has_run).map(|pc| (pc, sampler)));
                         if has_run(&next) {
-                            starts.push_back((next, sampler.after_call(self.memory)));
+                            paths
+                                .likely
+                                .push_back((next, sampler.after_call(self.memory)));
                         }
                         break;
                     }

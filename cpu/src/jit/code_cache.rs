@@ -1,9 +1,9 @@
 //! The translations that any core of one kind has made in this process, for the others to use.
 
+use std::hash::BuildHasherDefault;
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
-
+use super::address_map::AddressMap;
 use super::backend::Convention;
 use super::native::{Trampoline, Translation};
 use super::region::Region;
@@ -23,13 +23,13 @@ pub struct CodeCache {
 
 struct Contents {
     /// By each address at which one of their blocks starts, the latest first.
-    translations: FxHashMap<u32, Vec<Arc<Translation>>>,
+    translations: AddressMap<Vec<Arc<Translation>>>,
     bytes: usize,
 }
 
 impl Contents {
     const EMPTY: Self = Self {
-        translations: FxHashMap::with_hasher(FxBuildHasher),
+        translations: AddressMap::with_hasher(BuildHasherDefault::new()),
         bytes: 0,
     };
 }
@@ -63,7 +63,9 @@ impl CodeCache {
             .iter()
             .filter(|entry| entry.starts_block)
         {
-            let candidates = contents.translations.entry(entry.pc).or_default();
+            // Most addresses never get a second.
+            let candidates =
+                (contents.translations.entry(entry.pc)).or_insert_with(|| Vec::with_capacity(1));
             candidates.truncate(MAX_PER_ADDRESS - 1);
             candidates.insert(0, translation.clone());
         }

@@ -7,6 +7,7 @@
 //! same IR at the same addresses can use it, on any thread, and its pages never become writable
 //! again.
 
+mod address_map;
 mod backend;
 mod blocks;
 mod builder;

@@ -114,6 +114,18 @@ impl Instruction<'_> {
         })
     }
 
+    /// The lowest address that it goes back to, other than by a call.
+    pub fn loop_start(&self) -> Option<u32> {
+        let targets = self.ops.iter().filter_map(|op| match *op {
+            Op::Branch(_, target) => Some(target),
+            Op::Jump(jump) if jump.base == Slot::ZERO && jump.link.is_none() => {
+                Some(jump.target(0))
+            }
+            _ => None,
+        });
+        targets.min().filter(|&start| start <= self.pc)
+    }
+
     /// Where it jumps, if that is a constant. A far call gets its base from the instruction before.
     pub fn jump_target(&self, known: Known) -> Option<u32> {
         match (self.ops, known) {

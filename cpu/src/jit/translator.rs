@@ -3,8 +3,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
+use super::address_map::AddressMap;
 use super::builder::{History, Lower, RegionBuilder};
 use super::code_cache::CodeCache;
 use super::ir::Slots;
@@ -30,7 +29,7 @@ enum Status {
 #[derive(Clone)]
 pub struct Translator {
     cache: &'static CodeCache,
-    statuses: FxHashMap<u32, Status>,
+    statuses: AddressMap<Status>,
     translations: Vec<Arc<Translation>>,
     /// The sorted ids of cached translations that were made for other code at this core's
     /// addresses.
@@ -47,7 +46,7 @@ impl Translator {
     pub fn new(cache: &'static CodeCache) -> Self {
         Self {
             cache,
-            statuses: FxHashMap::default(),
+            statuses: AddressMap::default(),
             translations: Vec::new(),
             rejected: Vec::new(),
             table: DispatchTable::default(),

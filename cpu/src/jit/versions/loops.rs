@@ -19,8 +19,9 @@ pub struct Member {
 
 /// No block is in two.
 pub fn find(blocks: &Blocks, modes: &[Slot]) -> Vec<Vec<Member>> {
-    let may_gain =
-        |block: &&[Instruction]| block.len() >= LONG || goes_back(&block[block.len() - 1]);
+    let may_gain = |block: &&[Instruction]| {
+        block.len() >= LONG || block[block.len() - 1].loop_start().is_some()
+    };
     if !blocks.all.iter().any(may_gain) {
         return Vec::new();
     }
@@ -54,12 +55,6 @@ pub fn find(blocks: &Blocks, modes: &[Slot]) -> Vec<Vec<Member>> {
         }]
     }));
     found
-}
-
-fn goes_back(this: &Instruction) -> bool {
-    let is_call = matches!(this.flow(), Flow::Jump(jump) if jump.link.is_some());
-    let jump = this.jump_target(None).filter(|_| !is_call);
-    this.branch_targets().chain(jump).any(|pc| pc <= this.pc)
 }
 
 fn suits_version(block: &[Instruction], modes: &[Slot]) -> bool {
