@@ -2,9 +2,9 @@
 //! [`ir`] that guests lower to. Host code does the common case of an instruction, and for anything
 //! else exits just before it, to the guest's interpreter.
 //!
-//! A translation depends only on its IR and on the layout of guest memory, and is never patched:
-//! it finds other translations through its core's own dispatch table. So any core that has the
-//! same IR at the same addresses can use it, on any thread, and its pages never become writable
+//! What a translation does depends only on its IR and on the layout of guest memory. It is never
+//! patched: it finds other translations through its core's own dispatch table. So any core that has
+//! the same IR at the same addresses can use it, on any thread, and its pages never become writable
 //! again.
 
 mod address_map;

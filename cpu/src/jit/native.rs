@@ -1,9 +1,10 @@
 //! Executable memory, and the call into it: all of this crate's `unsafe`.
 //!
 //! What makes that call sound is how [`emit`] writes code, whatever the IR. It touches the slots,
-//! and guest memory behind a check of each address against a valid layout. It calls only safe
-//! functions. It jumps only within its translation, and to where the [`DispatchTable`] points, which
-//! holds on to every translation that it points into.
+//! and guest memory behind a check of each address against a valid layout. A version may make that
+//! check ahead, of a slot to which it then only adds constants. It calls only safe functions. It
+//! jumps only within its translation, and to where the [`DispatchTable`] points, which holds on to
+//! every translation that it points into.
 #![expect(unsafe_code, reason = "running generated code")]
 
 use std::cell::Cell;

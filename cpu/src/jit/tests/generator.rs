@@ -23,8 +23,13 @@ pub fn slots(random: &mut Random) -> Slots {
 /// Gives the pointers and the flags new values.
 pub fn point(slots: &mut Slots, random: &mut Random) {
     slots[FLAGS] = random.among(&[0, 0, 1, CHECKED]) & random.bits();
+    // A block that touches a device gets no version.
+    let are_all_memory = random.below(2) == 0;
     for pointer in POINTERS {
-        let edge = random.among(&EDGE_ADDRESSES);
+        let edge = match are_all_memory {
+            true => RAM + 0x1000,
+            false => random.among(&EDGE_ADDRESSES),
+        };
         let places = [
             edge,
             edge,
@@ -230,13 +235,25 @@ impl Generator<'_> {
         let op = self.random.among(&[Op::Load, Op::Load, Op::Store]);
         let sums = [
             Op::copy(base, pointer),
-            Op::copy(base, self.random.among(&EDGE_ADDRESSES)),
+            Op::copy(
+                base,
+                self.random
+                    .among(&[ROM + 0x100, ROM + 0xfff8, ROM + 0x1_fff8]),
+            ),
             Op::alu(AluOp::Add, base, pointer, near),
             Op::alu(AluOp::Add, base, pointer, base),
         ];
+        // The sampler then learns of a base that the access's own block does not set.
+        let splits = self.shape != Shape::Straight && self.random.below(3) == 0;
+        let split = Op::Branch(self.test(), self.random.among(self.addresses));
         let ops = [
             Op::alu(AluOp::And, base, slot, 0x3f),
             self.random.among(&sums),
+            if splits {
+                split
+            } else {
+                Op::alu(AluOp::Add, base, base, 1)
+            },
             op(Transfer {
                 base,
                 ..self.transfer(slot)
@@ -359,7 +376,7 @@ impl Generator<'_> {
     fn transfer(&mut self, slot: Slot) -> Transfer {
         let near = (self.random.bits() as i32 >> self.random.among(&[29, 26])) as u32;
         let (base, offset) = match self.random.below(6) {
-            0 => (
+            0 if self.shape == Shape::Any => (
                 Slot::ZERO,
                 self.random.among(&EDGE_ADDRESSES).wrapping_add(near),
             ),

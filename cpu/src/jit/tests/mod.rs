@@ -214,7 +214,7 @@ fn compare(seed: u64) -> u64 {
 
 #[test]
 fn random_programs_run_as_on_the_evaluator() {
-    let seeds = seeds(1500);
+    let seeds = seeds(6000);
     let ran: u64 = seeds.clone().map(compare).sum();
     println!(
         "{ran} instructions in {} programs ran as host code",

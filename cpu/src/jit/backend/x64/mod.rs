@@ -1,8 +1,8 @@
 //! Code for x86-64. It uses FMA and BMI2 if the host has them, and no other extension.
 //!
 //! `rbx` points at the slots and `rbp` at the origin of guest memory, `r15d` is the budget, and
-//! `rax` and `rcx` are scratch. The other ten hold pinned slots, and the stack has the address of
-//! the dispatch table. Every write to a slot's register is 32 bits wide, so its upper half is zero.
+//! `rax` and `rcx` are scratch. The other ten hold slots, and the stack has the address of the
+//! dispatch table. Every write to a slot's register is 32 bits wide, so its upper half is zero.
 
 use std::mem::offset_of;
 
