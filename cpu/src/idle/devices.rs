@@ -85,20 +85,21 @@ impl Devices {
                 at: -(latch.cycles_ago as i64),
             })
         });
-        self.check(core)
+        let mut clocks = Clocks::default();
+        self.check(core, &mut clocks).map(|()| clocks)
     }
 
-    /// The clocks as they stand, if the devices answer as they did.
+    /// Reads the clocks, if the devices answer as they did.
     #[inline]
-    pub fn check(&self, core: &Candidate) -> Option<Clocks> {
+    pub fn check(&self, core: &Candidate, clocks: &mut Clocks) -> Option<()> {
         self.answers.iter().all(|it| it.holds(core)).then_some(())?;
-        let (cycle, mut clocks) = (core.predictor.cycle(), Clocks::default());
+        let cycle = core.predictor.cycle();
         clocks.cycle = cycle as i64;
         for (clock, &(source, counts_cycles)) in clocks.all.iter_mut().zip(&self.clocks) {
             *clock = core.predictor.clock(source)?;
             (clock.counts_cycles(cycle) == counts_cycles).then_some(())?;
         }
-        Some(clocks)
+        Some(())
     }
 
     fn rely_on(&mut self, answer: Answer, core: &Candidate) -> Option<()> {

@@ -263,9 +263,9 @@ pub struct Value {
 impl Value {
     #[inline(always)]
     pub fn of(values: &[Self], term: Term) -> Self {
-        let value = values[term.node];
+        let value = &values[term.node];
         let interval = value.interval.plus(term.addend);
-        Self { interval, ..value }
+        Self { interval, ..*value }
     }
 }
 

@@ -39,14 +39,19 @@ impl Interval {
         Self { first, low, width }
     }
 
+    #[inline]
     pub(super) fn any(first: u32) -> Self {
         Self::new(first, 0, u64::MAX)
     }
 
+    /// It takes a reference, because reading two fields as one stalls just after they were written.
     #[inline(always)]
-    pub(super) fn plus(self, addend: u32) -> Self {
-        let [first, low] = [self.first, self.low].map(|it| it.wrapping_add(addend));
-        Self { first, low, ..self }
+    pub(super) fn plus(&self, addend: u32) -> Self {
+        Self {
+            first: self.first.wrapping_add(addend),
+            low: self.low.wrapping_add(addend),
+            width: self.width,
+        }
     }
 
     #[inline]
@@ -58,6 +63,7 @@ impl Interval {
         value.wrapping_sub(self.low) <= self.width
     }
 
+    #[inline(always)]
     fn bounds(self) -> (u32, u32) {
         let high = self.low.checked_add(self.width);
         high.map_or((0, u32::MAX), |high| (self.low, high))
@@ -78,10 +84,19 @@ impl Interval {
     #[inline(always)]
     pub(super) fn calculate(self, op: AluOp, other: Self) -> Self {
         let first = op.apply(self.first, other.first);
-        match self.width | other.width {
-            0 => Self::exactly(first),
-            _ => self.spread(op, other, first),
-        }
+        let (low, width) = match self.width | other.width {
+            0 => (first, 0),
+            _ if op == Sub && other.width == 0 => (self.low.wrapping_sub(other.first), self.width),
+            _ => self.reach(op, other, first),
+        };
+        Self { first, low, width }
+    }
+
+    /// Two words come back in registers. Three would go through memory, and stall the reader.
+    #[inline(never)]
+    fn reach(self, op: AluOp, other: Self, first: u32) -> (u32, u32) {
+        let Self { low, width, .. } = self.spread(op, other, first);
+        (low, width)
     }
 
     fn spread(self, op: AluOp, other: Self, first: u32) -> Self {
@@ -140,11 +155,17 @@ impl Interval {
     }
 
     /// Unsigned.
+    #[inline(always)]
     pub(super) fn is_below(self, other: Self) -> Result<bool, Undecided> {
         let ((low, high), (others_low, others_high)) = (self.bounds(), other.bounds());
         if high < others_low || low >= others_high {
             return Ok(high < others_low);
         }
+        Err(self.meeting(other))
+    }
+
+    #[inline(never)]
+    fn meeting(self, other: Self) -> Undecided {
         let wrap = |interval: Self| {
             (interval.low.checked_add(interval.width).is_none())
                 .then(|| interval.share_before(0))?
@@ -156,7 +177,7 @@ impl Interval {
             wrap(other),
         ];
         let soonest = meetings.into_iter().flatten().reduce(f32::min);
-        Err(Undecided(soonest.unwrap_or(0.5)))
+        Undecided(soonest.unwrap_or(0.5))
     }
 
     /// The same, for two that move together, and of which this is the difference.
@@ -167,6 +188,7 @@ impl Interval {
         is_negative.ok().filter(|_| are_near)
     }
 
+    #[inline(always)]
     pub(super) fn is_zero(self) -> Result<bool, Undecided> {
         match self.share_before(0) {
             Some(share) => Err(Undecided(share)),
@@ -175,6 +197,7 @@ impl Interval {
     }
 
     /// How much of its distance it goes before it may be `value`, if it moves and gets there.
+    #[inline(always)]
     fn share_before(self, value: u32) -> Option<f32> {
         let [from, to] = [self.first, value].map(|value| value.wrapping_sub(self.low));
         let steps = from.abs_diff(to).saturating_sub(1);

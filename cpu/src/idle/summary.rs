@@ -81,7 +81,8 @@ impl Summary {
         if !self.constants.iter().all(is_same) || self.stored.iter().any(is_marked) {
             return Err(Miss::OtherLoop);
         }
-        let clocks = self.devices.check(core).ok_or(Miss::OtherLoop)?;
+        let mut clocks = Clocks::default();
+        (self.devices.check(core, &mut clocks)).ok_or(Miss::OtherLoop)?;
         let most = attempt.budget.min(u32::MAX.into()) / self.period;
         let (iterations, wrong) = self.horizon(core, &clocks, most, values)?;
         let first = |term| Value::of(values, term).interval.first;
@@ -175,7 +176,7 @@ impl Summary {
             let (start, bit) = it.input?;
             holds(it, start).then_some(bit)
         });
-        inputs.sum()
+        inputs.fold(0, |all, bit| all | bit)
     }
 
     /// The inputs of the next iteration that come from any of these.

@@ -44,6 +44,17 @@ pub enum LoopAccess {
     Clock,
 }
 
+/// A short wait that is entered again and again, and so is skipped from its first iteration.
+#[derive(Clone, Copy, Default)]
+struct Delay {
+    /// Zero if there is none.
+    period: u16,
+    /// What the last skip covered, unless the delay went on after that.
+    cycles: u32,
+    /// How often in a row that has failed.
+    misses: u8,
+}
+
 /// The latest visit to an access.
 #[derive(Clone, Copy, Default)]
 struct Site {
@@ -55,10 +66,7 @@ struct Site {
     ran: u64,
     /// The cycle since which it has been visited often.
     began: u64,
-    /// If it is in a delay, the period, with which a skip is tried at the first visit.
-    delay: u16,
-    /// How often in a row that has failed.
-    misses: u8,
+    delay: Delay,
 }
 
 #[derive(Clone)]
@@ -136,9 +144,8 @@ impl<C: Core, const N: usize> Soc<C, N> {
         (site.epoch, site.cycle, site.ran) = (epoch, cycle, ran);
         if is_repeated {
             self.follow_rhythm(key, gap, end, outside);
-        } else if site.delay != 0 && site.misses < MAX_MISSES {
-            let period = site.delay.into();
-            self.skip_delay(key, period, end, outside);
+        } else if site.delay.period != 0 && site.delay.misses < MAX_MISSES {
+            self.skip_delay(key, end, outside);
         }
         let cpu = &mut *self.cpu;
         if cpu.cycles - began >= polling::LASTING {
@@ -151,6 +158,7 @@ impl<C: Core, const N: usize> Soc<C, N> {
         let cpu = &mut *self.cpu;
         let (loops, cycle) = (&mut cpu.idle_loops, cpu.cycles);
         loops.repeated_at = cycle;
+        loops.sites[place(key, SITES)].delay.cycles = u32::MAX;
         let rhythm = &mut loops.rhythms[place(key, RHYTHMS)];
         if rhythm.key != key {
             *rhythm = Rhythm::new(key);
@@ -165,17 +173,23 @@ impl<C: Core, const N: usize> Soc<C, N> {
             loops.rhythms[place(key, RHYTHMS)].backoffs[level].follow(paid.map(|it| it.is_ending));
             let site = &mut loops.sites[place(key, SITES)];
             if paid.is_some_and(|it| it.is_ending) && period <= PLAIN_PERIOD {
-                site.delay = period as u16;
+                site.delay.period = period as u16;
             }
         }
     }
 
     #[inline(never)]
-    fn skip_delay(&mut self, key: u32, period: u64, end: u64, outside: &mut dyn Outside) {
-        if end - self.cpu.cycles > 2 * period + MIN_CYCLES {
-            let skip = self.skip_from_site(key, period, end, outside);
-            let misses = &mut self.cpu.idle_loops.sites[place(key, SITES)].misses;
-            *misses = skip.map_or(*misses + 1, |_| 0);
+    fn skip_delay(&mut self, key: u32, end: u64, outside: &mut dyn Outside) {
+        let Delay { period, cycles, .. } = self.cpu.idle_loops.sites[place(key, SITES)].delay;
+        // Most last as long as the one before, and a horizon that is right at once saves a search.
+        if end - self.cpu.cycles > u64::from(period) + MIN_CYCLES {
+            let end = end.min(self.cpu.cycles + u64::from(cycles) + 1);
+            let skip = self.skip_from_site(key, period.into(), end, outside);
+            let delay = &mut self.cpu.idle_loops.sites[place(key, SITES)].delay;
+            match skip {
+                Some(skip) => (delay.cycles, delay.misses) = (skip.cycles as u32, 0),
+                None => delay.misses += 1,
+            }
         }
     }
 
