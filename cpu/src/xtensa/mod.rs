@@ -95,7 +95,12 @@ impl Guest for Xtensa {
 
     const GUARDED: Instruction = Instruction::new(Kind::Guarded);
     const STACK_POINTER: Slot = registers::STACK_POINTER;
-    const CALL_STATE: &[Slot] = &[Self::STACK_POINTER, registers::a(0), registers::UNAVAILABLE];
+    const CALL_STATE: &[Slot] = &[
+        Self::STACK_POINTER,
+        registers::a(0),
+        registers::UNAVAILABLE,
+        registers::FRAMES,
+    ];
     const ALIGNMENT: u32 = 1;
 
     fn code_cache() -> &'static CodeCache {
