@@ -130,8 +130,8 @@ impl RegionBuilder<'_> {
         is_same
     }
 
-    /// Replaces `ops`. A literal in a page of code changes only as code does, so it becomes a constant. That also
-    /// makes a direct call of one through a literal.
+    /// Replaces `ops`. A literal in a page of code changes only as code does, so it becomes a
+    /// constant. That also makes a direct call of one through a literal.
     fn lower(&mut self, pc: u32, ops: &mut Vec<Op>) -> Option<u32> {
         ops.clear();
         let next = (self.lower)(self.memory, pc, ops)?;

@@ -1,7 +1,7 @@
 //! Which slot holds which register. One that stands for several has the first of them.
 //!
-//! `a0` to `a15` have slots of their own, so that host code can keep them in registers. The bank has
-//! `ar0` to `ar63`, but is out of date for those in the window.
+//! `a0` to `a15` have slots of their own, so that host code can keep them in registers. The bank
+//! has `ar0` to `ar63`, but is out of date for those in the window.
 
 use crate::bits::{Field, bit};
 use crate::jit::ir::Slot;
@@ -19,8 +19,8 @@ pub const fn a(number: u32) -> Slot {
     Slot(1).plus(number)
 }
 
-/// Which of the [`needs`] an instruction cannot have now. The top bits have `WINDOWBASE`: every call
-/// needs both, and host code has few registers.
+/// Which of the [`needs`] an instruction cannot have now. The top bits have `WINDOWBASE`: every
+/// call needs both, and host code has few registers.
 pub const UNAVAILABLE: Slot = Slot(17);
 /// `WINDOWSTART`, rotated so that bit 0 is for `WINDOWBASE`. It is in both halves, so that it
 /// rotates as a word.

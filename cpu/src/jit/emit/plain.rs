@@ -28,6 +28,7 @@ impl Emitter<'_> {
             let count = self.fused_pair(rest).or_else(|| self.stack_run(rest));
             rest = &rest[count.unwrap_or_else(|| self.instruction(rest))..];
         }
+        let follower = self.blocks.all.get(index + 1).map(|it| it[0].pc);
         match flow {
             Flow::Exit => {
                 self.add_entry(last.pc, Target::UNPAYABLE, block);
@@ -35,13 +36,8 @@ impl Emitter<'_> {
                 self.host.ret();
             }
             Flow::Jump(_) => {}
-            _ if self
-                .blocks
-                .all
-                .get(index + 1)
-                .is_some_and(|it| it[0].pc == last.next) =>
-            {
-                self.goes_on_at = Some(self.labels[index + 1].start);
+            _ if follower == Some(last.next) => {
+                self.goes_on_at = Some(self.labels[index + 1].start)
             }
             Flow::Next | Flow::Branch => self.go_to(last.next),
         }
@@ -70,14 +66,12 @@ impl Emitter<'_> {
         });
     }
 
-    /// Writes two instructions that make a constant, a rotation by one or a far jump, if `rest` of a
-    /// block starts with such. This and the next return how many instructions they wrote.
+    /// Writes two instructions that make a constant, a rotation by one or a far jump, if `rest` of
+    /// a block starts with such. This and the next return how many instructions they wrote.
     fn fused_pair(&mut self, rest: &[Instruction]) -> Option<usize> {
         let ((slot, value), second) = (rest[0].constant()?, rest.get(1)?);
+        let has_no_check = rest[0].ops.len() == 1;
         match *second.ops {
-            _ if rest[0].ops.len() > 1 && second.jump_target(rest[0].constant()).is_none() => {
-                return None;
-            }
             [
                 Op::Alu {
                     op,
@@ -85,7 +79,7 @@ impl Emitter<'_> {
                     a,
                     b: Operand::Constant(b),
                 },
-            ] if [to, a] == [slot; 2] => {
+            ] if has_no_check && [to, a] == [slot; 2] => {
                 self.host.set(slot, op.apply(value, b));
             }
             [
@@ -95,13 +89,13 @@ impl Emitter<'_> {
                     a,
                     b,
                 },
-            ] if b == Operand::Slot(slot) => {
+            ] if has_no_check && b == Operand::Slot(slot) => {
                 self.host.set(slot, value);
                 self.host.alu(op, to, a, value.into(), None);
             }
             [ref before @ .., Op::Jump(jump)] if jump.base == slot => {
                 second.jump_target(Some((slot, value)))?;
-                let is_unseen = rest[0].ops.len() == 1 && before.is_empty();
+                let is_unseen = has_no_check && before.is_empty();
                 if !is_unseen || jump.link.is_none_or(|(link, _)| link != slot) {
                     self.instruction(rest);
                 }

@@ -1,7 +1,7 @@
 //! The arithmetic in single precision on which all FPUs agree.
 
-/// Of a [`Call`](super::Call)'s `a` and `b`, rounded to nearest. It has no result where an FPU might
-/// raise any flag but that for an inexact result.
+/// Of a [`Call`](super::Call)'s `a` and `b`, rounded to nearest. It has no result where an FPU
+/// might raise any flag but that for an inexact result.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum FloatOp {
     Add,

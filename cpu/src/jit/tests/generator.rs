@@ -196,7 +196,8 @@ impl Generator<'_> {
         run.collect()
     }
 
-    /// What comes close to a rotation, a scaled sum or a mask, in so few slots that they often clash.
+    /// What comes close to a rotation, a scaled sum or a mask, in so few slots that they often
+    /// clash.
     fn shifts(&mut self) -> Vec<Vec<Op>> {
         use AluOp::*;
         let slots = [(); 3].map(|()| self.data());

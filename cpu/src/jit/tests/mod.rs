@@ -142,8 +142,8 @@ impl Pair {
     }
 
     /// Whether the next instruction has a reason to exit. Host code checks a run on the stack as
-    /// one, and looks at the marks of one word more than it stores to. Where it is entered, it makes
-    /// the checks of the instructions before.
+    /// one, and looks at the marks of one word more than it stores to. Where it is entered, it
+    /// makes the checks of the instructions before.
     fn may_exit(&self) -> bool {
         let State { pc, slots, memory } = &self.expected;
         let is_near_trouble = |op: &Op| match op {

@@ -1,5 +1,5 @@
-//! Finds the blocks that deserve a version: loops that make no call, with all the loops inside them,
-//! and long blocks.
+//! Finds the blocks that deserve a version: loops that make no call, with all the loops inside
+//! them, and long blocks.
 
 use crate::jit::blocks::Blocks;
 use crate::jit::ir::Slot;
@@ -64,7 +64,8 @@ fn suits_version(block: &[Instruction], modes: &[Slot]) -> bool {
     })
 }
 
-/// The blocks on all the ways from `head` back to it, in order. The edges are sorted by their start.
+/// The blocks on all the ways from `head` back to it, in order. The edges are sorted by their
+/// start.
 fn cycle_through(
     head: usize,
     edges: &[(usize, usize)],

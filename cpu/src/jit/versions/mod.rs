@@ -66,62 +66,80 @@ impl Step {
 }
 
 pub fn plan<'a>(blocks: &Blocks<'a>, layout: &Layout, convention: &Convention) -> Vec<Version<'a>> {
-    let modes = convention.modes;
-    let each = loops::find(blocks, modes).into_iter().map(|members| {
+    let each = loops::find(blocks, convention.modes).into_iter();
+    each.map(|members| Planner::new(&members, blocks, layout, convention).version(&members))
+        .collect()
+}
+
+struct Planner<'a, 'b> {
+    blocks: &'b Blocks<'a>,
+    layout: &'b Layout,
+    convention: &'b Convention,
+    /// Anywhere in the version.
+    written: SlotSet,
+    guards: Guards,
+}
+
+impl<'a, 'b> Planner<'a, 'b> {
+    fn new(
+        members: &[Member],
+        blocks: &'b Blocks<'a>,
+        layout: &'b Layout,
+        convention: &'b Convention,
+    ) -> Self {
         let instructions = members.iter().flat_map(|it| blocks.all[it.index]);
-        let written =
-            (instructions.flat_map(|it| it.ops)).fold(SlotSet::EMPTY, |all, op| all | op.writes());
-        let mut guards = Guards::default();
-        let mut blocks = Vec::from_iter(members.into_iter().map(
-            |Member {
-                 index,
-                 is_entry,
-                 weight,
-             }| {
-                let mut steps = assume_modes(blocks.all[index], modes, &mut guards);
-                let instructions = unroll::unroll(&mut steps, blocks.all[index]);
-                let mut own = Guards::default();
-                for (bytes, need) in guards::predict(&mut steps, &instructions, layout) {
-                    let guards = if written.contains(bytes.base) {
-                        &mut own
-                    } else {
-                        &mut guards
-                    };
-                    guards.add_access(bytes, need, layout);
-                }
-                simplify::simplify(&mut steps);
-                Block {
-                    index,
-                    is_entry,
-                    weight,
-                    guards: own,
-                    instructions,
-                    steps,
-                    moves: Vec::new(),
-                }
-            },
-        ));
-        let allocation = Allocation::new(&blocks, written, convention);
-        allocation.plan_moves(&mut blocks, convention);
+        let ops = instructions.flat_map(|it| it.ops);
+        let written = ops.fold(SlotSet::EMPTY, |all, op| all | op.writes());
+        Self {
+            blocks,
+            layout,
+            convention,
+            written,
+            guards: Guards::default(),
+        }
+    }
+
+    fn version(mut self, members: &[Member]) -> Version<'a> {
+        let mut blocks = Vec::from_iter(members.iter().map(|it| self.block(it)));
+        let allocation = Allocation::new(&blocks, self.written, self.convention);
+        allocation.plan_moves(&mut blocks, self.convention);
         Version {
             blocks,
-            guards,
+            guards: self.guards,
             allocation,
         }
-    });
-    each.collect()
+    }
+
+    fn block(&mut self, member: &Member) -> Block<'a> {
+        let plain = self.blocks.all[member.index];
+        let mut steps = assume_modes(plain, self.convention.modes, &mut self.guards);
+        let instructions = unroll::unroll(&mut steps, plain);
+        let mut guards = Guards::default();
+        for (bytes, need) in guards::predict(&mut steps, &instructions, self.layout) {
+            match self.written.contains(bytes.base) {
+                true => guards.add_access(bytes, need, self.layout),
+                false => self.guards.add_access(bytes, need, self.layout),
+            }
+        }
+        simplify::simplify(&mut steps);
+        Block {
+            index: member.index,
+            is_entry: member.is_entry,
+            weight: member.weight,
+            guards,
+            instructions,
+            steps,
+            moves: Vec::new(),
+        }
+    }
 }
 
 /// A block's ops, less the tests of modes. Of those, only a branch backward is taken.
 fn assume_modes(block: &[Instruction], modes: &[Slot], guards: &mut Guards) -> Vec<Step> {
     let is_of_mode = |test: Test| modes.contains(&test.a) && matches!(test.b, Operand::Constant(_));
-    let mut steps = Vec::with_capacity(block.len());
+    let (mut steps, guard) = (Vec::with_capacity(block.len()), None);
     for (index, this) in (0..).zip(block) {
-        let step = |op| Step {
-            op,
-            index,
-            guard: None,
-        };
+        let step = |op| Step { op, index, guard };
         for &op in this.ops {
             match op {
                 Op::Branch(test, offset) if is_of_mode(test) && offset <= this.pc => {

@@ -6,7 +6,8 @@ use crate::xtensa::registers::{EPC1, EPS2, FCR, FLOATS, FSR};
 
 #[rustfmt::skip]
 const REGISTERS: [u32; 5] = [sr::PS, sr::WINDOWBASE, sr::WINDOWSTART, sr::CPENABLE, sr::INTENABLE];
-/// `rfe`, `rfwo` and `rfwu`, `rotw`, `rsil`, `entry`, `retw`, and an `add` that may overflow the window.
+/// `rfe`, `rfwo` and `rfwu`, `rotw`, `rsil`, `entry`, `retw`, and an `add` that may overflow the
+/// window.
 #[rustfmt::skip]
 const OTHERS: &[(u32, u32)] = &[
     (RFE, 0), (0x3400, 0x100), (0x40_8000, 0xf0), (0x6000, 0xff0), (0x36, 0xff_f300), (RETW, 0),

@@ -8,8 +8,8 @@ const FIRST_COPY: u8 = 3;
 const COPIES: usize = 13;
 
 impl<'a> Backend<'a> {
-    /// In the code to come, as many of these as there is room for also have a copy in a register. They
-    /// must have no other register.
+    /// In the code to come, as many of these as there is room for also have a copy in a register.
+    /// They must have no other register.
     pub fn set_floats(&mut self, slots: &'a [Slot]) {
         self.floats = &slots[..slots.len().min(COPIES)];
     }

@@ -104,9 +104,9 @@ impl Backend<'_> {
             })
     }
 
-    /// The register of the base, and what to add for the distance from `start`, so that an access need
-    /// not wait for its check's sum. The host adds in 64 bits, so the guest's sum must not wrap around
-    /// for any address within `size` bytes.
+    /// The register of the base, and what to add for the distance from `start`, so that an access
+    /// need not wait for its check's sum. The host adds in 64 bits, so the guest's sum must not
+    /// wrap around for any address within `size` bytes.
     fn reach_directly(&self, transfer: Transfer, start: u32, size: u32) -> Option<(u8, i32)> {
         let lowest_base =
             i32::try_from(i64::from(start) - i64::from(transfer.offset as i32)).ok()?;
