@@ -121,24 +121,29 @@ impl Wires {
             let board = &mut boards[self.members[index].board];
             self.send_edges(index, board, board.now());
         }
+        let watched = (self.members.iter()).position(|member| Some(member.board) == watch);
         loop {
-            let times = self.members.iter().map(|member| boards[member.board].now());
-            let (_, last) = times.zip(0..).min().filter(|&(now, _)| now < end)?;
-            let others = self
-                .members
-                .iter()
-                .zip(0..)
-                .filter(|&(_, index)| index != last);
-            let quiet = others.map(|(other, _)| {
+            let times =
+                self.members.iter().zip(0..).map(|(member, index)| {
+                    (boards[member.board].now(), Some(index) != watched, index)
+                });
+            let (_, _, last) = times.min().filter(|&(now, ..)| now < end)?;
+            let others = (self.members.iter().zip(0..)).filter(|&(_, index)| index != last);
+            let limits = others.map(|(other, index)| {
                 let board = &boards[other.board];
-                (other.silence.until(board))
-                    .min(other.next_arrival())
-                    .max(board.now())
+                let quiet = other.silence.until(board).min(other.next_arrival());
+                // The caller acts on all boards at a console byte, so none may be past that.
+                quiet.max(board.now())
+                    + if Some(index) == watched {
+                        Time::ZERO
+                    } else {
+                        DELAY
+                    }
             });
-            let limit = end.min(quiet.fold(Time::NEVER, Time::min) + DELAY);
+            let limit = limits.fold(end, Time::min);
             let number = self.members[last].board;
             let printed_at =
-                self.take_turn(last, &mut boards[number], limit, watch == Some(number));
+                self.take_turn(last, &mut boards[number], limit, watched == Some(last));
             if printed_at.is_some() || boards[number].halted_at().is_some() {
                 return printed_at;
             }

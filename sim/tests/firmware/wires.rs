@@ -71,6 +71,16 @@ fn a_pulse_keeps_its_length_whatever_the_slices() {
 }
 
 #[test]
+fn no_board_is_past_the_console_byte_at_which_a_run_stops() {
+    let mut talkers = wired(2, CROSSED);
+    talkers.order(0, "wire set 1");
+    talkers.tell(1, "");
+    let typed_at = talkers.world.board_mut(1).take_events()[0].at;
+    // Its instruction may end a little later.
+    assert!(typed_at - talkers.world.now() < Duration::from_nanos(13));
+}
+
+#[test]
 fn two_boards_that_poll_a_wire_skip_their_loops_and_see_what_they_would_without() {
     let [skipped, run] = [Engine::Translate, Engine::Reference].map(|engine| {
         let mut talkers = wired(3, "0:4-1:5 0:4-2:5");
