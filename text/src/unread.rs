@@ -16,6 +16,8 @@ use crate::patches::{MAX_SIZE, MIN_SIZE, Patch, Shades, is_ink};
 const THIN: i32 = 16;
 /// Up to this height, a letter may be a square.
 const MAX_BOXY: i32 = 10;
+/// With more strokes than this both across and down, a shape is a grid, or a piece of one.
+const MAX_STROKES: i32 = 5;
 
 /// From the top down. `known` are the places of the glyphs that have been read.
 pub fn find(canvas: &Canvas, known: &[Area]) -> Vec<Area> {
@@ -168,7 +170,8 @@ impl Form {
             alpha,
             ..Bitmap::default()
         };
-        let letters = if is_frame || turned.thickness() * 2 > height {
+        let is_grid = across.min(down) > MAX_STROKES;
+        let letters = if is_frame || is_grid || turned.thickness() * 2 > height {
             0
         } else if width * 3 <= height * 4 {
             let is_hollow = percent

@@ -89,3 +89,21 @@ fn grids_icons_and_noise_are_not_text() {
     });
     assert_eq!(unread(&noise), []);
 }
+
+#[test]
+fn two_pieces_of_a_grid_are_not_two_letters() {
+    let piece = |(x, y): (u32, u32), (left, width, top): (u32, u32, u32)| {
+        let (x, y) = (x.wrapping_sub(left), y.wrapping_sub(top));
+        // A corner is missing, so that it is not symmetric.
+        let is_inside = x <= width && y <= 104 - (top - 8) && (x > 20 || y > 20);
+        is_inside && (x % 13 == 0 || y % 13 == 0)
+    };
+    let mut picture = Picture::blank(150, 120);
+    for (index, pixel) in (0..).zip(&mut picture.pixels) {
+        let at = (index % 150, index / 150);
+        if piece(at, (8, 78, 8)) || piece(at, (92, 39, 34)) {
+            *pixel = WHITE;
+        }
+    }
+    assert_eq!(unread(&picture), []);
+}
