@@ -1,9 +1,11 @@
 //! The tests and lints that CI runs.
 
-use anyhow::{Result, bail};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
 
 use crate::chip::Chip;
-use crate::shell::{cargo, firmware_dir, root, run};
+use crate::shell::{cargo, command, firmware_dir, json_lines, output, root, run};
 use crate::{chip_tests, firmware, target};
 
 pub const DENY_WARNINGS: [&str; 3] = ["--", "--deny", "warnings"];
@@ -42,20 +44,37 @@ pub fn test() -> Result<()> {
 }
 
 /// Lints and runs the example of the library, which is outside the workspace as a user's would be.
+/// There cargo would compile the whole harness again, so it is linked to the workspace's build.
 pub fn library_example() -> Result<()> {
-    let folder = root().join("examples/armada-test");
-    // With the same versions, it can share what has been built.
+    let (folder, target) = (root().join("examples/armada-test"), root().join("target"));
     std::fs::copy(root().join("Cargo.lock"), folder.join("Cargo.lock"))?;
-    let shared = |verb| {
-        let mut command = cargo(&folder);
-        command
-            .args([verb, "--all-targets", "--target-dir"])
-            .arg(root().join("target"));
-        command
-    };
+    // Its manifest must resolve, at least.
+    output(cargo(&folder).args(["tree", "--quiet"]))?;
     run(cargo(&folder).args(["fmt", "--check"]))?;
-    run(shared("clippy").args(DENY_WARNINGS))?;
-    run(&mut shared("test"))
+    let library = build_library()?;
+    let test = target.join("armada-test");
+    let mut clippy = command("clippy-driver", &folder);
+    clippy.args([
+        "--test",
+        "--edition=2024",
+        "--deny=warnings",
+        "tests/first_round.rs",
+    ]);
+    clippy.arg(format!("--extern=shakedown={}", library.display()));
+    clippy.arg("-L").arg(library.parent().context("no folder")?);
+    run(clippy.arg("-o").arg(&test))?;
+    run(&mut command(test, &folder))
+}
+
+/// The harness, as the command is built from it.
+fn build_library() -> Result<PathBuf> {
+    let mut build = cargo(&root());
+    build.args(["build", "--workspace", "--bin=shakedown"]);
+    let messages = output(build.arg("--message-format=json-render-diagnostics"))?;
+    let mut harness = json_lines(&messages).filter(|it| it["target"]["name"] == "shakedown");
+    let library = harness.find(|it| it["target"]["kind"][0] == "lib");
+    let file = library.and_then(|it| it["filenames"][0].as_str().map(PathBuf::from));
+    file.context("cargo built no library")
 }
 
 pub fn lint() -> Result<()> {

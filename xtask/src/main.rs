@@ -41,7 +41,7 @@ usage: cargo xtask <chore>
   chip-tests [NAME]... [-- FLAG...]
                      run the tests in firmware/chip-tests on the simulator
   nextest NAME       run one of those binaries with cargo-nextest
-  library            lint and run the example of a Rust test, outside the workspace
+  library            lint and run the example of a Rust test
   xtensa             build and lint for the ESP32 and the ESP32-S3, and run the scenarios on them
   c                  lint the C source, and run the example in C
   python             lint the Python source, and check its types
