@@ -86,6 +86,7 @@ impl From<RecorderFlags> for RecorderFiles {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum EngineName {
+    Reference,
     Interpret,
     Translate,
 }
@@ -101,6 +102,7 @@ pub struct EngineFlag {
 impl EngineFlag {
     pub fn simulator(&self, seed: u64) -> Simulator {
         let engine = match self.engine {
+            EngineName::Reference => Engine::Reference,
             EngineName::Interpret => Engine::Interpret,
             EngineName::Translate => Engine::Translate,
         };

@@ -7,7 +7,7 @@ use super::options::Options;
 use crate::agree::{differences, play, require_passes};
 use crate::program::Shakedown;
 
-const LONG_WAYS: [&str; 1] = ["--engine=interpret"];
+const LONG_WAYS: [&str; 2] = ["--engine=interpret", "--engine=reference"];
 
 pub fn check(options: &Options) -> Result<()> {
     loads::build_for_xtensa()?;
