@@ -4,6 +4,7 @@ use std::fs::File;
 use std::path::Path;
 use std::sync::Arc;
 
+use memchr::memmem::Finder;
 use object::read::elf::{ElfFile32, ElfSymbol32, Sym};
 use object::read::{ReadCache, StringTable};
 use object::{LittleEndian, Object, ObjectSection, ObjectSymbol};
@@ -76,11 +77,14 @@ impl DebugInfo {
         };
         let mut info = Self::default();
         let symbols = Symbol::all(&file);
+        let panics = PANIC_FUNCTIONS.map(Finder::new);
         for symbol in &symbols {
             let (address, size) = (symbol.address(), symbol.entry.size());
             if symbol.name == RTT_CONTROL_BLOCK {
                 info.probe.rtt = Some((address, size as u32));
-            } else if PANIC_FUNCTIONS.iter().any(|it| symbol.name.contains(it))
+            } else if panics
+                .iter()
+                .any(|it| it.find(symbol.name.as_bytes()).is_some())
                 && let Some(code) = symbol.bytes(size).map(Vec::from)
             {
                 info.probe.panic_functions.push(Function { address, code });

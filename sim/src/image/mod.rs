@@ -21,6 +21,7 @@ use std::path::{Path, PathBuf};
 pub use esp::AppDescription;
 pub use options::LoadOptions;
 pub use partitions::{Partition, PartitionTable};
+use shakedown_cpu::PAGE_SIZE;
 
 use crate::chips::Chip;
 use crate::flash::Flash;
@@ -140,9 +141,19 @@ impl Firmware {
         self.flash.to_bytes()
     }
 
+    /// The same without most of the erased end, which is the larger part of a flash.
+    fn used_bytes(&self) -> Vec<u8> {
+        let pages = (0..self.flash.size() / PAGE_SIZE).map(|index| &self.flash.page(index)[..]);
+        let pages = Vec::from_iter(pages);
+        let is_used = |page: &&[u8]| **page != [layout::ERASED; PAGE_SIZE];
+        // An image may end with bytes that look erased, so one more page stays.
+        let count = pages.iter().rposition(is_used).map_or(1, |last| last + 2);
+        pages[..count.min(pages.len())].concat()
+    }
+
     /// The segments of each program in the flash, with the addresses at which they run.
     pub fn applications(&self) -> Vec<Vec<(u32, Vec<u8>)>> {
-        let flash = self.to_bytes();
+        let flash = self.used_bytes();
         let mut offsets: Vec<_> = (partitions::of(&flash)
             .iter()
             .filter(|it| it.is_app())

@@ -20,10 +20,13 @@ pub enum Runner {
 
 impl Runner {
     pub fn of(firmware: &Firmware) -> Option<Self> {
-        let segments = firmware.applications().concat();
+        let segments = firmware.applications();
         let has = |text: &str| {
             let finder = memmem::Finder::new(text);
-            segments.iter().any(|(_, data)| finder.find(data).is_some())
+            segments
+                .iter()
+                .flatten()
+                .any(|(_, data)| finder.find(data).is_some())
         };
         match () {
             () if has(menu::GREETING) => Some(Self::Menu),
