@@ -221,6 +221,35 @@ impl<'a> View<'a> {
         [(x, y), (x + far, y + far)].map(|pixel| self.canvas.nearest(pixel))
     }
 
+    /// Several [rows](Self::row), from the top down.
+    pub fn rows(&self, (x, top): Point, width: i32, rows: &mut [Row]) {
+        let (canvas, first) = (self.canvas, self.corner((x, top)));
+        let last = self.corner((x + width - 1, top + rows.len() as i32 - 1));
+        if !canvas.contains(first) || !canvas.contains(last) {
+            return (top..)
+                .zip(rows)
+                .for_each(|(y, row)| *row = self.row((x, y), width));
+        }
+        let [across, down] = [(self.zoom.factor, 0), (0, self.zoom.factor)]
+            .map(|step| canvas.index(self.rotation.to_picture(step)));
+        let mut start = canvas.index(first);
+        for row in rows {
+            *row = self.row_inside(start, across, width);
+            start = start.wrapping_add(down);
+        }
+    }
+
+    /// A `step` backwards wraps around.
+    #[inline(always)]
+    fn row_inside(&self, start: usize, step: usize, width: i32) -> Row {
+        let (mut row, mut index) = (0, start.wrapping_add(step.wrapping_mul(width as usize)));
+        for _ in 0..width {
+            index = index.wrapping_sub(step);
+            row = row << 1 | Row::from(packed(self.canvas.pixels[index]) == self.ink);
+        }
+        row
+    }
+
     /// Ink is one colour, and everything else is paper, so the background may be anything.
     pub fn row(&self, start: Point, width: i32) -> Row {
         let (canvas, (x, y)) = (self.canvas, self.corner(start));
@@ -233,13 +262,8 @@ impl<'a> View<'a> {
         while first < end && !canvas.contains(at(end - 1)) {
             end -= 1;
         }
-        let (mut index, step) = (y * canvas.width + x, step_y * canvas.width + step_x);
-        let mut row = 0;
-        index += first * step;
-        for bit in first..end {
-            row |= Row::from(packed(canvas.pixels[index as usize]) == self.ink) << bit;
-            index += step;
-        }
-        row
+        let (start, step) = (canvas.index(at(first)), canvas.index((step_x, step_y)));
+        self.row_inside(start, step, end - first)
+            .unbounded_shl(first as u32)
     }
 }

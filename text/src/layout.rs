@@ -2,6 +2,8 @@
 
 use std::sync::OnceLock;
 
+use smallvec::SmallVec;
+
 use crate::canvas::{Area, Canvas, Rotation};
 use crate::choose::Chosen;
 use crate::run::{Mark, Run};
@@ -19,7 +21,7 @@ const GREEK: char = '\u{370}';
 #[derive(Clone, Debug)]
 enum Token {
     /// Any of several characters that look alike.
-    Glyph(Box<[char]>, Area),
+    Glyph(SmallVec<[char; 4]>, Area),
     Space,
     /// The end of a full line, which may have fallen inside a word.
     Cut,
@@ -35,6 +37,8 @@ pub struct Reading {
     /// The place of each glyph and symbol.
     known: Vec<Area>,
     unread: OnceLock<Vec<Area>>,
+    /// The lines and then the others, spelled out.
+    texts: OnceLock<Vec<String>>,
 }
 
 /// Words that stand together on a line.
@@ -52,7 +56,7 @@ impl Reading {
             let words: Vec<_> = row.split_whitespace().collect();
             let token = |c| match c {
                 ' ' => Token::Space,
-                _ => Token::Glyph([c].into(), Area::default()),
+                _ => Token::Glyph(SmallVec::from_slice(&[c]), Area::default()),
             };
             let line: Vec<_> = words.join(" ").chars().map(token).collect();
             if row.starts_with(' ')
@@ -106,14 +110,20 @@ impl Reading {
             .get_or_init(|| unread::find(canvas, &self.known))
     }
 
+    /// The same, if it has been asked for before.
+    pub fn known_unread(&self) -> Option<&[Area]> {
+        self.unread.get().map(Vec::as_slice)
+    }
+
     pub fn lines(&self) -> impl Iterator<Item = String> {
         self.lines.iter().map(|line| spell(line))
     }
 
     /// Every line and block, for a regular expression to try.
-    pub fn texts(&self) -> impl Iterator<Item = String> {
-        self.lines()
-            .chain(self.others.iter().map(|text| spell(text)))
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        let all = self.lines.iter().chain(&self.others);
+        let texts = self.texts.get_or_init(|| all.map(|it| spell(it)).collect());
+        texts.iter().map(String::as_str)
     }
 
     /// Whether the text is anywhere, even inside a word.
@@ -226,7 +236,8 @@ impl Strip {
     /// One strip a word, since words of another colour may lie in a run's gaps.
     fn words(run: &Run) -> impl Iterator<Item = Self> {
         let words = run.marks.chunk_by(|a, b| a.right == b.left);
-        let token = |it: &Mark| Token::Glyph(it.chars.as_ref().into(), run.area(it.left..it.right));
+        let token =
+            |it: &Mark| Token::Glyph(SmallVec::from_slice(&it.chars), run.area(it.left..it.right));
         words.map(move |word| Self {
             rotation: run.rotation,
             baseline: run.baseline,
@@ -294,7 +305,7 @@ pub fn arrange(chosen: Chosen) -> Reading {
         others,
         phrases,
         known,
-        unread: OnceLock::new(),
+        ..Reading::default()
     }
 }
 

@@ -6,6 +6,7 @@
 //! most wins (`choose`), and the winners are arranged into lines and wrapped blocks (`layout`).
 //! What is left over may still look like text (`unread`).
 
+mod cache;
 mod canvas;
 mod cells;
 mod choose;
@@ -21,6 +22,7 @@ mod tests;
 mod unread;
 pub mod words;
 
+pub use cache::Cache;
 pub use canvas::{Area, Canvas};
 pub use cells::{Alphabet, BuiltIn};
 pub use face::Face;

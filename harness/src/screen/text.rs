@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use shakedown_sim::Firmware;
 pub use shakedown_text::{Alphabet, Reading, words};
-use shakedown_text::{Area, BuiltIn, Canvas, Face, Faces, find_faces};
+use shakedown_text::{Area, BuiltIn, Cache, Canvas, Face, Faces, find_faces};
 
 use super::picture::{Picture, Rect};
 use crate::lock;
@@ -25,6 +25,8 @@ pub struct Fonts {
 struct Image {
     firmware: Firmware,
     faces: OnceLock<Faces>,
+    /// By alphabet.
+    readings: [Cache; 2],
 }
 
 /// For the boards that run one image.
@@ -55,6 +57,7 @@ impl Fonts {
             let image = Arc::new(Image {
                 firmware,
                 faces: OnceLock::new(),
+                readings: Default::default(),
             });
             if images.len() == MAX_IMAGES {
                 images.remove(0);
@@ -78,8 +81,10 @@ impl Reader {
         }
     }
 
-    pub fn read(&self, picture: &Picture, alphabet: Alphabet) -> Reading {
-        shakedown_text::read(&canvas(picture), self.faces(), self.built_in(alphabet))
+    pub fn read(&self, picture: &Picture, alphabet: Alphabet) -> Arc<Reading> {
+        let canvas = canvas(picture);
+        let read = || shakedown_text::read(&canvas, self.faces(), self.built_in(alphabet));
+        self.image.readings[alphabet as usize].get(&canvas, &read)
     }
 
     fn built_in(&self, alphabet: Alphabet) -> &BuiltIn {
@@ -101,9 +106,15 @@ impl Reader {
 }
 
 /// Where a picture has more that looks like text than was read from it.
-pub fn unread(picture: &Picture, reading: &Reading) -> Vec<Rect> {
-    let areas = reading.unread(&canvas(picture));
-    areas.iter().copied().map(rect).collect()
+pub fn unread<E>(
+    reading: &Reading,
+    picture: impl FnOnce() -> Result<Picture, E>,
+) -> Result<Vec<Rect>, E> {
+    let areas = match reading.known_unread() {
+        Some(areas) => areas,
+        None => reading.unread(&canvas(&picture()?)),
+    };
+    Ok(areas.iter().copied().map(rect).collect())
 }
 
 pub fn rect(

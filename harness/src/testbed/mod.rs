@@ -25,7 +25,7 @@ mod stall;
 pub mod trace;
 
 use std::collections::{BTreeMap, HashMap};
-use std::rc::Rc;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub use board::*;
@@ -96,7 +96,7 @@ pub struct Testbed {
     /// By board.
     pub(crate) readers: Vec<Reader>,
     /// The last reading of each display, with the revision that it is of.
-    readings: HashMap<(usize, String), (u64, Alphabet, Rc<Reading>)>,
+    readings: HashMap<(usize, String), (u64, Alphabet, Arc<Reading>)>,
 }
 
 impl Testbed {
@@ -236,38 +236,36 @@ impl Testbed {
         board: usize,
         part: &str,
         alphabet: Alphabet,
-    ) -> Outcome<Rc<Reading>> {
+    ) -> Outcome<Arc<Reading>> {
         let device = self.rig.device(board);
         let (key, revision) = ((board, part.to_owned()), device.screen_revision(part)?);
         if let Some((seen, known, reading)) = self.readings.get(&key)
             && *seen == revision
             && (*known == alphabet || *known == Alphabet::All)
         {
-            return Ok(Rc::clone(reading));
+            return Ok(Arc::clone(reading));
         }
-        let reading = Rc::new(match device.screen_text(part) {
-            Some(rows) => Reading::of_rows(&rows),
+        let reading = match device.screen_text(part) {
+            Some(rows) => Arc::new(Reading::of_rows(&rows)),
             None => self.readers[board].read(&device.screen(part)?, alphabet),
-        });
-        (self.readings).insert(key, (revision, alphabet, Rc::clone(&reading)));
+        };
+        (self.readings).insert(key, (revision, alphabet, Arc::clone(&reading)));
         Ok(reading)
     }
 
     /// Where a display shows what looks like text, but is in no known font.
     fn unread_text(&mut self, board: usize, part: &str) -> Outcome<Vec<Rect>> {
-        let device = self.rig.device(board);
-        if device.screen_text(part).is_some() {
+        if self.rig.device(board).screen_text(part).is_some() {
             return Ok(Vec::new());
         }
-        let picture = device.screen(part)?;
-        let unread = text::unread(&picture, &*self.read_screen(board, part, Alphabet::Latin1)?);
-        if unread.is_empty() {
-            return Ok(unread);
+        let mut unread = |alphabet| {
+            let reading = self.read_screen(board, part, alphabet)?;
+            text::unread(&reading, || self.rig.device(board).screen(part))
+        };
+        match unread(Alphabet::Latin1)?.is_empty() {
+            true => Ok(Vec::new()),
+            false => unread(Alphabet::All),
         }
-        Ok(text::unread(
-            &picture,
-            &*self.read_screen(board, part, Alphabet::All)?,
-        ))
     }
 
     /// Advice, in the terms of whoever will read it.

@@ -70,9 +70,7 @@ impl<'a> Line<'a> {
 
     fn cell(&self, x: i32, width: i32) -> [Row; MAX_CELL] {
         let mut rows = [0; MAX_CELL];
-        for y in 0..self.font.height {
-            rows[y as usize] = self.view.row((x, self.top + y), width);
-        }
+        (self.view).rows((x, self.top), width, &mut rows[..self.font.height as usize]);
         rows
     }
 
@@ -140,7 +138,8 @@ impl<'a> Line<'a> {
 
     pub fn into_run(self) -> Run<'a> {
         let (view, font, factor) = (self.view, self.font, self.view.zoom.factor);
-        let mut pixels = Vec::new();
+        let dots: u32 = self.glyphs.iter().map(|it| it.glyph.ink).sum();
+        let mut pixels = Vec::with_capacity(dots as usize * (factor * factor) as usize);
         for placed in &self.glyphs {
             for (x, y) in font::points(&placed.glyph.rows) {
                 view.add_indices((placed.x + x, self.top + y), &mut pixels);

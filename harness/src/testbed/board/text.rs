@@ -1,6 +1,6 @@
 //! Text on a display.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::pixels::require_power;
 use super::{Board, require_a_start};
@@ -110,7 +110,7 @@ impl Operation<'_> {
     }
 }
 
-fn read(operation: &mut Operation, part: &str, pattern: &Pattern) -> Outcome<Rc<Reading>> {
+fn read(operation: &mut Operation, part: &str, pattern: &Pattern) -> Outcome<Arc<Reading>> {
     let alphabet = Alphabet::covering(pattern.source());
     (operation.testbed).read_screen(operation.board, part, alphabet)
 }

@@ -40,7 +40,13 @@ pub fn look(session: &mut Session, board: usize) -> Outcome<Observation> {
         observation.screen = match lines.is_empty() {
             true => hash((
                 observation.screen,
-                session.testbed.rig.device(board).screen(part)?.pixels,
+                session
+                    .testbed
+                    .rig
+                    .device(board)
+                    .screen(part)?
+                    .pixels
+                    .as_flattened(),
             )),
             false => hash((observation.screen, &lines)),
         };
@@ -60,7 +66,13 @@ pub fn look_closely(session: &mut Session) -> Outcome<Observation> {
         for part in displays(session, board) {
             observation.screen = hash((
                 observation.screen,
-                session.testbed.rig.device(board).screen(part)?.pixels,
+                session
+                    .testbed
+                    .rig
+                    .device(board)
+                    .screen(part)?
+                    .pixels
+                    .as_flattened(),
             ));
         }
     }

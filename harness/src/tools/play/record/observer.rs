@@ -1,5 +1,6 @@
 //! Watches one board as the player does.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::console::Console;
@@ -61,14 +62,16 @@ fn read(
     device: &mut dyn Device,
     part: &str,
     reader: Option<&Reader>,
-) -> Outcome<(Picture, Reading)> {
+) -> Outcome<(Picture, Arc<Reading>)> {
     let picture = device.screen(part)?;
     let reading = match (device.screen_text(part), reader) {
-        (Some(rows), Some(_)) => Reading::of_rows_on(&rows, picture.size()),
+        (Some(rows), Some(_)) => Reading::of_rows_on(&rows, picture.size()).into(),
         // Seven-segment digits are one row, of which a second reading follows.
-        (Some(rows), None) => Reading::of_rows_on(&rows[..rows.len().min(1)], picture.size()),
+        (Some(rows), None) => {
+            Reading::of_rows_on(&rows[..rows.len().min(1)], picture.size()).into()
+        }
         (None, Some(reader)) => reader.read(&picture, Alphabet::Latin1),
-        (None, None) => Reading::default(),
+        (None, None) => Arc::default(),
     };
     Ok((picture, reading))
 }

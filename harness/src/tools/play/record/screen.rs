@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
-use std::rc::Rc;
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::Condition;
@@ -22,7 +22,7 @@ const PAGE_SHARE: u32 = 4;
 
 struct Page {
     at: Duration,
-    reading: Rc<Reading>,
+    reading: Arc<Reading>,
 }
 
 /// A text that has appeared.
@@ -36,7 +36,7 @@ pub struct Arrival {
 pub struct Screen {
     pub part: String,
     pub picture: Picture,
-    pub reading: Rc<Reading>,
+    pub reading: Arc<Reading>,
     pub changed_at: Duration,
     /// The first is the one at the last moment.
     pages: Vec<Page>,
@@ -50,12 +50,12 @@ pub struct Screen {
 }
 
 impl Screen {
-    pub fn new(part: &str, at: Duration, picture: Picture, reading: Reading) -> Self {
+    pub fn new(part: &str, at: Duration, picture: Picture, reading: Arc<Reading>) -> Self {
         let mut screen = Self {
             part: part.to_owned(),
             base: picture.clone(),
             picture,
-            reading: Rc::new(reading),
+            reading,
             changed_at: at,
             pages: Vec::new(),
             changes: 0,
@@ -68,7 +68,12 @@ impl Screen {
     }
 
     /// `lag` is the time since the last input.
-    pub fn see(&mut self, (at, lag): (Duration, Duration), picture: Picture, reading: Reading) {
+    pub fn see(
+        &mut self,
+        (at, lag): (Duration, Duration),
+        picture: Picture,
+        reading: Arc<Reading>,
+    ) {
         let Some(change) = picture.difference(&self.picture, picture.depth, &[]) else {
             return;
         };
@@ -82,12 +87,12 @@ impl Screen {
         });
         (self.picture, self.changed_at) = (picture, at);
         self.changes += 1;
-        self.reading = Rc::new(reading);
+        self.reading = reading;
         self.turn_page(at);
     }
 
     fn turn_page(&mut self, at: Duration) {
-        let reading = Rc::clone(&self.reading);
+        let reading = Arc::clone(&self.reading);
         let is_shown = |pages: &[Page]| pages[pages.len() - 1].reading.lines().eq(reading.lines());
         if is_shown(&self.pages) {
             return;
@@ -152,7 +157,7 @@ impl Screen {
 
     pub fn begin_again(&mut self) {
         self.tickers = self.ticking();
-        let (at, reading) = (self.changed_at, Rc::clone(&self.reading));
+        let (at, reading) = (self.changed_at, Arc::clone(&self.reading));
         self.pages = vec![Page { at, reading }];
         self.base.clone_from(&self.picture);
         (self.changes, self.mark) = (0, None);
@@ -231,7 +236,7 @@ mod tests {
         };
         let reading = |index: usize| {
             let rows = pages[index].1.split('|').map(|row| format!("{row} "));
-            Reading::of_rows_on(&rows.collect::<Vec<_>>(), (1, 1))
+            Arc::new(Reading::of_rows_on(&rows.collect::<Vec<_>>(), (1, 1)))
         };
         let mut screen = Screen::new("lcd", Duration::ZERO, picture(0), reading(0));
         for (index, page) in pages.iter().enumerate().skip(1) {
