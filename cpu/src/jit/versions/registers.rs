@@ -51,7 +51,7 @@ impl Allocation {
         let pairs = busiest(pinned)
             .into_iter()
             .rev()
-            .zip(busiest(used - pinned - unfit()));
+            .zip(busiest(used - pinned - unfit(convention)));
         Self {
             exchanges: pairs
                 .take_while(|(old, new)| uses(new) > uses(old) + EXCHANGE_COST)
@@ -70,12 +70,16 @@ impl Allocation {
         };
         let usual = Vec::from_iter(convention.in_registers().map(resident));
         for block in blocks {
-            block.moves = spills::plan(&block.steps, &usual, unfit());
+            block.moves = spills::plan(&block.steps, &usual, unfit(convention));
         }
     }
 }
 
 /// The slots that must stay in memory.
-fn unfit() -> SlotSet {
-    (SlotSet::BANK | SlotSet::FOR_HELPERS).with(Slot::ZERO)
+fn unfit(convention: &Convention) -> SlotSet {
+    let for_helpers = match convention.helpers {
+        [] => SlotSet::EMPTY,
+        _ => SlotSet::FOR_HELPERS,
+    };
+    (SlotSet::BANK | for_helpers).with(Slot::ZERO)
 }
