@@ -15,4 +15,5 @@ explore:
   always:
     - use: flows/sound.yaml
   finally:
-    - use: flows/recovered.yaml
+    # A row of ships can look like text that cannot be read, which would fail `expect-no-text`.
+    - use: flows/recovered-offline.yaml

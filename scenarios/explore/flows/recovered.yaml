@@ -5,11 +5,4 @@ steps:
     expect-no-text:
       regex: 'Retrying|Joining (Wi-Fi\.|a room)|Fetching the|Sending your|Logging out|your seat\.\.|on (its|their) way'
     timeout: 30s
-  - delay: 300ms
-  - name: memory is to spare
-    use: ../../handheld/flows/memory-to-spare.yaml
-  - power: cycle
-  - name: H5, it starts again
-    use: ../../handheld/flows/open-settings.yaml
-  - name: H5, what was saved is still there
-    expect-text: ${seed}
+  - { use: recovered-offline.yaml, with: { seed: "${seed}" } }
