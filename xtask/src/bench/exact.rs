@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::loads::{self, FEATURES, IMAGES, Load, Size};
 use super::options::Options;
-use crate::agree::{differences, play, require_passes};
+use crate::agree::{Accounts, differences, play, require_passes};
 use crate::program::Shakedown;
 
 const LONG_WAYS: [&str; 2] = ["--engine=interpret", "--engine=reference"];
@@ -24,7 +24,7 @@ pub fn check(options: &Options) -> Result<()> {
             continue;
         };
         let folder = format!("--project={}", project.folder.display());
-        let with = |flag| play(&shakedown.0, &[&folder, flag]);
+        let with = |flag| play(&shakedown.0, &[&folder, flag]).map(without_counts);
         // The first run leaves the snapshots, and has events of its own for that.
         with("--update")?;
         let usual = with("--no-cache")?;
@@ -47,4 +47,13 @@ pub fn check(options: &Options) -> Result<()> {
         differing.join(", ")
     );
     Ok(())
+}
+
+/// A skipped wait does not count its reads of a register that is not modelled.
+fn without_counts(mut accounts: Accounts) -> Accounts {
+    let events = accounts.values_mut().flatten();
+    for registers in events.filter_map(|it| it.get_mut("unmodelled")?.as_object_mut()) {
+        registers.values_mut().for_each(|count| drop(count.take()));
+    }
+    accounts
 }
