@@ -113,7 +113,7 @@ impl<S> IdleLoops<S> {
 
     /// The register that the firmware has been polling up to now, and from where.
     pub fn polling(&self, cycle: u64) -> Option<(u32, &S)> {
-        self.polling.at(cycle - self.skipped)
+        self.polling.at(cycle)
     }
 }
 
@@ -149,7 +149,7 @@ impl<C: Core, const N: usize> Soc<C, N> {
         }
         let cpu = &mut *self.cpu;
         if cpu.cycles - began >= polling::LASTING {
-            (cpu.idle_loops.polling).note(access, began, ran, || cpu.core.snapshot());
+            (cpu.idle_loops.polling).note(access, began, cpu.cycles, || cpu.core.snapshot());
         }
     }
 
@@ -270,7 +270,9 @@ impl<C: Core, const N: usize> Soc<C, N> {
         end: u64,
         outside: &mut dyn Outside,
     ) -> Option<Skip> {
-        let skip = self.make_attempt(Attempt::new(period, end - self.cpu.cycles), 0)?;
+        let (now, longest) = (self.cpu.cycles, *period.end());
+        let skip = self.make_attempt(Attempt::new(period, end - now), 0)?;
+        (self.cpu.idle_loops.polling).follow_skip(now, longest, skip.cycles);
         self.cpu.idle_loops.skipped += skip.cycles;
         self.spend(skip.cycles);
         if let Some(latch) = skip.latch {

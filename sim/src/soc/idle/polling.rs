@@ -1,6 +1,4 @@
 //! Which register the firmware keeps reading, for the explanation of a hang.
-//!
-//! Its times are in cycles that were not skipped.
 
 use super::LoopAccess;
 
@@ -34,6 +32,19 @@ impl<S> Polling<S> {
             (self.polled, self.snapshot) = (Some((address, began)), snapshot());
         }
         self.polled_at = now;
+    }
+
+    /// The accesses of the last `period` have been repeated in the cycles that were skipped.
+    #[inline]
+    pub fn follow_skip(&mut self, now: u64, period: u64, skipped: u64) {
+        for at in [&mut self.polled_at]
+            .into_iter()
+            .chain(&mut self.clock_read_at)
+        {
+            if now - *at <= period {
+                *at += skipped;
+            }
+        }
     }
 
     /// The register that is being polled, and from where.
