@@ -60,8 +60,8 @@ pub trait RunPolicy {
 #[derive(Clone, Copy)]
 pub enum Poll {
     Every(Duration),
-    /// At each byte on the console, or after this long without one.
-    Console(Duration),
+    /// At each byte on the console, and when that has paused.
+    Console,
 }
 
 pub struct Operation<'t> {
@@ -255,9 +255,15 @@ impl<'t> Operation<'t> {
             match check(self) {
                 Err(Stop::Unmet(_)) if !left.is_zero() => {
                     self.catch_up()?;
+                    // What a unit has printed meanwhile has not been looked at.
+                    let now = self.now();
+                    let has_paused = !self.testbed.has_units && self.monitor().has_paused(now);
                     match poll {
                         Poll::Every(interval) => self.pass(interval.min(left))?,
-                        Poll::Console(pause) => self.advance(self.now() + pause.min(left), true)?,
+                        Poll::Console if has_paused => self.advance(deadline, true)?,
+                        Poll::Console => {
+                            self.advance(self.now() + Monitor::PAUSE.min(left), true)?
+                        }
                     }
                 }
                 Err(Stop::Unmet(mut problem)) if !self.time_limit().is_zero() => {

@@ -51,7 +51,10 @@ impl<C: Core, const N: usize> Soc<C, N> {
         end: u64,
         outside: &mut dyn Outside,
     ) -> bool {
-        self.follow_loop(LoopAccess::Load(access.address), end, outside);
+        // The latch stands for these in a loop.
+        if !self.cpu.idle_loops.readings.follows_latch(self.cpu.cycles) {
+            self.follow_loop(LoopAccess::Load(access.address), end, outside);
+        }
         let mut env = Env {
             now: self.now,
             memory: &mut self.memory,

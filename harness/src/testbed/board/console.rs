@@ -59,8 +59,7 @@ impl Operation<'_> {
         }
         let missing = Problem::new(format!("the console did not print {pattern}"));
         let (mut searched, mut groups) = (None, Groups::default());
-        let (deadline, mut seen) = (self.now() + self.time_limit(), None);
-        let waited = self.wait(Poll::Console(Monitor::PAUSE), |operation| {
+        let waited = self.wait(Poll::Console, |operation| {
             let (now, monitor) = (operation.now(), operation.monitor());
             let output = Output {
                 console: &monitor.console,
@@ -68,16 +67,6 @@ impl Operation<'_> {
                 line_start: monitor.line_start,
                 has_paused: monitor.has_paused(now),
             };
-            // Most polls of a long wait find the console as it was.
-            let state = (
-                monitor.console.end(),
-                output.start,
-                output.line_start,
-                output.has_paused,
-            );
-            if seen.replace(state) == Some(state) && now < deadline {
-                return Problem::default().unmet();
-            }
             match output.search(pattern, matches_anywhere, &mut searched) {
                 Some(found) => (groups, monitor.matched) = found,
                 None => return missing.clone().unmet(),

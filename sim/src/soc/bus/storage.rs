@@ -1,6 +1,6 @@
 //! Every register that no peripheral models: it reads back what was written, and is counted.
 
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
 
 use crate::soc::RegisterSpec;
 
@@ -13,7 +13,7 @@ struct Cell {
 #[derive(Clone)]
 pub struct Storage {
     spec: &'static RegisterSpec,
-    cells: BTreeMap<u32, Cell>,
+    cells: FxHashMap<u32, Cell>,
 }
 
 fn reset_value(spec: &RegisterSpec, address: u32) -> u32 {
@@ -25,7 +25,7 @@ impl Storage {
     pub fn new(spec: &'static RegisterSpec) -> Self {
         Self {
             spec,
-            cells: BTreeMap::new(),
+            cells: FxHashMap::default(),
         }
     }
 
@@ -51,8 +51,14 @@ impl Storage {
         self.cells.contains_key(&self.spec.unmirrored(address & !3))
     }
 
+    /// By address.
     pub fn accesses(&self) -> impl Iterator<Item = (u32, u64)> {
-        let cells = self.cells.iter();
-        cells.map(|(&address, cell)| (address, cell.accesses))
+        let mut all = Vec::from_iter(
+            self.cells
+                .iter()
+                .map(|(&address, cell)| (address, cell.accesses)),
+        );
+        all.sort_unstable();
+        all.into_iter()
     }
 }

@@ -9,6 +9,8 @@ use crate::soc::system_registers::SystemRegisters;
 use crate::time::Time;
 
 const KEPT: usize = 64;
+/// The cycles in which a driver reads a latched count.
+const LATCH_READ: u64 = 24;
 
 #[derive(Clone, Copy, Default)]
 struct Reading {
@@ -72,6 +74,12 @@ impl Readings {
             self.clear();
         }
         self.last_latch = Some(latch);
+    }
+
+    /// Whether the core is still reading what it has just latched.
+    #[inline(always)]
+    pub fn follows_latch(&self, cycle: u64) -> bool {
+        (self.last_latch).is_some_and(|latch| cycle - latch.cycle < LATCH_READ)
     }
 
     #[inline(always)]
