@@ -76,7 +76,10 @@ fn walk(items: Vec<Item>, (file, folder): (&Path, &Path), path: &[String], all: 
             files.extend(files.is_empty().then_some(own));
             match module.content {
                 Some((_, items)) => walk(items, (file, &inner), &path, all),
-                None => (files.iter()).for_each(|it| walk(parse(it), (it, &inner), &path, all)),
+                None => files.iter().for_each(|it| {
+                    let folder = it.parent().filter(|_| it.ends_with("mod.rs"));
+                    walk(parse(it), (it, folder.unwrap_or(&inner)), &path, all);
+                }),
             }
         } else if let Some(top) = path.first() {
             let mut names = Vec::new();
