@@ -32,7 +32,7 @@ use crate::jit::ir::{Op, Slot, Slots};
 use crate::memory::{AccessKind, GuestMemory, Span};
 
 /// Beyond this, a core forgets them all.
-const MAX_SUMMARIES: usize = 256;
+const MAX_SUMMARIES: usize = 128;
 /// To record an instruction costs about as much as to run this many.
 const WORTH: u64 = 16;
 
@@ -128,10 +128,13 @@ impl Summaries {
         if skip.is_some_and(|it| it.cycles >= WORTH * (credit - attempt.credit) as u64) {
             attempt.credit = credit;
         }
-        if self.known.len() >= MAX_SUMMARIES {
-            self.clear();
+        // A try at no known period mostly falls into a loop that does real work.
+        if skip.is_some_and(|it| !it.is_ending) || attempt.period.start() == attempt.period.end() {
+            if self.known.len() >= MAX_SUMMARIES {
+                self.clear();
+            }
+            self.known.insert(key, Arc::new(summary));
         }
-        self.known.insert(key, Arc::new(summary));
         skip
     }
 }
