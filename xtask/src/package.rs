@@ -9,7 +9,8 @@ use anyhow::{Context, Result, ensure};
 use crate::shell::{self, cargo, root, run};
 
 /// Each package's name and folder. The last is the program, which needs the others.
-const PACKAGES: [(&str, &str); 9] = [
+const PACKAGES: [(&str, &str); 10] = [
+    ("shakedown-ble", "ble"),
     ("shakedown-cpu", "cpu"),
     ("shakedown-http", "http"),
     ("shakedown-mqtt", "mqtt"),
