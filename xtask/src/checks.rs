@@ -88,9 +88,9 @@ pub fn lint() -> Result<()> {
         run(clippy.arg("--all-targets").args(DENY_WARNINGS))?;
     }
     // The second is the handheld without its probe.
-    for features in [None, Some("--no-default-features")] {
+    for features in [firmware::WITH_BOTH_RADIOS, "--no-default-features"] {
         run(firmware::for_chip(Chip::Esp32c3, "clippy")?
-            .args(features)
+            .arg(features)
             .args(DENY_WARNINGS))?;
     }
     lint_chip_tests(&[])

@@ -10,10 +10,25 @@ use crate::shell;
 use crate::size::Sizes;
 
 pub const HANDHELD: &str = "handheld";
+/// The example that runs both radios, which takes a build of esp-radio of its own.
+const PROVISION: &str = "provision";
+pub const WITH_BOTH_RADIOS: &str = "--features=provision/coex";
 
 /// Builds those named, or all.
 pub fn build(chip: Chip, binaries: &[&str]) -> Result<()> {
+    let others = Vec::from_iter(binaries.iter().copied().filter(|it| *it != PROVISION));
+    if binaries.is_empty() || !others.is_empty() {
+        build_with(chip, None, &others)?;
+    }
+    if binaries.contains(&PROVISION) || (binaries.is_empty() && chip == Chip::Esp32c3) {
+        build_with(chip, Some(WITH_BOTH_RADIOS), &[PROVISION])?;
+    }
+    Ok(())
+}
+
+fn build_with(chip: Chip, features: Option<&str>, binaries: &[&str]) -> Result<()> {
     let mut cargo = for_chip(chip, "build")?;
+    cargo.args(features);
     for binary in binaries {
         cargo.args(["--bin", binary]);
     }
