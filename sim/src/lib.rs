@@ -102,6 +102,7 @@ pub use net::{Caller, Exchange, GatewayError, Host, Network, Route, RouteOptions
 pub use parts::{ChipDescription, ChipProgram, CustomPart, CustomParts, dot_font};
 pub use parts::{Register, RegisterBus, RegisterTable};
 pub use radio::WEAKEST_SIGNAL;
+pub use radio::ble::{BleDeviceId, BlePacket, BleSender};
 pub use radio::wifi::{AccessPointSpec, DisconnectReason, MAX_SSID};
 pub use random::Random;
 pub use reset::ResetCause;

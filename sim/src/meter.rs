@@ -145,6 +145,8 @@ pub struct Meter {
     since: Time,
     mode: PowerMode,
     radio: RadioMode,
+    /// Whether a Bluetooth event has the radio.
+    bluetooth: bool,
     /// How much of the time after `since` the chip was idle.
     idle: Time,
     /// When the frames that it has sent are off the air.
@@ -159,6 +161,7 @@ impl Meter {
             since: Time::ZERO,
             mode: PowerMode::Off,
             radio: RadioMode::Off,
+            bluetooth: false,
             idle: Time::ZERO,
             sends_until: Time::ZERO,
         }
@@ -175,6 +178,13 @@ impl Meter {
         if self.radio != radio {
             self.count_until(now);
             self.radio = radio;
+        }
+    }
+
+    pub fn set_bluetooth(&mut self, now: Time, is_on: bool) {
+        if self.bluetooth != is_on {
+            self.count_until(now);
+            self.bluetooth = is_on;
         }
     }
 
@@ -224,6 +234,7 @@ impl Meter {
             BEACON_WINDOW * beacons + BEACON_WINDOW.min(time - BEACON_INTERVAL * beacons)
         };
         let receiving = match self.radio {
+            _ if self.bluetooth => to - sent,
             RadioMode::Off => Time::ZERO,
             RadioMode::Dozing => windows_until(to) - windows_until(sent),
             RadioMode::Listening => to - sent,

@@ -8,6 +8,7 @@ use crate::flash::operation::Operation;
 use crate::interconnect::{Outside, Port};
 use crate::meter::Meter;
 use crate::net::Link;
+use crate::radio::ble::Air;
 use crate::radio::{Sent, medium};
 use crate::random::Random;
 use crate::time::Time;
@@ -20,6 +21,7 @@ pub struct Environment {
     pub circuit: Circuit,
     pub console: Console,
     pub link: Link,
+    pub air: Air,
     pub brownout: Brownout,
     pub meter: Meter,
     /// If set, what the chip prints on its other port goes nowhere.
@@ -42,6 +44,7 @@ impl Environment {
             circuit,
             console: Console::default(),
             link,
+            air: Air::new(Random::default()),
             meter,
             brownout: Brownout::new(Random::default()),
             only_port: None,
@@ -60,6 +63,7 @@ impl Environment {
             .next_event()
             .min(self.console.next_event())
             .min(self.link.next_event())
+            .min(self.air.next_event())
             .min(self.brownout.due)
     }
 
@@ -195,6 +199,10 @@ impl Outside for Environment {
 
     fn expect_frames(&mut self, now: Time) {
         self.link.radio.start_short_turns(now);
+    }
+
+    fn air(&mut self) -> Option<&mut Air> {
+        Some(&mut self.air)
     }
 
     fn on_flash_write(&mut self, now: Time, operation: &Operation) -> Option<Random> {

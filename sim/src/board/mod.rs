@@ -2,6 +2,7 @@
 
 mod adapter;
 mod air;
+mod ble;
 mod console;
 mod copy;
 mod debugger;
@@ -20,6 +21,7 @@ use crate::image::Firmware;
 use crate::interconnect::{Instance, Port};
 use crate::meter::{Consumption, Meter, PowerMode};
 use crate::net::{Link, Network};
+use crate::radio::ble::Air;
 use crate::random::Random;
 use crate::time::Time;
 use console::Console;
@@ -117,6 +119,7 @@ impl Board {
         let meter = Meter::new(&diagram.chip().spec().currents);
         let mut outside = Environment::new(circuit, link, meter);
         outside.brownout = faults::Brownout::new(random.fork());
+        outside.air = Air::new(random.fork());
         outside.only_port = diagram.only_port();
         outside.monitor_pads = diagram.monitor_pads;
         let mut board = Self {
@@ -217,6 +220,7 @@ impl Board {
             self.outside.circuit.release_pads(now);
             self.outside.console = Console::default();
             self.outside.link.forget_board(now);
+            self.outside.air.listen(now, None);
         }
     }
 
@@ -353,10 +357,11 @@ impl Board {
     }
 
     /// Runs to `deadline`, or to a console byte if it `stops_at_console`, and then returns the
-    /// time.
+    /// time. It also stops when it [waits for packets](Self::waits_for_packets).
     pub(crate) fn run_until(&mut self, deadline: Time, stops_at_console: bool) -> Option<Time> {
         loop {
             let (now, next_event) = (self.now(), self.outside.next_event());
+            let deadline = deadline.min(self.outside.air.known_until());
             if now >= next_event {
                 self.advance_environment(now);
                 if self.outside.drain_console(now) && stops_at_console {
@@ -395,6 +400,9 @@ impl Board {
             && self.off_at.is_none()
         {
             with_soc!(&mut self.soc, soc => soc.receive_frame(channel, &frame, &mut self.outside));
+        }
+        if self.outside.air.next_event() <= now {
+            self.advance_air(now);
         }
     }
 

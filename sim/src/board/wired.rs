@@ -13,6 +13,7 @@ impl Board {
             self.advance_environment(now);
             return self.outside.drain_console(now);
         }
+        let limit = limit.min(self.outside.air.known_until());
         let until = limit.min(next_event);
         if let Some(clock) = &mut self.off_at {
             *clock = until;
@@ -32,6 +33,11 @@ impl Board {
 
     /// Unless an edge reaches it, it will change no pin before this time.
     pub(crate) fn quiet_until(&self) -> Time {
+        self.next_action().min(self.outside.air.known_until())
+    }
+
+    /// The same, unless a Bluetooth packet of which it does not know yet reaches it.
+    pub(crate) fn next_action(&self) -> Time {
         let chip = self.off_at.map_or_else(
             || with_soc!(&self.soc, soc => soc.quiet_until()),
             |_| Time::NEVER,
@@ -47,7 +53,7 @@ impl Board {
     /// As [`quiet_until`](Self::quiet_until), for a board that is in a wait loop. It looks as far
     /// as `end`, and takes longer.
     pub(crate) fn waits_until(&mut self, end: Time) -> Option<Time> {
-        let until = end.min(self.outside.next_event());
+        let until = (end.min(self.outside.next_event())).min(self.outside.air.known_until());
         with_soc!(&mut self.soc, soc => soc.waits_until(until))
     }
 

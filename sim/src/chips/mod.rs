@@ -60,6 +60,11 @@ impl Chip {
         self.spec().devkit
     }
 
+    /// Whether its Bluetooth LE controller is modelled.
+    pub fn has_bluetooth(self) -> bool {
+        matches!(self, Self::Esp32c3 | Self::Esp32s3)
+    }
+
     pub fn architecture(self) -> Architecture {
         self.spec().core.architecture()
     }

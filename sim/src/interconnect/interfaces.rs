@@ -3,12 +3,14 @@
 use shakedown_cpu::{AccessKind, Span, Watch};
 
 use super::{Context, Memory, Port};
+use crate::radio::ble::Outcome;
 
 pub enum Interface<'a> {
     Console(&'a mut dyn Console),
     Dma(&'a mut dyn DmaController),
     Interrupts(&'a mut dyn InterruptController),
     Monitor(&'a mut dyn Monitor),
+    PacketRadio(&'a mut dyn PacketRadio),
     Power(&'a mut dyn PowerController),
     Radio(&'a mut dyn Radio),
 }
@@ -103,6 +105,12 @@ pub trait PowerController {
 
     /// Whether the ROM is to wait for a download after a reset, whatever the strapping pads say.
     fn forces_download(&self) -> bool;
+}
+
+/// A Bluetooth LE radio.
+pub trait PacketRadio {
+    /// The window in which it [listens](crate::radio::ble::Air::listen) is over.
+    fn end_window(&mut self, outcome: &Outcome, cx: &mut Context);
 }
 
 pub trait Radio {

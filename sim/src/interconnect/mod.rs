@@ -25,7 +25,7 @@ pub use block_spec::{BlockSpec, Instance, Location, ResetDomain};
 pub use context::Context;
 pub use interfaces::{
     Console, CoreState, DmaController, Interface, InterruptController, Lines, MAX_CORES, Monitor,
-    PowerController, Radio, SleepMode, Sources, Transition,
+    PacketRadio, PowerController, Radio, SleepMode, Sources, Transition,
 };
 pub use memory::{Mapping, Memory, MemorySpec, PsramSpec};
 pub use outside::{Outside, Port};

@@ -4,6 +4,7 @@ use crate::circuit::{Burst, Connectivity, Drive, Level, PadSet, SUPPLY_MILLIVOLT
 use crate::event::EventKind;
 use crate::flash::operation::Operation;
 use crate::meter::Meter;
+use crate::radio::ble::Air;
 use crate::radio::{Sent, USUAL_SIGNAL};
 use crate::random::Random;
 use crate::time::Time;
@@ -60,6 +61,10 @@ pub trait Outside {
     }
     /// The radio has begun to listen for other boards.
     fn expect_frames(&mut self, _now: Time) {}
+    /// Where Bluetooth LE packets go and come from, if anywhere.
+    fn air(&mut self) -> Option<&mut Air> {
+        None
+    }
     /// The flash begins to write or to erase. If the power fails now, this gives the random numbers
     /// that decide what is left.
     fn on_flash_write(&mut self, _now: Time, _operation: &Operation) -> Option<Random> {

@@ -1,8 +1,11 @@
 //! SYSTEM: the CPU's clock, the blocks' gates, software interrupts, and the second core.
 
-use super::common::{PLL_80M, PLL_160M, PLL_240M, RC_FAST, RtcMemoryCheck, XTAL, word_index};
+use super::common::{
+    PLL_80M, PLL_160M, PLL_240M, RC_FAST, RtcMemoryCheck, XTAL, XTAL_32K, word_index,
+};
 use crate::bits::{BitSet, Field, bit, join, when};
 use crate::interconnect::{Clocks, Context, Gates, Peripheral, Reset, StoreScope, Unmodelled};
+use crate::time::Time;
 
 const CORE_1_CONTROL_0: u32 = 0x00;
 const CORE_1_CONTROL_1: u32 = 0x04;
@@ -13,6 +16,8 @@ const PERIP_CLK_EN0: u32 = 0x10;
 const PERIP_CLK_EN1: u32 = 0x14;
 const PERIP_RST_EN0: u32 = 0x18;
 const PERIP_RST_EN1: u32 = 0x1c;
+const BT_LPCK_DIV_INT: u32 = 0x20;
+const BT_LPCK_DIV_FRAC: u32 = 0x24;
 const CPU_INTR_FROM_CPU_0: u32 = 0x28;
 const CPU_INTR_FROM_CPU_3: u32 = 0x34;
 const RTC_FASTMEM_CONFIG: u32 = 0x48;
@@ -26,6 +31,10 @@ const CPUPERIOD_SEL: Field = Field(1, 0);
 const UART2_CLK_EN: u32 = bit(9);
 /// On the chip with one core, this bit is the temperature sensor's.
 const USB_DEVICE_CLK_EN: u32 = bit(10);
+const BT_LPCK_DIV_NUM: Field = Field(11, 0);
+const LPCLK_SEL_8M: u32 = bit(25);
+const LPCLK_SEL_XTAL: u32 = bit(26);
+const LPCLK_SEL_XTAL32K: u32 = bit(27);
 const PRE_DIV_CNT: Field = Field(9, 0);
 const SOC_CLK_SEL: Field = Field(11, 10);
 const CLK_XTAL_FREQ: Field = Field(18, 12);
@@ -42,6 +51,7 @@ pub struct System {
     clock_conf: u32,
     clocked: [u32; 2],
     held_in_reset: [u32; 2],
+    bluetooth_clock: [u32; 2],
     software_interrupts: u32,
     memory_check: RtcMemoryCheck,
 }
@@ -59,9 +69,22 @@ impl System {
                 UART2_CLK_EN | when(has_second_core, USB_DEVICE_CLK_EN),
             ],
             held_in_reset: [0, 0x1fe],
+            bluetooth_clock: [0xff, LPCLK_SEL_8M | 0x1001],
             software_interrupts: 0,
             memory_check: RtcMemoryCheck::default(),
         }
+    }
+
+    /// Of the clock from which the Bluetooth core times its sleep.
+    pub fn bluetooth_sleep_period(&self, slow_period: Time) -> Time {
+        let [divider, selection] = self.bluetooth_clock;
+        let source = match selection {
+            _ if selection & LPCLK_SEL_XTAL != 0 => XTAL,
+            _ if selection & LPCLK_SEL_XTAL32K != 0 => XTAL_32K,
+            _ if selection & LPCLK_SEL_8M != 0 => RC_FAST,
+            _ => slow_period,
+        };
+        source * BT_LPCK_DIV_NUM.of(divider).max(1).into()
     }
 
     /// `None` for the second core's registers.
@@ -110,6 +133,9 @@ impl Peripheral for System {
         Ok(match offset {
             CPU_PER_CONF => self.cpu_conf,
             RTC_FASTMEM_CONFIG => self.memory_check.config,
+            BT_LPCK_DIV_INT | BT_LPCK_DIV_FRAC => {
+                self.bluetooth_clock[word_index(offset, BT_LPCK_DIV_INT)]
+            }
             RTC_FASTMEM_CRC => self.memory_check.sum,
             SYSCLK_CONF => self.clock_conf | CLK_XTAL_FREQ.with(40),
             PERIP_CLK_EN0 | PERIP_CLK_EN1 => self.clocked[word_index(offset, PERIP_CLK_EN0)],
@@ -134,6 +160,9 @@ impl Peripheral for System {
             RTC_FASTMEM_CONFIG => self
                 .memory_check
                 .configure(value, self.rtc_memory, cx.memory),
+            BT_LPCK_DIV_INT | BT_LPCK_DIV_FRAC => {
+                self.bluetooth_clock[word_index(offset, BT_LPCK_DIV_INT)] = value
+            }
             SYSCLK_CONF => self.clock_conf = value & !CLK_XTAL_FREQ.mask(),
             PERIP_CLK_EN0 | PERIP_CLK_EN1 => {
                 self.clocked[word_index(offset, PERIP_CLK_EN0)] = value;

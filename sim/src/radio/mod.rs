@@ -1,5 +1,6 @@
 //! What travels by radio: the medium that boards share, and the protocols on it.
 
+pub mod ble;
 mod capture;
 pub mod medium;
 pub mod wifi;

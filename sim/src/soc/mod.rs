@@ -20,6 +20,7 @@ use crate::event::{Activity, CrashSign, EventKind};
 use crate::flash::Flash;
 use crate::interconnect::{Env, Instance, Memory, Outside, Port, SleepMode};
 use crate::meter::PowerMode;
+use crate::radio::ble::Outcome;
 use crate::reset::ResetCause;
 use crate::time::Time;
 pub use bus::Bus;
@@ -246,6 +247,10 @@ impl<C: Core, const N: usize> Soc<C, N> {
 
     pub fn receive_frame(&mut self, channel: u8, frame: &[u8], outside: &mut dyn Outside) {
         self.stimulate(outside, |bus, env| bus.receive_frame(channel, frame, env));
+    }
+
+    pub fn end_window(&mut self, outcome: &Outcome, outside: &mut dyn Outside) {
+        self.stimulate(outside, |bus, env| bus.end_window(outcome, env));
     }
 
     pub fn activity(&self) -> Activity {

@@ -1,5 +1,6 @@
 //! Several boards on one clock and one network.
 
+mod ble;
 mod gateway;
 mod pool;
 mod saved;
@@ -40,9 +41,13 @@ impl World {
     pub fn new(seed: u64, boards: &[BoardSpec], network: Network) -> Self {
         let (gateway, mut random) = (Gateway::new(network), Random::new(seed));
         let board = |(index, spec)| Board::new(spec, index, gateway.network(), random.fork());
+        let mut boards: Vec<_> = boards.iter().enumerate().map(board).map(Box::new).collect();
+        if boards.len() > 1 {
+            (boards.iter_mut()).for_each(|board| board.air().share_with_other_boards());
+        }
         Self {
             now: Time::ZERO,
-            boards: boards.iter().enumerate().map(board).map(Box::new).collect(),
+            boards,
             wires: Wires::default(),
             gateway,
             capture: None,
@@ -160,14 +165,16 @@ impl World {
                 end = end.max(self.quiet_until() + medium::TURN);
             }
             let end = end.min(horizon);
+            self.exchange_packets();
             let printed_at = watch.and_then(|board| match self.wires.joins(board) {
                 true => self.wires.run(&mut self.boards, end, watch),
                 false => self.boards[board].run_until(end, true),
             });
-            self.now = printed_at.map_or(end, |at| at.min(end));
-            self.wires.run(&mut self.boards, self.now, None);
-            let is_free = |board| !self.wires.joins(board);
-            self.scheduler.run(&mut self.boards, self.now, is_free);
+            // It may be waiting for packets. No other board is to pass it before it prints.
+            let waits = self.boards.iter().any(|board| board.waits_for_packets());
+            let reached = (watch.filter(|_| waits)).map(|board| self.boards[board].now());
+            self.now = printed_at.or(reached).map_or(end, |at| at.min(end));
+            self.catch_up();
             let halted_at = self.boards.iter().filter_map(|it| it.halted_at()).min();
             self.now = self.now.min(halted_at.unwrap_or(Time::NEVER));
             if printed_at.or(halted_at).is_some() {

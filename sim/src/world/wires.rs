@@ -109,6 +109,7 @@ impl Wires {
     }
 
     /// Runs the wired boards to `end`, or to a console byte of `watch`, and then returns its time.
+    /// They also stop when one halts, or waits for packets.
     pub fn run(
         &mut self,
         boards: &mut [Box<Board>],
@@ -144,7 +145,7 @@ impl Wires {
             let number = self.members[last].board;
             let printed_at =
                 self.take_turn(last, &mut boards[number], limit, watched == Some(last));
-            if printed_at.is_some() || boards[number].halted_at().is_some() {
+            if printed_at.is_some() || is_stopped(&boards[number]) {
                 return printed_at;
             }
             if (limit..end).contains(&boards[number].now()) {
@@ -182,7 +183,7 @@ impl Wires {
         limit: Time,
         is_watched: bool,
     ) -> Option<Time> {
-        while board.now() < limit && board.halted_at().is_none() {
+        while board.now() < limit && !is_stopped(board) {
             let (now, member) = (board.now(), &mut self.members[index]);
             while let Some(edge) = member.arriving.pop_front_if(|edge| edge.at <= now) {
                 member.silence.end();
@@ -237,6 +238,10 @@ impl Wires {
         }
         has_any
     }
+}
+
+fn is_stopped(board: &Board) -> bool {
+    board.halted_at().is_some() || board.waits_for_packets()
 }
 
 fn terminal(

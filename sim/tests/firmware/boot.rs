@@ -116,7 +116,7 @@ fn a_hang_names_its_register_and_costs_next_to_nothing() {
     else {
         panic!("{:?}", board.activity());
     };
-    assert_eq!((&*register, modelled), ("BT+0x010 (0x60031010)", false));
+    assert_eq!((&*register, modelled), ("BT+0x400 (0x60031400)", false));
     assert!(board.unmodelled().iter().any(|(name, _)| *name == register));
     assert!(
         board.instructions() - before < 1_000_000,

@@ -46,8 +46,10 @@ pub const BLOCKS: &[BlockSpec] = &[
         .domain(AlwaysOn),
     BlockSpec::at("I2C_ANA_MST", 0x6000_e000, |_| Box::<analog::Analog>::default())
         .domain(AlwaysOn),
-    BlockSpec::at("BT", 0x6003_1000, |_| Box::new(bluetooth::Bluetooth::new(0x0900_1b00)))
-        .domain(AlwaysOn),
+    BlockSpec::at("BT", 0x6003_1000, |_| Box::<bluetooth::Bluetooth>::default())
+        .interrupts(&[8]).wakeup(10).domain(Cpu),
+    BlockSpec::at("BT_SLEEP", 0x6004_2000, |_| Box::<bluetooth::Sleep>::default())
+        .domain(Cpu).peers(&["BT", "SYSTEM", "RTC_CNTL"]),
     // Firmware resets the radios itself before it resets the CPU alone.
     BlockSpec::sized("WIFI", 0x6003_3000, 0x3000, |_| Box::<wifi_mac::WifiMac>::default())
         .interrupts(&[0]).wakeup(5).domain(Cpu).peers(&["I2C_ANA_MST"]),

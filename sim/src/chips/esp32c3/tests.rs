@@ -25,7 +25,7 @@ fn base_addresses() {
     // The PAC starts this block at its first register that is documented.
     expected.insert(("I2C_ANA_MST", pac::I2C_ANA_MST::PTR.addr() as u32 & !0xfff));
     let bases = column(&SPEC, |row| match row.location {
-        Location::Bus { base, .. } if row.name != "BT" => Some(base),
+        Location::Bus { base, .. } if !row.name.starts_with("BT") => Some(base),
         _ => None,
     });
     assert_eq!(bases, expected);
@@ -93,6 +93,7 @@ fn dma_ids_and_wakeup_bits() {
 
     metadata::for_each_wakeup_source! {
         (Wifi, $bit:literal) => { wakeups.insert(("WIFI", $bit)); };
+        (Bt, $bit:literal) => { wakeups.insert(("BT", $bit)); };
         (Uart0, $bit:literal) => { wakeups.insert(("UART0", $bit)); };
         (Uart1, $bit:literal) => { wakeups.insert(("UART1", $bit)); };
     }

@@ -27,7 +27,7 @@ fn base_addresses() {
     // The PAC starts this block at its first register that is documented.
     expected.insert(("I2C_ANA_MST", pac::I2C_ANA_MST::PTR.addr() as u32 & !0xfff));
     let bases = column(&SPEC, |row| match row.location {
-        Location::Bus { base, .. } if !["BT", "WIFI"].contains(&row.name) => Some(base),
+        Location::Bus { base, .. } if !["BT", "BT_SLEEP", "WIFI"].contains(&row.name) => Some(base),
         _ => None,
     });
     assert_eq!(bases, expected);

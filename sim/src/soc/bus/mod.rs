@@ -19,6 +19,7 @@ use crate::interconnect::{
     Block, BlockSet, CacheError, Clocks, Env, Instance, Interconnect, Interface, MAX_CORES,
     Monitor, Port, Reading, SleepMode, StoreScope,
 };
+use crate::radio::ble::Outcome;
 use crate::reset::ResetCause;
 use crate::time::Time;
 pub use map::{AddressMap, Register, RegisterAccess};
@@ -35,6 +36,7 @@ struct Roles {
     with_absent_features: BlockSet,
     interrupt_controller: Option<usize>,
     monitor: Option<usize>,
+    packet_radio: Option<usize>,
     power_controller: Option<usize>,
 }
 
@@ -71,6 +73,7 @@ impl Bus {
                 Some(Interface::Radio(_)) => roles.radios.insert(index),
                 Some(Interface::Interrupts(_)) => roles.interrupt_controller = Some(index),
                 Some(Interface::Monitor(_)) => roles.monitor = Some(index),
+                Some(Interface::PacketRadio(_)) => roles.packet_radio = Some(index),
                 Some(Interface::Power(_)) => roles.power_controller = Some(index),
                 Some(Interface::Dma(_)) | None => {}
             }
@@ -210,6 +213,17 @@ impl Bus {
             self.interconnect.call(index, env, |block, cx| {
                 if let Some(Interface::Radio(radio)) = block.interface() {
                     radio.receive(channel, frame, cx);
+                }
+            });
+            self.refresh(index);
+        }
+    }
+
+    pub fn end_window(&mut self, outcome: &Outcome, env: &mut Env) {
+        if let Some(index) = self.roles.packet_radio {
+            self.interconnect.call(index, env, |block, cx| {
+                if let Some(Interface::PacketRadio(radio)) = block.interface() {
+                    radio.end_window(outcome, cx);
                 }
             });
             self.refresh(index);
