@@ -1,4 +1,4 @@
-//! Writes the boards' Wi-Fi frames into a file.
+//! Writes the boards' Wi-Fi frames and Bluetooth packets into a file.
 
 use std::fs::{self, File};
 use std::path::Path;
@@ -8,7 +8,8 @@ use shakedown_sim::World;
 use crate::diagnostics::Outcome;
 use crate::host::files::{Kind, Series, trouble};
 
-/// A real adapter's frames have more than their channel in the radiotap header.
+/// A real adapter's frames have more than their channel in the radiotap header, and a real
+/// sniffer does not put its packets behind a PPI header. Earlier releases wrote none either.
 pub const PCAP: Kind = Kind {
     name: "a packet capture",
     recognises: |head| {
@@ -16,8 +17,14 @@ pub const PCAP: Kind = Kind {
         const FILE_HEADER: usize = 24;
         const RECORD_HEADER: usize = 16;
         const RADIOTAP_WITH_CHANNEL: [u8; 8] = [0, 0, 12, 0, 1 << 3, 0, 0, 0];
-        let frame = head.get(FILE_HEADER + RECORD_HEADER..);
-        head.starts_with(&MAGIC) && frame.is_none_or(|it| it.starts_with(&RADIOTAP_WITH_CHANNEL))
+        const PPI_WITHOUT_FIELDS: [u8; 4] = [0, 0, 8, 0];
+        const PPI_OF_BLUETOOTH: [u8; 8] = [0, 0, 8, 0, 0, 1, 0, 0];
+        let is_ours = |record: &[u8]| {
+            let after_ppi = (record.strip_prefix(&PPI_WITHOUT_FIELDS)).and_then(|it| it.get(4..));
+            record.starts_with(&PPI_OF_BLUETOOTH)
+                || (after_ppi.unwrap_or(record)).starts_with(&RADIOTAP_WITH_CHANNEL)
+        };
+        head.starts_with(&MAGIC) && head.get(FILE_HEADER + RECORD_HEADER..).is_none_or(is_ours)
     },
 };
 

@@ -77,11 +77,12 @@ impl World {
         self
     }
 
-    /// From now on, writes every Wi-Fi frame to `file`, in pcap's format.
+    /// From now on, writes every Wi-Fi frame and Bluetooth packet to `file`, in pcap's format.
     pub fn capture(&mut self, file: impl Write + Send + 'static) -> io::Result<()> {
         self.capture = Some(Capture::new(Box::new(file), self.start_time())?);
         for board in &mut self.boards {
             board.link().recording = Some(Vec::new());
+            board.air().log.for_capture = Some(Vec::new());
         }
         Ok(())
     }
@@ -194,7 +195,9 @@ impl World {
                 .recording
                 .iter_mut()
                 .flat_map(|frames| frames.drain(..));
-            capture.add(index, frames);
+            capture.add_frames(index, frames);
+            let packets = board.air().log.for_capture.iter_mut();
+            capture.add_packets(index, packets.flat_map(|packets| packets.drain(..)));
         }
         let written = capture.write_until(self.now);
         written.map_err(|error| GatewayError::Capture(error.to_string()))

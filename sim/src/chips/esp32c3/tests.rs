@@ -50,6 +50,7 @@ fn interrupt_sources() {
         SYSTIMER [SYSTIMER_TARGET0 SYSTIMER_TARGET1 SYSTIMER_TARGET2]
         TIMG0 [TG0_T0_LEVEL TG0_WDT_LEVEL] TIMG1 [TG1_T0_LEVEL TG1_WDT_LEVEL] TWAI0 [TWAI0]
         UART0 [UART0] UART1 [UART1] UHCI0 [UHCI0] USB_DEVICE [USB_DEVICE] WIFI [WIFI_MAC]
+        BT [RWBLE]
     );
     assert_eq!(column(&SPEC, |row| list(row.interrupts)), expected);
     let of_pins = [Interrupt::GPIO, Interrupt::GPIO_NMI];

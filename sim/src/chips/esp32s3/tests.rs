@@ -47,6 +47,7 @@ fn interrupt_sources() {
         TWAI0 [TWAI0] UART0 [UART0] UART1 [UART1] UART2 [UART2] UHCI0 [UHCI0]
         APB_SARADC [APB_ADC] LCD_CAM [LCD_CAM] MCPWM0 [MCPWM0] MCPWM1 [MCPWM1] PCNT [PCNT]
         SDHOST [SDIO_HOST] USB_FS [USB] USB_DEVICE [USB_DEVICE] WIFI [WIFI_MAC]
+        BT [RWBLE]
     );
     assert_eq!(column(&SPEC, |row| list(row.interrupts)), expected);
     let of_pins = [Interrupt::GPIO, Interrupt::GPIO_NMI];
