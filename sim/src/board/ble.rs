@@ -23,7 +23,13 @@ impl Board {
 
     /// `None` if it has been removed, or is of another type.
     pub fn ble_device<D: Device + 'static>(&self, id: BleDeviceId) -> Option<&D> {
-        self.outside.air.device(id)
+        self.ble_devices()
+            .find_map(|(other, device)| (other == id).then_some(device))
+    }
+
+    /// All of this type, in the order in which they were added.
+    pub fn ble_devices<D: Device + 'static>(&self) -> impl Iterator<Item = (BleDeviceId, &D)> {
+        self.outside.air.devices()
     }
 
     pub fn ble_device_mut<D: Device + 'static>(&mut self, id: BleDeviceId) -> Option<&mut D> {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::time::Duration;
 
-use shakedown_ble::air::Phy;
+use shakedown_ble::air::{Phy, Role, T_IFS};
 
 use super::ble::{BlePacket, BleSender};
 use super::medium::Transmission;
@@ -28,6 +28,8 @@ const BAND_2_GHZ: u16 = 0x0080;
 const DEWHITENED: u16 = 1 << 0;
 const SIGNAL_VALID: u16 = 1 << 1;
 const DECRYPTED: u16 = 1 << 3;
+const FROM_CENTRAL: u16 = 2 << 7;
+const FROM_PERIPHERAL: u16 = 3 << 7;
 const PHY_2M: u16 = 1 << 14;
 const PHY_CODED: u16 = 2 << 14;
 
@@ -43,6 +45,8 @@ pub struct Capture {
     pending: Vec<((Time, usize, bool), Record)>,
     /// Each board has a copy of its access points. The file gets one beacon for them all.
     last_beacons: BTreeMap<Mac, (Time, usize)>,
+    /// By access address: the end of a connection's last packet, and its sender.
+    last_packets: BTreeMap<u32, (Duration, Role)>,
 }
 
 fn megahertz(channel: u8) -> u16 {
@@ -58,13 +62,18 @@ fn with_radiotap(Transmission { channel, frame }: &Transmission) -> Vec<u8> {
 }
 
 /// Wireshark cannot follow a pairing whose keys are never sent, so it gets packets in the clear.
-fn with_pseudo_header(sent: BlePacket) -> Vec<u8> {
+fn with_pseudo_header(sent: BlePacket, sender: Option<Role>) -> Vec<u8> {
     let mut packet = sent.packet;
     let (mut flags, coding_indicator): (_, &[u8]) = match packet.phy {
         Phy::Le1M => (0, &[]),
         Phy::Le2M => (PHY_2M, &[]),
         Phy::CodedS8 => (PHY_CODED, &[0]),
         Phy::CodedS2 => (PHY_CODED, &[1]),
+    };
+    flags |= match sender {
+        Some(Role::Central) => FROM_CENTRAL,
+        Some(Role::Peripheral) => FROM_PERIPHERAL,
+        None => 0,
     };
     if let Some(clear) = sent.clear {
         (packet.pdu, flags) = (clear, flags | DECRYPTED);
@@ -99,6 +108,7 @@ impl Capture {
             start_time,
             pending: Vec::new(),
             last_beacons: BTreeMap::new(),
+            last_packets: BTreeMap::new(),
         })
     }
 
@@ -121,7 +131,10 @@ impl Capture {
         let mut bytes = Vec::new();
         for ((at, board, _), record) in self.pending.drain(..due) {
             let (at, link_type, data) = match record {
-                Record::Packet(it) => (it.start, LINK_BLUETOOTH_LE, with_pseudo_header(it)),
+                Record::Packet(it) => {
+                    let sender = role_of_sender(&mut self.last_packets, &it);
+                    (it.start, LINK_BLUETOOTH_LE, with_pseudo_header(it, sender))
+                }
                 Record::Frame(it) if is_copy(&mut self.last_beacons, &it, at, board) => continue,
                 Record::Frame(it) => (at.into(), LINK_RADIOTAP, with_radiotap(&it)),
             };
@@ -134,6 +147,17 @@ impl Capture {
         self.file.write_all(&bytes)?;
         self.file.flush()
     }
+}
+
+/// On a connection, a packet is the central's unless it answers one of the central.
+fn role_of_sender(last: &mut BTreeMap<u32, (Duration, Role)>, sent: &BlePacket) -> Option<Role> {
+    (!sent.packet.is_advertising()).then_some(())?;
+    let sender = match last.get(&sent.packet.access_address) {
+        Some(&(end, Role::Central)) if sent.start < end + 2 * T_IFS => Role::Peripheral,
+        _ => Role::Central,
+    };
+    last.insert(sent.packet.access_address, (sent.end(), sender));
+    Some(sender)
 }
 
 /// Whether this is a beacon that another board's copy of the access point has just sent.

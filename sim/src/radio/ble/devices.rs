@@ -75,9 +75,9 @@ impl Air {
         self.plan();
     }
 
-    pub fn device<D: Any>(&self, id: BleDeviceId) -> Option<&D> {
-        let (_, device) = self.devices.all.iter().find(|(other, _)| *other == id)?;
-        (&**device as &dyn Any).downcast_ref()
+    pub fn devices<D: Any>(&self) -> impl Iterator<Item = (BleDeviceId, &D)> {
+        let all = self.devices.all.iter();
+        all.filter_map(|(id, device)| Some((*id, (&**device as &dyn Any).downcast_ref()?)))
     }
 
     pub fn device_mut<D: Any>(&mut self, now: Time, id: BleDeviceId) -> Option<&mut D> {
