@@ -2,7 +2,7 @@
 
 use std::ops::{BitAnd, BitOr, BitOrAssign, BitXor, Not};
 
-pub use shakedown_cpu::bits::{Field, bit, ones, when};
+pub use shakedown_cpu::bits::{Field, bit, ones, sign_extend, when};
 
 /// The 64-bit value of a pair of registers.
 pub const fn join(high: u32, low: u32) -> u64 {

@@ -52,7 +52,7 @@ pub const BLOCKS: &[BlockSpec] = &[
         .domain(Cpu).peers(&["BT", "SYSTEM", "RTC_CNTL"]),
     // Firmware resets the radios itself before it resets the CPU alone.
     BlockSpec::sized("WIFI", 0x6003_3000, 0x3000, |_| Box::<wifi_mac::WifiMac>::default())
-        .interrupts(&[0]).wakeup(5).domain(Cpu).peers(&["I2C_ANA_MST"]),
+        .interrupts(&[0, 2]).wakeup(5).domain(Cpu).peers(&["I2C_ANA_MST", "BT"]),
 
     BlockSpec::at("GDMA", 0x6003_f000, |_| Box::new(gdma::Gdma::new(gdma::GdmaLayout::Joint)))
         .interrupts(&[44, 45, 46]).clock_and_reset(EN1 + 6),

@@ -56,7 +56,7 @@ pub const BLOCKS: &[BlockSpec] = &[
         .domain(Cpu).peers(&["BT", "SYSTEM", "RTC_CNTL"]),
     // Firmware resets the radios itself before it resets the CPU alone.
     BlockSpec::sized("WIFI", 0x6003_3000, 0x3000, |chip| Box::new(wifi_mac::WifiMac::with_rng(chip.random.clone())))
-        .interrupts(&[0]).wakeup(5).domain(Cpu).peers(&["I2C_ANA_MST"]),
+        .interrupts(&[0, 2]).wakeup(5).domain(Cpu).peers(&["I2C_ANA_MST", "BT"]),
 
     BlockSpec::at("GDMA", 0x6003_f000, |_| Box::new(gdma::Gdma::new(gdma::GdmaLayout::Split)))
         .interrupts(&[66, 67, 68, 69, 70, 71, 72, 73, 74, 75]).clock_and_reset(EN1 + 6),

@@ -74,6 +74,11 @@ impl Default for Bluetooth {
 }
 
 impl Bluetooth {
+    /// Since the chip's reset.
+    pub fn has_been_started(&self) -> bool {
+        self.core.registers.has(RWBLECNTL, RXWINSZDEF.mask())
+    }
+
     fn control(&mut self, value: u32, cx: &mut Context) {
         self.core.registers[RWBLECNTL] = value & !REQUESTS.mask();
         if value & MASTER_SOFT_RST != 0 {

@@ -44,6 +44,8 @@ pub const MASTER_SOFT_RST: u32 = bit(31);
 pub const SWINT_REQ: u32 = bit(27);
 pub const ADVERT_ABORT: u32 = bit(25);
 pub const SCAN_ABORT: u32 = bit(24);
+/// Only the Bluetooth driver sets this.
+pub const RXWINSZDEF: Field = Field(3, 0);
 pub const SAMP: u32 = bit(31);
 pub const RFRXTMDA: Field = Field(15, 8);
 pub const AES_START: u32 = bit(0);

@@ -1,6 +1,7 @@
 //! The Wi-Fi MAC, as Espressif's library drives it: transmit queues, address filters, keys, and a
 //! list of receive buffers. Espressif does not document it, so the names are ours.
 
+mod beacon_timer;
 mod filter;
 mod keys;
 mod layout;
@@ -15,6 +16,7 @@ use shakedown_cpu::Clock;
 use crate::bits::{Field, bit, when};
 use crate::interconnect::{Context, Interface, Peripheral, Radio, Reset, Unmodelled};
 use crate::meter::RadioMode;
+use crate::peripherals::bluetooth::Bluetooth;
 use crate::peripherals::common::Counter;
 use crate::radio::Sent;
 use crate::radio::wifi::ccmp;
@@ -23,6 +25,7 @@ use crate::radio::wifi::frame::{
 };
 use crate::random::Random;
 use crate::time::Time;
+use beacon_timer::BeaconTimer;
 use filter::{SOFT_ACCESS_POINT, STATION};
 pub use layout::{HeaderLayout, Layout, TimerLayout};
 
@@ -76,14 +79,15 @@ pub struct WifiMac {
     keys: keys::Keys,
     receiver: receiver::Receiver,
     timers: timers::Timers,
+    beacon_timer: Option<BeaconTimer>,
     wide_channel: u32,
     events: u32,
     complete: u32,
     init: u32,
     queues: [Queue; QUEUES],
     flight: Option<InFlight>,
-    /// Its last frame told the access point that it would sleep between beacons. The timer that
-    /// lets the driver do so is not modelled, so only the meter takes note.
+    /// Its last frame told the access point that it would sleep between beacons. It receives all
+    /// the same, so only the meter takes note.
     dozes: bool,
 }
 
@@ -121,7 +125,10 @@ fn is_about_aggregation(frame: Frame) -> bool {
 
 impl Default for WifiMac {
     fn default() -> Self {
-        Self::new(&layout::ESP32_C3)
+        Self {
+            beacon_timer: Some(BeaconTimer::default()),
+            ..Self::new(&layout::ESP32_C3)
+        }
     }
 }
 
@@ -134,6 +141,7 @@ impl WifiMac {
             keys: Default::default(),
             receiver: Default::default(),
             timers: Default::default(),
+            beacon_timer: None,
             wide_channel: 0,
             events: 0,
             complete: 0,
@@ -288,6 +296,9 @@ impl Peripheral for WifiMac {
                 let mut noise = Random::new(cx.now.0 ^ self.filter.own_address());
                 self.rng.as_mut().unwrap_or(&mut noise).next_u64() as u32
             }
+            _ if let Some(value) = self.beacon_timer.as_ref().and_then(|it| it.read(offset)) => {
+                value
+            }
             _ if let Some(value) = self.timers.read(&layout.timers, offset) => value,
             _ if let Some(queue) = queue_at(offset, layout.tx_control) => {
                 self.queues[queue].control
@@ -308,6 +319,11 @@ impl Peripheral for WifiMac {
             _ if offset == layout.events_clear() => self.events &= !value,
             _ if offset == layout.tx_complete_clear() => self.complete &= !value,
             _ if offset == layout.init => self.init = value,
+            _ if let Some(timer) = &mut self.beacon_timer
+                && timer.read(offset).is_some() =>
+            {
+                timer.write(offset, value, self.timers.get(STATION, cx.now), cx.now)
+            }
             _ if self.timers.read(&layout.timers, offset).is_some() => {
                 self.timers.write(&layout.timers, offset, value, cx.now)
             }
@@ -337,29 +353,39 @@ impl Peripheral for WifiMac {
     }
 
     fn interrupts(&self) -> u32 {
-        (self.events != 0).into()
+        let is_beacon_due = self
+            .beacon_timer
+            .as_ref()
+            .is_some_and(BeaconTimer::interrupts);
+        when(self.events != 0, bit(0)) | when(is_beacon_due, bit(1))
     }
 
     fn next_event(&self) -> Time {
-        match self.flight {
+        let sends = match self.flight {
             Some(flight) => flight.until,
             None => self
                 .queues
                 .iter()
                 .filter_map(|queue| queue.starts_at)
                 .fold(Time::NEVER, Time::min),
-        }
+        };
+        (self.beacon_timer.as_ref()).map_or(sends, |timer| timer.next_event().min(sends))
     }
 
     fn reset(&mut self, _: Reset, cx: &mut Context) {
         *self = Self {
             rng: self.rng.take(),
+            beacon_timer: self.beacon_timer.as_ref().map(|_| BeaconTimer::default()),
             ..Self::new(self.layout)
         };
         self.report_to_meter(cx);
     }
 
     fn update(&mut self, cx: &mut Context) {
+        if let Some(timer) = &mut self.beacon_timer {
+            let shares_radio = cx.peer().is_some_and(Bluetooth::has_been_started);
+            timer.update(self.timers.get(STATION, cx.now), cx.now, shares_radio);
+        }
         let channel = self.primary_channel(cx);
         if let Some(flight) = self.flight.take_if(|flight| flight.until <= cx.now) {
             self.finish(flight.queue, false);
@@ -389,7 +415,7 @@ impl Peripheral for WifiMac {
     }
 
     fn wakes(&self) -> bool {
-        self.events != 0
+        self.interrupts() != 0
     }
 
     fn interface(&mut self) -> Option<Interface<'_>> {

@@ -1,0 +1,93 @@
+//! The timer that wakes a dozing station ahead of each beacon (TBTT), on the ESP32-C3 and S3.
+//!
+//! It interrupts only once Bluetooth has been started, because the driver then shares the radio in
+//! slices that begin with it. Without it, Wi-Fi alone stays awake, which is faster to simulate.
+
+use crate::bits::{Field, bit, sign_extend, when};
+use crate::time::Time;
+
+const START: u32 = 0x2020;
+const CONTROL: u32 = 0x2028;
+const PERIOD: u32 = 0x2030;
+const INT_ENA: u32 = 0x2110;
+const INT_ST: u32 = 0x2118;
+const INT_CLR: u32 = 0x211c;
+
+/// The low bits of the station's timer at some beacon.
+const START_TIME: Field = Field(25, 0);
+const ENABLE: u32 = bit(26);
+const INTERVAL: Field = Field(15, 0);
+const MICROS_PER_UNIT: i64 = 1024;
+/// In microseconds.
+const AHEAD: Field = Field(31, 16);
+const STATION_TBTT: u32 = bit(4);
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct BeaconTimer {
+    start: u32,
+    control: u32,
+    period: u32,
+    enabled: u32,
+    raw: u32,
+    /// The station's timer at a beacon.
+    beacon: i64,
+    due: Option<Time>,
+}
+
+impl BeaconTimer {
+    /// `None` if the register is not its own.
+    pub fn read(&self, offset: u32) -> Option<u32> {
+        Some(match offset {
+            START => self.start,
+            CONTROL => self.control,
+            PERIOD => self.period,
+            INT_ENA => self.enabled,
+            INT_ST => self.raw & self.enabled,
+            INT_CLR => 0,
+            _ => return None,
+        })
+    }
+
+    /// `tsf` is the station's timer.
+    pub fn write(&mut self, offset: u32, value: u32, tsf: u64, now: Time) {
+        match offset {
+            START => {
+                let ahead = sign_extend(value.wrapping_sub(tsf as u32), START_TIME.0 + 1);
+                self.start = value;
+                self.beacon = (tsf as i64).wrapping_add((ahead as i32).into());
+            }
+            CONTROL => self.control = value,
+            PERIOD => self.period = value,
+            INT_ENA => return self.enabled = value,
+            INT_CLR => return self.raw &= !value,
+            _ => return,
+        }
+        self.due = self.wait(tsf, 0).map(|wait| now + wait);
+    }
+
+    /// The time to the next interrupt that is more than so many halves of the interval away.
+    fn wait(&self, tsf: u64, halves: i64) -> Option<Time> {
+        let interval = i64::from(INTERVAL.of(self.period)) * MICROS_PER_UNIT;
+        (self.control & ENABLE != 0 && interval > 0).then_some(())?;
+        let least = interval * halves / 2 + 1;
+        let lead = i64::from(AHEAD.of(self.period)) + least;
+        let beyond = self.beacon.wrapping_sub(tsf as i64).wrapping_sub(lead);
+        Some(Time::micros((least + beyond.rem_euclid(interval)) as u64))
+    }
+
+    pub fn next_event(&self) -> Time {
+        self.due.unwrap_or(Time::NEVER)
+    }
+
+    /// Each beacon sets the station's timer, which may thus seem to be short of this interrupt.
+    pub fn update(&mut self, tsf: u64, now: Time, shares_radio: bool) {
+        if self.next_event() <= now {
+            self.raw |= when(shares_radio, STATION_TBTT);
+            self.due = self.wait(tsf, 1).map(|wait| now + wait);
+        }
+    }
+
+    pub fn interrupts(&self) -> bool {
+        self.raw & self.enabled != 0
+    }
+}
