@@ -15,7 +15,9 @@ pub const TW: u32 = bit(21);
 /// In `tcontrol`, these do for the triggers what `MIE` and `MPIE` do for interrupts.
 pub const MTE: u32 = bit(3);
 pub const MPTE: u32 = bit(7);
+/// In `misa`, whose slot holds any further extension.
 const RV32IMCU: u32 = 0x4010_1104;
+pub const ATOMICS: u32 = bit(0);
 /// In `mtvec`.
 const VECTOR_BASE: u32 = Field(31, 2).mask();
 const VECTORED: u32 = 1;
@@ -59,7 +61,9 @@ impl Csr {
     #[inline(always)]
     pub fn exchange(self, slots: &mut Slots, write: RegisterWrite) -> u32 {
         let old = slots[self.slot] | self.fixed;
-        slots[self.slot] = write.apply(old) & self.writable;
+        if self.writable != 0 {
+            slots[self.slot] = write.apply(old) & self.writable;
+        }
         if self.slot == MSTATUS {
             slots[MSTATUS] |= (slots[MSTATUS] & MPP_LOW) << 1;
         }

@@ -1,7 +1,7 @@
 //! Fetches instructions, and decodes those of 32 bits.
 
-use super::compressed;
 use super::instruction::{Instruction, Kind};
+use super::{Model, atomic, compressed};
 use crate::bits::{Field, gather, sign_extend};
 use crate::memory::GuestMemory;
 
@@ -10,6 +10,7 @@ const MISC_MEM: u32 = 0x0f;
 const OP_IMM: u32 = 0x13;
 const AUIPC: u32 = 0x17;
 const STORE: u32 = 0x23;
+const AMO: u32 = 0x2f;
 const OP: u32 = 0x33;
 const LUI: u32 = 0x37;
 const BRANCH: u32 = 0x63;
@@ -22,12 +23,13 @@ const EBREAK: u32 = 0x0010_0073;
 const MRET: u32 = 0x3020_0073;
 const WFI: u32 = 0x1050_0073;
 
+const WORD: u32 = 2;
 const BASE: u32 = 0x00;
 const MULDIV: u32 = 0x01;
 const ALTERNATE: u32 = 0x20;
 
 /// The instruction at `pc`, and its length.
-pub fn fetch(memory: &GuestMemory, pc: u32) -> (Instruction, u32) {
+pub fn fetch(model: Model, memory: &GuestMemory, pc: u32) -> (Instruction, u32) {
     const FULL_WIDTH: u32 = 0b11;
     let illegal = |bits| Instruction::bare(Kind::Illegal, bits);
     let Some(low) = memory.fetch(pc, 2) else {
@@ -42,7 +44,8 @@ pub fn fetch(memory: &GuestMemory, pc: u32) -> (Instruction, u32) {
         return (Instruction::bare(Kind::FetchFault, second), 4);
     };
     let word = high << 16 | low;
-    (decode(word, pc).unwrap_or(illegal(word)), 4)
+    let decoded = decode(word, pc).filter(|it| it.kind != Kind::Atomic || model == Model::Rv32imac);
+    (decoded.unwrap_or(illegal(word)), 4)
 }
 
 pub fn decode(word: u32, pc: u32) -> Option<Instruction> {
@@ -95,6 +98,9 @@ pub fn decode(word: u32, pc: u32) -> Option<Instruction> {
                 _ => return None,
             };
             Instruction::new(kind, rd, rs1, rs2, 0)
+        }
+        AMO if funct3 == WORD && atomic::Operation::of(word).is_some() => {
+            Instruction::new(Atomic, rd, rs1, rs2, word)
         }
         // One hart needs no `fence`, and rewritten code is noticed without `fence.i`.
         MISC_MEM if funct3 <= 1 => Instruction::bare(Addi, 0),

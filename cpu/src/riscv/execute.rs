@@ -1,5 +1,6 @@
 //! The interpreter's common instructions: arithmetic, jumps and memory.
 
+use super::atomic;
 use super::instruction::Instruction;
 use super::instruction::Kind::*;
 use crate::bits::sign_extend;
@@ -112,8 +113,8 @@ pub fn execute(
         Bgeu => branch!(NotLess),
         Jal => jump!(this.imm),
         Jalr => jump!(immediate!(Add) & !1),
-        JumpToSelf | Csrrw | Csrrs | Csrrc | Csrrwi | Csrrsi | Csrrci | Ecall | Ebreak | Mret
-        | Wfi | Illegal | FetchFault => return Step::Stop,
+        JumpToSelf | Atomic | Csrrw | Csrrs | Csrrc | Csrrwi | Csrrsi | Csrrci | Ecall | Ebreak
+        | Mret | Wfi | Illegal | FetchFault => return Step::Stop,
         Guarded => return Step::Guarded,
     };
     Step::Next
@@ -137,6 +138,7 @@ pub fn complete(this: &Instruction, value: u32, x: &mut Slots) {
     x[this.rd] = match this.kind {
         Lb => sign_extend(value, 8),
         Lh => sign_extend(value, 16),
+        Atomic => atomic::complete(this, value, x),
         _ => value,
     };
 }

@@ -15,15 +15,15 @@ pub enum Kind {
     Beq, Bne, Blt, Bge, Bltu, Bgeu,
     // From here on, each ends a block.
     Jal, Jalr, JumpToSelf,
-    Csrrw, Csrrs, Csrrc, Csrrwi, Csrrsi, Csrrci,
+    Atomic, Csrrw, Csrrs, Csrrc, Csrrwi, Csrrsi, Csrrci,
     Ecall, Ebreak, Mret, Wfi, Illegal, FetchFault,
     /// Stands for an instruction on which a guard may act.
     Guarded,
 }
 
 /// Whatever is relative to `pc` is already resolved, so `imm` is the target of a branch, and `lui`
-/// and `auipc` are additions to zero. A privileged instruction, which may turn out to be illegal,
-/// keeps all its bits there.
+/// and `auipc` are additions to zero. An atomic or a privileged instruction, which may turn out to
+/// be illegal, keeps all its bits there.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Instruction {
     pub kind: Kind,

@@ -1,5 +1,6 @@
 //! Lowers instructions to the IR, for a hart in machine mode.
 
+use super::atomic;
 use super::csr::{Action, Csr, CsrAccess, MIE, MPIE, MPP, MPP_LOW, MPTE, MTE, TW};
 use super::instruction::Instruction;
 use super::instruction::Kind::*;
@@ -81,6 +82,7 @@ pub fn lower(this: Instruction, next: u32, ops: &mut Vec<Op>) {
             clear: 1,
             link: (rd != DISCARD).then_some((rd, next)),
         })),
+        Atomic => return atomic::lower(this, ops),
         Mret => return leave_handler(ops),
         _ => match CsrAccess::of(this) {
             Some(access) => return lower_csr_access(access, rd, ops),
@@ -129,7 +131,7 @@ fn lower_csr_access(access: CsrAccess, rd: Slot, ops: &mut Vec<Op>) {
     };
     // The slot has none of the fixed bits, so adding them sets them.
     let read = (rd != DISCARD).then_some(Op::alu(AluOp::Add, rd, slot, fixed));
-    let Some(action) = access.action else {
+    let Some(action) = access.action.filter(|_| writable != 0) else {
         return ops.extend(read);
     };
     match (action, access.operand) {

@@ -1,5 +1,6 @@
-//! An RV32IMC hart with machine and user mode.
+//! An RV32IMC or RV32IMAC hart with machine and user mode.
 
+mod atomic;
 mod backtrace;
 mod compressed;
 mod csr;
@@ -21,6 +22,7 @@ use instruction::{Instruction, Kind};
 use protection::Protection;
 pub use registers::Registers;
 
+use crate::bits::when;
 use crate::core::{Access, Exit, RegisterWrite, Trap};
 use crate::exec::{Cpu, Guest, Step};
 use crate::jit::CodeCache;
@@ -30,16 +32,25 @@ use crate::memory::{AccessKind, GuestMemory, Span};
 /// A RISC-V [`Core`](crate::core::Core).
 pub type Hart = Cpu<Rv32>;
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Model {
+    /// The entries of its PMP have no priority.
+    Rv32imc,
+    Rv32imac,
+}
+
 impl Hart {
     /// `index` tells it from the other cores that share its memory. They count from 0 to at most 6.
-    pub fn new(index: usize, pc: u32) -> Self {
-        Self::with_guest(Rv32::default(), index, pc)
+    pub fn new(model: Model, index: usize, pc: u32) -> Self {
+        let protection = Protection::new(model);
+        Self::with_guest(Rv32 { model, protection }, index, pc)
     }
 }
 
 /// The instruction set of a [`Hart`].
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Rv32 {
+    model: Model,
     protection: Protection,
 }
 
@@ -56,13 +67,14 @@ impl Guest for Rv32 {
         &registers::CODE_CACHE
     }
 
-    fn reset(&mut self, _: &mut Slots) {
-        self.protection = Protection::default();
+    fn reset(&mut self, slots: &mut Slots) {
+        self.protection = Protection::new(self.model);
+        slots[registers::MISA] = when(self.model == Model::Rv32imac, csr::ATOMICS);
     }
 
     #[inline]
     fn decode(&self, memory: &GuestMemory, pc: u32) -> (Instruction, u32) {
-        decode::fetch(memory, pc)
+        decode::fetch(self.model, memory, pc)
     }
 
     #[inline]
@@ -115,8 +127,11 @@ impl Guest for Rv32 {
     }
 
     #[inline]
-    fn execute_system(hart: &mut Hart, _: &mut GuestMemory) -> Option<Exit> {
-        privileged::execute(hart)
+    fn execute_system(hart: &mut Hart, memory: &mut GuestMemory) -> Option<Exit> {
+        match hart.current.instruction.kind {
+            Kind::Atomic => atomic::execute(hart, memory),
+            _ => privileged::execute(hart),
+        }
     }
 
     #[inline(always)]

@@ -1,5 +1,4 @@
-//! Physical memory protection. Unlike the standard's, the C3's entries have no priority: an access
-//! succeeds if any entry that matches it allows it.
+//! Physical memory protection.
 
 use crate::core::RegisterWrite;
 use crate::memory::{AccessKind, Span};
@@ -21,12 +20,22 @@ const LOCKED: u8 = 1 << 7;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Pmp {
+    /// Whether the first entry that matches an access decides, as the standard says. If not, the
+    /// access succeeds if any of them allows it.
+    has_priority: bool,
     config: [u8; ENTRIES],
     /// In words.
     address: [u32; ENTRIES],
 }
 
 impl Pmp {
+    pub fn new(has_priority: bool) -> Self {
+        Self {
+            has_priority,
+            ..Self::default()
+        }
+    }
+
     /// Returns the old value, or `None` if the register is not one of these.
     pub fn exchange(&mut self, number: u32, write: RegisterWrite) -> Option<u32> {
         Some(match number {
@@ -61,7 +70,8 @@ impl Pmp {
             let matching = self
                 .regions()
                 .filter(|(span, _)| (span.start..span.end).contains(&byte));
-            let granted = matching.map(|(_, config)| grants(config)).max();
+            let deciding = matching.take(if self.has_priority { 1 } else { ENTRIES });
+            let granted = deciding.map(|(_, config)| grants(config)).max();
             granted.unwrap_or(!in_user_mode)
         })
     }

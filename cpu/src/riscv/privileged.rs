@@ -3,7 +3,9 @@
 use super::Hart;
 use super::csr::{Csr, CsrAccess, MIE, MPIE, MPP, MPTE, MTE, TW};
 use super::instruction::{Instruction, Kind};
-use super::registers::{AWAITED, MCAUSE, MEPC, MSTATUS, MTVAL, MTVEC, TCONTROL, USER_MODE};
+use super::registers::{
+    AWAITED, MCAUSE, MEPC, MSTATUS, MTVAL, MTVEC, RESERVATION, TCONTROL, USER_MODE,
+};
 use crate::bits::{bit, when};
 use crate::core::{Access, Core, Exception, Exit, Trap};
 use crate::jit::ir::Slots;
@@ -69,6 +71,7 @@ fn enter_handler(hart: &mut Hart, cause: u32, vector: u32) {
     (slots[MEPC], slots[MCAUSE], slots[USER_MODE]) = (hart.pc, cause, 0);
     slots[MSTATUS] = status & TW | mode | when(status & MIE != 0, MPIE);
     slots[TCONTROL] = when(slots[TCONTROL] & MTE != 0, MPTE);
+    slots[RESERVATION] = 0;
     hart.pc = slots[MTVEC].wrapping_add(4 * vector);
 }
 

@@ -1,5 +1,6 @@
 //! The PMP and the triggers together: all with which firmware can have an access refused.
 
+use super::Model;
 use super::csr::MTE;
 use super::pmp::Pmp;
 use super::privileged::in_user_mode;
@@ -19,6 +20,13 @@ pub struct Protection {
 }
 
 impl Protection {
+    pub fn new(model: Model) -> Self {
+        Self {
+            pmp: Pmp::new(model == Model::Rv32imac),
+            ..Self::default()
+        }
+    }
+
     /// Returns the old value, or `None` if the register is not one of these.
     pub fn exchange(&mut self, number: u32, write: RegisterWrite) -> Option<u32> {
         self.triggers.exchange(number, write).or_else(|| {

@@ -18,10 +18,14 @@ pub const MTVAL: Slot = Slot(38);
 pub const TCONTROL: Slot = Slot(39);
 /// 1 in user mode, and 0 in machine mode.
 pub const USER_MODE: Slot = Slot(40);
+/// One more than the address that `lr.w` has reserved, or zero.
+pub const RESERVATION: Slot = Slot(41);
 /// A program can observe the slots below this.
-const OBSERVABLE: usize = 41;
+const OBSERVABLE: usize = 42;
 /// The bits of `mstatus` that would let a pending interrupt in.
-pub const AWAITED: Slot = Slot(41);
+pub const AWAITED: Slot = Slot(42);
+/// The result of an atomic instruction, while the chip makes its store.
+pub const LOADED: Slot = Slot(43);
 
 /// Writes to `x0` are decoded as writes to this, which nothing reads.
 pub const DISCARD: Slot = Slot::TEMPORARIES[3];

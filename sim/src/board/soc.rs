@@ -33,8 +33,12 @@ impl AnySoc {
     pub fn new(chip: Chip, flash: Flash, instance: &Instance) -> Self {
         let spec = chip.spec();
         match spec.core {
-            CoreSpec::RiscV { reset_vector, .. } => {
-                let cores = [Hart::new(0, reset_vector)];
+            CoreSpec::RiscV {
+                model,
+                reset_vector,
+                ..
+            } => {
+                let cores = [Hart::new(model, 0, reset_vector)];
                 Self::RiscV(Soc::new(spec, cores, flash, instance))
             }
             CoreSpec::Xtensa(model) => {

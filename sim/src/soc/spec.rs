@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use shakedown_cpu::xtensa;
+use shakedown_cpu::{riscv, xtensa};
 
 use super::rom::RomSpec;
 use super::system_registers::CsrSpec;
@@ -40,7 +40,11 @@ pub enum Architecture {
 
 pub enum CoreSpec {
     /// One hart.
-    RiscV { reset_vector: u32, csrs: CsrSpec },
+    RiscV {
+        model: riscv::Model,
+        reset_vector: u32,
+        csrs: CsrSpec,
+    },
     /// Two processors.
     Xtensa(xtensa::Model),
 }

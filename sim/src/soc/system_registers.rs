@@ -110,6 +110,7 @@ mod tests {
 
     const COUNTER: u32 = 7;
     const SPEC: CoreSpec = CoreSpec::RiscV {
+        model: shakedown_cpu::riscv::Model::Rv32imc,
         reset_vector: 0,
         csrs: CsrSpec {
             cycle_counters: &[COUNTER],

@@ -17,6 +17,6 @@ impl Chip {
                 memory.map_page(address, Some(Page::new(*page)));
             }
         }
-        Self::with(Hart::new(0, start), memory)
+        Self::with(Hart::new(Model::Rv32imac, 0, start), memory)
     }
 }

@@ -105,6 +105,12 @@ impl Generator {
             }
             27 => self.random.among(&[ECALL, WFI, u32::MAX, NOP, NOP, MRET]),
             28 if depth == 0 => return self.counted_loop(),
+            29 => {
+                let funct5 = self.random.among(&AMOS);
+                let [first, second] = self.random.among(&[[LR, SC], [funct5, SC], [LR, funct5]]);
+                self.words(&[atomic(first, bits, rs2, pointer, rd)]);
+                atomic(second, bits, rs1, pointer, rd)
+            }
             _ => {
                 let half = bits as u16;
                 let decoded = expand(half).and_then(|word| decode::decode(word, 0));
@@ -304,7 +310,7 @@ fn code_that_one_hart_rewrites_changes_for_another() {
     let mut first = Chip::new(ALIAS, &bytes(&[counts_by(1), j_type(-4, 0)]), 0);
     first.memory.write(LOW_RAM, &bytes(&[s_type(0, 6, 5, 2)]));
     first.run(1000);
-    let mut second = Hart::new(1, LOW_RAM);
+    let mut second = Hart::new(Model::Rv32imac, 1, LOW_RAM);
     second.set_register(5, RAM);
     let store = Access::Store {
         address: RAM,
@@ -338,7 +344,7 @@ fn hidden_flash_cannot_be_reached_and_its_translations_outlast_that() {
         });
         memory.write(RAM, &bytes(&in_ram));
         memory.map_page(ROM, Some(page.into()));
-        let mut hart = Hart::new(0, RAM);
+        let mut hart = Hart::new(Model::Rv32imac, 0, RAM);
         hart.set_engine(engine);
         hart.run(&mut memory, 1000);
 

@@ -82,14 +82,24 @@ fn code_that_was_decoded_already_loses_its_right_to_run() {
 }
 
 #[test]
-fn of_entries_that_overlap_any_may_allow() {
+fn of_entries_that_overlap_the_first_decides_or_else_any_may_allow() {
     let all = (PMPADDR0, u32::MAX);
-    let configs = (PMPCFG0, (0x80 | NAPOT | EXECUTE) << 8 | 0x80 | NAPOT | READ);
-    let machine = Machine::with_handler(&[load(DATA), store(DATA)], 0, &[]);
-    let exit = machine
-        .set(&[all, (PMPADDR0 + 1, u32::MAX), configs])
-        .run(4);
-    assert_eq!(exit, trap(Exception::StoreAccessFault, DATA));
+    let [first, second] = [READ | EXECUTE, WRITE].map(|allowed| 0x80 | NAPOT | allowed);
+    let run = |model| {
+        let mut machine = Machine::with_handler(&[load(DATA), store(DATA)], 0, &[]);
+        machine.cpu = Hart::new(model, 0, 0);
+        let entries = [
+            all,
+            (PMPADDR0 + 1, u32::MAX),
+            (PMPCFG0, second << 8 | first),
+        ];
+        machine.set(&entries).run(4)
+    };
+    assert_eq!(run(Model::Rv32imc), Exit::BudgetSpent);
+    assert_eq!(
+        run(Model::Rv32imac),
+        trap(Exception::StoreAccessFault, DATA)
+    );
 }
 
 #[test]

@@ -54,7 +54,7 @@ struct Machine {
 
 impl Machine {
     fn new(start: &Reference) -> Self {
-        let mut cpu = Hart::new(0, start.pc);
+        let mut cpu = Hart::new(Model::Rv32imac, 0, start.pc);
         cpu.set_engine(Engine::Interpret);
         cpu.slots.0[..32].copy_from_slice(&start.x);
         Self {
@@ -72,6 +72,7 @@ impl Machine {
             pc: 0,
             x: [0; 32],
             memory: vec![0; MEMORY_SIZE],
+            reserved: None,
         };
         let set_up = [
             i_type(HANDLER as i32, 0, 0, 1, OP_IMM),
@@ -112,6 +113,7 @@ impl Machine {
             pc: self.cpu.pc,
             x: general_registers(&self.cpu),
             memory: self.ram.ram().to_vec(),
+            reserved: self.cpu.slots[registers::RESERVATION].checked_sub(1),
         }
     }
 }
@@ -149,9 +151,17 @@ fn instruction() -> impl Strategy<Value = Vec<u8>> {
         }
     });
     let half = any::<u16>().prop_filter("legal", |&half| expand(half).is_some());
+    let funct5 = || prop_oneof![Just(LR), Just(SC), select(&AMOS[..])];
+    let atomics = (funct5(), funct5(), any::<[u32; 4]>()).prop_map(|(first, second, bits)| {
+        let [rd, rs1, rs2, _] = bits.map(|register| register % 32);
+        let aligned = i_type(bits[3] as i32 & 0x7fc, 0, 0, rs1, OP_IMM);
+        let [first, second] = [first, second].map(|it| atomic(it, bits[3], rs2, rs1, rd));
+        bytes(&[aligned, first, second])
+    });
     prop_oneof![
-        3 => word.prop_map(|word| word.to_le_bytes().to_vec()),
-        1 => half.prop_map(|half| half.to_le_bytes().to_vec()),
+        9 => word.prop_map(|word| word.to_le_bytes().to_vec()),
+        1 => atomics,
+        3 => half.prop_map(|half| half.to_le_bytes().to_vec()),
     ]
 }
 
@@ -159,7 +169,12 @@ fn start(code: impl Strategy<Value = Vec<u8>>) -> impl Strategy<Value = Referenc
     (code, prop::array::uniform32(value())).prop_map(|(code, mut x)| {
         x[0] = 0;
         let memory = code.into_iter().cycle().take(MEMORY_SIZE).collect();
-        Reference { pc: 0, x, memory }
+        Reference {
+            pc: 0,
+            x,
+            memory,
+            reserved: None,
+        }
     })
 }
 
@@ -215,6 +230,36 @@ fn rewriting_the_next_instruction_takes_effect_at_once() {
     machine.cpu.slots.0[6] = set_x5(2);
     machine.run(4);
     assert_eq!(machine.cpu.slots.0[5], 2);
+}
+
+#[test]
+fn only_a_hart_that_names_the_a_extension_has_it() {
+    let swap = atomic(AMOS[1], 0, 0, 0, 6);
+    for (model, misa) in [
+        (Model::Rv32imc, 0x4010_1104),
+        (Model::Rv32imac, 0x4010_1105),
+    ] {
+        let clear_misa = i_type(0x301, 0, 1, 0, SYSTEM);
+        let mut machine = Machine::with_handler(&[clear_misa, read_csr(0x301, 5), swap], 0, &[]);
+        machine.cpu = Hart::new(model, 0, 0);
+        let (cause, value) = (Exception::IllegalInstruction, swap);
+        let is_illegal = machine.run(5) == Exit::Trap(Trap { cause, value });
+        assert_eq!(is_illegal, model == Model::Rv32imc);
+        assert_eq!(machine.cpu.register(5), misa);
+    }
+}
+
+#[test]
+fn an_interrupt_takes_a_reservation_away() {
+    let enable = i_type(MSTATUS, 8, 6, 0, SYSTEM);
+    let program = [enable, atomic(LR, 0, 0, 0, 5), atomic(SC, 0, 0, 0, 6)];
+    let mut machine = Machine::with_handler(&program, 1, &[MRET]);
+    machine.run(4);
+    machine.cpu.set_interrupts(1 << 1);
+    machine.run(1);
+    machine.cpu.set_interrupts(0);
+    machine.run(1);
+    assert_eq!((machine.cpu.pc, machine.cpu.register(6)), (20, 1));
 }
 
 #[test]

@@ -60,7 +60,7 @@ impl Generator {
             self.random.below(32),
         );
         let (bits, funct3) = (self.random.bits(), self.random.below(8));
-        let word = match self.random.below(14) {
+        let word = match self.random.below(15) {
             0 => return self.any_constant(rd),
             1 => r_type(0, rs2, rs1, funct3, rd, OP),
             2 | 3 => r_type(1, rs2, rs1, funct3, rd, OP),
@@ -83,6 +83,16 @@ impl Generator {
             ),
             9 => s_type(bits as i32 | 1 << 11, rs2, ANCHOR, funct3 % 3),
             10 => return self.compressed_access(rd, bits),
+            11 => {
+                let (base, offset) = (5 + rs1 % 27, bits as i32 & !3 | 1 << 11);
+                self.word(i_type(offset, ANCHOR, 0, base, OP_IMM));
+                let funct5 = self.random.among(&AMOS);
+                // QEMU's `sc.w` compares the word, so no store may come between the two.
+                if funct3 < 2 {
+                    self.word(atomic(LR, bits, 0, base, if rd == base { 0 } else { rd }));
+                }
+                atomic(if funct3 < 3 { SC } else { funct5 }, bits, rs2, base, rd)
+            }
             _ => return self.compressed_arithmetic(rd, bits),
         };
         self.word(word);
@@ -236,7 +246,7 @@ fn random_streams_end_as_they_do_on_qemu() {
         let qemu = qemu.expect("qemu-riscv32 should be installed");
         assert!(qemu.status.success(), "seed {seed}: {qemu:?}");
 
-        let mut hart = Hart::new(0, CODE);
+        let mut hart = Hart::new(Model::Rv32imac, 0, CODE);
         hart.set_engine(Engine::Interpret);
         let (ran, exit) = hart.run(&mut memory, 1_000_000);
         let (cause, value) = (Exception::EnvironmentCall, 0);

@@ -1,9 +1,10 @@
-//! RV32IMC as the specification words it: slow, and with no code in common with the real thing.
+//! RV32IMAC as the specification words it: slow, and with no code in common with the real thing.
 
 pub const LOAD: u32 = 0b000_0011;
 pub const OP_IMM: u32 = 0b001_0011;
 pub const AUIPC: u32 = 0b001_0111;
 pub const STORE: u32 = 0b010_0011;
+pub const AMO: u32 = 0b010_1111;
 pub const OP: u32 = 0b011_0011;
 pub const LUI: u32 = 0b011_0111;
 pub const BRANCH: u32 = 0b110_0011;
@@ -13,6 +14,17 @@ pub const SYSTEM: u32 = 0b111_0011;
 
 pub fn r_type(funct7: u32, rs2: u32, rs1: u32, funct3: u32, rd: u32, opcode: u32) -> u32 {
     funct7 << 25 | rs2 << 20 | rs1 << 15 | funct3 << 12 | rd << 7 | opcode
+}
+
+pub const LR: u32 = 0b00010;
+pub const SC: u32 = 0b00011;
+/// `amoadd`, `amoswap`, `amoxor`, `amoor`, `amoand`, `amomin`, `amomax`, `amominu` and `amomaxu`.
+pub const AMOS: [u32; 9] = [0, 1, 4, 8, 12, 16, 20, 24, 28];
+
+/// `ordering` is the bits `aq` and `rl`.
+pub fn atomic(funct5: u32, ordering: u32, rs2: u32, rs1: u32, rd: u32) -> u32 {
+    let rs2 = if funct5 == LR { 0 } else { rs2 };
+    r_type(funct5 << 2 | ordering & 3, rs2, rs1, 2, rd, AMO)
 }
 
 pub fn i_type(imm: i32, rs1: u32, funct3: u32, rd: u32, opcode: u32) -> u32 {
@@ -106,6 +118,7 @@ pub struct Reference {
     pub pc: u32,
     pub x: [u32; 32],
     pub memory: Vec<u8>,
+    pub reserved: Option<u32>,
 }
 
 impl Reference {
@@ -121,6 +134,36 @@ impl Reference {
             let place = address.wrapping_add(index) as usize % self.memory.len();
             self.memory[place] = byte;
         }
+    }
+
+    /// Those that both read and write do not wrap around.
+    fn atomic(&mut self, funct5: u32, word: u32, address: u32, operand: u32) -> Option<u32> {
+        let old = self.read(address, 4);
+        let (signed_old, signed_operand) = (old as i32, operand as i32);
+        let new = match funct5 {
+            LR if word >> 20 & 31 == 0 => {
+                self.reserved = Some(address);
+                return Some(old);
+            }
+            SC if self.reserved.take() == Some(address) => {
+                self.write(address, 4, operand);
+                return Some(0);
+            }
+            SC => return Some(1),
+            _ if address as usize >= self.memory.len() => return None,
+            0 => old.wrapping_add(operand),
+            1 => operand,
+            4 => old ^ operand,
+            8 => old | operand,
+            12 => old & operand,
+            16 => signed_old.min(signed_operand) as u32,
+            20 => signed_old.max(signed_operand) as u32,
+            24 => old.min(operand),
+            28 => old.max(operand),
+            _ => return None,
+        };
+        self.write(address, 4, new);
+        Some(old)
     }
 
     /// Runs one unprivileged instruction. Any other changes nothing, and gives `None`.
@@ -142,6 +185,7 @@ impl Reference {
                 Some(std::mem::replace(&mut next, pc.wrapping_add(offset)))
             }
             JALR if funct3 == 0 => Some(std::mem::replace(&mut next, a.wrapping_add(imm) & !1)),
+            AMO if funct3 == 2 && a % 4 == 0 => Some(self.atomic(funct7 >> 2, word, a, b)?),
             BRANCH => {
                 if is_taken(funct3, a, b)? {
                     next = pc.wrapping_add(sign << 12 | (rd & 1) << 11 | imm & 0x7e0 | rd & 0x1e);

@@ -10,7 +10,7 @@ mod tests;
 
 use std::ops::Range;
 
-use shakedown_cpu::{MemoryMap, Span};
+use shakedown_cpu::{MemoryMap, Span, riscv};
 
 use super::regions::{ram, size, span};
 use crate::bits::bit;
@@ -40,6 +40,7 @@ pub static SPEC: ChipSpec = ChipSpec {
     devkit: "board-esp32-c3-devkitm-1",
     espflash: espflash::target::Chip::Esp32c3,
     core: CoreSpec::RiscV {
+        model: riscv::Model::Rv32imc,
         reset_vector: ROM.start,
         csrs: CSRS,
     },
