@@ -4,7 +4,9 @@
 mod checks;
 mod esp32;
 mod esp32c3;
+mod esp32c6;
 mod esp32s3;
+mod forward;
 mod regions;
 mod stray_writes;
 
@@ -19,16 +21,18 @@ use crate::soc::{Architecture, ChipSpec, CoreSpec};
 pub enum Chip {
     Esp32,
     Esp32c3,
+    Esp32c6,
     Esp32s3,
 }
 
 impl Chip {
-    pub const ALL: &[Self] = &[Self::Esp32, Self::Esp32c3, Self::Esp32s3];
+    pub const ALL: &[Self] = &[Self::Esp32, Self::Esp32c3, Self::Esp32c6, Self::Esp32s3];
 
     pub(crate) fn spec(self) -> &'static ChipSpec {
         match self {
             Self::Esp32 => &esp32::SPEC,
             Self::Esp32c3 => &esp32c3::SPEC,
+            Self::Esp32c6 => &esp32c6::SPEC,
             Self::Esp32s3 => &esp32s3::SPEC,
         }
     }

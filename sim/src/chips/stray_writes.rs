@@ -17,5 +17,7 @@ pub const ESP32S3_RMT: &[u32] = &[0xc0];
 pub const RSA: &[u32] = &[0x81c];
 /// `WDTCONFIG0` and `WDTWPROTECT`.
 pub const TIMER_GROUP: &[u32] = &[0x48, 0x64];
+/// `INT_CLR`, `SWFC_CONF0`, `CLK_CONF` and `REG_UPDATE`.
+pub const ESP32C6_UART: &[u32] = &[0x10, 0x3c, 0x88, 0x98];
 /// `INT_CLR`, `FLOW_CONF` and `CLK_CONF`.
 pub const UART: &[u32] = &[0x10, 0x34, 0x78];

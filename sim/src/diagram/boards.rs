@@ -74,6 +74,10 @@ const ESP32C3: BoardType = BoardType {
     unconnected: 0,
     lights_and_sensors: &[],
 };
+const ESP32C6: BoardType = BoardType {
+    chip: Chip::Esp32c6,
+    ..ESP32C3
+};
 const ESP32: BoardType = BoardType {
     chip: Chip::Esp32,
     psram: 4,
@@ -127,6 +131,26 @@ pub const BOARDS: &[BoardType] = &[
         // Lit by a high level, as in Wokwi. On the real board it is the other way round.
         lights_and_sensors: &[fitted("led", "wokwi-led", &[("A", 8), ("C", GROUND)])],
         ..ESP32C3
+    },
+    BoardType {
+        name: "board-esp32-c6-devkitc-1",
+        numbered: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 15, 18, 19, 20, 21, 22, 23],
+        named: &[("RX", 17), ("TX", 16), ("RST", ENABLE)],
+        power_legs: [4, 1, 1],
+        lights_and_sensors: &[
+            fitted("rgb", "wokwi-neopixel", &[("DIN", 8), ("VDD", SUPPLY), ("VSS", GROUND)]),
+        ],
+        ..ESP32C6
+    },
+    BoardType {
+        name: "board-xiao-esp32-c6",
+        socket: Socket::Usb,
+        named: &[
+            ("D0", 0), ("D1", 1), ("D2", 2), ("D3", 21), ("D4", 22), ("D5", 23), ("D6", 16),
+            ("D7", 17), ("D8", 19), ("D9", 20), ("D10", 18),
+        ],
+        lights_and_sensors: &[fitted("led", "wokwi-led", &[("A", SUPPLY), ("C", 15)])],
+        ..ESP32C6
     },
     BoardType {
         name: "board-esp32-s3-devkitc-1",

@@ -51,6 +51,8 @@ pub enum ResetDomain {
     Cpu,
     /// All, and the block knows what it keeps. It stays powered.
     AlwaysOn,
+    /// Only those that clear the RTC. It stays powered.
+    Rtc,
 }
 
 #[derive(Clone, Copy)]

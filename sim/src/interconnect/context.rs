@@ -6,8 +6,8 @@ use shakedown_cpu::FlashView;
 
 use super::pads::Pads;
 use super::{
-    BlockSpec, Clocks, DmaController, Env, Gates, Interconnect, Interface, Memory, Outside,
-    Peripheral, Port,
+    Block, BlockSpec, Clocks, DmaController, Env, FunctionClocks, Gates, Interconnect, Interface,
+    Location, Memory, Outside, Peripheral, Port,
 };
 use crate::circuit::PadSet;
 use crate::event::CrashSign;
@@ -53,6 +53,17 @@ impl<'a> Context<'a> {
 
     pub fn apb_period(&self) -> Time {
         self.interconnect.clocks.apb_period
+    }
+
+    /// `None` on a chip that leaves them to the block's own registers. The block is updated when
+    /// they are set.
+    pub fn function_clocks(&self) -> Option<FunctionClocks> {
+        self.interconnect.function_clocks[self.index]
+    }
+
+    /// The first of those, or else the clock that the block has chosen itself.
+    pub fn function_clock_or(&self, own: Time) -> Time {
+        self.function_clocks().map_or(own, |[first, _]| first)
     }
 
     /// Has the block updated again, at the same instant.
@@ -180,6 +191,31 @@ impl Context<'_> {
         });
     }
 
+    /// Lets the one that has a register at this address act, as if the bus had come to it. It gets
+    /// that register's offset.
+    pub fn with_peer_at<T>(
+        &mut self,
+        address: u32,
+        act: impl FnOnce(&mut dyn Block, u32, &mut Context) -> T,
+    ) -> Option<T> {
+        let offset_in = |&index: &usize| match self.interconnect.specs[index].location {
+            Location::Bus { base, size } => {
+                (address.wrapping_sub(base) < size).then(|| (index, (address - base) & !3))
+            }
+            Location::SystemRegisters { .. } => None,
+        };
+        let (index, offset) = self.interconnect.peers[self.index]
+            .iter()
+            .find_map(offset_in)?;
+        self.interconnect.requests.touched.insert(index);
+        let mut env = Env {
+            now: self.now,
+            memory: self.memory,
+            outside: self.outside,
+        };
+        Some((self.interconnect).call(index, &mut env, |peer, cx| act(peer, offset, cx)))
+    }
+
     /// Has the one at this place in the row updated, at the same instant.
     pub fn request_peer_update(&mut self, place: usize) {
         let index = self.interconnect.peers[self.index][place];
@@ -237,6 +273,19 @@ impl Context<'_> {
     pub fn set_clocks(&mut self, clocks: Clocks) {
         let old = std::mem::replace(&mut self.interconnect.clocks, clocks);
         self.interconnect.requests.has_new_clocks |= old != clocks;
+    }
+
+    /// # Panics
+    /// If the table has no block of that name.
+    pub fn set_function_clocks(&mut self, block: &str, clocks: FunctionClocks) {
+        let index = self
+            .interconnect
+            .specs
+            .iter()
+            .position(|row| row.name == block);
+        let index = index.expect("the block is in the table");
+        self.interconnect.function_clocks[index] = Some(clocks);
+        self.interconnect.requests.dirty.insert(index);
     }
 
     pub fn report_crash(&mut self, sign: CrashSign) {

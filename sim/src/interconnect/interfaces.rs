@@ -3,6 +3,7 @@
 use shakedown_cpu::{AccessKind, Span, Watch};
 
 use super::{Context, Memory, Port};
+use crate::bits::ones;
 use crate::radio::ble::Outcome;
 
 pub enum Interface<'a> {
@@ -42,6 +43,12 @@ pub trait DmaController {
 
 /// A bit for each interrupt source.
 pub type Sources = u128;
+
+/// Their numbers, lowest first.
+#[inline]
+pub fn raised(sources: Sources) -> impl Iterator<Item = usize> {
+    ones(sources as u64).chain(ones((sources >> 64) as u64).map(|source| source + 64))
+}
 
 pub const MAX_CORES: usize = 2;
 

@@ -57,6 +57,16 @@ pub enum Mapping {
     Psram(usize),
 }
 
+/// The smallest page that an MMU has.
+pub const SMALL_PAGE_SIZE: usize = 8 << 10;
+
+/// For each small page within a whole one, its number in the flash, if it is mapped.
+pub type SmallPages = [Option<usize>; PAGE_SIZE / SMALL_PAGE_SIZE];
+
+fn small_pages_of(page: usize) -> SmallPages {
+    std::array::from_fn(|index| Some(page * PAGE_SIZE / SMALL_PAGE_SIZE + index))
+}
+
 #[derive(Clone)]
 pub struct Memory {
     pub guest: GuestMemory,
@@ -64,8 +74,8 @@ pub struct Memory {
     flash: Flash,
     /// What the flash has begun and has yet to show, and when that ends.
     flash_operation: Option<(Operation, Time)>,
-    /// By address, the page of the flash that is mapped there.
-    mapped: BTreeMap<u32, usize>,
+    /// By address, what is mapped there of the flash.
+    mapped: BTreeMap<u32, SmallPages>,
     /// The addresses whose pages were taken out, so that the flash could change them in place.
     withdrawn: Vec<u32>,
     psram_pages: usize,
@@ -142,7 +152,7 @@ impl Memory {
             Some(Mapping::Psram(page)) => (None, Some(page)),
             None => (None, None),
         };
-        self.map_flash(address, flash);
+        self.map_flash(address, flash.map(small_pages_of).unwrap_or_default());
         self.map_psram(address, psram);
     }
 
@@ -155,12 +165,33 @@ impl Memory {
         self.has_new_psram |= before != psram;
     }
 
-    fn map_flash(&mut self, address: u32, page: Option<usize>) {
-        match page {
-            Some(page) => self.mapped.insert(address, page),
-            None => self.mapped.remove(&address),
+    /// Where only some of them are mapped, the others read as zeros.
+    pub fn map_flash(&mut self, address: u32, pages: SmallPages) {
+        if pages == SmallPages::default() {
+            self.mapped.remove(&address);
+            return self.guest.map_page(address, None);
+        }
+        self.mapped.insert(address, pages);
+        let first = pages[0].unwrap_or(0) / pages.len();
+        let page = if pages == small_pages_of(first) {
+            self.flash.page(first).clone()
+        } else {
+            let mut copy = [0; PAGE_SIZE];
+            for (part, page) in copy.as_chunks_mut().0.iter_mut().zip(pages) {
+                *part = page.map_or([0; _], |page| *self.small_page(page));
+            }
+            Page::new(copy)
         };
-        (self.guest).map_page(address, page.map(|page| self.flash.page(page).clone()));
+        self.guest.map_page(address, Some(page));
+    }
+
+    fn small_page(&self, number: usize) -> &[u8; SMALL_PAGE_SIZE] {
+        let parts = self
+            .flash
+            .page(number * SMALL_PAGE_SIZE / PAGE_SIZE)
+            .as_chunks()
+            .0;
+        &parts[number % parts.len()]
     }
 
     pub fn unmap_all(&mut self) {
@@ -198,8 +229,9 @@ impl Memory {
             return;
         };
         for offset in operation.pages() {
-            for (&address, &page) in &self.mapped {
-                if self.flash.page_index(page * PAGE_SIZE) == self.flash.page_index(offset) {
+            let page_of = |small: &usize| self.flash.page_index(small * SMALL_PAGE_SIZE);
+            for (&address, pages) in &self.mapped {
+                if (pages.iter().flatten()).any(|it| page_of(it) == self.flash.page_index(offset)) {
                     self.guest.map_page(address, None);
                     self.withdrawn.push(address);
                 }
@@ -216,7 +248,10 @@ impl Memory {
             self.place_psram();
         }
         while let Some(address) = self.withdrawn.pop() {
-            self.map_flash(address, self.mapped.get(&address).copied());
+            self.map_flash(
+                address,
+                self.mapped.get(&address).copied().unwrap_or_default(),
+            );
         }
     }
 
@@ -288,8 +323,9 @@ impl Memory {
 
     fn flash_byte(&self, address: u32) -> Option<u32> {
         let offset = address as usize % PAGE_SIZE;
-        let page = self.mapped.get(&(address - offset as u32));
-        let byte = page.map_or(0, |&page| self.flash.page(page)[offset]);
+        let pages = self.mapped.get(&(address - offset as u32));
+        let page = pages.and_then(|pages| pages[offset / SMALL_PAGE_SIZE]);
+        let byte = page.map_or(0, |page| self.small_page(page)[offset % SMALL_PAGE_SIZE]);
         self.spec.is_flash(address).then_some(byte.into())
     }
 

@@ -25,9 +25,9 @@ pub use block_spec::{BlockSpec, Instance, Location, ResetDomain};
 pub use context::Context;
 pub use interfaces::{
     Console, CoreState, DmaController, Interface, InterruptController, Lines, MAX_CORES, Monitor,
-    PacketRadio, PowerController, Radio, SleepMode, Sources, Transition,
+    PacketRadio, PowerController, Radio, SleepMode, Sources, Transition, raised,
 };
-pub use memory::{Mapping, Memory, MemorySpec, PsramSpec};
+pub use memory::{Mapping, Memory, MemorySpec, PsramSpec, SMALL_PAGE_SIZE, SmallPages};
 pub use outside::{Outside, Port};
 use pads::{PadSpec, Pads};
 pub use peripheral::{
@@ -42,6 +42,10 @@ pub struct Clocks {
     pub cpu_period: Time,
     pub apb_period: Time,
 }
+
+/// The periods of the clocks on which a block works, where another block chooses and divides them.
+/// Few blocks have a use for the second.
+pub type FunctionClocks = [Time; 2];
 
 /// By [`BlockSpec::clock_and_reset`].
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -88,6 +92,8 @@ pub struct Requests {
 pub struct Interconnect {
     pub pads: Pads,
     pub clocks: Clocks,
+    /// By block.
+    pub function_clocks: Vec<Option<FunctionClocks>>,
     pub strictness: Strictness,
     pub gates: Gates,
     /// The blocks that those leave without a clock, or hold in reset.
@@ -129,6 +135,7 @@ impl Interconnect {
                 cpu_period: Time::NEVER,
                 apb_period: Time::NEVER,
             },
+            function_clocks: vec![None; specs.len()],
             strictness: instance.strictness,
             gates: Gates::default(),
             stopped: BlockSet::EMPTY,

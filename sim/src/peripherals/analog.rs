@@ -32,38 +32,45 @@ const TUNED_MHZ: Field = Field(23, 17);
 const CHANNEL_0_MHZ: u32 = 7;
 const CHANNEL_SPACING_MHZ: u32 = 5;
 
+/// By offset, registers whose `done` bits always read as set.
+pub type DoneBits = &'static [(u32, u32)];
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct FrontEnd {
-    offset: u32,
-    done: u32,
-    iq_estimate: u32,
+    done: DoneBits,
+    written: Vec<u32>,
 }
 
 impl Default for FrontEnd {
     fn default() -> Self {
-        Self::new(IQ_ESTIMATE)
+        Self::new(&[IQ_ESTIMATE])
     }
 }
 
 impl FrontEnd {
-    pub fn new((offset, done): (u32, u32)) -> Self {
-        Self {
-            offset,
-            done,
-            iq_estimate: 0,
-        }
+    pub fn new(done: DoneBits) -> Self {
+        let written = vec![0; done.len()];
+        Self { done, written }
+    }
+
+    pub fn register(&self, offset: u32) -> Result<u32, Unmodelled> {
+        let index = self.index(offset)?;
+        Ok(self.written[index] | self.done[index].1)
+    }
+
+    fn index(&self, offset: u32) -> Result<usize, Unmodelled> {
+        (self.done.iter().position(|row| row.0 == offset)).ok_or(Unmodelled)
     }
 }
 
 impl Peripheral for FrontEnd {
     fn read(&mut self, offset: u32, _: &mut Context) -> Result<u32, Unmodelled> {
-        (offset == self.offset)
-            .then_some(self.iq_estimate | self.done)
-            .ok_or(Unmodelled)
+        self.register(offset)
     }
 
     fn write(&mut self, offset: u32, value: u32, _: &mut Context) -> Result<(), Unmodelled> {
-        self.iq_estimate = (offset == self.offset).then_some(value).ok_or(Unmodelled)?;
+        let index = self.index(offset)?;
+        self.written[index] = value;
         Ok(())
     }
 
@@ -71,16 +78,40 @@ impl Peripheral for FrontEnd {
     fn reset(&mut self, _: Reset, _: &mut Context) {}
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Analog {
     ports: [u32; 2],
     temperature_sensor: u32,
     brown_out_detector: u32,
-    calibration: [u32; 2],
+    calibrations: FrontEnd,
     frequency: u32,
 }
 
+impl Default for Analog {
+    fn default() -> Self {
+        Self::new(&[
+            (CALIBRATION_0, CALIBRATION_DONE),
+            (CALIBRATION_1, CALIBRATION_DONE),
+        ])
+    }
+}
+
+/// The channel whose middle lies so many MHz above 2400.
+pub fn channel_at(mhz: u32) -> u8 {
+    (mhz.saturating_sub(CHANNEL_0_MHZ) / CHANNEL_SPACING_MHZ) as u8
+}
+
 impl Analog {
+    pub fn new(calibrations: DoneBits) -> Self {
+        Self {
+            ports: [0; 2],
+            temperature_sensor: 0,
+            brown_out_detector: 0,
+            calibrations: FrontEnd::new(calibrations),
+            frequency: 0,
+        }
+    }
+
     /// The code that firmware has sent to the temperature sensor.
     pub fn temperature_range(&self) -> u8 {
         TEMPERATURE_RANGE.of(self.temperature_sensor) as u8
@@ -91,7 +122,7 @@ impl Analog {
     }
 
     /// Returns what the port then reads as. Other analog registers read as zero.
-    fn command(&mut self, command: u32) -> u32 {
+    pub fn command(&mut self, command: u32) -> u32 {
         let register = match PORT_ADDRESS.of(command) {
             TEMPERATURE_SENSOR => &mut self.temperature_sensor,
             BROWN_OUT_DETECTOR => &mut self.brown_out_detector,
@@ -106,7 +137,7 @@ impl Analog {
     }
 
     pub fn channel(&self) -> u8 {
-        (WANTED_MHZ.of(self.frequency).saturating_sub(CHANNEL_0_MHZ) / CHANNEL_SPACING_MHZ) as u8
+        channel_at(WANTED_MHZ.of(self.frequency))
     }
 }
 
@@ -114,21 +145,17 @@ impl Peripheral for Analog {
     fn read(&mut self, offset: u32, _: &mut Context) -> Result<u32, Unmodelled> {
         Ok(match offset {
             PORT_0 | PORT_1 => self.ports[word_index(offset, PORT_0)],
-            CALIBRATION_0 => self.calibration[0] | CALIBRATION_DONE,
-            CALIBRATION_1 => self.calibration[1] | CALIBRATION_DONE,
             FREQUENCY_SET => self.frequency,
             FREQUENCY_STATUS => TUNED_MHZ.with(WANTED_MHZ.of(self.frequency)),
-            _ => return Err(Unmodelled),
+            _ => self.calibrations.register(offset)?,
         })
     }
 
-    fn write(&mut self, offset: u32, value: u32, _: &mut Context) -> Result<(), Unmodelled> {
+    fn write(&mut self, offset: u32, value: u32, cx: &mut Context) -> Result<(), Unmodelled> {
         match offset {
             PORT_0 | PORT_1 => self.ports[word_index(offset, PORT_0)] = self.command(value),
-            CALIBRATION_0 => self.calibration[0] = value,
-            CALIBRATION_1 => self.calibration[1] = value,
             FREQUENCY_SET => self.frequency = value,
-            _ => return Err(Unmodelled),
+            _ => self.calibrations.write(offset, value, cx)?,
         }
         Ok(())
     }

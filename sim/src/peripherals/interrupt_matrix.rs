@@ -4,10 +4,10 @@
 use shakedown_cpu::xtensa::EXTERNAL_LINES;
 
 use super::common::word_index;
-use crate::bits::{Field, bit, ones};
+use crate::bits::{Field, bit};
 use crate::interconnect::{
     Context, Interface, InterruptController, Lines, MAX_CORES, Peripheral, Reset, Sources,
-    Unmodelled,
+    Unmodelled, raised,
 };
 
 const LINE: Field = Field(4, 0);
@@ -83,9 +83,8 @@ impl InterruptController for InterruptMatrix {
         }
         std::array::from_fn(|core| {
             let (line_of, sources) = (&self.line_of[core], self.sources[core]);
-            let high = ones((sources >> 64) as u64).map(|source| source + 64);
-            let raised = ones(sources as u64).chain(high);
-            raised.fold(0, |lines, source| lines | bit(line_of[source].into())) & EXTERNAL_LINES
+            raised(sources).fold(0, |lines, source| lines | bit(line_of[source].into()))
+                & EXTERNAL_LINES
         })
     }
 }

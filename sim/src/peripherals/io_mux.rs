@@ -20,7 +20,7 @@ pub struct IoMux {
     pads: Vec<u32>,
 }
 
-fn decode(register: u32) -> PadConfig {
+pub fn decode(register: u32) -> PadConfig {
     PadConfig {
         function: MCU_SEL.of(register),
         pull: match register & (FUN_WPU | FUN_WPD) {

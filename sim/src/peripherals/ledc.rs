@@ -2,6 +2,8 @@
 //!
 //! A new duty holds at once, not from the next period, and all waves start their periods together.
 
+use std::collections::VecDeque;
+
 use super::common::{InterruptFlags, RC_FAST, Registers, XTAL};
 use crate::bits::{Field, bit};
 use crate::circuit::{Drive, Wave};
@@ -32,23 +34,25 @@ const OVF_NUM: Field = Field(14, 5);
 const OVF_CNT_EN: u32 = bit(15);
 const OVF_CNT_RESET: u32 = bit(16);
 
-const DUTY_SCALE: Field = Field(9, 0);
-const DUTY_CYCLE: Field = Field(19, 10);
-const DUTY_NUM: Field = Field(29, 20);
-const DUTY_INC: u32 = bit(30);
-const DUTY_START: u32 = bit(31);
+pub const DUTY_SCALE: Field = Field(9, 0);
+pub const DUTY_CYCLE: Field = Field(19, 10);
+pub const DUTY_NUM: Field = Field(29, 20);
+pub const DUTY_INC: u32 = bit(30);
+pub const DUTY_START: u32 = bit(31);
 /// These are counted from the bit above `DUTY_RES`. The divider is in 256ths.
 const CLK_DIV: Field = Field(17, 0);
 const PAUSE: u32 = bit(18);
 const RST: u32 = bit(19);
 const TIMER_PARA_UP: u32 = bit(21);
 const APB_CLK_SEL: Field = Field(1, 0);
-/// A bit for each channel, and then each channel's `OVF_CNT`.
+/// A bit for each channel, and then those of `OVF_CNT`.
 const DUTY_CHNG_END_CH0: u32 = 4;
 
 #[derive(Clone, Copy, Debug)]
 pub struct LedcLayout {
     pub channels: usize,
+    /// How far `OVF_CNT` lies above `DUTY_CHNG_END`, among the interrupts.
+    pub channel_flags: u32,
     /// The width of `DUTY_RES`.
     pub resolution_bits: u32,
     /// Below it are four bits of fraction.
@@ -62,6 +66,7 @@ impl LedcLayout {
     pub const fn with_channels(channels: usize) -> Self {
         Self {
             channels,
+            channel_flags: channels as u32,
             resolution_bits: 4,
             duty: Field(18, 4),
             clock: |_, conf, apb_period| {
@@ -77,6 +82,8 @@ struct Channel {
     duty: u32,
     /// `CH_CONF1` of the fade under way, with the steps that are left in `DUTY_NUM`.
     fade: u32,
+    /// Likewise, of those that follow it.
+    further_fades: VecDeque<u32>,
     next_step: Option<Time>,
     counted_at: Option<Time>,
 }
@@ -116,6 +123,11 @@ impl Ledc {
             sources: Default::default(),
             flags: InterruptFlags::default(),
         }
+    }
+
+    /// For a chip that chains fades: these follow the one that is about to start.
+    pub fn chain_fades(&mut self, channel: usize, fades: impl Iterator<Item = u32>) {
+        self.channels[channel].further_fades = fades.collect();
     }
 
     /// How long a timer takes for some counts; `None` while it stands.
@@ -162,6 +174,13 @@ impl Ledc {
             channel.fade -= DUTY_NUM.with(1);
             changed = true;
         }
+        while changed
+            && DUTY_NUM.of(channel.fade) == 0
+            && let Some(fade) = channel.further_fades.pop_front()
+        {
+            channel.fade = fade;
+            channel.next_step = period.map(|it| now + it * DUTY_CYCLE.of(fade).max(1).into());
+        }
         if changed && DUTY_NUM.of(channel.fade) == 0 {
             channel.next_step = None;
             self.flags.raw |= bit(DUTY_CHNG_END_CH0 + index);
@@ -173,7 +192,7 @@ impl Ledc {
         let count = period.filter(|_| conf & OVF_CNT_EN != 0);
         let count = count.map(|period| period * (OVF_NUM.of(conf) + 1).into());
         if is_due(&mut channel.counted_at, count, now) {
-            self.flags.raw |= bit(DUTY_CHNG_END_CH0 + self.channels.len() as u32 + index);
+            self.flags.raw |= bit(DUTY_CHNG_END_CH0 + self.layout.channel_flags + index);
         }
     }
 }
@@ -226,7 +245,11 @@ impl Peripheral for Ledc {
         let now = cx.instant();
         self.sources = [0, 1, 2, 3].map(|timer| {
             let conf = self.registers[timer_conf(timer)];
-            (self.layout.clock)(conf, self.registers[CONF], cx.apb_period())
+            (self.layout.clock)(
+                conf,
+                self.registers[CONF],
+                cx.function_clock_or(cx.apb_period()),
+            )
         });
         (0..self.channels.len() as u32).for_each(|index| self.update_channel(index, now));
         for timer in 0..TIMERS {

@@ -6,6 +6,7 @@
 pub mod absent;
 pub mod adc;
 pub mod analog;
+pub mod assist_debug;
 pub mod bluetooth;
 pub mod cache;
 pub mod common;
@@ -18,6 +19,7 @@ pub mod gpio;
 pub mod i2c;
 pub mod i2s;
 pub mod interrupt_matrix;
+pub mod interrupt_priorities;
 pub mod io_mux;
 pub mod ledc;
 pub mod mcpwm;

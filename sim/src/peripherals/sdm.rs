@@ -18,7 +18,7 @@ const FULL: u64 = 256;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sdm {
     registers: Registers<WORDS>,
-    apb_period: Time,
+    clock: Time,
 }
 
 impl Default for Sdm {
@@ -26,7 +26,7 @@ impl Default for Sdm {
         let channels = [0, 4, 8, 12].map(|offset| (SIGMADELTA0 + offset, PRESCALE.mask()));
         Self {
             registers: Registers::new(&channels),
-            apb_period: Time::ZERO,
+            clock: Time::ZERO,
         }
     }
 }
@@ -49,12 +49,12 @@ impl Peripheral for Sdm {
     }
 
     fn update(&mut self, cx: &mut Context) {
-        self.apb_period = cx.apb_period();
+        self.clock = cx.function_clock_or(cx.apb_period());
     }
 
     fn output(&self, line: u32) -> Option<Drive> {
         let channel = self.registers[SIGMADELTA0 + 4 * line];
-        let tick = self.apb_period * (PRESCALE.of(channel) + 1).into();
+        let tick = self.clock * (PRESCALE.of(channel) + 1).into();
         let share = u64::from(DENSITY.of(channel)) ^ (FULL / 2);
         let rarer = share.min(FULL - share);
         if rarer == 0 || tick == Time::ZERO {

@@ -46,7 +46,7 @@ pub const BLOCKS: &[BlockSpec] = &[
         .interrupts(&[18, 19, 20, 21, 62, 63, 64, 65]).clock_and_reset(15)
         .stray_writes(stray::TIMER_GROUP),
 
-    BlockSpec::at("FE", 0x3ff4_6000, |_| Box::new(analog::FrontEnd::new(radio::IQ_ESTIMATE)))
+    BlockSpec::at("FE", 0x3ff4_6000, |_| Box::new(analog::FrontEnd::new(&[radio::IQ_ESTIMATE])))
         .domain(AlwaysOn),
     BlockSpec::at("I2C_ANA_MST", 0x3ff4_e000, |_| Box::<radio::Analog>::default())
         .domain(AlwaysOn),

@@ -1,7 +1,7 @@
 //! The registers of the ESP32's SPI1, which are those of its other SPI controllers.
 
-use super::forward::forward;
 use super::spi::{ADDR, CMD, MISO_DLEN, MOSI_DLEN, PIN, USER, USER2, USR, W_END, W0};
+use crate::chips::forward::forward;
 use crate::interconnect::{Context, Peripheral, PsramSpec, Reset, Unmodelled};
 use crate::peripherals::flash_spi as shared;
 use crate::peripherals::spi::registers::{USR_COMMAND, USR_COMMAND_BITLEN};

@@ -1,8 +1,8 @@
 //! The registers of the ESP32's GPIO, where a pin has two interrupts for each core.
 
 use super::PAD_SPEC;
-use super::forward::forward;
 use crate::bits::Field;
+use crate::chips::forward::forward;
 use crate::interconnect::{Context, Peripheral, Reset, Unmodelled};
 use crate::peripherals::common::word_index;
 use crate::peripherals::gpio::{self as shared, GpioFields};

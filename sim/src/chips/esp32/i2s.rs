@@ -1,8 +1,8 @@
 //! The registers of the ESP32's I2S, and of its DMA: two slots in a frame, in the standard formats.
 
-use super::forward::forward;
 use super::radio::Analog;
 use crate::bits::{Field, bit, when};
+use crate::chips::forward::forward;
 use crate::interconnect::{Context, Peripheral, Reset, Unmodelled};
 use crate::peripherals::absent::Absent;
 use crate::peripherals::common::{InterruptFlags, PLL_160M, Registers};

@@ -32,6 +32,7 @@ const SHARED_FLAGS: [Field; 2] = [Field(3, 0), Field(11, 4)];
 
 const LAYOUT: LedcLayout = LedcLayout {
     channels: CHANNELS as usize,
+    channel_flags: 8,
     resolution_bits: 5,
     duty: Field(24, 4),
     clock: |timer, conf, apb_period| {

@@ -7,7 +7,6 @@ mod crypto;
 mod dport;
 mod efuse;
 mod flash_spi;
-mod forward;
 mod frc_timer;
 mod gpio;
 mod i2s;

@@ -7,7 +7,7 @@ use crate::bits::{Field, bit};
 use crate::interconnect::{Context, Peripheral, Reset, Unmodelled};
 use crate::peripherals::analog::{PORT_ADDRESS, PORT_DATA, PORT_WRITES};
 use crate::peripherals::common::{XTAL, word_index};
-use crate::peripherals::wifi_mac::{HeaderLayout, Layout, TimerLayout};
+use crate::peripherals::wifi_mac::{self, HeaderLayout, Layout, TimerLayout};
 
 pub const WIFI_MAC: Layout = Layout {
     events: 0x0c48,
@@ -22,6 +22,8 @@ pub const WIFI_MAC: Layout = Layout {
     link_base: super::DMA_BASE,
     header: HeaderLayout {
         words: 7,
+        length: (6, &[Field(11, 0)]),
+        channel: (2, 16),
         noise_floor: (1, 24),
         is_rssi_relative: true,
     },
@@ -37,6 +39,7 @@ pub const WIFI_MAC: Layout = Layout {
             baseband.primary_channel(centre)
         })
     },
+    ..wifi_mac::ESP32_C3
 };
 
 /// Of the front end: the register of its IQ estimate, and the bit that says that this is done.

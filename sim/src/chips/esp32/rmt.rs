@@ -1,7 +1,7 @@
 //! The registers of the ESP32's RMT, whose eight channels can each send or receive.
 
-use super::forward::forward;
 use crate::bits::{Field, bit, when};
+use crate::chips::forward::forward;
 use crate::interconnect::{Context, Peripheral, Reset, Unmodelled};
 use crate::peripherals::common::{Registers, word_index};
 use crate::peripherals::rmt::{self as shared, RmtLayout, receiver as rx, transmitter as tx};

@@ -1,9 +1,9 @@
 //! The registers of the ESP32's RTC_CNTL, which also chooses the CPU's clock.
 
-use super::forward::forward;
 use super::rtc_io::{self, RtcIo};
 use super::{RC_FAST, RTC_FAST_RAM};
 use crate::bits::{Field, bit, when};
+use crate::chips::forward::forward;
 use crate::circuit::PadSet;
 use crate::interconnect::{Context, Peripheral, Reset, Unmodelled};
 use crate::peripherals::common::{InterruptFlags, RtcMemoryCheck, word_index};

@@ -1,7 +1,7 @@
 //! The registers of the ESP32's SPI2 and SPI3, and of their DMA. An address has at most 32 bits.
 
-use super::forward::forward;
 use crate::bits::{Field, bit, when};
+use crate::chips::forward::forward;
 use crate::interconnect::{Context, Peripheral, Reset, StoreScope, Unmodelled};
 use crate::peripherals::common::{InterruptFlags, Registers};
 use crate::peripherals::gdma::half;

@@ -2,8 +2,8 @@
 //! the time. The timers count to 54 bits, as those of later chips do, and not to 64.
 
 use super::RC_FAST;
-use super::forward::forward;
 use crate::bits::{Field, bit, when};
+use crate::chips::forward::forward;
 use crate::interconnect::{Context, Latch, Peripheral, Reset, StoreScope, Unmodelled};
 use crate::peripherals::common::PLL_80M;
 use crate::peripherals::common::watchdog::WRITE_KEY;
@@ -62,7 +62,7 @@ fn source_at(offset: u32) -> Option<usize> {
 impl TimerGroup {
     pub fn new(number: usize) -> Self {
         Self {
-            group: shared::TimerGroup::new(number, 2).with_rc_fast(RC_FAST),
+            group: shared::TimerGroup::new(number, 2).with_divided_rc_fast(RC_FAST * 256),
             number,
             lact: Timer::new(),
             has_lact_fired: false,

@@ -1,7 +1,7 @@
 //! The ESP32's TWAI, whose prescaler has six bits and a further halving.
 
-use super::forward::forward;
 use crate::bits::{Field, bit};
+use crate::chips::forward::forward;
 use crate::interconnect::{Context, Peripheral, Reset, Unmodelled};
 use crate::peripherals::twai::{self as shared, BUS_TIMING_0, INT_ENA};
 

@@ -1,7 +1,7 @@
 //! The registers of the ESP32's UARTs. Their FIFOs keep the 128 bytes that they start with.
 
-use super::forward::forward;
 use crate::bits::{Field, bit, when};
+use crate::chips::forward::forward;
 use crate::interconnect::{Context, Peripheral, Reset, StoreScope, Unmodelled};
 use crate::peripherals::common::Registers;
 use crate::peripherals::uart::{self, UartLayout, registers as shared};

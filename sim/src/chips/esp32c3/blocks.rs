@@ -1,7 +1,8 @@
 //! The ESP32-C3's blocks, a row each.
 
-use super::{FLASH_CODE, FLASH_DATA, PAD_SPEC, RTC_RAM, assist_debug, interrupt_matrix};
+use super::{FLASH_CODE, FLASH_DATA, PAD_SPEC, RTC_RAM};
 use crate::bits::{Field, bit};
+use crate::chips::regions::span;
 use crate::chips::stray_writes as stray;
 use crate::interconnect::BlockSpec;
 use crate::interconnect::ResetDomain::{AlwaysOn, Cpu};
@@ -17,13 +18,13 @@ const EN1: usize = 32;
 pub const BLOCKS: &[BlockSpec] = &[
     BlockSpec::at("SYSTEM", 0x600c_0000, |_| Box::new(system::System::new(false, RTC_RAM.start)))
         .interrupts(&[50, 51, 52, 53]),
-    BlockSpec::at("INTERRUPT_CORE0", 0x600c_2000, |_| Box::<interrupt_matrix::InterruptMatrix>::default())
+    BlockSpec::at("INTERRUPT_CORE0", 0x600c_2000, |_| Box::<interrupt_priorities::InterruptPriorities>::default())
         .domain(Cpu),
     BlockSpec::at("EXTMEM", 0x600c_4000, |_| Box::new(cache::Cache::new(&CACHE)))
         .interrupts(&[36, 61]).domain(Cpu),
     BlockSpec::at("MMU_TABLE", 0x600c_5000, |_| Box::new(mmu::Mmu::new(MMU)))
         .domain(Cpu),
-    BlockSpec::at("ASSIST_DEBUG", 0x600c_e000, |_| Box::<assist_debug::AssistDebug>::default())
+    BlockSpec::at("ASSIST_DEBUG", 0x600c_e000, |_| Box::new(assist_debug::AssistDebug::new(&ASSIST_DEBUG)))
         .interrupts(&[54]).domain(AlwaysOn),
     // Before the RTC, whose watchdog goes by the fuses as a reset has just loaded them.
     BlockSpec::sized("EFUSE", 0x6000_8800, 0x800, |chip| Box::new(efuse::Efuse::new(chip.mac, &factory_fuses(chip.strictness))))
@@ -102,6 +103,14 @@ pub const BLOCKS: &[BlockSpec] = &[
     BlockSpec::at("TWAI0", 0x6002_b000, |_| Box::<twai::Twai>::default())
         .interrupts(&[25]).inputs(&[74]).outputs(&[74, 75]).clock_and_reset(19),
 ];
+
+const ASSIST_DEBUG: assist_debug::AssistDebugLayout = assist_debug::AssistDebugLayout {
+    buses: [
+        span(0x3c00_0000..0x4000_0000),
+        span(0x5000_0000..0x6010_0000),
+    ],
+    debug_mode: 0x98,
+};
 
 const CACHE: CacheLayout = CacheLayout {
     registers: CACHE_REGISTERS,

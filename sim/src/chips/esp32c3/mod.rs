@@ -1,9 +1,7 @@
 //! The ESP32-C3, revision v0.4.
 
 mod absent;
-mod assist_debug;
 mod blocks;
-mod interrupt_matrix;
 mod rtc;
 #[cfg(test)]
 mod tests;

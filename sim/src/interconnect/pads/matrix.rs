@@ -71,13 +71,17 @@ pub struct Signals {
 
 impl Signals {
     pub fn new(spec: &PadSpec, blocks: &[BlockSpec]) -> Self {
-        let mut outputs = vec![None; spec.gpio_signal as usize];
+        let signals = blocks
+            .iter()
+            .flat_map(|block| block.inputs.iter().chain(block.outputs));
+        let count = signals.fold(spec.input_signals, |count, &it| count.max(it as usize + 1));
+        let mut outputs = vec![None; count];
         for (index, block) in blocks.iter().enumerate() {
             for (line, &signal) in (0..).zip(block.outputs) {
                 outputs[signal as usize] = Some((index, line));
             }
         }
-        let mut direct_inputs = vec![Vec::new(); spec.input_signals];
+        let mut direct_inputs = vec![Vec::new(); count];
         for &(pad, function, signal) in spec.direct_inputs {
             direct_inputs[signal as usize].push((pad, function));
         }
@@ -132,7 +136,7 @@ impl Matrix {
         Self {
             spec,
             pads: vec![pad; spec.count],
-            inputs: vec![InputRoute::default(); spec.input_signals],
+            inputs: vec![InputRoute::default(); signals.direct_inputs.len()],
             out: PadSet::EMPTY,
             enable: PadSet::EMPTY,
             open_drain: PadSet::EMPTY,

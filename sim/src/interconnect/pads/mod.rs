@@ -19,7 +19,7 @@ pub use matrix::{InputRoute, InputSource, OutputRoute, PadConfig};
 use matrix::{Matrix, Signals};
 use pins::PinInterrupts;
 pub use pins::{PinConfig, Trigger};
-pub use spec::{ConsoleSpec, FlashPin, PadSpec, StrapSpec};
+pub use spec::{ConsoleSpec, FlashPin, PadSpec, RTC_FUNCTIONS, StrapSpec};
 use waves::Waves;
 
 #[derive(Clone)]
@@ -55,6 +55,8 @@ pub struct Pads {
     rtc_pads: PadSet,
     /// By pad, its pull, if the RTC sets that even while IO_MUX has the pad.
     rtc_pulls: Vec<Option<Drive>>,
+    /// By pad, what IO_MUX says of it, and what the RTC's own says if it has taken the pad.
+    configs: Vec<(PadConfig, Option<PadConfig>)>,
     /// Pads whose drive must be worked out again.
     stale: PadSet,
     changes: Option<Changes>,
@@ -94,6 +96,21 @@ impl Pads {
     }
 
     pub fn configure_pad(&mut self, pad: usize, config: PadConfig) {
+        self.configs[pad].0 = config;
+        self.follow_config(pad);
+    }
+
+    /// For an RTC that has an IO_MUX of its own, whose functions count from [`RTC_FUNCTIONS`]: takes
+    /// a pad, also through sleep and most resets, or gives it back.
+    pub fn configure_rtc_pad(&mut self, pad: usize, config: Option<PadConfig>) {
+        if std::mem::replace(&mut self.configs[pad].1, config) != config {
+            self.follow_config(pad);
+        }
+    }
+
+    fn follow_config(&mut self, pad: usize) {
+        let (own, of_rtc) = self.configs[pad];
+        let config = of_rtc.unwrap_or(own);
         self.matrix.configure_pad(pad, config);
         self.inputs
             .set(pad, config.function == self.spec.matrix_function);
@@ -215,6 +232,7 @@ impl Pads {
             rtc_drives: vec![None; spec.count],
             rtc_pads: PadSet::EMPTY,
             rtc_pulls: vec![None; spec.count],
+            configs: vec![Default::default(); spec.count],
             stale: PadSet::EMPTY,
             changes: None,
         }
@@ -229,7 +247,8 @@ impl Pads {
         (self.buffered, self.next_edge) = (PadSet::EMPTY, Time::NEVER);
         self.pin_levels = PadSet::EMPTY;
         let straps = self.spec.straps.pads;
-        for pad in (self.all() & !self.held).iter() {
+        let is_free = |&pad: &usize| self.configs[pad].1.is_none();
+        for pad in (self.all() & !self.held).iter().filter(is_free) {
             // A strapping pad that is left open counts as high, as on a dev board.
             let open = Drive::Pull(true).when(straps.iter().any(|strap| strap.0 == pad));
             self.drives[pad] = self.rtc_drives[pad].unwrap_or(open);

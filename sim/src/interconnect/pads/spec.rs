@@ -5,6 +5,10 @@ use crate::circuit::PadSet;
 /// A pad, one of its IO_MUX functions, and the signal that this joins it to without the matrix.
 pub type DirectFunction = (usize, u32, u32);
 
+/// The first of the functions that IO_MUX cannot choose. Their signals have numbers beyond those
+/// that the matrix can.
+pub const RTC_FUNCTIONS: u32 = 8;
+
 pub struct PadSpec {
     pub count: usize,
     /// The IO_MUX function that hands any pad to the GPIO matrix.

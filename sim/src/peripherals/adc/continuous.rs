@@ -64,9 +64,9 @@ impl Continuous {
         }
         // The bootloader runs the timer only as a source of entropy; nobody wants those samples.
         let wanted = cx.dma_has_room() || settings.thres_ctrl & (THRES0_EN | THRES0_EN >> 1) != 0;
-        let cycles =
-            2 * (CLKM_DIV_NUM.of(settings.clkm_conf) + 1) * TIMER_TARGET.of(settings.ctrl2);
-        let period = (cx.apb_period() * cycles.into()).max(CONVERSION);
+        let divider = CLKM_DIV_NUM.of(settings.clkm_conf) + 1;
+        let clock = cx.function_clock_or(cx.apb_period() * divider.into());
+        let period = (clock * (2 * TIMER_TARGET.of(settings.ctrl2)).into()).max(CONVERSION);
         let due = self.next_event();
         if !wanted || settings.ctrl2 & TIMER_EN == 0 {
             self.due = None;

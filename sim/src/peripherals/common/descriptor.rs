@@ -6,8 +6,8 @@ use crate::interconnect::Memory;
 /// How registers hold a descriptor's address: only its low bits.
 pub const LINK_ADDRESS: Field = Field(19, 0);
 
-const SIZE: Field = Field(11, 0);
-const LENGTH: Field = Field(23, 12);
+/// How many bits the size has, and the length above it.
+pub const USUAL_WIDTH: u32 = 12;
 const SUC_EOF: u32 = bit(30);
 const OWNER_DMA: u32 = bit(31);
 
@@ -15,6 +15,7 @@ const OWNER_DMA: u32 = bit(31);
 pub struct Descriptor {
     pub address: u32,
     flags: u32,
+    width: u32,
     pub buffer: u32,
     pub next: u32,
 }
@@ -25,11 +26,16 @@ pub fn linked(register: u32, memory: &Memory) -> u32 {
 
 impl Descriptor {
     pub fn read(memory: &Memory, address: u32) -> Option<Self> {
+        Self::read_with_width(memory, address, USUAL_WIDTH)
+    }
+
+    pub fn read_with_width(memory: &Memory, address: u32, width: u32) -> Option<Self> {
         let words = memory.read(address, 12)?.as_chunks().0;
         let [flags, buffer, next] = [0, 1, 2].map(|index| u32::from_le_bytes(words[index]));
         Some(Self {
             address,
             flags,
+            width,
             buffer,
             next,
         })
@@ -37,11 +43,15 @@ impl Descriptor {
 
     /// The room in the buffer.
     pub fn size(&self) -> usize {
-        SIZE.of(self.flags) as usize
+        Field(self.width - 1, 0).of(self.flags) as usize
+    }
+
+    fn length(&self) -> Field {
+        Field(2 * self.width - 1, self.width)
     }
 
     pub fn data<'a>(&self, memory: &'a Memory) -> Option<&'a [u8]> {
-        match LENGTH.of(self.flags) {
+        match self.length().of(self.flags) {
             0 => Some(&[]),
             length => memory.read(self.buffer, length as usize),
         }
@@ -56,8 +66,8 @@ impl Descriptor {
     }
 
     pub fn filled(mut self, length: usize, last: bool) -> Self {
-        self.flags &= !(LENGTH.mask() | SUC_EOF);
-        self.flags |= LENGTH.with(length as u32) | when(last, SUC_EOF);
+        self.flags &= !(self.length().mask() | SUC_EOF);
+        self.flags |= self.length().with(length as u32) | when(last, SUC_EOF);
         self
     }
 

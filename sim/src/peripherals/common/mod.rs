@@ -4,12 +4,14 @@ mod counter;
 pub mod descriptor;
 mod registers;
 mod rtc_memory_check;
+mod sleep_state;
 pub mod watchdog;
 
 use crate::time::Time;
 pub use counter::Counter;
 pub use registers::Registers;
 pub use rtc_memory_check::RtcMemoryCheck;
+pub use sleep_state::SleepState;
 
 /// The periods of the clocks that no register changes.
 pub const XTAL: Time = Time::hertz(40_000_000);
@@ -23,6 +25,12 @@ pub const REF_TICK: Time = Time::hertz(1_000_000);
 pub const RC_SLOW: Time = Time::hertz(136_000);
 pub const XTAL_32K: Time = Time::hertz(32_768);
 
+/// The period of a clock that is divided by `whole + part / of`. With an `of` of zero, by `whole`.
+pub fn divided(source: Time, whole: u32, (part, of): (u32, u32)) -> Time {
+    let fraction = (source.0 * u64::from(part)).checked_div(of.into());
+    source * whole.into() + Time(fraction.unwrap_or(0))
+}
+
 /// The `INT_RAW` and `INT_ENA` that most peripherals have.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct InterruptFlags {
@@ -33,6 +41,19 @@ pub struct InterruptFlags {
 impl InterruptFlags {
     pub fn status(&self) -> u32 {
         self.raw & self.enabled
+    }
+
+    /// For a block that has `INT_RAW`, `INT_ST`, `INT_ENA` and `INT_CLR` in a row: by their places.
+    pub fn read(&self, place: usize) -> u32 {
+        [self.raw, self.status(), self.enabled, 0][place]
+    }
+
+    pub fn write(&mut self, place: usize, value: u32) {
+        match place {
+            2 => self.enabled = value,
+            3 => self.raw &= !value,
+            _ => {}
+        }
     }
 
     /// The level of a single interrupt source.

@@ -4,6 +4,7 @@
 mod aes;
 pub mod cipher;
 pub mod digest;
+mod ecc;
 mod flash_cipher;
 mod hmac;
 pub mod montgomery;
@@ -13,6 +14,7 @@ mod signature;
 
 use crate::bits::word_bytes;
 pub use aes::Aes;
+pub use ecc::Ecc;
 pub use flash_cipher::FlashCipher;
 pub use hmac::Hmac;
 pub use rsa::Rsa;

@@ -1,4 +1,4 @@
-//! The two ways in which chips arrange the registers of the channels.
+//! The ways in which chips arrange the registers of the channels.
 
 use super::half::{PERI_SEL, PRI};
 use super::{IN, OUT};
@@ -17,10 +17,14 @@ const OF_HALF: [View; 2] = [
     &[3, 4, 6, 8, 11, 12, 16, 17],
 ];
 
+const OF_PLAIN_HALF: [View; 2] = [&[0, 1, 2, 5, 7, 9, 10], &[3, 4, 6, 8, 11, 12]];
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum GdmaLayout {
     /// Three channels, with one interrupt each. Those have their registers before all others.
     Joint,
+    /// The same, but each half has its own interrupt. The receiving halves' come first.
+    JointWithSplitInterrupts,
     /// Five channels. Each half has its own interrupt, and holds the registers of that.
     Split,
 }
@@ -34,7 +38,7 @@ pub enum Register {
 impl GdmaLayout {
     pub fn channels(self) -> usize {
         match self {
-            Self::Joint => 3,
+            Self::Joint | Self::JointWithSplitInterrupts => 3,
             Self::Split => 5,
         }
     }
@@ -43,6 +47,7 @@ impl GdmaLayout {
     pub fn views(self) -> &'static [View] {
         match self {
             Self::Joint => &[BOTH_HALVES],
+            Self::JointWithSplitInterrupts => &OF_PLAIN_HALF,
             Self::Split => &OF_HALF,
         }
     }
@@ -50,7 +55,7 @@ impl GdmaLayout {
     /// The bits of `FIFO_STATUS` while all its stages are empty.
     pub fn fifo_empty(self) -> u32 {
         match self {
-            Self::Joint => 0b10,
+            Self::Joint | Self::JointWithSplitInterrupts => 0b10,
             Self::Split => 0b10_1010,
         }
     }
@@ -66,7 +71,15 @@ impl GdmaLayout {
                 let register = Register::Interrupt(BOTH_HALVES, offset % INT_STRIDE);
                 ((offset / INT_STRIDE) as usize, register)
             }
-            Self::Joint => {
+            Self::JointWithSplitInterrupts if offset < HALVES => {
+                let index = (offset / INT_STRIDE) as usize;
+                let view = OF_PLAIN_HALF.get(index / self.channels())?;
+                (
+                    index % self.channels(),
+                    Register::Interrupt(view, offset % INT_STRIDE),
+                )
+            }
+            Self::Joint | Self::JointWithSplitInterrupts => {
                 let (channel, half, offset) = in_half(offset - HALVES);
                 (channel, Register::Half(half, offset))
             }

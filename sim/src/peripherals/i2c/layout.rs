@@ -22,6 +22,7 @@ pub enum Opcode {
 #[derive(Debug, PartialEq)]
 pub struct Layout {
     pub(super) generation: Generation,
+    pub(super) has_slave: bool,
     /// Of its registers.
     pub(super) end: u32,
     pub(super) reset_values: &'static [(u32, u32)],
@@ -37,6 +38,7 @@ pub struct Layout {
 impl Layout {
     pub const FIRST: Self = Self {
         generation: Generation::First,
+        has_slave: true,
         end: COMD0 + 4 * 16,
         reset_values: &[
             (CTR, 0x3),
@@ -58,6 +60,7 @@ impl Layout {
 
     pub const LATER: Self = Self {
         generation: Generation::Later,
+        has_slave: true,
         end: SCL_STRETCH_CONF + 4,
         reset_values: &[
             (CTR, 0x20b),
@@ -85,5 +88,11 @@ impl Layout {
         ],
         cycles: Field(8, 0).mask(),
         interrupts: u32::MAX,
+    };
+
+    pub const LOW_POWER: Self = Self {
+        has_slave: false,
+        end: SCL_STRETCH_CONF,
+        ..Self::LATER
     };
 }

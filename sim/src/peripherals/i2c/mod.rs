@@ -107,7 +107,8 @@ const RELEASED: Lines = Lines {
 #[derive(Clone, Debug, PartialEq)]
 struct Common {
     layout: &'static Layout,
-    apb_period: Time,
+    /// The period of the clock that it divides, unless `CLK_CONF` chooses that.
+    source: Option<Time>,
     registers: Registers<WORDS>,
     flags: InterruptFlags,
     to_send: Fifo,
@@ -131,13 +132,11 @@ impl Common {
     }
 
     fn cycles(&self, count: u64) -> Time {
-        if self.is_first_generation() {
-            return self.apb_period * count;
-        }
-        let source = if self.registers.has(CLK_CONF, SCLK_SEL_RC_FAST) {
-            RC_FAST
-        } else {
-            XTAL
+        let source = match self.source {
+            Some(source) if self.is_first_generation() => return source * count,
+            Some(source) => source,
+            None if self.registers.has(CLK_CONF, SCLK_SEL_RC_FAST) => RC_FAST,
+            None => XTAL,
         };
         source * (self.registers.field(CLK_CONF, SCLK_DIV_NUM) + 1).into() * count
     }
@@ -184,7 +183,7 @@ impl I2c {
     pub fn new(layout: &'static Layout) -> Self {
         let common = Common {
             layout,
-            apb_period: Time::ZERO,
+            source: None,
             registers: Registers::new(layout.reset_values),
             flags: InterruptFlags::default(),
             to_send: Fifo::default(),
@@ -260,7 +259,10 @@ impl Peripheral for I2c {
 
     fn update(&mut self, cx: &mut Context) {
         let common = &mut self.common;
-        common.apb_period = cx.apb_period();
+        common.source = match common.is_first_generation() {
+            true => Some(cx.apb_period()),
+            false => cx.function_clocks().map(|[source, _]| source),
+        };
         let (scl, sda) = (cx.input_or(SCL_LINE, true), cx.input_or(SDA_LINE, true));
         let before = std::mem::replace(&mut common.seen, Lines { scl, sda });
         if before.scl && scl && before.sda != sda {
@@ -272,7 +274,7 @@ impl Peripheral for I2c {
                 (Master::default(), Slave::default(), RELEASED);
             common.set_status(BUS_BUSY, 0);
         }
-        match common.registers.has(CTR, MS_MODE) {
+        match common.registers.has(CTR, MS_MODE) || !common.layout.has_slave {
             true => self.master.update(common, cx),
             false => {
                 self.master = Master::default();

@@ -11,6 +11,9 @@ pub struct Lines {
 
 /// So many periods of the master clock, if it runs.
 pub(super) fn master_period(settings: Settings, count: u32) -> Option<Time> {
+    if let Some(clocks) = settings.master_clocks {
+        return Some(clocks[usize::from(settings.side == RX)] * count.into());
+    }
     let source = if settings.field(CLKM_CONF, CLK_SEL) == 0 {
         XTAL
     } else {

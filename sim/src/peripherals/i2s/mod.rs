@@ -14,7 +14,7 @@ use super::common::{InterruptFlags, Registers};
 use super::pdma::Dma;
 use crate::bits::{Field, bit, when};
 use crate::circuit::{Drive, Wave};
-use crate::interconnect::{Context, Peripheral, Reset, Unmodelled};
+use crate::interconnect::{Context, FunctionClocks, Peripheral, Reset, Unmodelled};
 use crate::time::Time;
 use clock::{Clock, Lines};
 use dormant::Dormant;
@@ -36,6 +36,7 @@ mod line {
 #[derive(Clone, Copy)]
 struct Settings<'a> {
     registers: &'a Registers<WORDS>,
+    master_clocks: Option<FunctionClocks>,
     side: u32,
 }
 
@@ -76,6 +77,8 @@ impl Direction {
 pub struct I2s {
     dma: Dma,
     registers: Registers<WORDS>,
+    /// The transmitter's and the receiver's, unless its own registers make them.
+    master_clocks: Option<FunctionClocks>,
     flags: InterruptFlags,
     transmitter: Direction,
     receiver: Direction,
@@ -89,6 +92,7 @@ impl Default for I2s {
         Self {
             dma: Dma::Shared,
             registers: Registers::new(RESET_VALUES),
+            master_clocks: None,
             flags: InterruptFlags::default(),
             transmitter: Direction::default(),
             receiver: Direction::default(),
@@ -111,6 +115,7 @@ impl I2s {
     fn settings(&self, side: u32) -> Settings<'_> {
         Settings {
             registers: &self.registers,
+            master_clocks: self.master_clocks,
             side,
         }
     }
@@ -145,6 +150,7 @@ impl I2s {
         let lines = self.followed(TX, cx);
         let settings = Settings {
             registers: &self.registers,
+            master_clocks: self.master_clocks,
             side: TX,
         };
         let slots = &mut self.transmitter.slots;
@@ -162,6 +168,7 @@ impl I2s {
         let lines = self.followed(RX, cx);
         let settings = Settings {
             registers: &self.registers,
+            master_clocks: self.master_clocks,
             side: RX,
         };
         let slots = &mut self.receiver.slots;
@@ -236,6 +243,7 @@ impl I2s {
             direction,
             Settings {
                 registers: &self.registers,
+                master_clocks: self.master_clocks,
                 side,
             },
         )
@@ -272,6 +280,7 @@ impl Peripheral for I2s {
 
     fn update(&mut self, cx: &mut Context) {
         self.wake(cx.instant());
+        self.master_clocks = cx.function_clocks();
         self.starved &= self.registers.has(CONF + TX, START) && !self.dma.has_data(cx);
         for side in [TX, RX] {
             self.registers.take(CONF + side, FIFO_RESET | UPDATE);

@@ -40,7 +40,9 @@ impl Capture {
     ) -> u32 {
         let now = cx.instant();
         (self.timer).set_tick(
-            registers.has(TIMER_CFG, TIMER_EN).then(|| cx.apb_period()),
+            registers
+                .has(TIMER_CFG, TIMER_EN)
+                .then(|| cx.function_clock_or(cx.apb_period())),
             now,
         );
         let syncs = registers.take(TIMER_CFG, SYNC_SW)

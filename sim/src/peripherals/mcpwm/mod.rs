@@ -74,6 +74,8 @@ fn is_toggled(seen: &mut u32, register: u32, bit: u32) -> bool {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Mcpwm {
+    /// The period of the clock that it divides.
+    source: Time,
     registers: Registers,
     flags: InterruptFlags,
     timers: [Timer; 3],
@@ -89,6 +91,7 @@ impl Default for Mcpwm {
     fn default() -> Self {
         let mut registers = Registers::new(&[(UPDATE_CFG, 0x55)]);
         Self {
+            source: PLL_160M,
             timers: [0, 1, 2].map(|index| Timer::new(index, &mut registers)),
             operators: [0, 1, 2].map(|index| Operator::new(index, &mut registers)),
             registers,
@@ -103,7 +106,7 @@ impl Default for Mcpwm {
 
 impl Mcpwm {
     fn clock(&self) -> Time {
-        PLL_160M * (self.registers.field(CLK_CFG, CLK_PRESCALE) + 1).into()
+        self.source * (self.registers.field(CLK_CFG, CLK_PRESCALE) + 1).into()
     }
 
     fn timer_of(&self, operator: usize) -> usize {
@@ -173,6 +176,7 @@ impl Peripheral for Mcpwm {
     }
 
     fn update(&mut self, cx: &mut Context) {
+        self.source = cx.function_clock_or(PLL_160M);
         let (now, clock) = (cx.instant(), self.clock());
         let [syncs, faults, captures] =
             [0, 3, 6].map(|first| (0..3).map(|it| when(cx.input(first + it), bit(it))).sum());

@@ -25,8 +25,10 @@ pub struct RmtLayout {
     pub(super) tx_state: Field,
     pub(super) tx_mem_empty: u32,
     pub(super) rx_mem_size: Field,
-    /// Whether a transmitter can end its loops itself, and the last channel of each kind has DMA.
-    pub(super) is_extended: bool,
+    /// Whether a transmitter can end its loops itself.
+    pub(super) ends_loops: bool,
+    /// Whether the last channel of each kind has DMA.
+    pub(super) has_dma: bool,
 }
 
 /// The runs of registers: where each starts, and its bytes for a channel, if it grows with them.
@@ -57,7 +59,13 @@ impl RmtLayout {
         tx_state: Field(11, 9),
         tx_mem_empty: bit(22),
         rx_mem_size: Field(25, 23),
-        is_extended: false,
+        ends_loops: false,
+        has_dma: false,
+    };
+
+    pub const TWO_THAT_END_LOOPS: Self = Self {
+        ends_loops: true,
+        ..Self::TWO_EACH
     };
 
     pub const FOUR_EACH: Self = Self {
@@ -72,7 +80,8 @@ impl RmtLayout {
         tx_state: Field(24, 22),
         tx_mem_empty: bit(25),
         rx_mem_size: Field(27, 24),
-        is_extended: true,
+        ends_loops: true,
+        has_dma: true,
     };
 
     /// The ESP32's, where a transmitter and a receiver are one channel, with one block.
@@ -85,7 +94,8 @@ impl RmtLayout {
         tx_state: Field(26, 24),
         tx_mem_empty: bit(29),
         rx_mem_size: Field(27, 24),
-        is_extended: false,
+        ends_loops: false,
+        has_dma: false,
     };
 
     pub(super) fn flag(&self, flag: Flag, is_receiver: bool, index: u32) -> u32 {

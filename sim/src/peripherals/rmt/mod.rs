@@ -6,7 +6,7 @@ mod layout;
 pub mod receiver;
 pub mod transmitter;
 
-use super::common::{InterruptFlags, RC_FAST, REF_TICK, Registers, XTAL, word_index};
+use super::common::{InterruptFlags, RC_FAST, REF_TICK, Registers, XTAL, divided, word_index};
 use crate::bits::{Field, bit, when};
 use crate::circuit::Drive;
 use crate::interconnect::{Context, Peripheral, Reset, Unmodelled};
@@ -72,7 +72,7 @@ impl Common {
 
     /// Whether the channel with this index among its kind can use DMA.
     fn has_dma(&self, index: u32) -> bool {
-        self.layout.is_extended && index == self.layout.channels - 1
+        self.layout.has_dma && index == self.layout.channels - 1
     }
 
     fn clock(&self, index: u32) -> Time {
@@ -88,16 +88,15 @@ impl Common {
         self.clock(index) * (u64::from((divider as u8).wrapping_sub(1)) + 1)
     }
 
-    fn select_clock(&mut self, apb_period: Time) {
+    fn select_clock(&mut self, cx: &Context) {
         let conf = self.registers[SYS_CONF];
         let source = match SCLK_SEL.of(conf) {
             SCLK_RC_FAST => RC_FAST,
             SCLK_XTAL => XTAL,
-            _ => apb_period,
+            _ => cx.apb_period(),
         };
-        let fraction =
-            (source.0 * u64::from(SCLK_DIV_A.of(conf))).checked_div(SCLK_DIV_B.of(conf).into());
-        self.clock = source * (SCLK_DIV_NUM.of(conf) + 1).into() + Time(fraction.unwrap_or(0));
+        let [whole, part, of] = [SCLK_DIV_NUM, SCLK_DIV_A, SCLK_DIV_B].map(|it| it.of(conf));
+        self.clock = cx.function_clock_or(divided(source, whole + 1, (part, of)));
     }
 }
 
@@ -198,7 +197,7 @@ impl Peripheral for Rmt {
 
     fn update(&mut self, cx: &mut Context) {
         let common = &mut self.common;
-        common.select_clock(cx.apb_period());
+        common.select_clock(cx);
         let controls = (TX_CONF0..RX_CONF0)
             .step_by(4)
             .chain((RX_CONF1..TX_STATUS).step_by(8));

@@ -185,7 +185,7 @@ impl Transmitter {
     fn has_looped_enough(&self, common: &Common) -> bool {
         let limits = common.registers[self.own(TX_LIM)];
         let stops = limits & (LOOP_STOP_EN | TX_LOOP_CNT_EN) == LOOP_STOP_EN | TX_LOOP_CNT_EN;
-        common.layout.is_extended && stops && self.loops >= TX_LOOP_NUM.of(limits)
+        common.layout.ends_loops && stops && self.loops >= TX_LOOP_NUM.of(limits)
     }
 
     fn fetch(&mut self, common: &mut Common) -> u32 {

@@ -6,9 +6,9 @@ use crate::peripherals::analog::Analog;
 use crate::reset::ResetCause;
 use crate::time::Time;
 
-const RST_WAIT: Field = Field(25, 16);
-const RST_ENA: u32 = bit(26);
-const ENA: u32 = bit(30);
+pub const RST_WAIT: Field = Field(25, 16);
+pub const RST_ENA: u32 = bit(26);
+pub const ENA: u32 = bit(30);
 const DET: u32 = bit(31);
 
 pub struct BrownOutSpec {

@@ -1,7 +1,7 @@
 //! RTC_CNTL: what stays on through most resets and in sleep. This file has the resets, the slow
 //! clock and its timer, and the holding of pads.
 
-mod brown_out;
+pub mod brown_out;
 mod layout;
 pub mod sleep;
 pub mod watchdogs;
@@ -75,7 +75,7 @@ pub struct Rtc {
 
 /// What ESP-IDF leaves in `STORE6` for `esp_reset_reason`: the reason in both halves, and the top
 /// bit.
-fn reset_hint(value: u32) -> Option<CrashSign> {
+pub fn reset_hint(value: u32) -> Option<CrashSign> {
     const ESP_RST_PANIC: u32 = 0x8004_0004;
     const ESP_RST_INT_WDT: u32 = 0x8005_0005;
     const ESP_RST_TASK_WDT: u32 = 0x8006_0006;
@@ -342,10 +342,7 @@ impl Peripheral for Rtc {
 
 impl PowerController for Rtc {
     fn sleep_mode(&self) -> Option<SleepMode> {
-        self.is_asleep().then(|| match self.sleep.is_deep() {
-            true => SleepMode::Deep,
-            false => SleepMode::Light,
-        })
+        self.sleep.mode()
     }
 
     fn next_transition(&mut self, triggers: u32, cx: &mut Context) -> Option<Transition> {

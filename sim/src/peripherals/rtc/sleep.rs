@@ -2,7 +2,8 @@
 
 use super::SleepRegister::{self, *};
 use crate::bits::{Field, bit, when};
-use crate::interconnect::{Transition, Unmodelled};
+use crate::interconnect::{SleepMode, Transition, Unmodelled};
+use crate::peripherals::common::SleepState as State;
 use crate::time::Time;
 
 const SLP_REJECT_CAUSE_CLR: u32 = bit(1);
@@ -38,16 +39,6 @@ pub mod trigger {
     pub const TIMER: u32 = bit(3);
     pub const UART0: u32 = bit(6);
     pub const UART1: u32 = bit(7);
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum State {
-    Awake,
-    Asked,
-    Asleep,
-    WakingUntil(Time),
-    /// The clocks run again, and the bus has yet to notice.
-    Woken,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -100,7 +91,11 @@ impl Sleep {
     }
 
     pub fn is_deep(&self) -> bool {
-        !matches!(self.state, State::Awake | State::Asked) && self.powers_down()
+        self.mode() == Some(SleepMode::Deep)
+    }
+
+    pub fn mode(&self) -> Option<SleepMode> {
+        self.state.mode(self.powers_down())
     }
 
     pub fn cancel(&mut self) {
@@ -108,45 +103,28 @@ impl Sleep {
     }
 
     pub fn next_event(&self) -> Time {
-        match self.state {
-            State::WakingUntil(end) => end,
-            _ => Time::NEVER,
-        }
+        self.state.next_event()
     }
 
     pub fn advance(&mut self, now: Time) {
-        if self.next_event() <= now {
-            self.state = State::Woken;
-        }
+        self.state.advance(now);
     }
 
     pub fn watch(&mut self, triggers: u32, pads: u32, tick: Time, now: Time) -> Option<Transition> {
         let triggers = triggers | when(self.sense(pads), trigger::GPIO);
-        let is_deep = self.powers_down();
-        let by_depth = |light, deep| Some(if is_deep { deep } else { light });
-        let (state, transition) = match self.state {
+        match self.state {
             State::Asked if triggers & self.rejecting() != 0 => {
-                self.reject_cause = triggers & self.rejecting();
-                (State::Awake, Some(Transition::Rejected))
-            }
-            State::Asked => {
-                let slept = by_depth(Transition::SleptLightly, Transition::SleptDeeply);
-                (State::Asleep, slept)
+                (self.state, self.reject_cause) = (State::Awake, triggers & self.rejecting());
+                Some(Transition::Rejected)
             }
             State::Asleep if triggers & WAKEUP_ENA.of(self.wakeup) != 0 => {
                 self.wakeup_cause = triggers & WAKEUP_ENA.of(self.wakeup);
                 let waits: u32 = START_UP_WAITS.iter().map(|wait| wait.of(self.waits)).sum();
-                let end = now + tick * (waits + WAKING_CYCLES).into();
-                (State::WakingUntil(end), None)
+                self.state = State::WakingUntil(now + tick * (waits + WAKING_CYCLES).into());
+                None
             }
-            State::Woken => {
-                let woke = by_depth(Transition::Resumed, Transition::Restarted);
-                (State::Awake, woke)
-            }
-            state => (state, None),
-        };
-        self.state = state;
-        transition
+            _ => self.state.go_on(self.powers_down()),
+        }
     }
 
     /// `ext0` is the level of its pad, and `pads` has those of all the RTC's.

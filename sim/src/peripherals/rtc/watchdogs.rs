@@ -18,10 +18,10 @@ pub const WDT_INT: u32 = bit(3);
 pub const SWD_KEY: u32 = 0x8f1d_312a;
 const SWD_SIGNAL_WIDTH: Field = Field(27, 18);
 const SWD_BYPASS_RST: u32 = bit(17);
-const SWD_FEED: u32 = bit(29);
-const SWD_DISABLE: u32 = bit(30);
-const SWD_AUTO_FEED_EN: u32 = bit(31);
-const SWD_INT: u32 = bit(15);
+pub const SWD_FEED: u32 = bit(29);
+pub const SWD_DISABLE: u32 = bit(30);
+pub const SWD_AUTO_FEED_EN: u32 = bit(31);
+pub const SWD_INT: u32 = bit(15);
 const SWD_TICK: Time = Time::millis(1);
 /// The logs of real chips show that after a boot, it bites later than the RTC's watchdog.
 const SWD_TICK_AT_BOOT: Time = Time::micros(3500);

@@ -95,7 +95,7 @@ impl Master {
             None => {
                 let uses_pll = common.registers.has(CLK_GATE, MST_CLK_SEL_PLL);
                 (
-                    if uses_pll { PLL_80M } else { XTAL },
+                    cx.function_clock_or(if uses_pll { PLL_80M } else { XTAL }),
                     clock_divider(common.registers[CLOCK], CLKDIV_PRE),
                 )
             }

@@ -6,7 +6,9 @@ use super::common::watchdog::{Action, WRITE_KEY, Watchdog};
 use super::common::{InterruptFlags, PLL_80M, RC_FAST, RC_SLOW, XTAL, XTAL_32K, word_index};
 use crate::bits::{Field, bit, when};
 use crate::event::CrashSign;
-use crate::interconnect::{Context, Latch, Peripheral, Reset, StoreScope, Unmodelled};
+use crate::interconnect::{
+    Context, FunctionClocks, Latch, Peripheral, Reset, StoreScope, Unmodelled,
+};
 use crate::reset::ResetCause;
 use crate::time::Time;
 use timer::Timer;
@@ -35,11 +37,17 @@ const RTC_CALI_MAX: Field = Field(30, 16);
 const RTC_CALI_CYCLING_DATA_VLD: u32 = bit(0);
 const RTC_CALI_VALUE: Field = Field(31, 7);
 
+/// Among its function clocks.
+const TIMER_CLOCK: usize = 0;
+const WATCHDOG_CLOCK: usize = 1;
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct TimerGroup {
     number: usize,
     /// `None` while the chip sleeps, and its clocks with it.
     apb_period: Option<Time>,
+    /// If it has them, the timers and the watchdog run on these.
+    function_clocks: Option<FunctionClocks>,
     /// Their interrupts come first, and then the watchdog's.
     timers: Vec<Timer>,
     /// `WDTCONFIG0` to `WDTCONFIG5`.
@@ -48,7 +56,8 @@ pub struct TimerGroup {
     watchdog: Watchdog,
     guards_boot: bool,
     calibration: u32,
-    rc_fast: Time,
+    /// The period of the fast oscillator, as it is divided for calibration.
+    divided_rc_fast: Time,
     flags: InterruptFlags,
 }
 
@@ -70,14 +79,17 @@ impl TimerGroup {
             ],
             watchdog_key: WRITE_KEY,
             calibration: 0x0001_3000,
-            rc_fast: RC_FAST,
+            divided_rc_fast: RC_FAST * 256,
             ..Self::default()
         }
     }
 
-    /// For a chip whose fast oscillator has another period.
-    pub fn with_rc_fast(self, rc_fast: Time) -> Self {
-        Self { rc_fast, ..self }
+    /// For a chip that has another fast oscillator, or another divider for its calibration.
+    pub fn with_divided_rc_fast(self, divided_rc_fast: Time) -> Self {
+        Self {
+            divided_rc_fast,
+            ..self
+        }
     }
 
     /// Its interrupts, whether they are enabled or not.
@@ -95,6 +107,20 @@ impl TimerGroup {
         (index < self.timers.len()).then_some((index, offset % timer::SIZE))
     }
 
+    fn source(&self, clock: usize) -> Option<Time> {
+        let apb_period = self.apb_period?;
+        Some(
+            self.function_clocks
+                .map_or(apb_period, |clocks| clocks[clock]),
+        )
+    }
+
+    fn follow_clocks(&mut self, now: Time) {
+        let source = self.source(TIMER_CLOCK);
+        (self.timers.iter_mut()).for_each(|timer| timer.set_clock(source, now));
+        self.configure_watchdog(now);
+    }
+
     fn configure_watchdog(&mut self, now: Time) {
         let [config, clock, holds @ ..] = self.watchdog_config;
         let mut stages =
@@ -103,7 +129,7 @@ impl TimerGroup {
             stages[0].0 = Action::ResetSystem;
         }
         let tick = divided(
-            self.apb_period,
+            self.source(WATCHDOG_CLOCK),
             config & WDT_USE_XTAL != 0,
             WDT_CLK_PRESCALE.of(clock),
         );
@@ -121,7 +147,7 @@ impl TimerGroup {
     fn calibrate(&self) -> u32 {
         let period = match RTC_CALI_CLK_SEL.of(self.calibration) {
             0 => RC_SLOW,
-            1 => self.rc_fast * 256,
+            1 => self.divided_rc_fast,
             _ => XTAL_32K,
         };
         (period * RTC_CALI_MAX.of(self.calibration).into()).ticks(XTAL) as u32
@@ -150,7 +176,8 @@ impl Peripheral for TimerGroup {
     fn write(&mut self, offset: u32, value: u32, cx: &mut Context) -> Result<(), Unmodelled> {
         match offset {
             _ if let Some((index, offset)) = self.timer_at(offset) => {
-                self.timers[index].write(offset, value, self.apb_period, cx.now)
+                let source = self.source(TIMER_CLOCK);
+                self.timers[index].write(offset, value, source, cx.now)
             }
             WDTCONFIG0..=WDTFEED if self.watchdog_key != WRITE_KEY => {}
             WDTCONFIG0..WDTFEED => {
@@ -185,6 +212,10 @@ impl Peripheral for TimerGroup {
 
     fn update(&mut self, cx: &mut Context) {
         use ResetCause::*;
+        if self.function_clocks != cx.function_clocks() {
+            self.function_clocks = cx.function_clocks();
+            self.follow_clocks(cx.now);
+        }
         for (index, timer) in (0..).zip(&mut self.timers) {
             self.flags.raw |= when(timer.advance(cx.now), bit(index));
         }
@@ -218,8 +249,7 @@ impl Peripheral for TimerGroup {
 
     fn set_clock(&mut self, apb_period: Option<Time>, now: Time) {
         if std::mem::replace(&mut self.apb_period, apb_period) != apb_period {
-            (self.timers.iter_mut()).for_each(|timer| timer.set_clock(apb_period, now));
-            self.configure_watchdog(now);
+            self.follow_clocks(now);
         }
     }
 
@@ -236,7 +266,8 @@ impl Peripheral for TimerGroup {
     fn reset(&mut self, _: Reset, cx: &mut Context) {
         *self = Self {
             guards_boot: self.guards_boot,
-            rc_fast: self.rc_fast,
+            divided_rc_fast: self.divided_rc_fast,
+            function_clocks: cx.function_clocks(),
             ..Self::new(self.number, self.timers.len())
         };
         self.configure_watchdog(cx.now);

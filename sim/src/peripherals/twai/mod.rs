@@ -292,8 +292,8 @@ impl Peripheral for Twai {
             self.registers[STATUS] &= !OVERRUN_ST;
             return self.received.clear();
         }
-        let quantum =
-            cx.apb_period() * (2 * (self.registers.field(BUS_TIMING_0, BAUD_PRESC) + 1)).into();
+        let quantum = cx.function_clock_or(cx.apb_period())
+            * (2 * (self.registers.field(BUS_TIMING_0, BAUD_PRESC) + 1)).into();
         let until_sample = quantum * (self.registers.field(BUS_TIMING_1, TIME_SEG1) + 2).into();
         let until_end =
             until_sample + quantum * (self.registers.field(BUS_TIMING_1, TIME_SEG2) + 1).into();

@@ -36,7 +36,7 @@ impl Uart {
             || controls && self.registers.has(FLOW_CONF, XONOFF_DEL);
         match self.received.len() {
             _ if dropped => {}
-            FIFO_SIZE => self.flags.raw |= RXFIFO_OVF_INT,
+            full if full == self.layout.fifo_size => self.flags.raw |= RXFIFO_OVF_INT,
             _ => self.received.push_back(byte),
         }
     }
@@ -87,7 +87,9 @@ impl Uart {
         if self.registers.has(CONF0, RXFIFO_RST) {
             self.received.clear();
         }
-        if self.typed_at == Time::NEVER && !self.typed.is_empty() && self.received.len() < FIFO_SIZE
+        if self.typed_at == Time::NEVER
+            && !self.typed.is_empty()
+            && self.received.len() < self.layout.fifo_size
         {
             self.typed_at = now + self.format.frame_time();
         }

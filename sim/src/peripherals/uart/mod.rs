@@ -84,7 +84,7 @@ impl Uart {
     }
 
     pub fn room(&self) -> usize {
-        FIFO_SIZE - self.transmitter.fifo.len()
+        self.layout.fifo_size - self.transmitter.fifo.len()
     }
 
     pub fn send(&mut self, byte: u8, cx: &mut Context) {
@@ -222,7 +222,7 @@ impl Peripheral for Uart {
     fn update(&mut self, cx: &mut Context) {
         let now = cx.instant();
         self.is_console = cx.pads().matrix.console_sender() == self.number as usize;
-        self.format = Format::new(&self.registers, cx.apb_period());
+        self.format = Format::new(&self.registers, cx.function_clock_or(cx.apb_period()));
         self.receive(now);
         self.sense(cx);
         let halted = self.control_flow();

@@ -109,6 +109,7 @@ pub const FIFO_SIZE: usize = 128;
 /// The fields that move with the width of a count of bytes in the FIFO.
 #[derive(Clone, Copy, Debug)]
 pub struct UartLayout {
+    pub fifo_size: usize,
     pub rxfifo_full_thrhd: Field,
     pub txfifo_empty_thrhd: Field,
     pub rx_flow_en: u32,
@@ -124,6 +125,7 @@ impl UartLayout {
     /// For counts of so many bits.
     pub const fn new(bits: u32) -> Self {
         Self {
+            fifo_size: FIFO_SIZE,
             rxfifo_full_thrhd: Field(bits - 1, 0),
             txfifo_empty_thrhd: Field(2 * bits - 1, bits),
             rx_flow_en: bit(2 * bits + 2),

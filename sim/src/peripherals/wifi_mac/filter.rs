@@ -1,50 +1,49 @@
 //! Which frames the MAC takes, and for which of its interfaces.
 
-use crate::bits::{bit, join, when, word_bytes};
+use super::layout::{AddressLayout, FilterLayout};
+use crate::bits::{join, when, word_bytes};
 use crate::peripherals::common::word_index;
 use crate::radio::wifi::frame::{Frame, Mac, is_group};
 
-/// Two words for each interface, in four banks.
 pub const ADDRESSES: u32 = 0x000;
 pub const ADDRESSES_END: u32 = 0x080;
 pub const POLICY: u32 = 0x0d8;
 pub const POLICY_END: u32 = 0x0e8;
-
-const BSSID: usize = 0;
-const BSSID_MASK: usize = 1;
-const OWN: usize = 2;
-const OWN_MASK: usize = 3;
-/// In the second word of a mask.
-const MASK_ENABLE: u32 = bit(16);
-const POLICY_TAKE_ALL: u32 = bit(15);
 
 /// The interfaces.
 pub const STATION: usize = 0;
 pub const SOFT_ACCESS_POINT: usize = 1;
 const SNIFFER: usize = 3;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Filter {
-    banks: [[[u32; 2]; 4]; 4],
+    layout: &'static FilterLayout,
+    addresses: [u32; ADDRESSES_END as usize / 4],
     policies: [u32; 4],
 }
 
 impl Filter {
+    pub fn new(layout: &'static FilterLayout) -> Self {
+        Self {
+            layout,
+            addresses: [0; _],
+            policies: [0; _],
+        }
+    }
+
     pub fn register(&mut self, offset: u32) -> &mut u32 {
         match offset {
             POLICY.. => &mut self.policies[word_index(offset, POLICY)],
-            _ => {
-                &mut self.banks.as_flattened_mut().as_flattened_mut()[word_index(offset, ADDRESSES)]
-            }
+            _ => &mut self.addresses[word_index(offset, ADDRESSES)],
         }
     }
 
     /// A bit for each interface that the frame is meant for.
     pub fn interfaces(&self, frame: Frame) -> u32 {
         let takes = |interface: usize| match frame.receiver() {
-            _ if !self.is_enabled(OWN_MASK, interface) => false,
+            _ if !self.is_enabled(&self.layout.own, interface) => false,
             group if is_group(group) => !frame.is_data() || self.is_bssid(interface, frame.bssid()),
-            single => self.matches(OWN, OWN_MASK, interface, single),
+            single => self.matches(&self.layout.own, interface, single),
         };
         (STATION..=SOFT_ACCESS_POINT)
             .map(|each| when(takes(each), 1 << each))
@@ -52,30 +51,40 @@ impl Filter {
     }
 
     pub fn sniffer(&self) -> u32 {
-        when(self.policies[SNIFFER] & POLICY_TAKE_ALL != 0, 1 << SNIFFER)
+        when(
+            self.policies[SNIFFER] & self.layout.take_all != 0,
+            1 << SNIFFER,
+        )
     }
 
     pub fn listens_to_boards(&self) -> bool {
-        self.is_enabled(BSSID_MASK, SOFT_ACCESS_POINT) || self.sniffer() != 0
+        self.is_enabled(&self.layout.bssid, SOFT_ACCESS_POINT) || self.sniffer() != 0
     }
 
     pub fn own_address(&self) -> u64 {
-        let [low, high] = self.banks[OWN][STATION];
+        let [low, high] = self.words(self.layout.own.address, STATION);
         join(high, low)
     }
 
     pub fn is_bssid(&self, interface: usize, address: Mac) -> bool {
-        self.is_enabled(BSSID_MASK, interface)
-            && self.matches(BSSID, BSSID_MASK, interface, address)
+        self.is_enabled(&self.layout.bssid, interface)
+            && self.matches(&self.layout.bssid, interface, address)
     }
 
-    fn is_enabled(&self, masks: usize, interface: usize) -> bool {
-        self.banks[masks][interface][1] & MASK_ENABLE != 0
+    fn words(&self, first: u32, interface: usize) -> [u32; 2] {
+        self.addresses[word_index(first, ADDRESSES)..].as_chunks().0[interface]
     }
 
-    fn matches(&self, bank: usize, masks: usize, interface: usize, address: Mac) -> bool {
-        let [wanted, mask] = [bank, masks].map(|bank| word_bytes(&self.banks[bank][interface]));
-        let mut bytes = wanted.zip(mask).zip(address);
+    fn is_enabled(&self, kind: &AddressLayout, interface: usize) -> bool {
+        self.words(kind.mask.unwrap_or(kind.address), interface)[1] & kind.enable != 0
+    }
+
+    fn matches(&self, kind: &AddressLayout, interface: usize, address: Mac) -> bool {
+        let wanted = self.words(kind.address, interface);
+        let mask = kind
+            .mask
+            .map_or([u32::MAX; 2], |it| self.words(it, interface));
+        let mut bytes = word_bytes(&wanted).zip(word_bytes(&mask)).zip(address);
         bytes.all(|((wanted, mask), byte)| (wanted ^ byte) & mask == 0)
     }
 }

@@ -7,8 +7,6 @@ use crate::radio::wifi::ccmp::{self, Key};
 use crate::radio::wifi::frame::{Frame, is_group};
 
 pub const VALID: u32 = 0x0814;
-pub const TABLE: u32 = 0x1400;
-pub const TABLE_END: u32 = TABLE + 4 * (SLOTS * SLOT_WORDS) as u32;
 
 const SLOTS: usize = 25;
 /// The peer's address and the settings take two, and the key follows.
@@ -23,10 +21,11 @@ pub struct Keys {
 }
 
 impl Keys {
-    pub fn register(&mut self, offset: u32) -> &mut u32 {
+    /// The slots start at the offset `table`.
+    pub fn register(&mut self, offset: u32, table: u32) -> Option<&mut u32> {
         match offset {
-            VALID => &mut self.valid,
-            _ => &mut self.slots.as_flattened_mut()[word_index(offset, TABLE)],
+            VALID => Some(&mut self.valid),
+            _ => (self.slots.as_flattened_mut()).get_mut(word_index(offset.checked_sub(table)?, 0)),
         }
     }
 

@@ -1,9 +1,11 @@
 //! Where a chip's Wi-Fi MAC has what they all have.
 
+use super::receiver;
 use super::timers::TIMERS;
-use crate::bits::bit;
+use crate::bits::{Field, bit};
 use crate::interconnect::Context;
 use crate::peripherals::analog::Analog;
+use crate::peripherals::common::descriptor::USUAL_WIDTH;
 
 #[derive(Debug)]
 pub struct Layout {
@@ -21,20 +23,51 @@ pub struct Layout {
     pub noise: Option<u32>,
     /// The high bits that the receiver's registers show with a descriptor's address.
     pub link_base: u32,
+    /// The receiver's first register.
+    pub rx_control: u32,
+    /// A register that shows the last descriptor's whole address.
+    pub rx_last_address: Option<u32>,
+    /// Of the size and of the length in a descriptor.
+    pub descriptor_width: u32,
+    /// How many bytes of a buffer precede a frame that is sent.
+    pub tx_header: usize,
+    pub key_table: u32,
+    pub filter: FilterLayout,
     pub header: HeaderLayout,
     pub timers: TimerLayout,
     /// Asks the radio, which is a peer, for the middle of its channel.
     pub channel: fn(&Context) -> u8,
 }
 
-/// Of the words that precede a received frame. The last one holds its length.
+/// Of the words that precede a received frame.
 #[derive(Debug)]
 pub struct HeaderLayout {
     pub words: usize,
+    /// The word that holds the frame's length, and each field that does.
+    pub length: (usize, &'static [Field]),
+    /// The word and the shift of the channel.
+    pub channel: (usize, u32),
     /// The word and the shift of the noise floor.
     pub noise_floor: (usize, u32),
     /// Whether the signal's strength is counted from the noise floor, and not in dBm.
     pub is_rssi_relative: bool,
+}
+
+/// Of the first interface. Each further one's two words follow those.
+#[derive(Debug)]
+pub struct FilterLayout {
+    pub bssid: AddressLayout,
+    pub own: AddressLayout,
+    /// In a policy: the bit that takes every frame.
+    pub take_all: u32,
+}
+
+#[derive(Debug)]
+pub struct AddressLayout {
+    pub address: u32,
+    pub mask: Option<u32>,
+    /// In the second word of the mask, or else of the address.
+    pub enable: u32,
 }
 
 /// Each timer has a bit in `control` that latches it, from bit 0, and one that loads it.
@@ -48,6 +81,13 @@ pub struct TimerLayout {
 }
 
 impl Layout {
+    /// The receiver's register at this offset.
+    pub(super) fn rx_register(&self, offset: u32) -> Option<u32> {
+        offset
+            .checked_sub(self.rx_control)
+            .filter(|&it| it <= receiver::LAST)
+    }
+
     pub(super) fn events_clear(&self) -> u32 {
         self.events + 4
     }
@@ -69,8 +109,28 @@ pub const ESP32_C3: Layout = Layout {
     microseconds: 0x2000,
     noise: Some(0x207c),
     link_base: 0,
+    rx_control: 0x0084,
+    rx_last_address: None,
+    descriptor_width: USUAL_WIDTH,
+    tx_header: 0,
+    key_table: 0x1400,
+    filter: FilterLayout {
+        bssid: AddressLayout {
+            address: 0x00,
+            mask: Some(0x20),
+            enable: bit(16),
+        },
+        own: AddressLayout {
+            address: 0x40,
+            mask: Some(0x60),
+            enable: bit(16),
+        },
+        take_all: bit(15),
+    },
     header: HeaderLayout {
         words: 12,
+        length: (11, &[Field(11, 0)]),
+        channel: (2, 16),
         noise_floor: (5, 0),
         is_rssi_relative: false,
     },

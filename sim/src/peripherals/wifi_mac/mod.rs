@@ -27,14 +27,14 @@ use crate::random::Random;
 use crate::time::Time;
 use beacon_timer::BeaconTimer;
 use filter::{SOFT_ACCESS_POINT, STATION};
-pub use layout::{HeaderLayout, Layout, TimerLayout};
+pub use layout::{AddressLayout, ESP32_C3, FilterLayout, HeaderLayout, Layout, TimerLayout};
 
 const WIDE_CHANNEL: u32 = 0x0400;
 
 /// Which half of a 40 MHz channel is the primary one.
 const PRIMARY_HALF: Field = Field(1, 0);
 const PRIMARY_ABOVE: u32 = 1;
-const PRIMARY_BELOW: u32 = 3;
+const PRIMARY_BELOW: std::ops::RangeInclusive<u32> = 2..=3;
 const EVENT_TX_DONE: u32 = bit(7);
 
 const INIT_READY: u32 = bit(0);
@@ -99,10 +99,10 @@ fn queue_at(offset: u32, (first, stride): (u32, u32)) -> Option<usize> {
 }
 
 /// The frame that a queue's descriptors hold.
-fn gather(control: u32, cx: &Context) -> Option<Vec<u8>> {
+fn gather(layout: &Layout, control: u32, cx: &Context) -> Option<Vec<u8>> {
     let (mut bytes, mut address) = (Vec::new(), descriptor::linked(control, cx.memory));
     for _ in 0..MAX_PIECES {
-        let descriptor = Descriptor::read(cx.memory, address)?;
+        let descriptor = Descriptor::read_with_width(cx.memory, address, layout.descriptor_width)?;
         bytes.extend(descriptor.data(cx.memory)?);
         if descriptor.is_last() || descriptor.next == 0 {
             break;
@@ -110,7 +110,7 @@ fn gather(control: u32, cx: &Context) -> Option<Vec<u8>> {
         address = descriptor.next;
     }
     bytes.truncate(bytes.len().checked_sub(FCS.len())?);
-    Some(bytes)
+    Some(bytes.get(layout.tx_header..)?.to_vec())
 }
 
 /// Aggregated frames are not modelled, so no request for them gets through.
@@ -127,7 +127,7 @@ impl Default for WifiMac {
     fn default() -> Self {
         Self {
             beacon_timer: Some(BeaconTimer::default()),
-            ..Self::new(&layout::ESP32_C3)
+            ..Self::new(&ESP32_C3)
         }
     }
 }
@@ -137,7 +137,7 @@ impl WifiMac {
         Self {
             rng: None,
             layout,
-            filter: Default::default(),
+            filter: filter::Filter::new(&layout.filter),
             keys: Default::default(),
             receiver: Default::default(),
             timers: Default::default(),
@@ -164,7 +164,7 @@ impl WifiMac {
         let centre = (self.layout.channel)(cx);
         match PRIMARY_HALF.of(self.wide_channel) {
             PRIMARY_ABOVE => centre + 2,
-            PRIMARY_BELOW => centre.saturating_sub(2),
+            half if PRIMARY_BELOW.contains(&half) => centre.saturating_sub(2),
             _ => centre,
         }
     }
@@ -198,7 +198,7 @@ impl WifiMac {
         if destinations != 0
             && self
                 .receiver
-                .store(&self.layout.header, destinations, channel, bytes, cx)
+                .store(self.layout, destinations, channel, bytes, cx)
                 .is_some()
         {
             self.events |= self.layout.received_event;
@@ -217,7 +217,7 @@ impl WifiMac {
         let Queue {
             control, settings, ..
         } = self.queues[queue];
-        let mut bytes = gather(control, cx)?;
+        let mut bytes = gather(self.layout, control, cx)?;
         match Frame::parse(&bytes) {
             Some(frame) if frame.is_protected() => {
                 let encrypted = self.keys.encrypt(frame, TX_KEY_SLOT.of(settings) as usize);
@@ -273,7 +273,7 @@ impl WifiMac {
                 self.filter.register(offset)
             }
             WIDE_CHANNEL => &mut self.wide_channel,
-            keys::VALID | keys::TABLE..keys::TABLE_END => self.keys.register(offset),
+            _ if let Some(register) = self.keys.register(offset, self.layout.key_table) => register,
             _ => {
                 &mut self.queues[queue_at(offset, self.layout.tx_settings).ok_or(Unmodelled)?]
                     .settings
@@ -286,7 +286,12 @@ impl Peripheral for WifiMac {
     fn read(&mut self, offset: u32, cx: &mut Context) -> Result<u32, Unmodelled> {
         let layout = self.layout;
         Ok(match offset {
-            receiver::CONTROL..=receiver::LAST => self.receiver.read(offset, layout.link_base),
+            _ if let Some(offset) = layout.rx_register(offset) => {
+                self.receiver.read(offset, layout.link_base)
+            }
+            _ if Some(offset) == layout.rx_last_address => {
+                self.receiver.read(receiver::LAST, cx.memory.dma_base())
+            }
             _ if offset == layout.events => self.events,
             _ if offset == layout.tx_complete => self.complete,
             _ if offset == layout.events_clear() || offset == layout.tx_complete_clear() => 0,
@@ -311,7 +316,7 @@ impl Peripheral for WifiMac {
     fn write(&mut self, offset: u32, value: u32, cx: &mut Context) -> Result<(), Unmodelled> {
         let layout = self.layout;
         match offset {
-            receiver::CONTROL..=receiver::LAST => {
+            _ if let Some(offset) = layout.rx_register(offset) => {
                 self.receiver.write(offset, value);
                 self.dozes &= self.receiver.is_enabled();
                 self.report_to_meter(cx);

@@ -1,14 +1,15 @@
 //! The list of buffers into which the MAC puts what it receives.
 
-use super::{FCS, HeaderLayout};
+use super::{FCS, Layout};
 use crate::bits::{Field, bit, word_bytes};
 use crate::interconnect::Context;
 use crate::peripherals::common::descriptor::{self, Descriptor, LINK_ADDRESS};
 
-pub const CONTROL: u32 = 0x0084;
-pub const BASE: u32 = 0x0088;
-pub const NEXT: u32 = 0x008c;
-pub const LAST: u32 = 0x0090;
+/// Counted from the first.
+pub const CONTROL: u32 = 0x0;
+pub const BASE: u32 = 0x4;
+pub const NEXT: u32 = 0x8;
+pub const LAST: u32 = 0xc;
 
 const RELOAD: u32 = bit(0);
 pub const ENABLE: u32 = bit(31);
@@ -16,9 +17,8 @@ pub const ENABLE: u32 = bit(31);
 /// The fields of the header that precedes a frame.
 const RSSI: Field = Field(7, 0);
 const INTERFACES: Field = Field(31, 28);
-const CHANNEL: Field = Field(19, 16);
+const CHANNEL: Field = Field(3, 0);
 const NOISE_FLOOR: Field = Field(7, 0);
-const FRAME_LENGTH: Field = Field(11, 0);
 const NOISE_DBM: i32 = -96;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -55,12 +55,13 @@ impl Receiver {
     /// Fails if the driver has too few buffers ready.
     pub fn store(
         &mut self,
-        layout: &HeaderLayout,
+        layout: &Layout,
         interfaces: u32,
         channel: u8,
         frame: &[u8],
         cx: &mut Context,
     ) -> Option<()> {
+        let (width, layout) = (layout.descriptor_width, &layout.header);
         let rssi = i32::from(cx.outside.signal_dbm())
             - if layout.is_rssi_relative {
                 NOISE_DBM
@@ -69,10 +70,11 @@ impl Receiver {
             };
         let mut header = vec![0; layout.words];
         header[0] = INTERFACES.with(interfaces) | RSSI.with(rssi as u32);
-        header[2] = CHANNEL.with(channel.into());
+        header[layout.channel.0] = CHANNEL.with(channel.into()) << layout.channel.1;
         header[3] = cx.now.as_micros() as u32;
-        header[layout.noise_floor.0] = NOISE_FLOOR.with(NOISE_DBM as u32) << layout.noise_floor.1;
-        header[layout.words - 1] = FRAME_LENGTH.with((frame.len() + FCS.len()) as u32);
+        header[layout.noise_floor.0] |= NOISE_FLOOR.with(NOISE_DBM as u32) << layout.noise_floor.1;
+        let ((word, fields), length) = (layout.length, (frame.len() + FCS.len()) as u32);
+        header[word] = fields.iter().map(|field| field.with(length)).sum();
         let bytes: Vec<u8> = word_bytes(&header)
             .chain(frame.iter().copied())
             .chain(FCS)
@@ -80,7 +82,8 @@ impl Receiver {
 
         let (mut pieces, mut rest, mut link) = (Vec::new(), &bytes[..], self.next);
         while !rest.is_empty() {
-            let descriptor = Descriptor::read(cx.memory, descriptor::linked(link, cx.memory))
+            let address = descriptor::linked(link, cx.memory);
+            let descriptor = Descriptor::read_with_width(cx.memory, address, width)
                 .filter(|descriptor| link != 0 && descriptor.size() > 0)?;
             let piece = rest.split_off(..descriptor.size().min(rest.len()))?;
             pieces.push((descriptor.filled(piece.len(), rest.is_empty()), piece));

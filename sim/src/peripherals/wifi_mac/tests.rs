@@ -21,8 +21,8 @@ fn listening(size: u32) -> BlockRig<WifiMac> {
     for (offset, value) in address_and_mask {
         rig.write(offset, value);
     }
-    rig.write(receiver::BASE, RAM);
-    rig.write(receiver::CONTROL, receiver::ENABLE);
+    rig.write(ESP32_C3.rx_control + receiver::BASE, RAM);
+    rig.write(ESP32_C3.rx_control + receiver::CONTROL, receiver::ENABLE);
     rig
 }
 
@@ -74,7 +74,10 @@ fn only_frames_for_the_station_are_stored_and_only_while_there_are_buffers() {
         rig.with(|mac, cx| mac.accept(6, &frame, cx));
     }
     assert_eq!(rig.memory.read(BUFFER + 48, 25).unwrap(), to(OWN, 2));
-    let position = [rig.read(receiver::LAST), rig.read(receiver::NEXT)];
+    let position = [
+        rig.read(ESP32_C3.rx_control + receiver::LAST),
+        rig.read(ESP32_C3.rx_control + receiver::NEXT),
+    ];
     assert_eq!(position, [LINK_ADDRESS.of(RAM + 12), 0]);
     assert_eq!(rig.outside.frames, vec![frame::acknowledgement(PEER); 2]);
 }
@@ -124,7 +127,7 @@ mod fuzz {
         let offset = prop_oneof![
             filter::ADDRESSES..filter::ADDRESSES_END,
             filter::POLICY..filter::POLICY_END,
-            keys::TABLE..keys::TABLE_END,
+            ESP32_C3.key_table..ESP32_C3.key_table + 1000,
             select(vec![
                 keys::VALID,
                 ESP32_C3.tx_settings.0 - 2 * ESP32_C3.tx_settings.1
@@ -149,7 +152,7 @@ mod fuzz {
                 prop_assert_eq!(rig.block.next_event(), Time::NEVER);
                 let on_air = rig.outside.frames.pop().unwrap();
                 rig.poke(RAM, &[100, BUFFER, RAM]);
-                rig.write(receiver::BASE, RAM);
+                rig.write(ESP32_C3.rx_control + receiver::BASE, RAM);
                 rig.with(|mac, cx| [frame, on_air].map(|bytes| mac.accept(6, &bytes, cx)));
             }
         }

@@ -137,7 +137,7 @@ impl AddressMap {
             modelled.map(|it| (self.spec.blocks[it.block].name, it.offset + address % 4));
         let mut others = self.spec.registers.unmodelled_blocks.iter();
         let other = others.find(|(_, addresses)| addresses.contains(&address));
-        match modelled.or(other.map(|(name, addresses)| (*name, address - addresses.start))) {
+        match (other.map(|(name, addresses)| (*name, address - addresses.start))).or(modelled) {
             Some((name, offset)) => format!("{name}+{offset:#05x} ({address:#010x})"),
             None => format!("{address:#010x}"),
         }

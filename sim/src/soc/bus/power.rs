@@ -10,6 +10,9 @@ use crate::reset::ResetCause;
 impl Bus {
     pub fn reset(&mut self, cause: ResetCause, env: &mut Env) {
         let by = Reset::Chip(cause);
+        if cause.clears_rtc() {
+            self.reset_domain(ResetDomain::Rtc, by, env);
+        }
         self.reset_domain(ResetDomain::AlwaysOn, by, env);
         self.reset_domain(ResetDomain::Cpu, by, env);
         self.storage.reset(cause.clears_rtc());
@@ -111,6 +114,10 @@ impl Bus {
             self.refresh_alone(index);
         }
         for index in switched.iter() {
+            // Its function clocks may have changed while it was stopped.
+            if self.interconnect.function_clocks[index].is_some() {
+                self.interconnect.requests.dirty.insert(index);
+            }
             self.follow_change(index, env);
         }
     }

@@ -1,4 +1,4 @@
-//! Most of the ESP32's blocks are the logic of a later chip's block behind other registers. Each such
+//! Many of a chip's blocks are the logic of another chip's block behind other registers. Each such
 //! holds the shared block, decodes its own registers into that one's, and leaves the rest to it.
 
 /// Implements these methods of `Peripheral` by calling those of a field.

@@ -1,11 +1,13 @@
-//! Routes the peripherals' sources to the hart's 31 lines, and picks the most urgent.
+//! The interrupt controller of the chips with a RISC-V core: it routes the peripherals' sources to
+//! the hart's 31 lines, and picks the most urgent.
 
 use crate::bits::{Field, bit, ones};
 use crate::interconnect::{
     Context, Interface, InterruptController, Lines, Peripheral, Reset, Sources, StoreScope,
-    Unmodelled,
+    Unmodelled, raised,
 };
 use crate::peripherals::common::word_index;
+use Register::*;
 
 const SOURCE_MAP: u32 = 0x000;
 const INTR_STATUS_0: u32 = 0x0f8;
@@ -17,29 +19,67 @@ const CPU_INT_EIP_STATUS: u32 = 0x110;
 const CPU_INT_PRI: u32 = 0x114;
 const CPU_INT_THRESH: u32 = 0x194;
 
-const SOURCES: usize = 62;
 const LINE: Field = Field(4, 0);
 const PRIORITY: Field = Field(3, 0);
 /// A source that is mapped to line 0 is off.
 const NO_LINE: u32 = bit(0);
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct InterruptMatrix {
-    line_of: [u8; SOURCES],
+/// Some come with their index among several.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Register {
+    Map(usize),
+    Status(usize),
+    Enable,
+    Type,
+    Clear,
+    Pending,
+    Priority(usize),
+    Threshold,
+}
+
+/// What lies at an offset.
+pub type Layout = fn(u32) -> Option<Register>;
+
+/// The ESP32-C3's, which has them all in one block.
+fn joint(offset: u32) -> Option<Register> {
+    Some(match offset {
+        SOURCE_MAP..INTR_STATUS_0 => Map(word_index(offset, SOURCE_MAP)),
+        INTR_STATUS_0 | INTR_STATUS_1 => Status(word_index(offset, INTR_STATUS_0)),
+        CPU_INT_ENABLE => Enable,
+        CPU_INT_TYPE => Type,
+        CPU_INT_CLEAR => Clear,
+        CPU_INT_EIP_STATUS => Pending,
+        CPU_INT_PRI..CPU_INT_THRESH => Priority(word_index(offset, CPU_INT_PRI)),
+        CPU_INT_THRESH => Threshold,
+        _ => return None,
+    })
+}
+
+#[derive(Clone, Debug)]
+pub struct InterruptPriorities {
+    layout: Layout,
+    line_of: [u8; Sources::BITS as usize],
     priorities: [u8; 32],
     threshold: u8,
     enabled: u32,
     edge_triggered: u32,
     clearing: u32,
-    sources: u64,
+    sources: Sources,
     lines: u32,
     edges: u32,
 }
 
-impl Default for InterruptMatrix {
+impl Default for InterruptPriorities {
     fn default() -> Self {
+        Self::new(joint)
+    }
+}
+
+impl InterruptPriorities {
+    pub fn new(layout: Layout) -> Self {
         Self {
-            line_of: [0; SOURCES],
+            layout,
+            line_of: [0; _],
             priorities: [0; 32],
             threshold: 0,
             enabled: 0,
@@ -50,11 +90,35 @@ impl Default for InterruptMatrix {
             edges: 0,
         }
     }
-}
 
-impl InterruptMatrix {
-    fn set_sources(&mut self, sources: u64) {
-        let lines = ones(sources).fold(0, |lines, source| lines | bit(self.line_of[source].into()));
+    pub fn read_register(&self, register: Register) -> u32 {
+        match register {
+            Map(source) => self.line_of[source].into(),
+            Status(word) => (self.sources >> (32 * word)) as u32,
+            Enable => self.enabled,
+            Type => self.edge_triggered,
+            Clear => self.clearing,
+            Pending => self.pending(),
+            Priority(line) => self.priorities[line].into(),
+            Threshold => self.threshold.into(),
+        }
+    }
+
+    pub fn write_register(&mut self, register: Register, value: u32) {
+        match register {
+            Map(source) => self.line_of[source] = LINE.of(value) as u8,
+            Enable => self.enabled = value,
+            Type => self.edge_triggered = value,
+            Clear => (self.clearing, self.edges) = (value, self.edges & !value),
+            Priority(line) => self.priorities[line] = PRIORITY.of(value) as u8,
+            Threshold => self.threshold = PRIORITY.of(value) as u8,
+            Status(_) | Pending => {}
+        }
+    }
+
+    fn set_sources(&mut self, sources: Sources) {
+        let lines =
+            raised(sources).fold(0, |lines, source| lines | bit(self.line_of[source].into()));
         self.edges |= lines & !self.lines & self.edge_triggered;
         (self.sources, self.lines) = (sources, lines);
     }
@@ -72,50 +136,27 @@ impl InterruptMatrix {
     }
 }
 
-impl Peripheral for InterruptMatrix {
+impl Peripheral for InterruptPriorities {
     fn read(&mut self, offset: u32, _: &mut Context) -> Result<u32, Unmodelled> {
-        Ok(match offset {
-            SOURCE_MAP..INTR_STATUS_0 => self.line_of[word_index(offset, SOURCE_MAP)].into(),
-            INTR_STATUS_0 => self.sources as u32,
-            INTR_STATUS_1 => (self.sources >> 32) as u32,
-            CPU_INT_ENABLE => self.enabled,
-            CPU_INT_TYPE => self.edge_triggered,
-            CPU_INT_CLEAR => self.clearing,
-            CPU_INT_EIP_STATUS => self.pending(),
-            CPU_INT_PRI..CPU_INT_THRESH => self.priorities[word_index(offset, CPU_INT_PRI)].into(),
-            CPU_INT_THRESH => self.threshold.into(),
-            _ => return Err(Unmodelled),
-        })
+        Ok(self.read_register((self.layout)(offset).ok_or(Unmodelled)?))
     }
 
     fn write(&mut self, offset: u32, value: u32, _: &mut Context) -> Result<(), Unmodelled> {
-        match offset {
-            SOURCE_MAP..INTR_STATUS_0 => {
-                self.line_of[word_index(offset, SOURCE_MAP)] = LINE.of(value) as u8;
-            }
-            CPU_INT_ENABLE => self.enabled = value,
-            CPU_INT_TYPE => self.edge_triggered = value,
-            CPU_INT_CLEAR => (self.clearing, self.edges) = (value, self.edges & !value),
-            CPU_INT_PRI..CPU_INT_THRESH => {
-                self.priorities[word_index(offset, CPU_INT_PRI)] = PRIORITY.of(value) as u8;
-            }
-            CPU_INT_THRESH => self.threshold = PRIORITY.of(value) as u8,
-            _ => return Err(Unmodelled),
-        }
+        self.write_register((self.layout)(offset).ok_or(Unmodelled)?, value);
         Ok(())
     }
 
     /// FreeRTOS moves the threshold for each critical section.
     fn store_scope(&self, offset: u32, value: u32) -> StoreScope {
         let is_quiet = self.pending() == 0 && value == PRIORITY.of(value);
-        match offset {
-            CPU_INT_THRESH if is_quiet => StoreScope::Register,
+        match (self.layout)(offset) {
+            Some(Threshold) if is_quiet => StoreScope::Register,
             _ => StoreScope::Status,
         }
     }
 
     fn reset(&mut self, _: Reset, _: &mut Context) {
-        *self = Self::default();
+        *self = Self::new(self.layout);
     }
 
     fn interface(&mut self) -> Option<Interface<'_>> {
@@ -123,9 +164,9 @@ impl Peripheral for InterruptMatrix {
     }
 }
 
-impl InterruptController for InterruptMatrix {
+impl InterruptController for InterruptPriorities {
     fn route(&mut self, sources: Sources) -> Lines {
-        self.set_sources(sources as u64);
+        self.set_sources(sources);
         [self.pending_line().map_or(0, |line| bit(line.into())), 0]
     }
 }
@@ -136,8 +177,8 @@ mod tests {
     use crate::testing::BlockRig;
 
     /// Source n is on line n, with this priority.
-    fn wired(priorities: &[(u32, u32)]) -> BlockRig<InterruptMatrix> {
-        let mut rig = BlockRig::new(InterruptMatrix::default());
+    fn wired(priorities: &[(u32, u32)]) -> BlockRig<InterruptPriorities> {
+        let mut rig = BlockRig::new(InterruptPriorities::default());
         rig.write(CPU_INT_ENABLE, u32::MAX);
         for &(line, priority) in priorities {
             rig.write(SOURCE_MAP + 4 * line, line);

@@ -23,7 +23,6 @@ const SP_PC: u32 = 0x40;
 const RCD_EN: u32 = 0x44;
 const RCD_PDEBUGPC: u32 = 0x48;
 const RCD_PDEBUGSP: u32 = 0x4c;
-const DEBUG_MODE: u32 = 0x98;
 
 /// A bit for reading and one for writing, for each area.
 const AREA_EVENTS: u32 = 0xff;
@@ -32,20 +31,17 @@ const SP_SPILL_MAX: u32 = bit(9);
 const ALL_EVENTS: u32 = 0xfff;
 const RECORDING: u32 = 0b11;
 
-/// The first two areas are on the data bus, and the others on the peripherals'.
-const BUSES: [Span; 2] = [
-    Span {
-        start: 0x3c00_0000,
-        end: 0x4000_0000,
-    },
-    Span {
-        start: 0x5000_0000,
-        end: 0x6010_0000,
-    },
-];
+#[derive(Debug, PartialEq)]
+pub struct AssistDebugLayout {
+    /// The first two areas are on the data bus, and the others on the peripherals'.
+    pub buses: [Span; 2],
+    /// The offset of `DEBUG_MODE`.
+    pub debug_mode: u32,
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct AssistDebug {
+    layout: &'static AssistDebugLayout,
     monitored: u32,
     flags: InterruptFlags,
     /// Each area's first and last address.
@@ -58,9 +54,10 @@ pub struct AssistDebug {
     recorded: CoreState,
 }
 
-impl Default for AssistDebug {
-    fn default() -> Self {
+impl AssistDebug {
+    pub fn new(layout: &'static AssistDebugLayout) -> Self {
         Self {
+            layout,
             monitored: 0,
             flags: InterruptFlags::default(),
             areas: [[u32::MAX, 0]; 4],
@@ -71,9 +68,7 @@ impl Default for AssistDebug {
             recorded: CoreState::default(),
         }
     }
-}
 
-impl AssistDebug {
     fn armed(&self) -> u32 {
         self.monitored & !self.flags.raw
     }
@@ -81,7 +76,7 @@ impl AssistDebug {
     fn area_events(&self) -> impl Iterator<Item = (u32, Watch)> {
         let armed = (0..8).filter(|event| self.armed() & 1 << event != 0);
         armed.filter_map(|event: usize| {
-            let ([first, last], bus) = (self.areas[event / 2], BUSES[event / 4]);
+            let ([first, last], bus) = (self.areas[event / 2], self.layout.buses[event / 4]);
             let start = bus.start.max(first.into());
             let size = bus.end.min(u64::from(last) + 1).checked_sub(start)?;
             let watch = Watch {
@@ -111,8 +106,9 @@ impl Peripheral for AssistDebug {
             RCD_EN => self.recording,
             RCD_PDEBUGPC => self.recorded.pc,
             RCD_PDEBUGSP => self.recorded.sp,
+            INTR_CLR => 0,
             // Firmware never sees a debugger, so that it behaves the same under one.
-            INTR_CLR | DEBUG_MODE => 0,
+            _ if offset == self.layout.debug_mode => 0,
             _ => return Err(Unmodelled),
         })
     }
@@ -128,7 +124,7 @@ impl Peripheral for AssistDebug {
             SP_MIN => self.stack.0 = value,
             SP_MAX => self.stack.1 = value,
             RCD_EN => self.recording = value & RECORDING,
-            INTR_RAW | AREA_PC | AREA_SP | SP_PC | RCD_PDEBUGPC | RCD_PDEBUGSP | DEBUG_MODE => {}
+            INTR_RAW | AREA_PC | AREA_SP | SP_PC | RCD_PDEBUGPC | RCD_PDEBUGSP => {}
             _ => return Err(Unmodelled),
         }
         Ok(())
@@ -155,7 +151,7 @@ impl Peripheral for AssistDebug {
         };
         *self = Self {
             recorded,
-            ..Self::default()
+            ..Self::new(self.layout)
         };
     }
 
