@@ -1,4 +1,8 @@
+#[path = "../chip/build.rs"]
+mod chip;
+
 fn main() {
+    chip::main();
     println!("cargo::rustc-link-arg-tests=-Tembedded-test.x");
     // embedded-test's macro asks for this.
     println!("cargo::rustc-check-cfg=cfg(rust_analyzer)");

@@ -123,7 +123,7 @@ pub fn lint_systems(names: &[&str]) -> Result<()> {
 
 /// Those named, or all.
 pub fn lint_chip_tests(names: &[&str]) -> Result<()> {
-    let mut clippy = firmware::for_chip_tests("clippy")?;
+    let mut clippy = firmware::for_chip_tests(Chip::Esp32c3, "clippy")?;
     for name in if names.is_empty() { &["*"] } else { names } {
         clippy.args(["--test", name]);
     }

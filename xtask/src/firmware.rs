@@ -10,6 +10,7 @@ use crate::shell;
 use crate::size::Sizes;
 
 pub const HANDHELD: &str = "handheld";
+pub const CHIP_TESTS: &str = "chip-tests";
 /// The example that runs both radios, which takes a build of esp-radio of its own.
 const PROVISION: &str = "provision";
 pub const WITH_BOTH_RADIOS: &str = "--features=provision/coex";
@@ -44,18 +45,22 @@ fn build_with(chip: Chip, features: Option<&str>, binaries: &[&str]) -> Result<(
 /// same features and esp-hal is compiled once.
 pub fn for_chip(chip: Chip, subcommand: &str) -> Result<Command> {
     let mut cargo = chip.cargo(subcommand)?;
+    let packages = ["--package", HANDHELD, "--package", "fixtures"];
     match chip {
         Chip::Esp32c3 => cargo.arg("--workspace"),
-        _ => cargo.args(["--package", HANDHELD, "--package", "fixtures"]),
+        Chip::Esp32c6 => cargo.args(packages).args(["--package", CHIP_TESTS]),
+        _ => cargo.args(packages),
     };
     Ok(cargo)
 }
 
 /// A cargo command for tests on the chip. Selecting the other packages would bring in what their
 /// own tests need, and with it the standard library.
-pub fn for_chip_tests(subcommand: &str) -> Result<Command> {
-    let mut cargo = for_chip(Chip::Esp32c3, subcommand)?;
-    keep_packages(&mut cargo, true)?;
+pub fn for_chip_tests(chip: Chip, subcommand: &str) -> Result<Command> {
+    let mut cargo = for_chip(chip, subcommand)?;
+    if chip == Chip::Esp32c3 {
+        keep_packages(&mut cargo, true)?;
+    }
     Ok(cargo)
 }
 

@@ -12,6 +12,7 @@ mod coverage;
 mod firmware;
 mod fuzz;
 mod licences;
+mod other_chips;
 mod package;
 mod planted;
 mod program;
@@ -23,7 +24,6 @@ mod size;
 mod soak;
 mod target;
 mod wheel;
-mod xtensa;
 
 use anyhow::{Result, bail};
 
@@ -34,15 +34,16 @@ usage: cargo xtask <chore>
 
   firmware [--chip CHIP] [BIN]...
                      build firmware into build/<BIN>.elf (default: handheld);
-                     for the esp32 or esp32s3, into build/<CHIP>/
+                     for another chip than the esp32c3, into build/<CHIP>/
   build              build the handheld's firmware and its server into build/
   rules              check that each rule of the games has a test and a scenario
   test               run all tests and scenarios
-  chip-tests [NAME]... [-- FLAG...]
+  chip-tests [--chip CHIP] [NAME]... [-- FLAG...]
                      run the tests in firmware/chip-tests on the simulator
   nextest NAME       run one of those binaries with cargo-nextest
   library            lint and run the example of a Rust test
   xtensa             build and lint for the ESP32 and the ESP32-S3, and run the scenarios on them
+  esp32c6            the same for the ESP32-C6, with the tests that run on the chip
   c                  lint the C source, and run the example in C
   python             lint the Python source, and check its types
   wheel              build the wheel, and test it in a new environment that has no Rust
@@ -99,7 +100,8 @@ fn main() -> Result<()> {
         ["test"] => checks::test(),
         ["chip-tests", ref words @ ..] => chip_tests::test(words),
         ["library"] => checks::library_example(),
-        ["xtensa"] => xtensa::check(),
+        ["xtensa"] => other_chips::check_xtensa(),
+        ["esp32c6"] => other_chips::check_esp32c6(),
         ["c"] => c::check(),
         ["python"] => python::lint(),
         ["wheel"] => wheel::check(),

@@ -42,12 +42,17 @@ impl Sizes {
 
     fn add(&mut self, chip: Chip, name: &str, address: u64, size: u64, is_stored: bool) {
         let [for_code, for_data] = chip.ram();
+        let is_code = name.contains("text") || name == ".trap";
         if is_stored && address != 0 {
             self.flash += size;
         }
         match name {
             STACK => self.stack += size,
             _ if name.ends_with(PADDING) => {}
+            // On a chip with one bus for both, only the name tells them apart.
+            _ if for_code == for_data && for_data.contains(&address) && !is_code => {
+                self.data += size
+            }
             _ if for_code.contains(&address) => self.code += size,
             _ if for_data.contains(&address) => self.data += size,
             _ => {}

@@ -1,4 +1,4 @@
-//! Finds a way to compile for the ESP32-C3, on a machine that may have only the host's toolchain.
+//! Finds a way to compile for a RISC-V target, on a machine that may have only the host's toolchain.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -7,7 +7,6 @@ use anyhow::{Context, Result, bail};
 
 use crate::shell;
 
-pub const TRIPLE: &str = "riscv32imc-unknown-none-elf";
 /// Where the standard library's source lies in a toolchain or a conda environment.
 const LIBRARY: &str = "lib/rustlib/src/rust/library";
 
@@ -19,8 +18,8 @@ pub enum Route {
 }
 
 impl Route {
-    pub fn find() -> Result<Self> {
-        if is_installed(TRIPLE)? {
+    pub fn find(triple: &str) -> Result<Self> {
+        if is_installed(triple)? {
             return Ok(Self::Installed);
         }
         let version = rustc(&["--version"])?;
@@ -29,23 +28,23 @@ impl Route {
         if let Some(route) = Self::source_in(&download) {
             return Ok(route);
         }
-        if add(TRIPLE)? {
+        if add(triple)? {
             return Ok(Self::Installed);
         }
         match Self::source_in(&sysroot()?).or_else(|| Self::download(version, &download)) {
             Some(route) => Ok(route),
             None => bail!(
-                "this toolchain cannot compile for the ESP32-C3. Do one of these, then try again:\n  \
-                 - run `rustup target add {TRIPLE}`\n  \
+                "this toolchain cannot compile for {triple}. Do one of these, then try again:\n  \
+                 - run `rustup target add {triple}`\n  \
                  - install your distribution's `rust-src` package, version {version}\n  \
                  - install micromamba, which can fetch that package"
             ),
         }
     }
 
-    /// Makes a cargo command, whose subcommand is already given, compile for the ESP32-C3.
-    pub fn apply(&self, cargo: &mut Command) {
-        cargo.args(["--target", TRIPLE]);
+    /// Makes a cargo command, whose subcommand is already given, compile for the target.
+    pub fn apply(&self, triple: &str, cargo: &mut Command) {
+        cargo.args(["--target", triple]);
         if let Self::Source(library) = self {
             cargo
                 .arg("-Zbuild-std=core,alloc")

@@ -43,5 +43,7 @@ macro_rules! names {
 names!(console: GPIO3, GPIO1; spi2_dma: DMA_SPI2; spare: GPIO18, GPIO19);
 #[cfg(chip = "esp32c3")]
 names!(console: GPIO20, GPIO21; spi2_dma: DMA_CH0; spare: GPIO6, GPIO7);
+#[cfg(chip = "esp32c6")]
+names!(console: GPIO17, GPIO16; spi2_dma: DMA_CH0; spare: GPIO6, GPIO7);
 #[cfg(chip = "esp32s3")]
 names!(console: GPIO44, GPIO43; spi2_dma: DMA_CH0; spare: GPIO6, GPIO7);

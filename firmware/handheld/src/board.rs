@@ -41,7 +41,7 @@ macro_rules! wiring {
     };
 }
 
-#[cfg(chip = "esp32c3")]
+#[cfg(any(chip = "esp32c3", chip = "esp32c6"))]
 wiring! {
     spi: GPIO6, GPIO7;
     panel: GPIO2, GPIO9;

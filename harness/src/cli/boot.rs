@@ -53,7 +53,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     diagram: Option<PathBuf>,
 
-    /// The chip of the bare board: esp32, esp32c3 or esp32s3 [default: the image's, else esp32c3]
+    /// The chip of the bare board: esp32, esp32c3, esp32c6 or esp32s3 [default: the image's, else esp32c3]
     #[arg(long, value_name = "CHIP", value_parser = chip)]
     chip: Option<Chip>,
 

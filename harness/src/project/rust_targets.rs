@@ -4,6 +4,7 @@ use shakedown_sim::{Architecture, Chip};
 
 fn prefix(chip: Chip) -> String {
     match chip.architecture() {
+        Architecture::RiscV if chip == Chip::Esp32c6 => "riscv32imac-".to_owned(),
         Architecture::RiscV => "riscv32imc-".to_owned(),
         Architecture::Xtensa => format!("xtensa-{}-", chip.name()),
     }

@@ -13,9 +13,7 @@ use shakedown_sim::Firmware;
 use tungstenite::{Message, WebSocket};
 
 use crate::cargo_runner::line_marked;
-use crate::support::{
-    BAD_INPUT, ENVIRONMENT, FAILED, PASSED, Project, Ran, XTENSA_CHIPS, firmware,
-};
+use crate::support::{BAD_INPUT, ENVIRONMENT, FAILED, OTHER_CHIPS, PASSED, Project, Ran, firmware};
 
 /// Only so that a broken test ends.
 const PATIENCE: Option<Duration> = Some(Duration::from_secs(120));
@@ -326,11 +324,11 @@ fn a_bad_address_or_upload_is_named() {
 }
 
 #[test]
-#[ignore = "needs the firmware for Xtensa"]
+#[ignore = "needs the firmware for the other chips"]
 fn an_xtensa_core_stops_at_a_breakpoint_with_its_registers_in_gdbs_order() {
     const WINDOWBASE: usize = 69;
     const PS: usize = 73;
-    for ((chip, _), words) in XTENSA_CHIPS.into_iter().zip([105, 152]) {
+    for ((chip, _), words) in OTHER_CHIPS.into_iter().zip([105, 152]) {
         let name = format!("{chip}/faults");
         let elf = std::fs::read(firmware(&name)).unwrap();
         let file = object::File::parse(&*elf).unwrap();

@@ -1,6 +1,6 @@
 //! Mistakes that fail on a real board: each fails here too and is named, and passes once it is fixed.
 
-use crate::support::{FAILED, PASSED, Project, XTENSA_CHIPS};
+use crate::support::{FAILED, OTHER_CHIPS, PASSED, Project};
 
 fn ask(line: &str) -> String {
     format!("- wait-serial: 'pitfalls: ready'\n{}", ask_again(line))
@@ -83,9 +83,9 @@ fn each_pitfall_fails_with_its_cause_and_passes_once_it_is_fixed() {
 }
 
 #[test]
-#[ignore = "needs the firmware for Xtensa"]
+#[ignore = "needs the firmware for the other chips"]
 fn so_it_is_on_the_other_chips() {
-    for (chip, board) in XTENSA_CHIPS {
+    for (chip, board) in OTHER_CHIPS {
         check_pitfalls(&Project::on_board(&format!("{chip}/pitfalls"), board));
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use regex::Regex;
 use serde_json::json;
 
-use crate::support::{FAILED, PASSED, Project, Ran, XTENSA_CHIPS};
+use crate::support::{FAILED, OTHER_CHIPS, PASSED, Project, Ran};
 
 struct Chip {
     firmware: String,
@@ -24,10 +24,10 @@ fn esp32c3() -> Chip {
     }
 }
 
-fn xtensa_chips() -> [Chip; 2] {
-    [(0, "34", 2938), (1, "1", 3204)].map(|(index, adc_pin, count)| Chip {
-        firmware: format!("{}/senses", XTENSA_CHIPS[index].0),
-        board: XTENSA_CHIPS[index].1,
+fn other_chips() -> [Chip; 3] {
+    [(0, "34", 2938), (1, "1", 3204), (2, "1", 3102)].map(|(index, adc_pin, count)| Chip {
+        firmware: format!("{}/senses", OTHER_CHIPS[index].0),
+        board: OTHER_CHIPS[index].1,
         adc_pin,
         count,
     })
@@ -205,9 +205,9 @@ fn only_flushed_text_on_the_sockets_own_port_is_heard() {
 }
 
 #[test]
-#[ignore = "needs the firmware for Xtensa"]
+#[ignore = "needs the firmware for the other chips"]
 fn the_other_chips_forgive_no_more() {
-    let chips = xtensa_chips();
+    let chips = other_chips();
     for check in [
         check_floating_pin,
         check_wakeup,

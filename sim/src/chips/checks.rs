@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::circuit::PadSet;
 use crate::interconnect::BlockSpec;
+use crate::interconnect::pads::RTC_FUNCTIONS;
 use crate::soc::ChipSpec;
 
 /// The rows of which `column` says anything, with what it says.
@@ -106,10 +107,12 @@ pub fn compare_pad_functions(spec: &ChipSpec, pads: PadSet, inputs: Functions, o
         let is_modelled = |signal| spec.blocks.iter().any(|row| signals(row).contains(&signal));
         Functions::from_iter(all.into_iter().filter(|row| is_modelled(row.2)))
     };
-    // The metadata leaves out the UARTs' functions on the pads of the ESP32's flash.
+    // The metadata leaves out the UARTs' functions on the pads of the ESP32's flash, and has the
+    // RTC's apart.
     let set = |rows: &[(usize, u32, u32)]| {
         let is_left_out = |pad| spec.name == "esp32" && (6..12).contains(&pad);
-        Functions::from_iter(rows.iter().copied().filter(|row| !is_left_out(row.0)))
+        let is_listed = |row: &(usize, u32, u32)| !is_left_out(row.0) && row.1 < RTC_FUNCTIONS;
+        Functions::from_iter(rows.iter().copied().filter(is_listed))
     };
     assert_eq!(
         set(spec.pads.direct_inputs),

@@ -16,11 +16,9 @@ const PAYLOAD: std::ops::Range<usize> = 32..508;
 
 const NOT_MAIN_FLASH: u32 = 0x1;
 const FAMILY_ID_PRESENT: u32 = 0x2000;
-const OTHER_FAMILIES: [(u32, &str); 5] = [
-    (0x1c5f_21b0, "the ESP32"),
+const OTHER_FAMILIES: [(u32, &str); 3] = [
     (0xbfdd_4eee, "the ESP32-S2"),
-    (0xc47e_5767, "the ESP32-S3"),
-    (0x540d_df62, "the ESP32-C6"),
+    (0x3327_26f6, "the ESP32-H2"),
     (0xe48b_ff56, "the RP2040"),
 ];
 

@@ -57,12 +57,15 @@ impl BusRig {
         let (block, offset, pll) = match chip {
             Chip::Esp32 => ("RTC_CNTL", 0x70, bit(27)),
             Chip::Esp32c3 => ("SYSTEM", 0x58, bit(10)),
+            Chip::Esp32c6 => ("PCR", 0x110, bit(16)),
             Chip::Esp32s3 => ("SYSTEM", 0x60, bit(10)),
         };
         rig.write_to(block, offset, pll);
         let (block, clock_enables, reset_lines) = match chip {
             Chip::Esp32 => ("DPORT", [0xc0, 0x1c], 0x20),
             Chip::Esp32c3 => ("SYSTEM", [0x10, 0x14], 0x1c),
+            // Its blocks start with their clocks on.
+            Chip::Esp32c6 => return rig,
             Chip::Esp32s3 => ("SYSTEM", [0x18, 0x1c], 0x24),
         };
         for offset in clock_enables {

@@ -104,6 +104,7 @@ fn a_refused_load_raises_the_caches_error() {
     // The error's enable, the register that shows it, and its bit there.
     let (enable, status, bit) = match chip() {
         Chip::Esp32 => (0x3ff0_05a0, 0x3ff0_03fc, 14),
+        Chip::Esp32c6 => (0x600c_8168, 0x600c_8174, 4),
         Chip::Esp32s3 => (0x600c_40e8, 0x600c_40f0, 3),
         _ => (0x600c_4084, 0x600c_408c, 3),
     };

@@ -1,5 +1,5 @@
 //! Real firmware on simulated boards. `cargo xtask test` builds it first.
-//! `FIXTURE_CHIP` names another chip than the ESP32-C3, as `cargo xtask xtensa` does.
+//! `FIXTURE_CHIP` names another chip than the ESP32-C3, as the chores for those chips do.
 
 mod between_boards;
 mod boot;

@@ -32,6 +32,7 @@ fn a_polling_loop_counts_as_running_and_a_power_cut_as_nothing() {
     let asleep = measure(&mut bench.world, 3600 * SECOND);
     let microamps = match chip() {
         Chip::Esp32 => 10.0,
+        Chip::Esp32c6 => 7.0,
         Chip::Esp32s3 => 8.0,
         _ => 5.0,
     };

@@ -28,6 +28,21 @@ pub const TARGETS: &[Target] = &[
         gdma: Some([0x6003_f080, 0x6003_f0a0]),
     },
     Target {
+        chip: Chip::Esp32c6,
+        registers: &[
+            0x2000_1000..0x2000_1100,
+            0x6000_0000..0x6001_6000,
+            0x6008_0000..0x6009_7000,
+            0x600a_0000..0x600b_3000,
+            0x600c_2000..0x600c_9000,
+        ],
+        ram: 0x4081_0000,
+        signals: 128,
+        selects: [0x6009_1154, 0x6009_1554],
+        io_mux: 0x6009_0004,
+        gdma: Some([0x6008_0080, 0x6008_00a0]),
+    },
+    Target {
         chip: Chip::Esp32s3,
         registers: &[
             0x6000_0000..0x6004_2000,
@@ -79,7 +94,12 @@ impl Target {
         const ENABLE_W1TS: u32 = 0x24;
         const PULLED_UP_INPUT: u32 = 0x300;
         let matrix_function = if self.chip == Chip::Esp32 { 2 } else { 1 };
-        let ([inputs, outputs], sig_in_sel) = (self.selects, self.signals / 2);
+        let sig_in_sel = if self.chip == Chip::Esp32c3 {
+            1 << 6
+        } else {
+            1 << 7
+        };
+        let [inputs, outputs] = self.selects;
         [
             (
                 self.io_mux + 4 * pad,

@@ -1,4 +1,4 @@
-//! The handheld on the ESP32 and the ESP32-S3, against the ESP32-C3 in the same run.
+//! The handheld on the other chips, against the ESP32-C3 in the same run.
 
 use anyhow::{Result, ensure};
 
@@ -14,7 +14,7 @@ const MOST_MB_A_BOARD: f64 = 10.0;
 
 pub fn against_the_c3() -> Result<()> {
     let (shakedown, mut holds) = (Shakedown::find()?, true);
-    for chip in [Chip::Esp32, Chip::Esp32s3] {
+    for chip in Chip::OTHERS {
         if given().is_none() {
             firmware::build(chip, &[HANDHELD])?;
         }

@@ -10,7 +10,7 @@ use crate::program::Shakedown;
 const LONG_WAYS: [&str; 2] = ["--engine=interpret", "--engine=reference"];
 
 pub fn check(options: &Options) -> Result<()> {
-    loads::build_for_xtensa()?;
+    loads::build_for_other_chips()?;
     let (shakedown, mut differing) = (Shakedown::find()?, Vec::new());
     println!(
         "each small load against the same with {}",

@@ -37,7 +37,7 @@ pub fn waiting_images(options: &Options) -> Result<()> {
 }
 
 pub fn wired_boards(options: &Options) -> Result<()> {
-    loads::build_for_xtensa()?;
+    loads::build_for_other_chips()?;
     println!(
         "two busy boards with a wire between them, median of {RUNS} runs  (at least {LEAST_WIRED})"
     );

@@ -53,9 +53,22 @@ mod tests {
 
     #[test]
     fn an_illegal_instruction_traps_with_its_bits() {
-        const AMOADD: u32 = 0x0005_25af;
-        let found = trap_of!(0, "c.nop", ".word 0x000525af");
-        assert_eq!(found, trap(2, 2, AMOADD), "the C3 has no atomics");
+        const FLW: u32 = 0x0005_2587;
+        let found = trap_of!(0, "c.nop", ".word 0x00052587");
+        assert_eq!(found, trap(2, 2, FLW), "neither chip has floats");
+    }
+
+    #[test]
+    fn only_the_c6_has_atomics() {
+        const AMOADD: u32 = 0x00b5_25af;
+        let mut word = 40_u32;
+        let found = trap_of!(&raw mut word, "c.li a1, 2", ".word 0x00b525af");
+        // SAFETY: a local variable.
+        let word = unsafe { (&raw const word).read_volatile() };
+        match cfg!(chip = "esp32c6") {
+            true => assert_eq!((found, word), (None, 42)),
+            false => assert_eq!((found, word), (trap(2, 2, AMOADD), 40)),
+        }
     }
 
     #[test]
@@ -112,6 +125,7 @@ mod tests {
 
     /// The bootloader locks the PMP so.
     #[test]
+    #[cfg(chip = "esp32c3")]
     fn the_pmp_keeps_flash_from_being_written_and_the_gaps_from_being_read() {
         const FLASH: u32 = 0x4200_0020;
         const GAP: u32 = 0x4800_0000;

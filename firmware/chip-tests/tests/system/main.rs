@@ -8,6 +8,8 @@
 mod aes;
 mod flash;
 mod keys;
+#[cfg(chip = "esp32c6")]
+mod low_power_core;
 mod numbers;
 mod resets;
 mod rom;

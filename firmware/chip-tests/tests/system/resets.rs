@@ -4,7 +4,7 @@
 mod tests {
     use esp_hal::delay::Delay;
     use esp_hal::gpio::{Input, InputConfig, Level, Output, OutputConfig, Pull};
-    use esp_hal::peripherals::{LPWR, Peripherals};
+    use esp_hal::peripherals::Peripherals;
     use esp_hal::rtc_cntl::SocResetReason::{self, *};
     use esp_hal::rtc_cntl::{Rtc, RwdtStage, RwdtStageAction};
     use esp_hal::system::{Cpu, software_reset, software_reset_cpu};
@@ -30,7 +30,7 @@ mod tests {
 
     fn check(reason: SocResetReason, reach: Reach, provoke: impl FnOnce(Peripherals)) {
         let mut chip = chip_tests::init();
-        let store = LPWR::regs().store0();
+        let store = chip_tests::Scratch::regs().store0();
         if restarted().is_none() {
             Output::new(chip.GPIO6.reborrow(), Level::High, OutputConfig::default());
             KEPT.store(MARK, Relaxed);

@@ -107,15 +107,23 @@ mod tests {
         extern "C" fn stub() {
             KEPT.store(7, Relaxed);
         }
-        // SAFETY: it takes nothing, and only writes a scratch register.
+        // SAFETY: each only sums up the RTC's memory, and writes scratch registers.
         unsafe extern "C" {
+            #[cfg(chip = "esp32c3")]
             safe fn set_rtc_memory_crc();
+            #[cfg(chip = "esp32c6")]
+            safe fn esp_rom_set_rtc_wake_addr(entry: u32, length: u32);
         }
         if restarted().is_none() {
             let entry = stub as *const () as u32;
-            // SAFETY: this is where the ROM looks for the stub.
-            LPWR::regs().store6().write(|w| unsafe { w.bits(entry) });
-            set_rtc_memory_crc();
+            #[cfg(chip = "esp32c3")]
+            {
+                // SAFETY: this is where the ROM looks for the stub.
+                LPWR::regs().store6().write(|w| unsafe { w.bits(entry) });
+                set_rtc_memory_crc();
+            }
+            #[cfg(chip = "esp32c6")]
+            esp_rom_set_rtc_wake_addr(entry, 8);
             with_alarm(chip.LPWR, 10).sleep_deep(RtcSleepConfig::deep());
         }
         assert_eq!(KEPT.load(Relaxed), 7);

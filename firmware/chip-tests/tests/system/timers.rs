@@ -3,7 +3,7 @@
 #[embedded_test::tests(default_timeout = 3)]
 mod tests {
     use esp_hal::delay::Delay;
-    use esp_hal::peripherals::{LPWR, Peripherals};
+    use esp_hal::peripherals::Peripherals;
     use esp_hal::rtc_cntl::{Rtc, RwdtStage};
     use esp_hal::time::{Duration, Instant};
     use esp_hal::timer::systimer::SystemTimer;
@@ -45,8 +45,9 @@ mod tests {
     }
 
     #[test]
+    #[cfg(chip = "esp32c3")]
     fn the_rtc_timer_counts_the_slow_clock_that_is_chosen() {
-        let rtc = LPWR::regs();
+        let rtc = esp_hal::peripherals::LPWR::regs();
         let count = || {
             rtc.time_update().write(|w| w.time_update().set_bit());
             rtc.time_low0().read().bits()

@@ -47,6 +47,13 @@ const CHIPS: &[Efuses] = &[
         secure_download: Some(ENABLE_SECURITY_DOWNLOAD),
     },
     Efuses {
+        chip: Chip::Esp32c6,
+        registers: [0x600b_0800, 0x600b_09cc, 0x600b_09d4],
+        flash_encryption: SPI_BOOT_CRYPT_CNT,
+        secure_boot: SECURE_BOOT_EN,
+        secure_download: Some(ENABLE_SECURITY_DOWNLOAD),
+    },
+    Efuses {
         chip: Chip::Esp32s3,
         registers: [0x6000_7000, 0x6000_71cc, 0x6000_71d4],
         flash_encryption: SPI_BOOT_CRYPT_CNT,

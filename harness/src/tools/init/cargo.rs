@@ -16,7 +16,7 @@ use crate::input::yaml::Node;
 use crate::project::{bare_metal_target, chip_of_target};
 
 const OTHER_CHIPS: [&str; 6] = [
-    "esp32c2", "esp32c5", "esp32c6", "esp32h2", "esp32p4", "esp32s2",
+    "esp32c2", "esp32c5", "esp32c61", "esp32h2", "esp32p4", "esp32s2",
 ];
 
 pub fn find(folder: &Path) -> Found {
@@ -49,12 +49,15 @@ pub fn find(folder: &Path) -> Found {
         .unwrap_or_else(|| bare_metal_target(chip));
     let built = built(&outputs.join(&target), &programs);
 
-    if built.is_none() && named.is_empty() {
+    // Several chips share the ESP32-C6's target, so only the features tell those that are built.
+    if named.is_empty() && (built.is_none() || chip == Chip::Esp32c6) {
         let xtensa =
             (configured.as_deref()).filter(|it| it.starts_with("xtensa") && own_target.is_none());
         match OTHER_CHIPS.into_iter().find(has_feature).or(xtensa) {
             Some(chip) => return Err(for_another_chip(&file, &format!("`{chip}`"))),
-            None if own_target.is_none() && !source.text.contains("esp-hal") => return Ok(None),
+            None if built.is_none() && own_target.is_none() && !source.text.contains("esp-hal") => {
+                return Ok(None);
+            }
             None => {}
         }
     }

@@ -29,13 +29,14 @@ pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
 
-/// Each one's name and its usual board.
-pub const XTENSA_CHIPS: [(&str, &str); 2] = [
+/// Those besides the ESP32-C3: each one's name and its usual board.
+pub const OTHER_CHIPS: [(&str, &str); 3] = [
     ("esp32", "board-esp32-devkit-c-v4"),
     ("esp32s3", "board-esp32-s3-devkitc-1"),
+    ("esp32c6", "board-esp32-c6-devkitc-1"),
 ];
 
-/// For Xtensa, `name` is `CHIP/BIN`.
+/// For those, `name` is `CHIP/BIN`.
 pub fn firmware(name: &str) -> PathBuf {
     let path = repository().join(format!("build/{name}.elf"));
     assert!(

@@ -4,7 +4,7 @@ use std::net::TcpListener;
 
 use super::stand_in::StandIn;
 use super::{SWITCH_ON, lamp};
-use crate::support::{ENVIRONMENT, PASSED, Project, Ran, XTENSA_CHIPS, firmware, repository};
+use crate::support::{ENVIRONMENT, OTHER_CHIPS, PASSED, Project, Ran, firmware, repository};
 
 fn blank(board: &str, flags: &str) -> (Project, StandIn) {
     let project = Project::on_board("echo", board);
@@ -32,8 +32,8 @@ fn a_unit_with_another_chip_is_left_out_or_alone_is_refused() {
 }
 
 #[test]
-fn a_locked_unit_of_either_xtensa_chip_is_known_as_locked() {
-    for (_, board) in XTENSA_CHIPS {
+fn a_locked_unit_of_any_chip_is_known_as_locked() {
+    for (_, board) in OTHER_CHIPS {
         for (flag, lock) in [
             ("flash-encryption", "flash encryption"),
             ("secure-boot", "secure boot"),
@@ -46,7 +46,7 @@ fn a_locked_unit_of_either_xtensa_chip_is_known_as_locked() {
 }
 
 #[test]
-#[ignore = "needs esptool, and the firmware for Xtensa"]
+#[ignore = "needs esptool, and the firmware for the other chips"]
 fn esptool_flashes_each_chip_and_the_three_play_armada_as_units() {
     let address = TcpListener::bind("127.0.0.1:0")
         .unwrap()

@@ -170,19 +170,19 @@ fn another_chip() {
     /// The start of the loader's reply about security, and where the chip's id lies in it.
     const REPLY: &[u8] = b"\xc0\x01\x14";
     const CHIP_ID: usize = 21;
-    const ESP32_C6: u8 = 13;
+    const ESP32_H2: u8 = 16;
     let project = lamp();
     let board = StandIn::start(&project, "", "");
     let port = board.relayed(|piece| {
         if let Some(id) =
             memchr::memmem::find(piece, REPLY).and_then(|at| piece.get_mut(at + CHIP_ID))
         {
-            *id = ESP32_C6;
+            *id = ESP32_H2;
         }
     });
     let ran = project.shakedown(&format!("flash --port {port}"));
     ran.exits(ENVIRONMENT)
-        .says("has an ESP32-C6, which is not simulated");
+        .says("has an ESP32-H2, which is not simulated");
 }
 
 #[test]

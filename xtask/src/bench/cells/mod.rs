@@ -21,7 +21,7 @@ struct Row {
 }
 
 pub fn table(options: &Options) -> Result<()> {
-    loads::build_for_xtensa()?;
+    loads::build_for_other_chips()?;
     println!("whole commands, one run each; * marks the {MARKED} slowest");
     let (programs, mut rows, mut failed) = (Programs::find()?, Vec::new(), Vec::new());
     for load in Load::all(FEATURES)? {

@@ -16,7 +16,7 @@ pub use self::project::{BEGIN, END, Project, SCENARIO};
 use super::options::Options;
 use crate::chip::Chip;
 use crate::shell::{given, root};
-use crate::{firmware, xtensa};
+use crate::{firmware, other_chips};
 
 pub const FEATURES: &str = include_str!("features.toml");
 pub const IMAGES: &str = include_str!("images.toml");
@@ -151,10 +151,10 @@ impl std::fmt::Display for Load {
 }
 
 /// The ESP32-C3's firmware is built for every benchmark.
-pub fn build_for_xtensa() -> Result<()> {
+pub fn build_for_other_chips() -> Result<()> {
     if given().is_none() {
-        for chip in [Chip::Esp32, Chip::Esp32s3] {
-            firmware::build(chip, &xtensa::BINARIES)?;
+        for chip in Chip::OTHERS {
+            firmware::build(chip, &other_chips::BINARIES)?;
         }
     }
     Ok(())

@@ -9,7 +9,6 @@ use serde_json::{Value, json};
 
 use super::{Load, Size};
 use crate::bench::support::scratch;
-use crate::chip::Chip;
 use crate::shell::{command, root};
 
 pub const SCENARIO: &str = "scenarios/load.yaml";
@@ -94,12 +93,7 @@ fn diagram(load: &Load) -> Result<Vec<u8>> {
     if let Some(file) = table.diagrams.get(&load.chip.to_string()) {
         return Ok(fs::read(root().join(file))?);
     }
-    let board = match load.chip {
-        Chip::Esp32 => "board-esp32-devkit-c-v4",
-        Chip::Esp32c3 => "board-esp32-c3-devkitm-1",
-        Chip::Esp32s3 => "board-esp32-s3-devkitc-1",
-    };
-    let mut parts = vec![json!({ "id": "esp", "type": board, "attrs": table.board })];
+    let mut parts = vec![json!({ "id": "esp", "type": load.chip.devkit(), "attrs": table.board })];
     for part in table.parts.split_whitespace() {
         let mut pairs = part.split(',').filter_map(|pair| pair.split_once('='));
         let (id, kind) = pairs.next().with_context(|| format!("bad part: {part}"))?;

@@ -64,11 +64,12 @@ fn locks(
 /// The size of each of the [`rtc_memories`].
 pub const RTC_MEMORY_SIZE: usize = 0x2000;
 
-/// Where the RTC's fast and slow memories begin.
+/// Where the RTC's memories, or the halves of its one, begin.
 pub fn rtc_memories(chip: Chip) -> &'static [u32] {
     match chip {
         Chip::Esp32 => &[0x3ff8_0000, 0x5000_0000],
         Chip::Esp32c3 => &[0x5000_0000],
+        Chip::Esp32c6 => &[0x5000_0000, 0x5000_2000],
         Chip::Esp32s3 => &[0x600f_e000, 0x5000_0000],
         _ => &[],
     }
@@ -80,6 +81,7 @@ pub fn watchdog_reset(chip: Chip) -> Option<[(u32, u32); 3]> {
     let (protect, config1, config0, enable) = match chip {
         Chip::Esp32 => (0x3ff4_80a4, 0x3ff4_8090, 0x3ff4_808c, 0xc000_4800),
         Chip::Esp32c3 => (0x6000_80a8, 0x6000_8094, 0x6000_8090, 0xd000_0104),
+        Chip::Esp32c6 => (0x600b_1c18, 0x600b_1c04, 0x600b_1c00, 0xd000_0104),
         Chip::Esp32s3 => (0x6000_80b0, 0x6000_809c, 0x6000_8098, 0xd000_0104),
         _ => return None,
     };

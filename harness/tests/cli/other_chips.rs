@@ -1,12 +1,13 @@
-//! The commands on the ESP32 and the ESP32-S3. `cargo xtask xtensa` builds their firmware.
+//! The commands on the other chips. `cargo xtask xtensa` and `cargo xtask esp32c6` build their
+//! firmware.
 
 use std::fs;
 
 use crate::init::init;
-use crate::support::{BAD_INPUT, FAILED, PASSED, Project, Ran, XTENSA_CHIPS, firmware};
+use crate::support::{BAD_INPUT, FAILED, OTHER_CHIPS, PASSED, Project, Ran, firmware};
 
-fn projects(binary: &str) -> [Project; 2] {
-    XTENSA_CHIPS.map(|(chip, board)| Project::on_board(&format!("{chip}/{binary}"), board))
+fn projects(binary: &str) -> [Project; 3] {
+    OTHER_CHIPS.map(|(chip, board)| Project::on_board(&format!("{chip}/{binary}"), board))
 }
 
 fn provoke(fault: &str) -> String {
@@ -38,7 +39,11 @@ fn an_image_for_another_chip_is_refused_with_both_names() {
 
 #[test]
 fn a_blank_board_has_the_chip_that_is_named() {
-    for (chip, greeting) in [("esp32", "ets Jul 29 2019"), ("esp32s3", "ESP-ROM:esp32s3")] {
+    for (chip, greeting) in [
+        ("esp32", "ets Jul 29 2019"),
+        ("esp32s3", "ESP-ROM:esp32s3"),
+        ("esp32c6", "ESP-ROM:esp32c6"),
+    ] {
         let project = Project::empty();
         let mut boot = project.command(&format!(
             "boot --blank --pty --timeout 1s --chip {chip} --expect-text"
@@ -88,6 +93,19 @@ fn init_knows_the_chip_of_a_project_that_is_not_built_yet() {
             1,
             "xtensa-esp32s3-none-elf/release/a",
         ),
+        (
+            &[(
+                "Cargo.toml",
+                "[package]\nname = 'a'\n[dependencies]\nesp-hal.features = [\"esp32c6\"]",
+            )],
+            2,
+            "riscv32imac-unknown-none-elf/release/a",
+        ),
+        (
+            &[("platformio.ini", "[env:a]\nboard = esp32-c6-devkitc-1")],
+            2,
+            "build/a/",
+        ),
     ] {
         let project = Project::empty();
         files
@@ -95,16 +113,16 @@ fn init_knows_the_chip_of_a_project_that_is_not_built_yet() {
             .for_each(|(file, text)| project.write(file, text));
         init(&project, "--no-build").exits(PASSED).says(image);
         assert!(
-            project.read("diagram.json").contains(XTENSA_CHIPS[board].1),
+            project.read("diagram.json").contains(OTHER_CHIPS[board].1),
             "{files:?}"
         );
     }
 }
 
 #[test]
-#[ignore = "needs the firmware for Xtensa"]
+#[ignore = "needs the firmware for the other chips"]
 fn init_writes_a_scenario_that_passes_for_an_image_alone() {
-    for (chip, board) in XTENSA_CHIPS {
+    for (chip, board) in OTHER_CHIPS {
         let project = Project::empty();
         project.write(
             "app.elf",
@@ -121,7 +139,7 @@ fn init_writes_a_scenario_that_passes_for_an_image_alone() {
 }
 
 #[test]
-#[ignore = "needs the firmware for Xtensa"]
+#[ignore = "needs the firmware for the other chips"]
 fn each_crash_fails_and_names_its_function() {
     for project in projects("faults") {
         for (fault, headline, function) in [
@@ -150,9 +168,9 @@ fn each_crash_fails_and_names_its_function() {
 }
 
 #[test]
-#[ignore = "needs the firmware for Xtensa"]
+#[ignore = "needs the firmware for the other chips"]
 fn embedded_tests_get_their_verdicts_by_semihosting() {
-    for (chip, _) in XTENSA_CHIPS {
+    for (chip, _) in OTHER_CHIPS {
         let mut boot = Project::empty().command("boot");
         let boot = boot
             .current_dir(".")
@@ -165,7 +183,7 @@ fn embedded_tests_get_their_verdicts_by_semihosting() {
 }
 
 #[test]
-#[ignore = "needs the firmware for Xtensa"]
+#[ignore = "needs the firmware for the other chips"]
 fn coverage_and_a_profile_tell_what_ran() {
     const SOURCE: &str = include_str!("../../../firmware/fixtures/src/bin/faults.rs");
     let line = |text| 1 + SOURCE.lines().position(|line| line.contains(text)).unwrap();
