@@ -26,6 +26,7 @@ impl Chip {
     pub const ALL: [Self; 4] = [Self::Esp32, Self::Esp32c3, Self::Esp32c6, Self::Esp32s3];
 
     /// Those besides the ESP32-C3, for which all is built unless a chore says otherwise.
+    #[cfg(feature = "bench")]
     pub const OTHERS: [Self; 3] = [Self::Esp32, Self::Esp32c6, Self::Esp32s3];
 
     /// Takes `--chip NAME` off the front of a chore's words.

@@ -7,8 +7,12 @@ use esp_hal::ledc::{LSGlobalClkSource, Ledc, LowSpeed};
 use esp_hal::peripherals::LEDC;
 use esp_hal::time::Rate;
 
-/// With twelve bits of duty, the timer's divider reaches from the lowest to the highest pitch.
-const RESOLUTION: timer::config::Duty = timer::config::Duty::Duty12Bit;
+/// With so many bits of duty, the timer's divider reaches from the lowest to the highest pitch.
+/// The ESP32-C6 counts at 40 MHz and the others at 80.
+const RESOLUTION: timer::config::Duty = match cfg!(chip = "esp32c6") {
+    true => timer::config::Duty::Duty11Bit,
+    false => timer::config::Duty::Duty12Bit,
+};
 const LOWEST_HZ: u16 = 20;
 const HIGHEST_HZ: u16 = 19_000;
 const SQUARE_PERCENT: u8 = 50;
@@ -22,6 +26,12 @@ impl Buzzer {
     pub fn new(ledc: LEDC<'static>, pin: AnyPin<'static>) -> Self {
         let mut ledc = Ledc::new(ledc);
         ledc.set_global_slow_clock(LSGlobalClkSource::APBClk);
+        // There esp-hal selects 80 MHz and reckons with 40, so that every tone is an octave high.
+        #[cfg(chip = "esp32c6")]
+        {
+            use esp_hal::clock::ll::{ClockTree, LedcSclkConfig, configure_ledc_sclk};
+            ClockTree::with(|clocks| configure_ledc_sclk(clocks, LedcSclkConfig::XtalClk));
+        }
         let mut buzzer = Self { ledc, pin };
         buzzer.play(None);
         buzzer

@@ -250,7 +250,7 @@ fn arduino(folder: &Path) -> Found {
 pub fn chip_of_board(name: &str, is_espressifs: bool) -> Option<Chip> {
     let is_espressifs = is_espressifs || name.contains("esp32");
     let name = name.to_lowercase().replace("esp", "");
-    let variant = Regex::new(r"[cshp][2-6]").expect("a valid pattern");
+    let variant = Regex::new(r"c61|[cshp][2-6]").expect("a valid pattern");
     match variant.find(&name) {
         Some(variant) => Chip::from_name(&format!("esp32{}", variant.as_str())),
         None => is_espressifs.then_some(Chip::Esp32),

@@ -1,9 +1,8 @@
 //! The ESP32-C6's blocks, a row each.
 
-use super::interrupts::{self, Window};
 use super::pcr::{self, gate};
 use super::{LP_I2C_SIGNALS, LP_IO_SIGNALS, LP_UART_SIGNALS, PAD_SPEC, SRAM};
-use super::{cache, ledc, lp, mmu, parl_io, radio, uart};
+use super::{cache, interrupts, ledc, lp, mmu, parl_io, radio, uart};
 use crate::bits::Field;
 use crate::chips::regions::span;
 use crate::chips::stray_writes as stray;
@@ -20,10 +19,10 @@ pub const BLOCKS: &[BlockSpec] = &[
     BlockSpec::at("PCR", 0x6009_6000, |_| Box::<pcr::Pcr>::default()),
     BlockSpec::sized("PLIC_MX", 0x2000_1000, 0x400, |_| Box::new(interrupt_priorities::InterruptPriorities::new(interrupts::plic)))
         .domain(Cpu),
-    BlockSpec::at("INTERRUPT_CORE0", 0x6001_0000, |_| Box::new(Window(interrupts::matrix)))
+    BlockSpec::at("INTERRUPT_CORE0", 0x6001_0000, |_| Box::new(interrupts::Matrix))
         .domain(Cpu).peers(&["PLIC_MX"]),
     BlockSpec::at("INTPRI", 0x600c_5000, |_| Box::<interrupts::Intpri>::default())
-        .interrupts(&[22, 23, 24, 25]).domain(Cpu).peers(&["PLIC_MX"]),
+        .interrupts(&[22, 23, 24, 25]).domain(Cpu),
     BlockSpec::at("EXTMEM", 0x600c_8000, |_| Box::<cache::Cache>::default())
         .interrupts(&[28]).domain(Cpu),
     BlockSpec::at("SPI0", 0x6000_2000, |_| Box::<mmu::Spi0>::default())
@@ -77,6 +76,8 @@ pub const BLOCKS: &[BlockSpec] = &[
     // Firmware resets the radios itself before it resets the CPU alone.
     BlockSpec::sized("WIFI", 0x600a_4000, 0xa000, |_| Box::new(wifi_mac::WifiMac::new(&radio::WIFI_MAC)))
         .interrupts(&[0]).wakeup(5).domain(Cpu).peers(&["FE"]),
+    BlockSpec::at("BT", 0x600a_1000, |_| Box::<radio::AbsentBluetooth>::default())
+        .domain(AlwaysOn),
 
     BlockSpec::at("GDMA", 0x6008_0000, |_| Box::new(gdma::Gdma::new(gdma::GdmaLayout::JointWithSplitInterrupts)))
         .interrupts(&[66, 67, 68, 69, 70, 71]).clock_and_reset(gate(0xbc)),

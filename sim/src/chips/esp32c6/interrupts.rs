@@ -1,11 +1,10 @@
-//! One interrupt controller lies behind three blocks. ESP-IDF and esp-hal drive it as the PLIC,
-//! which is the block that holds it, and the ROM as INTPRI. Its sources are mapped in a third.
+//! The interrupt controller is the PLIC, and its sources are mapped in a block of their own.
 
 use crate::bits::bit;
 use crate::interconnect::{Context, Peripheral, Reset, StoreScope, Unmodelled};
 use crate::peripherals::common::word_index;
+use crate::peripherals::interrupt_priorities::InterruptPriorities;
 use crate::peripherals::interrupt_priorities::Register::{self, *};
-use crate::peripherals::interrupt_priorities::{InterruptPriorities, Layout};
 
 const CPU_INTR_FROM_CPU_0: u32 = 0x90;
 const CPU_INTR_FROM_CPU_3: u32 = 0x9c;
@@ -22,19 +21,7 @@ pub fn plic(offset: u32) -> Option<Register> {
     })
 }
 
-fn intpri(offset: u32) -> Option<Register> {
-    Some(match offset {
-        0x00 => Enable,
-        0x04 => Type,
-        0x08 => Pending,
-        0x0c..0x8c => Priority(word_index(offset, 0x0c)),
-        0x8c => Threshold,
-        0xa8 => Clear,
-        _ => return None,
-    })
-}
-
-pub fn matrix(offset: u32) -> Option<Register> {
+fn matrix(offset: u32) -> Option<Register> {
     Some(match offset {
         0x000..0x134 => Map(word_index(offset, 0x000)),
         0x134..0x140 => Status(word_index(offset, 0x134)),
@@ -44,16 +31,16 @@ pub fn matrix(offset: u32) -> Option<Register> {
 
 /// Some registers of the controller, which is its peer.
 #[derive(Clone)]
-pub struct Window(pub Layout);
+pub struct Matrix;
 
-impl Peripheral for Window {
+impl Peripheral for Matrix {
     fn read(&mut self, offset: u32, cx: &mut Context) -> Result<u32, Unmodelled> {
-        let (register, controller) = self.0(offset).zip(cx.peer()).ok_or(Unmodelled)?;
+        let (register, controller) = matrix(offset).zip(cx.peer()).ok_or(Unmodelled)?;
         Ok(InterruptPriorities::read_register(controller, register))
     }
 
     fn write(&mut self, offset: u32, value: u32, cx: &mut Context) -> Result<(), Unmodelled> {
-        let register = self.0(offset).ok_or(Unmodelled)?;
+        let register = matrix(offset).ok_or(Unmodelled)?;
         cx.with_peer(|it: &mut InterruptPriorities, _| it.write_register(register, value));
         Ok(())
     }
@@ -61,25 +48,26 @@ impl Peripheral for Window {
     fn reset(&mut self, _: Reset, _: &mut Context) {}
 }
 
-/// It also has the software interrupts.
+/// The software interrupts. Its priorities and enables control nothing: esp-radio clears there the
+/// bit of the line on which its scheduler depends.
 #[derive(Clone, Default)]
 pub struct Intpri {
     raised: u32,
 }
 
 impl Peripheral for Intpri {
-    fn read(&mut self, offset: u32, cx: &mut Context) -> Result<u32, Unmodelled> {
+    fn read(&mut self, offset: u32, _: &mut Context) -> Result<u32, Unmodelled> {
         match offset {
             CPU_INTR_FROM_CPU_0..=CPU_INTR_FROM_CPU_3 => {
                 Ok(self.raised >> word_index(offset, CPU_INTR_FROM_CPU_0) & 1)
             }
-            _ => Window(intpri).read(offset, cx),
+            _ => Err(Unmodelled),
         }
     }
 
-    fn write(&mut self, offset: u32, value: u32, cx: &mut Context) -> Result<(), Unmodelled> {
+    fn write(&mut self, offset: u32, value: u32, _: &mut Context) -> Result<(), Unmodelled> {
         let CPU_INTR_FROM_CPU_0..=CPU_INTR_FROM_CPU_3 = offset else {
-            return Window(intpri).write(offset, value, cx);
+            return Err(Unmodelled);
         };
         let index = word_index(offset, CPU_INTR_FROM_CPU_0) as u32;
         self.raised = self.raised & !bit(index) | (value & 1) << index;

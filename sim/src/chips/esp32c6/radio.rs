@@ -4,6 +4,7 @@
 use crate::bits::{Field, bit};
 use crate::interconnect::{Context, Peripheral, Reset, Unmodelled};
 use crate::peripherals::analog::{Analog, DoneBits, FrontEnd, PORT_DATA, channel_at};
+use crate::peripherals::bluetooth::Warning;
 use crate::peripherals::wifi_mac::{
     AddressLayout, FilterLayout, HeaderLayout, Layout, TimerLayout,
 };
@@ -73,6 +74,32 @@ pub const FRONT_END: DoneBits = &[
 
 /// `ANA_CONF0` and its `CAL_DONE`.
 pub const PLL_CALIBRATION: DoneBits = &[(0x18, bit(24))];
+
+pub const BT_ENABLE: u32 = 0x030;
+const BT_MICROSECONDS: u32 = 0x924;
+
+/// Espressif's own Bluetooth controller, which is not that of the other chips. Its driver waits for
+/// nothing without a limit, so the firmware runs on.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct AbsentBluetooth(Warning);
+
+impl Peripheral for AbsentBluetooth {
+    fn read(&mut self, offset: u32, cx: &mut Context) -> Result<u32, Unmodelled> {
+        match offset {
+            BT_MICROSECONDS => Ok(cx.now.as_micros() as u32),
+            _ => Err(Unmodelled),
+        }
+    }
+
+    fn write(&mut self, offset: u32, value: u32, cx: &mut Context) -> Result<(), Unmodelled> {
+        if offset == BT_ENABLE && value != 0 {
+            self.0.give(cx);
+        }
+        Err(Unmodelled)
+    }
+
+    fn reset(&mut self, _: Reset, _: &mut Context) {}
+}
 
 const I2C0_CTRL: u32 = 0x00;
 const I2C0_DATA: u32 = 0x08;

@@ -9,10 +9,25 @@ use crate::interconnect::{Context, Peripheral, Reset, Unmodelled};
 const WARNING: &str = "the firmware is starting Bluetooth, which is not modelled: \
     nothing is sent or received";
 
+/// The user is warned once, however often the firmware starts.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Warning {
+    is_given: bool,
+}
+
+impl Warning {
+    pub fn give(&mut self, cx: &mut Context) {
+        if !std::mem::replace(&mut self.is_given, true) {
+            let warning = EventKind::Warning(WARNING.to_owned());
+            cx.outside.report(cx.now, warning);
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Absent {
     version: u32,
-    has_warned: bool,
+    warning: Warning,
     control: u32,
     sample: Stamp,
 }
@@ -22,7 +37,7 @@ impl Absent {
     pub fn new(version: u32) -> Self {
         Self {
             version,
-            has_warned: false,
+            warning: Warning::default(),
             control: 0,
             sample: Stamp::default(),
         }
@@ -46,17 +61,13 @@ impl Peripheral for Absent {
             // Wi-Fi's driver may write other registers here, but only Bluetooth's asks the time.
             CLKNCNT if value & SAMP != 0 => {
                 self.sample = Stamp::at(cx.now);
-                if !std::mem::replace(&mut self.has_warned, true) {
-                    let warning = EventKind::Warning(WARNING.to_owned());
-                    cx.outside.report(cx.now, warning);
-                }
+                self.warning.give(cx);
             }
             _ => return Err(Unmodelled),
         }
         Ok(())
     }
 
-    /// The user is warned once, however often the firmware starts.
     fn reset(&mut self, _: Reset, _: &mut Context) {}
 }
 

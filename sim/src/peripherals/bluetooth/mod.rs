@@ -31,7 +31,7 @@ use crate::interconnect::{
 use crate::radio::ble::Outcome;
 use crate::random::Random;
 use crate::time::Time;
-pub use absent::Absent;
+pub use absent::{Absent, Warning};
 use clock::{Stamp, Timers};
 use event::Events;
 use exchange::ExchangeMemory;

@@ -3,12 +3,14 @@
 use super::super::FLASH;
 use super::super::ledc::{GAMMA, GAMMA_CONF};
 use super::super::mmu::{MMU_ITEM_CONTENT, MMU_ITEM_INDEX, MMU_POWER_CTRL, PAGE_MODE, Spi0, VALID};
+use super::super::radio::{AbsentBluetooth, BT_ENABLE};
 use super::super::uart::{CONF0, STATUS};
 use crate::bits::{Field, bit};
 use crate::chips::Chip;
 use crate::circuit::{Drive, Wave};
+use crate::event::EventKind;
 use crate::flash::Flash;
-use crate::interconnect::Memory;
+use crate::interconnect::{Memory, Peripheral};
 use crate::peripherals::ledc::{CH_CONF0, CH_CONF1, CH_PARA_UP, DUTY_START, INT_RAW, TIMER0_CONF};
 use crate::testing::{BlockRig, BusRig};
 use crate::time::Time;
@@ -30,16 +32,25 @@ fn pages_of_32_kib_are_mapped_each_to_its_own_place() {
 }
 
 #[test]
-fn the_rom_and_the_application_reach_one_interrupt_controller() {
+fn the_plic_decides_which_line_is_taken_and_intpri_does_not() {
     let mut rig = BusRig::on(Chip::Esp32c6, "PLIC_MX");
     rig.write_to("INTERRUPT_CORE0", 4 * 22, 5);
-    rig.write_to("INTPRI", 0x00, bit(5));
-    rig.write_to("INTPRI", 0x0c + 4 * 5, 3);
+    rig.write(0x00, bit(5));
+    rig.write(0x10 + 4 * 5, 3);
     rig.write_to("INTPRI", 0x90, 1);
+    rig.write_to("INTPRI", 0x00, 0);
     assert_eq!(rig.bus.interrupt_lines()[0], bit(5));
-    assert_eq!([0x00, 0x10 + 4 * 5].map(|at| rig.read(at)), [bit(5), 3]);
     rig.write(0x90, 4);
     assert_eq!(rig.bus.interrupt_lines()[0], 0);
+}
+
+#[test]
+fn starting_bluetooth_gives_one_warning() {
+    let mut rig = BlockRig::new(AbsentBluetooth::default());
+    for _ in 0..2 {
+        rig.with(|block, cx| block.write(BT_ENABLE, 1, cx)).ok();
+    }
+    assert!(matches!(rig.outside.events[..], [EventKind::Warning(_)]));
 }
 
 #[test]
