@@ -16,6 +16,12 @@ mod tests {
     fn with_wave(p: Peripherals, test: impl FnOnce(&Channel<LowSpeed>, &Input)) {
         let mut ledc = Ledc::new(p.LEDC);
         ledc.set_global_slow_clock(LSGlobalClkSource::APBClk);
+        // There esp-hal selects 80 MHz and reckons with 40.
+        #[cfg(chip = "esp32c6")]
+        {
+            use esp_hal::clock::ll::{ClockTree, LedcSclkConfig, configure_ledc_sclk};
+            ClockTree::with(|clocks| configure_ledc_sclk(clocks, LedcSclkConfig::XtalClk));
+        }
         let mut timer = ledc.timer::<LowSpeed>(timer::Number::Timer2);
         timer
             .configure(timer::config::Config {
