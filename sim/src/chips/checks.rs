@@ -96,7 +96,9 @@ pub(super) use {bases, check_gpio_and_adc, check_pad_functions, numbers, reset_b
 type Functions = BTreeSet<(usize, u32, u32)>;
 
 pub fn compare_pad_functions(spec: &ChipSpec, pads: PadSet, inputs: Functions, outputs: Functions) {
-    assert_eq!(Some(spec.pads.count - 1), pads.iter().last());
+    // The ESP32-C6's metadata leaves out the pads of the flash.
+    let of_flash = spec.pads.flash.iter().map(|pin| pin.pad);
+    assert_eq!(Some(spec.pads.count - 1), pads.iter().chain(of_flash).max());
     let has_function_0 =
         |pad| (inputs.iter().chain(&outputs)).any(|row| (row.0, row.1) == (pad, 0));
     let free: PadSet = pads.iter().filter(|&pad| !has_function_0(pad)).collect();

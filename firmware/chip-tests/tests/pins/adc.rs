@@ -3,7 +3,7 @@ mod tests {
     use esp_hal::peripherals::Peripherals;
 
     use esp_hal::analog::adc::{Adc, AdcCalLine, AdcConfig, Attenuation};
-    use esp_hal::dma::{DmaDescriptor, Mem2Mem};
+    use esp_hal::dma::DmaDescriptor;
     use esp_hal::peripherals::{ADC1, APB_SARADC, DMA};
     use esp_hal::tsens::{Config, TemperatureSensor};
 
@@ -66,7 +66,7 @@ mod tests {
     fn a_pattern_of_inputs_is_sampled_into_memory(p: Peripherals) {
         let _clocks = (
             Adc::new(p.ADC1, AdcConfig::new()),
-            Mem2Mem::new(p.DMA_CH1, p.SPI2),
+            chip_tests::copier!(p.DMA_CH1),
         );
         let mut samples = [0_u32; 8];
         let mut descriptor = DmaDescriptor::EMPTY;

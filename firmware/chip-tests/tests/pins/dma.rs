@@ -2,8 +2,6 @@
 mod tests {
     use esp_hal::peripherals::Peripherals;
 
-    use esp_hal::dma::Mem2Mem;
-
     #[init]
     fn init() -> Peripherals {
         chip_tests::init()
@@ -16,7 +14,7 @@ mod tests {
             .iter_mut()
             .enumerate()
             .for_each(|(index, byte)| *byte = (index % 251) as u8);
-        let copier = Mem2Mem::new(p.DMA_CH2, p.SPI2);
+        let copier = chip_tests::copier!(p.DMA_CH2);
         let mut copier = copier
             .with_descriptors(copy_descriptors, descriptors, Default::default())
             .unwrap();

@@ -184,6 +184,8 @@ mod tests {
             700,
             3,
         );
+        // On the ESP32-C6 the driver takes the interrupt for the end, and does not wait.
+        #[cfg(chip = "esp32c3")]
         assert_near(micros_of(|| drop(looping.stop_next().unwrap())), 100, 5);
     }
 }

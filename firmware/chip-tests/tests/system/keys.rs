@@ -56,9 +56,13 @@ mod tests {
             efuse::base_mac_address().as_bytes(),
             hex::<6>("240ac4000110")
         );
-        assert_eq!(efuse::chip_revision().combined(), 4);
+        let (revision, calibration) = cfg_select! {
+            chip = "esp32c6" => (1, 1700),
+            _ => (4, 1926),
+        };
+        assert_eq!(efuse::chip_revision().combined(), revision);
         let counts = efuse::rtc_calib_cal_code(efuse::AdcCalibUnit::ADC1, Attenuation::_11dB);
-        assert_eq!(counts, Some(1926), "what 1370 mV read as");
+        assert_eq!(counts, Some(calibration), "what 1370 mV read as");
         let unique: [u8; 16] = efuse::read_field_le(efuse::OPTIONAL_UNIQUE_ID);
         assert_ne!(unique, [0; 16]);
     }

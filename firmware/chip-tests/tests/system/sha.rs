@@ -2,7 +2,7 @@
 
 #[embedded_test::tests(default_timeout = 3)]
 mod tests {
-    use esp_hal::peripherals::{DMA, INTERRUPT_CORE0, SHA};
+    use esp_hal::peripherals::{DMA, INTERRUPT_CORE0, Interrupt, SHA};
     use esp_hal::sha::{Sha, Sha1, Sha224, Sha256, ShaAlgorithm};
 
     use crate::hex;
@@ -47,7 +47,7 @@ mod tests {
     #[test]
     fn by_dma_which_it_waits_for() {
         const SHA_ON_GDMA: u32 = 7;
-        const SHA_SOURCE: u32 = 49;
+        const SHA_SOURCE: usize = Interrupt::SHA as usize;
         const LINK_START: u32 = 1 << 21;
         const OWNED_AND_LAST: u32 = 0b11 << 30;
         let chip = chip_tests::init();
@@ -75,7 +75,7 @@ mod tests {
         while sha.busy().read().bits() != 0 {}
         let digest: [_; 5] = core::array::from_fn(|n| sha.h_mem(n).read().bits().to_le_bytes());
         assert_eq!(digest.as_flattened(), hex::<20>(LONG_SHA1));
-        let sources = INTERRUPT_CORE0::regs().core_0_intr_status(1).read().bits();
-        assert_ne!(sources & 1 << (SHA_SOURCE - 32), 0);
+        let sources = INTERRUPT_CORE0::regs().core_0_intr_status(SHA_SOURCE / 32);
+        assert_ne!(sources.read().bits() & 1 << (SHA_SOURCE % 32), 0);
     }
 }

@@ -97,7 +97,11 @@ mod tests {
                 with_alarm(chip.LPWR, 1000).sleep_deep(RtcSleepConfig::deep())
             });
         }
-        assert!(woke_by(WakeupSource::Gpio) && pin.caused_wakeup() && pin.is_high());
+        let source = cfg_select! {
+            chip = "esp32c6" => WakeupSource::Ext1,
+            _ => WakeupSource::Gpio,
+        };
+        assert!(woke_by(source) && pin.caused_wakeup() && pin.is_high());
     }
 
     /// The ROM calls it before it touches the flash, if the RTC's memory has its check sum.

@@ -2,7 +2,6 @@
 
 #[embedded_test::tests(default_timeout = 3)]
 mod tests {
-    use esp_hal::delay::Delay;
     use esp_hal::peripherals::Peripherals;
     use esp_hal::rtc_cntl::{Rtc, RwdtStage};
     use esp_hal::time::{Duration, Instant};
@@ -58,7 +57,7 @@ mod tests {
             rtc.clk_conf()
                 .modify(|_, w| unsafe { w.ana_clk_rtc_sel().bits(source) });
             let start = count();
-            Delay::new().delay_millis(20);
+            esp_hal::delay::Delay::new().delay_millis(20);
             assert!((count() - start).abs_diff(hertz / 50) <= 2, "{hertz}");
         }
     }
