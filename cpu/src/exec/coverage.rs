@@ -3,11 +3,11 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashSet;
+use crate::jit::AddressSet;
 
 #[derive(Clone, Debug, Default)]
 pub struct Coverage {
-    seen: FxHashSet<u32>,
+    seen: AddressSet,
     new: Vec<u32>,
     /// By index in the decode cache: whether an instruction, and those before it in its block, are
     /// in `seen`.

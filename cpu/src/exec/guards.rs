@@ -48,6 +48,12 @@ impl Guards {
         };
     }
 
+    /// Whether both make the same of each instruction.
+    pub fn decode_as(&self, other: &Self) -> bool {
+        let fetch = AccessKind::Fetch as usize;
+        self.checks_stack == other.checks_stack && self.spans[fetch] == other.spans[fetch]
+    }
+
     #[inline]
     pub fn may_act(&self, kind: AccessKind, access: &Span) -> bool {
         self.spans[kind as usize]

@@ -41,8 +41,12 @@ pub trait Guest: Clone + Send + Sync + 'static {
 
     /// The instruction at `pc`, and its length. One that is illegal, or cannot be fetched, traps
     /// when it is run. A guest whose answer changes with its own state must call
-    /// [`Cpu::drop_code`].
+    /// [`Cpu::drop_code`], and have [`decodes_as`](Self::decodes_as).
     fn decode(&self, memory: &GuestMemory, pc: u32) -> (Self::Instruction, u32);
+
+    fn decodes_as(&self, _earlier: &Self) -> bool {
+        true
+    }
 
     /// Whether [`execute`](Self::execute) never goes on to the next instruction.
     fn ends_block(instruction: Self::Instruction) -> bool;

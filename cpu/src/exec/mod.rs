@@ -2,6 +2,7 @@
 //! does not depend on one: the decode cache, the loops that run it, the translator, idle-loop
 //! skipping, watches, coverage and profiles.
 
+mod caches;
 mod coverage;
 mod decode_cache;
 mod decoder;
@@ -17,6 +18,7 @@ mod translate;
 
 use std::collections::BTreeMap;
 
+use caches::{Exits, SpareCode};
 use decode_cache::DecodeCache;
 use decoder::{Decoded, Decoder};
 use direct_mapped::DirectMapped;
@@ -30,10 +32,6 @@ use crate::idle::{Attempt, Predictor, Skip, Summaries};
 use crate::jit::Translator;
 use crate::jit::ir::Slots;
 use crate::memory::{CodeVersion, GuestMemory};
-
-/// Host code exits at few instructions. A table this small stays in the host's cache, where the
-/// decode cache would not.
-const RECENT_EXITS: usize = 1024;
 
 /// A core with the instruction set `G`.
 #[derive(Clone)]
@@ -56,17 +54,8 @@ pub struct Cpu<G: Guest> {
     decoded: DecodeCache<G>,
     loops: Summaries,
     /// The instructions at which host code has lately exited.
-    exits: DirectMapped<KnownExit<G::Instruction>, RECENT_EXITS>,
-    other_view: Option<Box<OtherView<G>>>,
-}
-
-/// A core's caches for code with the flash hidden, while it is shown, and the reverse.
-#[derive(Clone)]
-struct OtherView<G: Guest> {
-    decoded: DecodeCache<G>,
-    translator: Translator,
-    loops: Summaries,
-    exits: DirectMapped<KnownExit<G::Instruction>, RECENT_EXITS>,
+    exits: Exits<G>,
+    spare: SpareCode<G>,
 }
 
 impl<G: Guest> Cpu<G> {
@@ -90,7 +79,7 @@ impl<G: Guest> Cpu<G> {
             decoded: DecodeCache::default(),
             loops: Summaries::default(),
             exits: DirectMapped::new(current.into()),
-            other_view: None,
+            spare: SpareCode::default(),
         };
         cpu.restart(pc);
         cpu
@@ -104,52 +93,14 @@ impl<G: Guest> Cpu<G> {
         self.guards.reset(pc);
         self.guest.reset(&mut self.slots);
     }
-
-    /// Call this before any use of the caches: code may have been rewritten or remapped.
-    #[inline(always)]
-    fn follow_code_version(&mut self, memory: &GuestMemory) {
-        if self.code_version != memory.code_version() {
-            self.change_code_version(memory.code_version());
-        }
-    }
-
-    #[cold]
-    fn change_code_version(&mut self, version: CodeVersion) {
-        let before = std::mem::replace(&mut self.code_version, version);
-        if before.with_flash(true) != version.with_flash(true) {
-            return self.drop_code();
-        }
-        let other = self.other_view.get_or_insert_with(|| {
-            Box::new(OtherView {
-                decoded: DecodeCache::default(),
-                translator: Translator::new(G::code_cache()),
-                loops: Summaries::default(),
-                exits: DirectMapped::new(self.current.into()),
-            })
-        });
-        other.translator.threshold = self.translator.threshold;
-        self.decoded.swap(&mut other.decoded);
-        std::mem::swap(&mut self.translator, &mut other.translator);
-        std::mem::swap(&mut self.loops, &mut other.loops);
-        std::mem::swap(&mut self.exits, &mut other.exits);
-    }
-
-    /// Drops all that this core has decoded or translated.
-    #[cold]
-    pub(crate) fn drop_code(&mut self) {
-        self.decoded.clear();
-        self.translator.clear();
-        self.loops.clear();
-        self.exits.clear();
-        self.other_view = None;
-    }
 }
 
 impl<G: Guest> Core for Cpu<G> {
     type Snapshot = G::Snapshot;
 
     fn reset(&mut self, pc: u32, memory: &mut GuestMemory) {
-        memory.invalidate_code();
+        memory.retire_code();
+        self.follow_code_version(memory);
         self.restart(pc);
         self.update_guards(memory);
     }
@@ -305,6 +256,7 @@ impl<G: Guest> Core for Cpu<G> {
 
     fn take_new_code(&mut self) -> Vec<u32> {
         if self.decoded.coverage.is_none() {
+            self.spare = SpareCode::default();
             self.drop_code();
         }
         self.decoded.coverage.get_or_insert_default().take_new()

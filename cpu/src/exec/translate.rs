@@ -97,6 +97,7 @@ impl<G: Guest> Cpu<G> {
 
     #[inline(never)]
     fn prepare(&mut self, memory: &mut GuestMemory) {
+        self.note_miss(memory);
         let decoder = Decoder::new(&self.guest, &self.guards);
         let coverage = self.decoded.coverage.as_ref();
         let may_translate = |pc| coverage.is_none_or(|coverage| coverage.has(pc));

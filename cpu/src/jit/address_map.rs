@@ -3,10 +3,11 @@
 //! Code is looked up and added in runs. With an ordinary hash, each instruction of a large firmware
 //! would miss the host's cache.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasherDefault, Hasher};
 
 pub type AddressMap<T> = HashMap<u32, T, BuildHasherDefault<AddressHasher>>;
+pub type AddressSet = HashSet<u32, BuildHasherDefault<AddressHasher>>;
 
 /// So many bytes of code stay together.
 const RUN: u32 = 64;

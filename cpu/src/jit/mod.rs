@@ -23,6 +23,7 @@ mod tests;
 mod translator;
 mod versions;
 
+pub use address_map::AddressSet;
 pub use backend::{Convention, HAS_BACKEND};
 pub use code_cache::CodeCache;
 pub use translator::Translator;

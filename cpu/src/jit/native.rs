@@ -140,6 +140,14 @@ impl DispatchTable {
         self.made_for = None;
     }
 
+    /// Lets its translations run on this memory, whose layout they must have been made for.
+    pub fn carry_over(&mut self, memory: &GuestMemory) {
+        assert!((self.translations.values()).all(|it| it.layout == *memory.layout()));
+        if let Some((version, _)) = &mut self.made_for {
+            *version = memory.code_version();
+        }
+    }
+
     /// Adds one entry of a translation, which must have been made for the layout of `memory`.
     pub fn add(&mut self, translation: &Arc<Translation>, entry: usize, memory: &GuestMemory) {
         if self

@@ -1,6 +1,7 @@
 //! One core's use of host code: it counts how hot each block is, and gets translations for those
 //! that deserve one.
 
+use std::num::NonZeroU16;
 use std::sync::Arc;
 
 use super::address_map::AddressMap;
@@ -21,10 +22,14 @@ enum Status {
     /// How often the interpreter has begun a block here.
     Interpreted(u16),
     Translated {
-        translation: u16,
+        /// Counted from one, which leaves room for the tag.
+        translation: NonZeroU16,
         entry: u16,
     },
 }
+
+// A core has one for each instruction that it has translated.
+const _: () = assert!(size_of::<Status>() == 4);
 
 #[derive(Clone)]
 pub struct Translator {
@@ -61,6 +66,16 @@ impl Translator {
         self.translations.clear();
         self.rejected.clear();
         self.table.clear();
+    }
+
+    /// How many addresses it knows.
+    pub fn size(&self) -> usize {
+        self.statuses.len()
+    }
+
+    /// `memory` has the code again that all this was made from.
+    pub fn carry_over(&mut self, memory: &GuestMemory) {
+        self.table.carry_over(memory);
     }
 
     #[inline(always)]
@@ -109,7 +124,7 @@ impl Translator {
             self.adopt(found);
         }
         if let Some(&Status::Translated { translation, entry }) = self.statuses.get(&pc) {
-            let translation = &self.translations[usize::from(translation)];
+            let translation = &self.translations[usize::from(translation.get() - 1)];
             self.table.add(translation, entry.into(), memory);
         }
     }
@@ -143,7 +158,7 @@ impl Translator {
     }
 
     fn adopt(&mut self, adopted: Arc<Translation>) {
-        let translation = self.translations.len() as u16;
+        let translation = NonZeroU16::MIN.saturating_add(self.translations.len() as u16);
         self.statuses.reserve(adopted.entries().len());
         for (entry, point) in (0..).zip(adopted.entries()) {
             (self.statuses).insert(point.pc, Status::Translated { translation, entry });

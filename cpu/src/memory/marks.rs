@@ -41,11 +41,9 @@ impl GuestMemory {
     /// Notes that instructions were decoded here, or that a fetch from here has failed.
     pub(crate) fn mark_code(&mut self, span: Span) {
         let span = span.intersection(&self.map.executable);
+        let marks = &mut self.block[self.layout.marks_start()..];
         for words in (self.layout.regions()).filter_map(|region| region.words(&span)) {
-            let marks = &mut self.block[self.layout.marks_start()..];
-            marks[words.clone()].iter_mut().for_each(|it| *it |= CODE);
-            let known = self.code_words.take().unwrap_or(words.clone());
-            self.code_words = Some(known.start.min(words.start)..known.end.max(words.end));
+            mark_as_code(marks, words, &mut self.code_words);
         }
         let first = span.start - span.start % PAGE_SIZE as u64;
         for address in (first..span.end).step_by(PAGE_SIZE) {
@@ -54,6 +52,23 @@ impl GuestMemory {
                 *has_code = true;
             }
         }
+    }
+
+    pub(super) fn mark_words(&mut self, words: Range<usize>) {
+        let marks = &mut self.block[self.layout.marks_start()..];
+        mark_as_code(marks, words, &mut self.code_words);
+    }
+
+    /// The words of the RAM that are marked as code.
+    pub(super) fn runs_of_code(&self) -> Vec<Range<usize>> {
+        let all = self.code_words.clone().unwrap_or_default();
+        let (marks, mut end) = (&self.block[self.layout.marks_start()..], all.start);
+        let runs = marks[all].chunk_by(|one, other| (one ^ other) & CODE == 0);
+        runs.filter_map(|run| {
+            end += run.len();
+            (run[0] & CODE != 0).then(|| end - run.len()..end)
+        })
+        .collect()
     }
 
     /// Makes every core drop the code that it has decoded.
@@ -104,4 +119,11 @@ impl GuestMemory {
     fn marks_mut(&mut self, words: Range<usize>) -> &mut [u8] {
         &mut self.block[self.layout.marks_start()..][words]
     }
+}
+
+/// `all` grows to hold the words.
+fn mark_as_code(marks: &mut [u8], words: Range<usize>, all: &mut Option<Range<usize>>) {
+    marks[words.clone()].iter_mut().for_each(|it| *it |= CODE);
+    let known = all.take().unwrap_or(words.clone());
+    *all = Some(known.start.min(words.start)..known.end.max(words.end));
 }

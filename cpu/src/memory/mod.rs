@@ -5,6 +5,7 @@
 
 #[cfg(test)]
 pub(crate) mod fixture;
+mod image;
 mod layout;
 mod map;
 mod marks;
@@ -15,6 +16,7 @@ mod tests;
 use std::ops::Range;
 use std::sync::Arc;
 
+pub(crate) use image::CodeImage;
 use layout::ENTRY_SIZE;
 pub(crate) use layout::{KnownPage, Layout, MAX_ACCESS_SPAN};
 pub use map::{MemoryMap, RamRegion};
@@ -82,6 +84,7 @@ pub struct GuestMemory {
     code_pages: Box<[bool]>,
     /// All the words that are marked as code are among these.
     code_words: Option<Range<usize>>,
+    retired: Option<Arc<CodeImage>>,
     /// For each core, the addresses that it guards, and the words that are marked for that.
     guarded: [Vec<Span>; MAX_CORES],
     guarded_words: [Vec<Range<usize>>; MAX_CORES],
@@ -102,6 +105,7 @@ impl GuestMemory {
             code_version: CodeVersion::unique(),
             code_pages: vec![false; layout.page_count()].into(),
             code_words: None,
+            retired: None,
             guarded: Default::default(),
             guarded_words: Default::default(),
             layout,
@@ -172,7 +176,7 @@ impl GuestMemory {
 
     /// All of the RAM. Every core drops its decoded code.
     pub fn ram_mut(&mut self) -> &mut [u8] {
-        self.invalidate_code();
+        self.retire_code();
         &mut self.block[self.layout.ram_start()..]
     }
 

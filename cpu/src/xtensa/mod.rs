@@ -123,6 +123,10 @@ impl Guest for Xtensa {
         (instruction, length)
     }
 
+    fn decodes_as(&self, earlier: &Self) -> bool {
+        self.far_loop_ends == earlier.far_loop_ends
+    }
+
     #[inline]
     fn ends_block(instruction: Instruction) -> bool {
         instruction.ends_block()

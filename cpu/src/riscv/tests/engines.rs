@@ -364,6 +364,46 @@ fn hidden_flash_cannot_be_reached_and_its_translations_outlast_that() {
 }
 
 #[test]
+fn after_a_reset_a_hart_gets_its_caches_back_only_for_the_same_code() {
+    const BLOCKS: u32 = 600;
+    let add = |step| i_type(step, 10, 0, 10, OP_IMM);
+    let mut program = [add(1), j_type(4, 0)].repeat(BLOCKS as usize);
+    program.push(j_type((ROM - RAM - 8 * BLOCKS) as i32, 0));
+    let last_add = RAM + 8 * (BLOCKS - 1);
+    let page = |step| {
+        let mut page = [0; PAGE_SIZE];
+        page[..8].copy_from_slice(&bytes(&[add(step), j_type(0, 0)]));
+        Some(page.into())
+    };
+    // What changes before the second start, and what halfway through it.
+    type Change<'a> = &'a dyn Fn(&mut Chip);
+    let nothing: Change = &|_| {};
+    let word: Change = &|chip| _ = chip.memory.write(last_add, &bytes(&[add(7)]));
+    let other_page: Change = &|chip| chip.memory.map_page(ROM, page(7));
+    let cases = [
+        (nothing, nothing, true, 1),
+        (word, nothing, false, 7),
+        (other_page, nothing, false, 7),
+        (nothing, word, true, 7),
+        (nothing, other_page, true, 7),
+    ];
+    for (before, during, comes_back, step) in cases {
+        let mut chip = Chip::new(RAM, &bytes(&program), 0);
+        chip.memory.map_page(ROM, page(1));
+        chip.cpu.translator.threshold = 2;
+        chip.run(2000);
+        chip.cpu.reset(RAM, &mut chip.memory);
+        before(&mut chip);
+        chip.run(BLOCKS.into());
+        let knows_all = chip.cpu.translator.size() > BLOCKS as usize;
+        assert_eq!(knows_all, comes_back && HAS_BACKEND);
+        during(&mut chip);
+        chip.run(2000);
+        assert_eq!(chip.cpu.register(10), BLOCKS + step);
+    }
+}
+
+#[test]
 fn a_hart_uses_what_another_translated_only_for_the_same_code() {
     // No other test has code here, and so none has translations to offer.
     const START: u32 = RAM + 0x1f00;
