@@ -141,8 +141,10 @@ pub fn run(options: &Options) -> Outcome<u8> {
 /// A testbed at power-on.
 fn start(options: &Options, setup: &Setup, topology: Topology) -> Outcome<Testbed> {
     let mut backend = setup.launch(topology)?;
-    // Its waits have no time-out of their own, after which a service would get its wall time.
-    (backend.network.routes.iter_mut()).for_each(|it| it.options.in_lock_step = false);
+    // Its waits have no time-out of their own, after which a program would get its wall time.
+    if backend.services.have_programs() {
+        (backend.network.routes.iter_mut()).for_each(|it| it.options.in_lock_step = false);
+    }
     let awaits_gdb = options.gdb_port.is_some();
     let port = Port::for_run(options.gdb_port, setup.project.ports.gdb, |line| {
         if awaits_gdb || !options.quiet {

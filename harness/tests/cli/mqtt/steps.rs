@@ -183,3 +183,17 @@ fn a_flood_of_messages_makes_a_check_fail_and_say_why() {
         .unwrap_err();
     assert!(error.to_string().contains("past the limit of 1 MB"));
 }
+
+#[test]
+fn under_wokwi_a_connection_to_the_built_in_broker_is_not_paced() {
+    let project = project(BUILTIN);
+    let steps = [
+        &online(0),
+        "- delay: 3600s\n",
+        &publishes("lamp/hello", "still here"),
+        "- wait-mqtt: { topic: lamp/hello, payload: still here }\n",
+    ];
+    project.write("hour.yaml", format!("steps:\n{}", steps.concat()));
+    let command = "wokwi --scenario hour.yaml --timeout 4000000";
+    project.shakedown(command).exits(PASSED);
+}
