@@ -255,15 +255,16 @@ impl<'t> Operation<'t> {
             match check(self) {
                 Err(Stop::Unmet(_)) if !left.is_zero() => {
                     self.catch_up()?;
-                    // What a unit has printed meanwhile has not been looked at.
                     let now = self.now();
-                    let has_paused = !self.testbed.has_units && self.monitor().has_paused(now);
                     match poll {
                         Poll::Every(interval) => self.pass(interval.min(left))?,
-                        Poll::Console if has_paused => self.advance(deadline, true)?,
-                        Poll::Console => {
-                            self.advance(self.now() + Monitor::PAUSE.min(left), true)?
+                        // What a unit has printed meanwhile has not been looked at.
+                        Poll::Console
+                            if !self.testbed.has_units && self.monitor().has_paused(now) =>
+                        {
+                            self.advance(deadline, true)?
                         }
+                        Poll::Console => self.advance(now + Monitor::PAUSE.min(left), true)?,
                     }
                 }
                 Err(Stop::Unmet(mut problem)) if !self.time_limit().is_zero() => {

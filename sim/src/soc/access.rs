@@ -82,10 +82,7 @@ impl<C: Core, const N: usize> Soc<C, N> {
         outside: &mut dyn Outside,
     ) -> bool {
         let address = access.address;
-        let is_word = access.size == 4 && address.is_multiple_of(4);
-        let Some(register) =
-            (access.register).filter(|it| is_word && !self.bus.is_stopped(it.block))
-        else {
+        let Some(register) = self.bus.running_word(access) else {
             return self.store_to_chip(access, value, outside);
         };
         let scope = self.bus.store_scope(register, value);

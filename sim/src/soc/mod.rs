@@ -117,16 +117,13 @@ impl<C: Core, const N: usize> Soc<C, N> {
             RunMode::Free | RunMode::Stepping => Some(Time::NEVER),
         };
         self.follow_cache();
-        let span = until.min(self.next_event).min(turn_end.unwrap_or(until)) - self.now;
+        let due =
+            self.instructions_until(until.min(self.next_event).min(turn_end.unwrap_or(until)));
         if self.cpu.held_up > 0 && turn_end.is_some() {
-            return self.wait_out(span.0.div_ceil(self.instruction_time().0));
+            return self.wait_out(due);
         }
         let in_flight = std::mem::take(&mut self.interrupt_in_flight);
-        let budget = if in_flight {
-            1
-        } else {
-            span.0.div_ceil(self.instruction_time().0)
-        };
+        let budget = if in_flight { 1 } else { due };
         let end = self.cpu.cycles + budget;
         let is_monitored = self.bus.watches_areas();
         let (ran, exit) = match self.debug.mode {
@@ -329,6 +326,11 @@ impl<C: Core, const N: usize> Soc<C, N> {
             true => Time(period.0 / N as u64),
             false => period,
         }
+    }
+
+    #[inline(always)]
+    fn instructions_until(&self, end: Time) -> u64 {
+        (end - self.now).0.div_ceil(self.instruction_time().0)
     }
 
     #[inline(always)]

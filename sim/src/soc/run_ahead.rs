@@ -103,8 +103,4 @@ impl<C: Core, const N: usize> Soc<C, N> {
             && self.bus.sleep_mode().is_none()
             && !self.interrupt_in_flight
     }
-
-    fn instructions_until(&self, end: Time) -> u64 {
-        (end - self.now).0.div_ceil(self.instruction_time().0)
-    }
 }

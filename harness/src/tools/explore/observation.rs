@@ -29,6 +29,11 @@ fn displays<'s>(session: &Session<'s>, board: usize) -> impl Iterator<Item = &'s
     displays.map(|part| part.id.as_str())
 }
 
+fn hash_pixels(session: &mut Session, board: usize, part: &str) -> Outcome<u64> {
+    let screen = session.testbed.rig.device(board).screen(part)?;
+    Ok(hash(screen.pixels.as_flattened()))
+}
+
 pub fn look(session: &mut Session, board: usize) -> Outcome<Observation> {
     let mut observation = Observation::default();
     for part in displays(session, board) {
@@ -38,16 +43,7 @@ pub fn look(session: &mut Session, board: usize) -> Outcome<Observation> {
             .lines()
             .collect();
         observation.screen = match lines.is_empty() {
-            true => hash((
-                observation.screen,
-                session
-                    .testbed
-                    .rig
-                    .device(board)
-                    .screen(part)?
-                    .pixels
-                    .as_flattened(),
-            )),
+            true => hash((observation.screen, hash_pixels(session, board, part)?)),
             false => hash((observation.screen, &lines)),
         };
         for line in [lines.first(), lines.last()].into_iter().flatten() {
@@ -64,16 +60,7 @@ pub fn look_closely(session: &mut Session) -> Outcome<Observation> {
     for board in 0..session.scenario.boards.len() {
         observation.kind = hash((observation.kind, look(session, board)?.kind));
         for part in displays(session, board) {
-            observation.screen = hash((
-                observation.screen,
-                session
-                    .testbed
-                    .rig
-                    .device(board)
-                    .screen(part)?
-                    .pixels
-                    .as_flattened(),
-            ));
+            observation.screen = hash((observation.screen, hash_pixels(session, board, part)?));
         }
     }
     Ok(observation)

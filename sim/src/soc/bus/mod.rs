@@ -157,8 +157,14 @@ impl Bus {
 
     /// The whole register at this address, unless its block has no model or is stopped.
     pub fn running_register(&self, address: u32) -> Option<Register> {
-        let register = self.map.access(address, 4)?.register?;
-        (address.is_multiple_of(4) && !self.is_stopped(register.block)).then_some(register)
+        self.running_word(self.map.access(address, 4)?)
+    }
+
+    /// The same for an access, if that is to a whole register.
+    #[inline(always)]
+    pub fn running_word(&self, access: RegisterAccess) -> Option<Register> {
+        let is_word = access.size == 4 && access.address.is_multiple_of(4);
+        (access.register).filter(|it| is_word && !self.is_stopped(it.block))
     }
 
     #[inline(always)]

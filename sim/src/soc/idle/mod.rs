@@ -83,8 +83,17 @@ pub struct IdleLoops<S> {
     pub next_try: u64,
     gap: u64,
     found_at: u64,
-    /// For tries at no access, at short loops and at long ones, and for dry runs.
+    /// For each [`Purpose`].
     accounts: [Account; 4],
+}
+
+/// Tries that fail for one purpose must not use up the credit of another.
+#[derive(Clone, Copy)]
+enum Purpose {
+    NoAccess,
+    ShortLoop,
+    LongLoop,
+    DryRun,
 }
 
 impl<S: Default> Default for IdleLoops<S> {
@@ -118,7 +127,7 @@ impl<S> IdleLoops<S> {
 }
 
 #[inline(always)]
-fn place(key: u32, count: usize) -> usize {
+fn index(key: u32, count: usize) -> usize {
     (key.wrapping_mul(0x9e37_79b1) >> (u32::BITS - count.ilog2())) as usize
 }
 
@@ -130,7 +139,7 @@ impl<C: Core, const N: usize> Soc<C, N> {
         let key = cpu.core.place();
         let (loops, cycle) = (&mut cpu.idle_loops, cpu.cycles);
         let (epoch, ran) = (loops.readings.epoch, cycle - loops.skipped);
-        let site = &mut loops.sites[place(key, SITES)];
+        let site = &mut loops.sites[index(key, SITES)];
         if site.key != key {
             *site = Site {
                 key,
@@ -158,8 +167,8 @@ impl<C: Core, const N: usize> Soc<C, N> {
         let cpu = &mut *self.cpu;
         let (loops, cycle) = (&mut cpu.idle_loops, cpu.cycles);
         loops.repeated_at = cycle;
-        loops.sites[place(key, SITES)].delay.cycles = u32::MAX;
-        let rhythm = &mut loops.rhythms[place(key, RHYTHMS)];
+        loops.sites[index(key, SITES)].delay.cycles = u32::MAX;
+        let rhythm = &mut loops.rhythms[index(key, RHYTHMS)];
         if rhythm.key != key {
             *rhythm = Rhythm::new(key);
         }
@@ -170,8 +179,8 @@ impl<C: Core, const N: usize> Soc<C, N> {
             let skip = self.skip_from_site(key, period, end, outside);
             let loops = &mut self.cpu.idle_loops;
             let paid = skip.filter(|it| it.cycles >= MIN_CYCLES.max(2 * period) || !it.is_ending);
-            loops.rhythms[place(key, RHYTHMS)].backoffs[level].follow(paid.map(|it| it.is_ending));
-            let site = &mut loops.sites[place(key, SITES)];
+            loops.rhythms[index(key, RHYTHMS)].backoffs[level].follow(paid.map(|it| it.is_ending));
+            let site = &mut loops.sites[index(key, SITES)];
             if paid.is_some_and(|it| it.is_ending) && period <= PLAIN_PERIOD {
                 site.delay.period = period as u16;
             }
@@ -180,12 +189,12 @@ impl<C: Core, const N: usize> Soc<C, N> {
 
     #[inline(never)]
     fn skip_delay(&mut self, key: u32, end: u64, outside: &mut dyn Outside) {
-        let Delay { period, cycles, .. } = self.cpu.idle_loops.sites[place(key, SITES)].delay;
+        let Delay { period, cycles, .. } = self.cpu.idle_loops.sites[index(key, SITES)].delay;
         // Most last as long as the one before, and a horizon that is right at once saves a search.
         if end - self.cpu.cycles > u64::from(period) + MIN_CYCLES {
             let end = end.min(self.cpu.cycles + u64::from(cycles) + 1);
             let skip = self.skip_from_site(key, period.into(), end, outside);
-            let delay = &mut self.cpu.idle_loops.sites[place(key, SITES)].delay;
+            let delay = &mut self.cpu.idle_loops.sites[index(key, SITES)].delay;
             match skip {
                 Some(skip) => (delay.cycles, delay.misses) = (skip.cycles as u32, 0),
                 None => delay.misses += 1,
@@ -201,18 +210,23 @@ impl<C: Core, const N: usize> Soc<C, N> {
         end: u64,
         outside: &mut dyn Outside,
     ) -> Option<Skip> {
+        let purpose = match period > PLAIN_PERIOD {
+            true => Purpose::LongLoop,
+            false => Purpose::ShortLoop,
+        };
         // The last cycle is for the access itself.
-        let skip = self.skip_idle_loop(period..=period, end - 1, outside);
+        let skip = self.skip_idle_loop(purpose, period..=period, end - 1, outside);
         let cpu = &mut *self.cpu;
         let loops = &mut cpu.idle_loops;
-        (loops.sites[place(key, SITES)].cycle, loops.repeated_at) = (cpu.cycles, cpu.cycles);
+        (loops.sites[index(key, SITES)].cycle, loops.repeated_at) = (cpu.cycles, cpu.cycles);
         skip
     }
 
     #[inline(never)]
     pub(super) fn look_for_idle_loop(&mut self, end: u64, outside: &mut dyn Outside) {
         let is_polling = self.cpu.cycles - self.cpu.idle_loops.repeated_at <= PLAIN_PERIOD;
-        let skip = (!is_polling).then(|| self.skip_idle_loop(1..=PLAIN_PERIOD, end, outside));
+        let skip = (!is_polling)
+            .then(|| self.skip_idle_loop(Purpose::NoAccess, 1..=PLAIN_PERIOD, end, outside));
         let cpu = &mut *self.cpu;
         let loops = &mut cpu.idle_loops;
         let wait = if skip
@@ -235,11 +249,11 @@ impl<C: Core, const N: usize> Soc<C, N> {
     pub(super) fn measure_idle_loop(&mut self, ahead: u64, budget: u64) -> Option<u64> {
         let mut attempt = Attempt::new(1..=MEASURED_PERIOD, budget);
         attempt.is_dry_run = true;
-        Some(self.make_attempt(attempt, ahead)?.cycles)
+        Some(self.make_attempt(Purpose::DryRun, attempt, ahead)?.cycles)
     }
 
     #[inline(always)]
-    fn make_attempt(&mut self, mut attempt: Attempt, ahead: u64) -> Option<Skip> {
+    fn make_attempt(&mut self, purpose: Purpose, mut attempt: Attempt, ahead: u64) -> Option<Skip> {
         let (instruction_time, clock) = (self.instruction_time(), self.cpu.clock.clone());
         let cpu = &mut *self.cpu;
         let predictor = RegisterPredictor {
@@ -251,12 +265,7 @@ impl<C: Core, const N: usize> Soc<C, N> {
             cycles: cpu.cycles + ahead,
             instruction_time,
         };
-        let period = &attempt.period;
-        let kind = match attempt.is_dry_run {
-            true => 3,
-            false => usize::from(*period.start() > 1) + usize::from(*period.end() > PLAIN_PERIOD),
-        };
-        let account = &mut cpu.idle_loops.accounts[kind];
+        let account = &mut cpu.idle_loops.accounts[purpose as usize];
         let credit = account.credit(cpu.executed);
         attempt.credit = credit;
         let skip = (cpu.core).skip_idle_loop(&mut self.memory.guest, &predictor, &mut attempt);
@@ -266,12 +275,13 @@ impl<C: Core, const N: usize> Soc<C, N> {
 
     fn skip_idle_loop(
         &mut self,
+        purpose: Purpose,
         period: RangeInclusive<u64>,
         end: u64,
         outside: &mut dyn Outside,
     ) -> Option<Skip> {
         let (now, longest) = (self.cpu.cycles, *period.end());
-        let skip = self.make_attempt(Attempt::new(period, end - now), 0)?;
+        let skip = self.make_attempt(purpose, Attempt::new(period, end - now), 0)?;
         (self.cpu.idle_loops.polling).follow_skip(now, longest, skip.cycles);
         self.cpu.idle_loops.skipped += skip.cycles;
         self.spend(skip.cycles);
