@@ -97,6 +97,10 @@ pub fn execute(
         MoveStack => within_stack!(immediate!(Add)),
         AddToStack => within_stack!(register!(Add)),
         SubFromStack => within_stack!(register!(Sub)),
+        LoadStack => match memory.load(immediate!(Add), 4) {
+            Some(pointer) => within_stack!(pointer),
+            None => return Step::Guarded,
+        },
         Lb => sign_extend(load!(1), 8),
         Lh => sign_extend(load!(2), 16),
         Lw => load!(4),

@@ -9,8 +9,8 @@ pub enum Kind {
     Addi, Slti, Sltiu, Xori, Ori, Andi, Slli, Srli, Srai,
     Add, Sub, Sll, Slt, Sltu, Xor, Srl, Sra, Or, And,
     Mul, Mulh, Mulhsu, Mulhu, Div, Divu, Rem, Remu,
-    /// An `addi`, an `add` and a `sub` to a stack pointer that has bounds.
-    MoveStack, AddToStack, SubFromStack,
+    /// An `addi`, an `add`, a `sub` and an `lw` to a stack pointer that has bounds.
+    MoveStack, AddToStack, SubFromStack, LoadStack,
     Lb, Lh, Lw, Lbu, Lhu, Sb, Sh, Sw,
     Beq, Bne, Blt, Bge, Bltu, Bgeu,
     // From here on, each ends a block.

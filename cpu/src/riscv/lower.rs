@@ -6,7 +6,7 @@ use super::instruction::Instruction;
 use super::instruction::Kind::*;
 use super::registers::{AWAITED, DISCARD, MEPC, MSTATUS, TCONTROL};
 use crate::exec::{STACK_HIGH, STACK_LOW};
-use crate::jit::ir::{AluOp, Condition, Jump, Op, Operand, Slot, Test, Transfer};
+use crate::jit::ir::{AluOp, Condition, Jump, Op, Operand, Slot, Test, Transfer, Width};
 
 const T0: Slot = Slot::TEMPORARIES[0];
 const T1: Slot = Slot::TEMPORARIES[1];
@@ -56,12 +56,18 @@ pub fn lower(this: Instruction, next: u32, ops: &mut Vec<Op>) {
         Divu => register(AluOp::Div),
         Rem => register(AluOp::RemSigned),
         Remu => register(AluOp::Rem),
-        MoveStack | AddToStack | SubFromStack => {
+        MoveStack | AddToStack | SubFromStack | LoadStack => {
             ops.extend([
                 match this.kind {
                     MoveStack => Op::alu(AluOp::Add, T0, rs1, imm),
                     AddToStack => Op::alu(AluOp::Add, T0, rs1, rs2),
-                    _ => Op::alu(AluOp::Sub, T0, rs1, rs2),
+                    SubFromStack => Op::alu(AluOp::Sub, T0, rs1, rs2),
+                    _ => Op::Load(Transfer {
+                        slot: T0,
+                        base: rs1,
+                        offset: imm,
+                        width: Width::U32,
+                    }),
                 },
                 Op::ExitIf(Test::new(T0, Condition::Less, STACK_LOW)),
                 Op::ExitIf(Test::new(STACK_HIGH, Condition::Less, T0)),

@@ -92,6 +92,7 @@ impl Guest for Rv32 {
             Kind::Addi => Kind::MoveStack,
             Kind::Add => Kind::AddToStack,
             Kind::Sub => Kind::SubFromStack,
+            Kind::Lw => Kind::LoadStack,
             _ => return Self::GUARDED,
         };
         Instruction {

@@ -142,7 +142,16 @@ impl Generator {
                 }]);
             }
         }
-        self.words(&[i_type(size, SP, 0, SP, OP_IMM)]);
+        let outer = self.destination();
+        match self.random.below(4) {
+            // As a scheduler switches stacks.
+            0 if outer != 0 => self.words(&[
+                i_type(size, SP, 0, outer, OP_IMM),
+                s_type(0, outer, SP, 2),
+                i_type(0, SP, 2, SP, LOAD),
+            ]),
+            _ => self.words(&[i_type(size, SP, 0, SP, OP_IMM)]),
+        }
     }
 
     fn counted_loop(&mut self) {
