@@ -8,6 +8,7 @@ use crate::interconnect::{
     Context, Env, Instance, Interconnect, Memory, Outside, Peripheral, Port,
 };
 use crate::radio::Sent;
+use crate::radio::ble::Air;
 use crate::reset::ResetCause;
 use crate::time::Time;
 
@@ -25,6 +26,7 @@ pub struct Recorder {
     pub bursts: Vec<Vec<u8>>,
     pub frames: Vec<Vec<u8>>,
     pub sent: Sent,
+    pub air: Option<Air>,
 }
 
 impl Outside for Recorder {
@@ -72,6 +74,10 @@ impl Outside for Recorder {
     fn transmit(&mut self, _: Time, _: u8, frame: &[u8]) -> Sent {
         self.frames.push(frame.to_vec());
         self.sent
+    }
+
+    fn air(&mut self) -> Option<&mut Air> {
+        self.air.as_mut()
     }
 
     fn report(&mut self, _: Time, event: EventKind) {

@@ -31,11 +31,13 @@ impl World {
             let is_free = |board| !self.wires.joins(board);
             self.scheduler.run(&mut self.boards, self.now, is_free);
             let boards = || self.boards.iter();
-            if !boards().any(|it| it.waits_for_packets() && it.now() < self.now) {
-                return;
-            }
             let halted_at = boards().filter_map(|it| it.halted_at()).min();
             self.now = halted_at.map_or(self.now, |at| at.min(self.now));
+            // One that waits also stops those that are wired to it.
+            if !boards().any(|it| it.waits_for_packets()) || boards().all(|it| it.now() >= self.now)
+            {
+                return;
+            }
             self.exchange_packets();
         }
     }

@@ -35,12 +35,29 @@ pub fn pdu_type(pdu: &[u8]) -> Option<u8> {
     (sizes.contains(length) && payload.len() == usize::from(*length)).then_some(flags & PDU_TYPE)
 }
 
+/// The primary channels that an event has yet to use.
+#[derive(Clone, Default)]
+pub struct Channels {
+    /// With a high duty cycle, it goes round them until its time is up.
+    repeats: bool,
+    /// How many it has used or passed over.
+    turn: usize,
+}
+
+impl Channels {
+    pub fn next(&mut self, radio: &Transceiver) -> Option<u8> {
+        let map = radio.field(cs::CHMAP2, cs::ADVCHMAP);
+        let count = ADVERTISING_CHANNELS.len();
+        let end = if self.repeats { self.turn } else { 0 } + count;
+        let turn = (self.turn..end).find(|turn| map >> (turn % count) & 1 == 1)?;
+        self.turn = turn + 1;
+        Some(ADVERTISING_CHANNELS[turn % count])
+    }
+}
+
 #[derive(Clone)]
 pub struct Advertising {
-    /// With a high duty cycle, it goes round the channels until its time is up.
-    repeats: bool,
-    /// How many channels it has used or passed over.
-    turn: usize,
+    channels: Channels,
     next_start: Time,
     /// The type of the last PDU, and the address in it.
     sent: Option<(u8, Address)>,
@@ -49,8 +66,7 @@ pub struct Advertising {
 impl Advertising {
     pub fn new(repeats: bool) -> Self {
         Self {
-            repeats,
-            turn: 0,
+            channels: Channels { repeats, turn: 0 },
             next_start: Time::ZERO,
             sent: None,
         }
@@ -61,19 +77,8 @@ impl Advertising {
         answered.or_else(|| self.advertise(radio))
     }
 
-    fn next_channel(&mut self, radio: &Transceiver) -> Option<u8> {
-        let (map, count) = (
-            radio.field(cs::CHMAP2, cs::ADVCHMAP),
-            ADVERTISING_CHANNELS.len(),
-        );
-        let end = if self.repeats { self.turn } else { 0 } + count;
-        let turn = (self.turn..end).find(|turn| map >> (turn % count) & 1 == 1)?;
-        self.turn = turn + 1;
-        Some(ADVERTISING_CHANNELS[turn % count])
-    }
-
     fn advertise(&mut self, radio: &mut Transceiver) -> Option<Next> {
-        let channel = self.next_channel(radio)?;
+        let channel = self.channels.next(radio)?;
         let start = self.next_start.max(radio.now + IFS);
         let descriptor = radio.tx_descriptor().filter(|_| start < radio.limit)?;
         let (flags, length) = radio.header(descriptor);
@@ -93,24 +98,10 @@ impl Advertising {
         })
     }
 
-    /// `None` if the request does not pass the filters.
     fn answer(&self, request: &Flight, radio: &mut Transceiver) -> Option<Next> {
-        let (pdu, (sent, own)) = (&request.packet.pdu, self.sent?);
-        let kind = pdu_type(pdu).filter(|_| Address::receiver(pdu) == Some(own))?;
-        let sender = radio.look_up(Address::sender(pdu)?)?;
-        let policy = radio.field(cs::FILTPOL_RALCNTL, cs::FILTER_POLICY);
-        let passes = match (sent, kind) {
-            (ADV_IND | ADV_SCAN_IND, SCAN_REQ) => {
-                policy & FILTERS_SCANS == 0 || sender.is_in_white_list
-            }
-            (ADV_IND, CONNECT_IND) => policy & FILTERS_CONNECTIONS == 0 || sender.is_in_white_list,
-            (ADV_DIRECT_IND, CONNECT_IND) => sender.is_expected,
-            _ => false,
-        };
-        let (status, entry) = passes.then(|| sender.report(true))?;
-        let stored = radio.store(request, &pdu[2..], status, entry);
-        if kind == CONNECT_IND {
-            return stored.map(|()| Next::End(radio.now));
+        let (sent, own) = self.sent?;
+        if admit(request, sent, own, radio)? == CONNECT_IND {
+            return Some(Next::End(radio.now));
         }
         let descriptor = radio.next_descriptor(radio.tx_descriptor()?)?;
         let (flags, length) = radio.header(descriptor);
@@ -119,4 +110,24 @@ impl Advertising {
         let end = radio.send(radio.now + IFS, request.packet.channel, response, None);
         Some(Next::Wait(end))
     }
+}
+
+/// Gives the driver a request that passes the filters, and returns its type. It answers a PDU of the
+/// type `sent`. A scan request is answered even if the driver has no room for it.
+pub fn admit(request: &Flight, sent: u8, own: Address, radio: &mut Transceiver) -> Option<u8> {
+    let pdu = &request.packet.pdu;
+    let kind = pdu_type(pdu).filter(|_| Address::receiver(pdu) == Some(own))?;
+    let sender = radio.look_up(Address::sender(pdu)?)?;
+    let policy = radio.field(cs::FILTPOL_RALCNTL, cs::FILTER_POLICY);
+    let passes = match (sent, kind) {
+        (ADV_IND | ADV_SCAN_IND, SCAN_REQ) => {
+            policy & FILTERS_SCANS == 0 || sender.is_in_white_list
+        }
+        (ADV_IND, CONNECT_IND) => policy & FILTERS_CONNECTIONS == 0 || sender.is_in_white_list,
+        (ADV_DIRECT_IND, CONNECT_IND) => sender.is_expected,
+        _ => false,
+    };
+    let (status, entry) = passes.then(|| sender.report(true))?;
+    let stored = radio.store(request, &pdu[2..], status, entry);
+    (stored.is_some() || kind == SCAN_REQ).then_some(kind)
 }

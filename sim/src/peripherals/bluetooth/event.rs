@@ -5,10 +5,13 @@
 
 use std::collections::VecDeque;
 
+use shakedown_ble::air::{Packet, Role};
+
 use super::advertising::Advertising;
 use super::clock::{SLOT, Stamp};
 use super::connection::Connection;
 use super::exchange::{Structure, cs, et};
+use super::extended_advertising::ExtendedAdvertising;
 use super::registers::{ADVERT_ABORT, ENTRY_IDX, SCAN_ABORT};
 use super::scanning::{Purpose, Scanning};
 use super::transceiver::{IFS, Next, Progress, Transceiver};
@@ -17,7 +20,6 @@ use crate::event::EventKind;
 use crate::interconnect::Context;
 use crate::radio::ble::{Flight, Outcome, Window};
 use crate::time::Time;
-use shakedown_ble::air::Role;
 
 /// An event has the radio from so long before its start.
 const PREFETCH: Time = IFS;
@@ -26,22 +28,31 @@ const TABLE_LENGTH: usize = 16;
 #[derive(Clone)]
 enum Activity {
     Advertising(Advertising),
+    ExtendedAdvertising(ExtendedAdvertising),
     Scanning(Scanning),
     Connection(Connection),
 }
 
 impl Activity {
     /// The error names what is not modelled.
-    fn new(format: u32) -> Result<Self, &'static str> {
-        Ok(match format {
+    fn new(entry: Structure, control: Structure, cx: &Context) -> Result<Self, &'static str> {
+        let is_periodic = control.word(cs::SYNCWORD, cx) != Packet::ADVERTISING_ACCESS_ADDRESS;
+        let is_auxiliary = entry.has(et::EXTAB, et::AE_NPS, cx);
+        let legacy = |purpose| Self::Scanning(Scanning::new(purpose, false, false));
+        let extended = |purpose| Self::Scanning(Scanning::new(purpose, true, is_auxiliary));
+        Ok(match control.field(cs::CNTL, cs::FORMAT, cx) {
             2 => Self::Connection(Connection::new(Role::Central)),
             3 => Self::Connection(Connection::new(Role::Peripheral)),
             4 => Self::Advertising(Advertising::new(false)),
             5 => Self::Advertising(Advertising::new(true)),
-            6 => return Err("extended advertising"),
-            8 | 10 => Self::Scanning(Scanning::new(Purpose::Passive)),
-            9 | 11 => Self::Scanning(Scanning::new(Purpose::Active)),
-            14 | 15 => Self::Scanning(Scanning::new(Purpose::Initiating)),
+            6 | 10 if is_periodic => return Err("periodic advertising"),
+            6 => Self::ExtendedAdvertising(ExtendedAdvertising::default()),
+            8 => legacy(Purpose::Passive),
+            9 => legacy(Purpose::Active),
+            10 => extended(Purpose::Passive),
+            11 => extended(Purpose::Active),
+            14 => legacy(Purpose::Initiating),
+            15 => extended(Purpose::Initiating),
             28.. => return Err("the direct test mode"),
             _ => return Err("an unknown kind of event"),
         })
@@ -119,7 +130,7 @@ impl Events {
 
     pub fn abort(&mut self, requests: u32, core: &mut Core, cx: &mut Context) {
         let request = match self.current.as_ref().map(|event| &event.activity) {
-            Some(Activity::Advertising(_)) => ADVERT_ABORT,
+            Some(Activity::Advertising(_) | Activity::ExtendedAdvertising(_)) => ADVERT_ABORT,
             Some(Activity::Scanning(_)) => SCAN_ABORT,
             _ => 0,
         };
@@ -168,7 +179,7 @@ impl Events {
         let Some(control) = core.memory.follow(2 * entry.get(et::CSPTR, cx)) else {
             return close(entry, et::SKIPPED, core, cx);
         };
-        match Activity::new(control.field(cs::CNTL, cs::FORMAT, cx)) {
+        match Activity::new(entry, control, cx) {
             Ok(activity) => {
                 set_status(entry, et::STARTED, cx);
                 switch_radio(true, cx);
@@ -199,6 +210,7 @@ impl Events {
         let radio = &mut Transceiver::new(now, &mut event.progress, core, cx);
         let next = match &mut event.activity {
             Activity::Advertising(it) => it.proceed(heard, radio),
+            Activity::ExtendedAdvertising(it) => it.proceed(heard, radio),
             Activity::Scanning(it) => it.proceed(heard, radio),
             Activity::Connection(it) => it.proceed(heard, radio),
         };

@@ -33,6 +33,8 @@ pub mod et {
     pub const ABORTED_UNDER_PRIORITY: u32 = 4;
     pub const ABORTED_AFTER_PRIORITY: u32 = 5;
     pub const SKIPPED: u32 = 6;
+    /// The event starts on a data channel.
+    pub const AE_NPS: u32 = bit(8);
     /// Of a duration here or in a control structure: it counts slots.
     pub const IN_SLOTS: u32 = bit(15);
 }
@@ -65,11 +67,13 @@ pub mod cs {
     pub const RXCCMPKTCNT: u32 = 74;
 
     /// Of the others. The peer is an address, or a pointer into the resolving list.
-    pub const WINOFFSET: u32 = 30;
-    pub const CONNINTERVAL: u32 = 34;
     pub const PEER: u32 = 44;
     pub const PEER_TYPE: u32 = 50;
+    pub const AUXTXDESCPTR: u32 = 52;
     pub const TXWINOFFSET: u32 = 68;
+    /// For the 1M, the 2M and the coded PHY.
+    pub const WINOFFSET: [u32; 3] = [30, 54, 58];
+    pub const CONNINTERVAL: [u32; 3] = [34, 56, 60];
 
     pub const FORMAT: Field = Field(4, 0);
     pub const LINKLBL: Field = Field(4, 0);
@@ -78,6 +82,7 @@ pub mod cs {
     pub const TXCRYPT_EN: u32 = bit(9);
     pub const TXRATE: Field = Field(1, 0);
     pub const RXRATE: Field = Field(3, 2);
+    pub const AUX_RATE: Field = Field(5, 4);
     pub const TXTHR: Field = Field(11, 8);
     pub const RXTHR: Field = Field(15, 12);
     pub const RAL_EN: u32 = bit(0);
@@ -92,6 +97,7 @@ pub mod cs {
     pub const SN: u32 = bit(13);
     pub const LASTEMPTY: u32 = bit(14);
     pub const ADVCHMAP: Field = Field(7, 5);
+    pub const CH_AUX: Field = Field(15, 10);
     pub const TXDESCCNT: Field = Field(7, 0);
     pub const RXDESCCNT: Field = Field(15, 8);
 }
@@ -103,12 +109,16 @@ pub mod descriptor {
     pub const CNTL: u32 = 0;
     pub const TXPH: u32 = 2;
     pub const TXDATAPTR: u32 = 4;
+    pub const TXAEHEADER: u32 = 6;
+    pub const TXAUXPTR: u32 = 8;
+    pub const TXAEDATAPTR: u32 = 12;
     pub const RXSTAT: u32 = 2;
     pub const RXPH: u32 = 4;
     pub const RXCHASS: u32 = 6;
     pub const RXCLKNSYNC: u32 = 8;
     pub const RXFCNTSYNC: u32 = 12;
     pub const RXRALPTR: u32 = 14;
+    pub const RXAEHEADER: u32 = 16;
     pub const RXDATAPTR: u32 = 18;
 
     pub const NEXTPTR: Field = Field(14, 0);
@@ -128,8 +138,9 @@ pub mod descriptor {
     /// On an advertising channel.
     pub const BDADDR_MATCH: u32 = bit(6);
     pub const PEER_ADD_MATCH: u32 = bit(7);
-    pub const IN_WHL: u32 = bit(9);
-    pub const DEV_FILTERING_OK: u32 = bit(10);
+    pub const FOLLOWAUXPTR: u32 = bit(9);
+    pub const IN_WHL: u32 = bit(11);
+    pub const DEV_FILTERING_OK: u32 = bit(12);
 }
 
 /// The offset at which each piece starts, in order, and its address if it has RAM.

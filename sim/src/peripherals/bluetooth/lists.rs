@@ -9,8 +9,11 @@ use crate::bits::{bit, when};
 
 pub const ADDRESS_SIZE: usize = 6;
 /// In the first byte of a PDU on an advertising channel.
-const TX_ADD: u8 = 1 << 6;
-const RX_ADD: u8 = 1 << 7;
+pub const TX_ADD: u8 = 1 << 6;
+pub const RX_ADD: u8 = 1 << 7;
+/// The places of the addresses in a legacy PDU.
+const SENDER: usize = 2;
+const RECEIVER: usize = SENDER + ADDRESS_SIZE;
 
 /// Both kinds of entry start with their flags.
 const INFO: u32 = 0;
@@ -58,19 +61,34 @@ pub struct Address {
 }
 
 impl Address {
-    fn in_pdu(pdu: &[u8], place: usize, flag: u8) -> Option<Self> {
+    fn in_pdu(pdu: &[u8], at: usize, flag: u8) -> Option<Self> {
         Some(Self {
-            bytes: *pdu.get(2 + ADDRESS_SIZE * place..)?.first_chunk()?,
+            bytes: *pdu.get(at..)?.first_chunk()?,
             is_random: pdu[0] & flag != 0,
         })
     }
 
+    pub fn sender_at(pdu: &[u8], at: usize) -> Option<Self> {
+        Self::in_pdu(pdu, at, TX_ADD)
+    }
+
+    pub fn receiver_at(pdu: &[u8], at: usize) -> Option<Self> {
+        Self::in_pdu(pdu, at, RX_ADD)
+    }
+
+    /// Of a legacy PDU.
     pub fn sender(pdu: &[u8]) -> Option<Self> {
-        Self::in_pdu(pdu, 0, TX_ADD)
+        Self::sender_at(pdu, SENDER)
     }
 
     pub fn receiver(pdu: &[u8]) -> Option<Self> {
-        Self::in_pdu(pdu, 1, RX_ADD)
+        Self::receiver_at(pdu, RECEIVER)
+    }
+
+    /// `flag` is the bit of the PDU's first byte that tells of this address.
+    pub fn put(self, pdu: &mut [u8], at: usize, flag: u8) {
+        pdu[at..][..ADDRESS_SIZE].copy_from_slice(&self.bytes);
+        pdu[0] |= if self.is_random { flag } else { 0 };
     }
 
     /// Its random part, if it is a resolvable private address.
@@ -89,14 +107,15 @@ impl Address {
     }
 }
 
-/// A PDU for an advertising channel. The addresses decide their bits of `flags`.
+/// A legacy PDU for an advertising channel. The addresses decide their bits of `flags`.
 pub fn addressed(flags: u8, from: Address, to: Option<Address>, data: &[u8]) -> Vec<u8> {
-    let flag = |address: Address, flag| if address.is_random { flag } else { 0 };
-    let types = flag(from, TX_ADD) | to.map_or(0, |to| flag(to, RX_ADD));
-    let to = to.as_ref().map_or(&[][..], |to| &to.bytes);
-    let length = (ADDRESS_SIZE + to.len() + data.len()) as u8;
-    let header = [flags & !(TX_ADD | RX_ADD) | types, length];
-    [&header, &from.bytes[..], to, data].concat()
+    let addresses = ADDRESS_SIZE * (1 + usize::from(to.is_some()));
+    let mut pdu = vec![flags & !(TX_ADD | RX_ADD), (addresses + data.len()) as u8];
+    pdu.resize(SENDER + addresses, 0);
+    from.put(&mut pdu, SENDER, TX_ADD);
+    to.inspect(|to| to.put(&mut pdu, RECEIVER, RX_ADD));
+    pdu.extend(data);
+    pdu
 }
 
 /// What the lists say of a packet's sender.

@@ -12,6 +12,8 @@ mod clock;
 mod connection;
 mod event;
 mod exchange;
+mod extended;
+mod extended_advertising;
 mod interrupts;
 mod lists;
 mod registers;

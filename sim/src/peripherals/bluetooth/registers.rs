@@ -53,6 +53,9 @@ pub const START_ACT: u32 = bit(31);
 pub const ENTRY_IDX: Field = Field(3, 0);
 /// From one packet of an advertising event to the next, in microseconds.
 pub const ADVINT: Field = Field(13, 0);
+/// For sending and for receiving: below this offset, an auxiliary packet is part of the same event.
+pub const TXAUXPTRTHR: Field = Field(31, 24);
+pub const RXAUXPTRTHR: Field = Field(23, 16);
 /// An offset in exchange memory.
 pub const POINTER: Field = Field(15, 0);
 pub const LIST_LENGTH: Field = Field(23, 16);

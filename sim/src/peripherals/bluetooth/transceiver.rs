@@ -41,6 +41,8 @@ pub struct Progress {
     /// Descriptors that it has given to the driver.
     sent: u32,
     received: u32,
+    /// Once it has gone from the primary advertising channels to a data channel.
+    auxiliary_phy: Option<Phy>,
 }
 
 impl Progress {
@@ -54,6 +56,7 @@ impl Progress {
             },
             sent: 0,
             received: 0,
+            auxiliary_phy: None,
         }
     }
 
@@ -104,7 +107,16 @@ impl<'a, 'b> Transceiver<'a, 'b> {
     }
 
     pub fn phy(&self, rate: Field) -> Phy {
-        RATES[self.field(cs::THRCNTL_RATECNTL, rate) as usize].0
+        let own = || RATES[self.field(cs::THRCNTL_RATECNTL, rate) as usize].0;
+        self.progress.auxiliary_phy.unwrap_or_else(own)
+    }
+
+    pub fn leave_primary_channels(&mut self, rate: u32) {
+        self.progress.auxiliary_phy = Some(RATES[rate as usize % RATES.len()].0);
+    }
+
+    pub fn has_left_primary(&self) -> bool {
+        self.progress.auxiliary_phy.is_some()
     }
 
     /// Settles a packet, [`IFS`] or more before its start. Returns its end.
@@ -202,6 +214,8 @@ impl<'a, 'b> Transceiver<'a, 'b> {
         let fine = sync.fine | descriptor::RXLINKLBL.with(label);
         free.set(descriptor::RXSTAT, status, cx);
         free.set_bytes(descriptor::RXPH, packet.pdu.get(..2)?, cx);
+        let extended_header = &packet.pdu[2..packet.pdu.len().min(4)];
+        free.set_bytes(descriptor::RXAEHEADER, extended_header, cx);
         free.set(descriptor::RXCHASS, assessment, cx);
         free.set_bytes(descriptor::RXCLKNSYNC, &sync.half_slots.to_le_bytes(), cx);
         free.set(descriptor::RXFCNTSYNC, fine, cx);

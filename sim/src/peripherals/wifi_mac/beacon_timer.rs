@@ -91,3 +91,33 @@ impl BeaconTimer {
         self.raw & self.enabled != 0
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_interrupts_ahead_of_each_beacon_while_the_radio_is_shared() {
+        // The station's timer is about to carry out of the bits that the register has.
+        let tsf = |now: Time| now.as_micros() + (5 << 26) - 1000;
+        let mut timer = BeaconTimer::default();
+        for (offset, value) in [
+            (START, 9000),
+            (PERIOD, AHEAD.with(3000) | 100),
+            (CONTROL, ENABLE),
+            (INT_ENA, STATION_TBTT),
+        ] {
+            timer.write(offset, value, tsf(Time::ZERO), Time::ZERO);
+        }
+        for (beacon, shares_radio) in [(0, false), (1, true)] {
+            let due = timer.next_event();
+            assert_eq!(due, Time::micros(7000 + beacon * 102_400));
+            timer.update(tsf(due), due, shares_radio);
+            assert_eq!(timer.interrupts(), shares_radio);
+        }
+        // A beacon has set the timer back a little.
+        let due = timer.next_event();
+        timer.update(tsf(due) - 50, due, true);
+        assert_eq!(timer.next_event(), due + Time::micros(102_450));
+    }
+}
