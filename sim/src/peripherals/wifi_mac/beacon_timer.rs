@@ -1,9 +1,9 @@
 //! The timer that wakes a dozing station ahead of each beacon (TBTT), on the ESP32-C3 and S3.
 //!
-//! It interrupts only once Bluetooth has been started, because the driver then shares the radio in
+//! It runs only once Bluetooth has been started, because the driver then shares the radio in
 //! slices that begin with it. Without it, Wi-Fi alone stays awake, which is faster to simulate.
 
-use crate::bits::{Field, bit, sign_extend, when};
+use crate::bits::{Field, bit, sign_extend};
 use crate::time::Time;
 
 const START: u32 = 0x2020;
@@ -31,6 +31,7 @@ pub struct BeaconTimer {
     raw: u32,
     /// The station's timer at a beacon.
     beacon: i64,
+    is_running: bool,
     due: Option<Time>,
 }
 
@@ -68,11 +69,17 @@ impl BeaconTimer {
     /// The time to the next interrupt that is more than so many halves of the interval away.
     fn wait(&self, tsf: u64, halves: i64) -> Option<Time> {
         let interval = i64::from(INTERVAL.of(self.period)) * MICROS_PER_UNIT;
-        (self.control & ENABLE != 0 && interval > 0).then_some(())?;
+        (self.is_running && self.control & ENABLE != 0 && interval > 0).then_some(())?;
         let least = interval * halves / 2 + 1;
         let lead = i64::from(AHEAD.of(self.period)) + least;
         let beyond = self.beacon.wrapping_sub(tsf as i64).wrapping_sub(lead);
         Some(Time::micros((least + beyond.rem_euclid(interval)) as u64))
+    }
+
+    pub fn start(&mut self, tsf: u64, now: Time) {
+        if !std::mem::replace(&mut self.is_running, true) {
+            self.due = self.wait(tsf, 0).map(|wait| now + wait);
+        }
     }
 
     pub fn next_event(&self) -> Time {
@@ -80,9 +87,9 @@ impl BeaconTimer {
     }
 
     /// Each beacon sets the station's timer, which may thus seem to be short of this interrupt.
-    pub fn update(&mut self, tsf: u64, now: Time, shares_radio: bool) {
+    pub fn update(&mut self, tsf: u64, now: Time) {
         if self.next_event() <= now {
-            self.raw |= when(shares_radio, STATION_TBTT);
+            self.raw |= STATION_TBTT;
             self.due = self.wait(tsf, 1).map(|wait| now + wait);
         }
     }
@@ -97,7 +104,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn it_interrupts_ahead_of_each_beacon_while_the_radio_is_shared() {
+    fn it_interrupts_ahead_of_each_beacon_once_it_is_started() {
         // The station's timer is about to carry out of the bits that the register has.
         let tsf = |now: Time| now.as_micros() + (5 << 26) - 1000;
         let mut timer = BeaconTimer::default();
@@ -109,15 +116,19 @@ mod tests {
         ] {
             timer.write(offset, value, tsf(Time::ZERO), Time::ZERO);
         }
-        for (beacon, shares_radio) in [(0, false), (1, true)] {
+        assert_eq!(timer.next_event(), Time::NEVER);
+        timer.start(tsf(Time::ZERO), Time::ZERO);
+        for beacon in 0..2 {
             let due = timer.next_event();
             assert_eq!(due, Time::micros(7000 + beacon * 102_400));
-            timer.update(tsf(due), due, shares_radio);
-            assert_eq!(timer.interrupts(), shares_radio);
+            timer.update(tsf(due), due);
+            assert!(timer.interrupts());
+            timer.write(INT_CLR, STATION_TBTT, tsf(due), due);
+            assert!(!timer.interrupts());
         }
         // A beacon has set the timer back a little.
         let due = timer.next_event();
-        timer.update(tsf(due) - 50, due, true);
+        timer.update(tsf(due) - 50, due);
         assert_eq!(timer.next_event(), due + Time::micros(102_450));
     }
 }

@@ -190,6 +190,11 @@ impl WifiMac {
             && let Some(&stamp) = frame.body().first_chunk()
         {
             self.timers.set(STATION, u64::from_le_bytes(stamp), cx.now);
+            if let Some(timer) = &mut self.beacon_timer
+                && cx.peer().is_some_and(Bluetooth::has_been_started)
+            {
+                timer.start(u64::from_le_bytes(stamp), cx.now);
+            }
         }
         // What is not ours, or cannot be read, only the sniffer gets.
         let clear = (interfaces != 0).then(|| self.incoming(frame)).flatten();
@@ -388,8 +393,7 @@ impl Peripheral for WifiMac {
 
     fn update(&mut self, cx: &mut Context) {
         if let Some(timer) = &mut self.beacon_timer {
-            let shares_radio = cx.peer().is_some_and(Bluetooth::has_been_started);
-            timer.update(self.timers.get(STATION, cx.now), cx.now, shares_radio);
+            timer.update(self.timers.get(STATION, cx.now), cx.now);
         }
         let channel = self.primary_channel(cx);
         if let Some(flight) = self.flight.take_if(|flight| flight.until <= cx.now) {
