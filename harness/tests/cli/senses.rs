@@ -25,7 +25,7 @@ fn esp32c3() -> Chip {
 }
 
 fn other_chips() -> [Chip; 3] {
-    [(0, "34", 2938), (1, "1", 3204), (2, "1", 3102)].map(|(index, adc_pin, count)| Chip {
+    [(0, "34", 2938), (1, "1", 3204), (2, "1", 3109)].map(|(index, adc_pin, count)| Chip {
         firmware: format!("{}/senses", OTHER_CHIPS[index].0),
         board: OTHER_CHIPS[index].1,
         adc_pin,

@@ -72,10 +72,10 @@ fn a_handler_meets_the_closed_cache_at_the_same_instant_in_any_slices_and_engine
 #[test]
 fn an_interrupt_does_not_wait_for_the_flash() {
     const SLICE: Duration = Duration::from_micros(20);
-    let timg1_int_raw = if chip() == Chip::Esp32 {
-        0x3ff6_009c
-    } else {
-        0x6002_0074
+    let timg1_int_raw = match chip() {
+        Chip::Esp32 => 0x3ff6_009c,
+        Chip::Esp32c6 => 0x6000_9074,
+        _ => 0x6002_0074,
     };
     let mut bench = ready();
     bench.world.board_mut(0).write_console(b"handler\n");

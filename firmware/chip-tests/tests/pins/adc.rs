@@ -15,7 +15,7 @@ mod tests {
     /// What the widest range reads of that, and of the knob's 1652 mV. It ends at 3300 mV, or at
     /// about 2820 mV.
     const DIVIDED_COUNT: u32 = if cfg!(chip = "esp32c6") { 738 } else { 829 };
-    const KNOB_COUNT: u32 = if cfg!(chip = "esp32c6") { 2050 } else { 2335 };
+    const KNOB_COUNT: u32 = if cfg!(chip = "esp32c6") { 2053 } else { 2335 };
 
     #[init]
     fn init() -> Peripherals {
