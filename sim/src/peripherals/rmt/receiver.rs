@@ -75,17 +75,17 @@ impl Receiver {
 
     pub(super) fn update(&mut self, common: &mut Common, cx: &mut Context) {
         let (now, conf1) = (cx.instant(), RX_CONF1 + 8 * self.index);
-        let input = cx.input(self.index);
         common.registers.take(conf1, AFIFO_RST | CONF_UPDATE);
         if common.registers.take(conf1, MEM_WR_RST) {
             *self = Self::new(self.index);
         }
-        match (common.registers.has(conf1, RX_EN), self.state) {
-            (false, _) => self.state = State::Off,
-            (true, State::Off) => {
-                (self.state, self.level, self.doubtful_edge) = (State::Waiting, input, None)
-            }
-            _ => {}
+        if !common.registers.has(conf1, RX_EN) {
+            (self.state, self.due) = (State::Off, None);
+            return;
+        }
+        let input = cx.input(self.index);
+        if self.state == State::Off {
+            (self.state, self.level, self.doubtful_edge) = (State::Waiting, input, None);
         }
         self.catch_up(common, cx);
         self.doubtful_edge = (input != self.level).then(|| self.doubtful_edge.unwrap_or(now));
