@@ -99,8 +99,9 @@ impl<G: Guest> Core for Cpu<G> {
     type Snapshot = G::Snapshot;
 
     fn reset(&mut self, pc: u32, memory: &mut GuestMemory) {
-        memory.retire_code();
+        // Caches are retired with the guards that they were filled under.
         self.follow_code_version(memory);
+        self.drop_code();
         self.restart(pc);
         self.update_guards(memory);
     }

@@ -17,8 +17,8 @@ pub struct CodeImage {
 }
 
 impl GuestMemory {
-    /// Makes every core drop its code, but leaves an image of it.
-    pub(crate) fn retire_code(&mut self) {
+    /// Makes every core drop its code, but leaves an image of it. Call this as a chip restarts.
+    pub fn retire_code(&mut self) {
         let has_code = self.code_pages.iter().zip(&self.pages);
         let pages: Vec<_> = (has_code.enumerate())
             .filter(|(_, (has_code, _))| **has_code)

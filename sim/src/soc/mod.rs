@@ -433,6 +433,7 @@ impl<C: Core, const N: usize> Soc<C, N> {
     fn reset(&mut self, cause: ResetCause, outside: &mut dyn Outside) {
         let state = self.core_state();
         self.bus.with_monitor(|monitor| monitor.on_reset(state));
+        self.memory.guest.retire_code();
         (0..N).for_each(|index| self.reset_core(index));
         self.interrupt_in_flight = false;
         self.lead = Lead::default();

@@ -401,6 +401,7 @@ fn after_a_reset_a_hart_gets_its_caches_back_only_for_the_same_code() {
         chip.memory.map_page(ROM, page(1));
         chip.cpu.translator.threshold = 2;
         chip.run(2000);
+        chip.memory.retire_code();
         chip.cpu.reset(RAM, &mut chip.memory);
         before(&mut chip);
         chip.run(BLOCKS.into());
