@@ -44,8 +44,9 @@ pub use shakedown_sim::{
     PowerState, RequestFault,
 };
 pub use testbed::{
-    Board, BoardOptions, Builder, Contact, Error, ErrorKind, Groups, HttpRequest, LedState,
-    MdnsAnswer, MqttMessage, MqttPattern, Pattern, Reset, Result, Service, Sound, Testbed,
+    Advertisement, Ble, BleFilter, BleSensor, Board, BoardOptions, Builder, Contact, Error,
+    ErrorKind, Groups, HttpRequest, LedState, MdnsAnswer, MqttMessage, MqttPattern, PairingMethod,
+    Pattern, Reset, Result, Service, Sound, Testbed, ValuePattern,
 };
 
 ctor::declarative::ctor! {

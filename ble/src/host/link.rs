@@ -41,8 +41,6 @@ pub struct Link {
     pub peer: Address,
     pub client: Client,
     pub security: Security,
-    /// The handles of the values that this side has subscribed to.
-    pub subscriptions: Vec<u16>,
     /// Whether the peer has sent a Security Request.
     pub is_asked_to_pair: bool,
     /// When it ended, and why.
@@ -53,6 +51,8 @@ pub struct Link {
     is_authenticated: bool,
     /// Whether the device goes out of range once the peer has all that was sent.
     is_leaving: bool,
+    /// How many frames the peer has yet to acknowledge.
+    pub backlog: usize,
 }
 
 impl Link {
@@ -84,13 +84,13 @@ impl Peer {
             peer,
             client: Client::new(self.mtu),
             security: Security::None,
-            subscriptions: Vec::new(),
             is_asked_to_pair: false,
             end: None,
             reassembly: Reassembly::default(),
             pairing_key: None,
             is_authenticated: false,
             is_leaving: false,
+            backlog: 0,
         });
         let key = self.bond_with(peer).and_then(|it| it.key);
         let (link, connection) = self.parts().filter(|_| role == Role::Central)?;
@@ -122,9 +122,12 @@ impl Peer {
                 let (channel, payload) = link.reassembly.push(is_start, &bytes)?;
                 self.on_frame(channel, &payload)?;
             }
-            LinkEvent::Sent if link.is_leaving && connection.backlog() == 0 => {
-                link.is_leaving = false;
-                self.is_out_of_range = true;
+            LinkEvent::Sent => {
+                link.backlog -= 1;
+                if link.is_leaving && link.backlog == 0 {
+                    link.is_leaving = false;
+                    self.is_out_of_range = true;
+                }
             }
             LinkEvent::KeyRequest(name) => {
                 let bonded = || bond?.key.filter(|it| it.0 == name).map(|it| it.1);
@@ -154,10 +157,11 @@ impl Peer {
     }
 
     fn send_all_but(&mut self, unsent: usize, channel: u16, payload: &[u8]) -> Option<()> {
-        let (link, connection) = self.parts().filter(|it| it.1.backlog() < MAX_BACKLOG)?;
+        let (link, connection) = self.parts().filter(|it| it.0.backlog < MAX_BACKLOG)?;
         let mut frame = l2cap::frame(channel, payload);
         frame.truncate(frame.len() - unsent);
         connection.send(true, frame);
+        link.backlog += 1;
         link.is_leaving |= unsent > 0;
         Some(())
     }

@@ -123,15 +123,6 @@ impl Peer {
         self.link.as_ref().is_some_and(|it| it.end.is_none())
     }
 
-    /// Whether the peer has acknowledged all that was sent.
-    pub fn is_flushed(&self) -> bool {
-        let connection = self
-            .link
-            .as_ref()
-            .and_then(|it| self.controller.connection(it.handle));
-        connection.is_some_and(|it| it.backlog() == 0)
-    }
-
     /// Starts a new scan, or ends one.
     pub fn scan(&mut self, is_on: bool) {
         let (address, is_active) = (self.address, true);
@@ -205,6 +196,12 @@ impl Peer {
         });
     }
 
+    /// Whether a client is there that has subscribed to a value of its own, and may have it.
+    pub fn would_notify(&self, characteristic: &Characteristic) -> bool {
+        let link = self.link.as_ref().filter(|it| it.end.is_none());
+        link.is_some_and(|it| self.server.subscription(characteristic, it.bearer()) != 0)
+    }
+
     /// Changes a value of its own, and tells a client that has subscribed.
     pub fn set_value(&mut self, characteristic: &Characteristic, value: &[u8]) {
         let bearer = self.parts().map(|it| it.0.bearer());
@@ -231,10 +228,6 @@ impl Peer {
         if self.session().is_some() {
             self.fail_pairing(reason);
         }
-    }
-
-    pub fn is_bonded_with(&self, peer: Address) -> bool {
-        self.bond_with(peer).is_some()
     }
 
     pub fn forget_bonds(&mut self) {

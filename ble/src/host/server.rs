@@ -103,18 +103,13 @@ impl Server {
         }
     }
 
-    /// The bits that the client has set.
-    fn subscription(&self, characteristic: &Characteristic) -> u8 {
+    /// The bits that the client has set, if it may have the value.
+    pub(super) fn subscription(&self, characteristic: &Characteristic, bearer: Bearer) -> u8 {
         let descriptor = characteristic
             .configuration
-            .and_then(|it| self.get(it).ok());
-        descriptor
-            .and_then(|it| it.value.first().copied())
-            .unwrap_or(0)
-    }
-
-    pub fn is_subscribed_to(&self, characteristic: &Characteristic) -> bool {
-        self.subscription(characteristic) & (att::NOTIFICATIONS | att::INDICATIONS) != 0
+            .and_then(|it| self.open(it, bearer).ok());
+        let bits = descriptor.and_then(|it| it.value.first().copied());
+        bits.unwrap_or(0) & (att::NOTIFICATIONS | att::INDICATIONS)
     }
 
     pub fn awaits_confirmation(&self) -> bool {
@@ -131,11 +126,9 @@ impl Server {
         self.attributes
             .get_mut(usize::from(it.handle).checked_sub(1)?)?
             .value = value.to_vec();
-        let bearer = bearer.filter(|bearer| {
-            bearer.is_authenticated || self.get(it.handle).is_ok_and(|it| !it.is_protected)
-        })?;
+        let bearer = bearer?;
         let pdu = |opcode: Opcode| cut(fields![opcode, it.handle, value], bearer.mtu);
-        match self.subscription(it) {
+        match self.subscription(it, bearer) {
             bits if bits & att::NOTIFICATIONS != 0 => Some(pdu(Opcode::NOTIFICATION)),
             bits if bits & att::INDICATIONS != 0 => {
                 self.indications.push_back(pdu(Opcode::INDICATION));

@@ -141,7 +141,7 @@ impl Air {
     }
 
     fn outcome(&mut self) -> Result<Vec<u8>, Failure> {
-        self.until(|it| link(&it.phone).client.outcome().is_some() && it.phone.is_flushed());
+        self.until(|it| link(&it.phone).client.outcome().is_some() && link(&it.phone).backlog == 0);
         link(&self.phone).client.outcome().unwrap().clone()
     }
 

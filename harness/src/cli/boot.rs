@@ -138,6 +138,10 @@ struct NetworkFlags {
     /// Carry connections from this port on loopback to the firmware's; may be repeated
     #[arg(long, value_name = "PORT:PORT", value_parser = crate::project::forward_flag)]
     forward: Vec<Forward>,
+
+    /// Serve a Bluetooth controller near the board on this port on loopback, as HCI over TCP
+    #[arg(long, value_name = "PORT")]
+    hci: Option<u16>,
 }
 
 impl From<NetworkFlags> for NetworkOptions {
@@ -145,6 +149,7 @@ impl From<NetworkFlags> for NetworkOptions {
         Self {
             pcap: flags.pcap,
             forward: flags.forward,
+            hci: flags.hci,
         }
     }
 }

@@ -6,6 +6,7 @@ mod crash;
 pub mod debug;
 mod debug_info;
 mod defmt;
+pub mod hci;
 mod monitor;
 mod port;
 pub mod probe;

@@ -20,6 +20,9 @@ pub const STEPS: Limit = count(200_000, "steps in a scenario, with its flows put
 pub const ROUNDS: Limit = count(1_000_000, "rounds of a loop");
 pub const PERFORMED: Limit = count(100_000_000, "steps to perform, with every round counted");
 pub const BOARDS: Limit = count(200, "boards in a scenario");
+pub const BLE_DEVICES: Limit = count(64, "Bluetooth devices of the test's beside a board");
+pub const BLE_CHARACTERISTICS: Limit =
+    count(1000, "characteristics in a Bluetooth device of the test's");
 pub const SERVICES: Limit = count(64, "services in a project");
 pub const UNIT_TESTS: Limit = count(100_000, "unit tests in an image");
 pub const HOURS: Limit = count(1000, "hours for a duration");

@@ -200,6 +200,7 @@ impl<'a> Compiler<'a> {
         let mut context = Context {
             project: self.project,
             parts: self.boards[frame.board].parts(),
+            chip: self.boards[frame.board].hardware.diagram.chip(),
             saved: &mut self.saved,
             snapshots: &mut self.snapshots,
             findings: self.findings,

@@ -1,6 +1,7 @@
 //! Boards, their server and a clock, with every wait and check. It knows no scenario: steps,
 //! `explore`, `play` and users' own tests are all its clients.
 
+mod ble;
 mod board;
 mod builder;
 mod capture;
@@ -16,6 +17,7 @@ mod json;
 mod operation;
 pub mod parts;
 mod pattern;
+mod payload;
 mod request;
 mod service;
 mod settings;
@@ -28,6 +30,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+pub use ble::*;
 pub use board::*;
 pub use builder::{BoardOptions, Builder};
 pub use capture::{PCAP, capture, captures};
@@ -40,6 +43,7 @@ pub use groups::Groups;
 use operation::check_duration;
 pub use operation::{DEFAULT_TIMEOUT, Kind, Operation, Poll, RunPolicy};
 pub use pattern::Pattern;
+pub use payload::ValuePattern;
 pub use request::HttpRequest;
 pub use service::{MqttMessage, MqttPattern, Service};
 pub use setup::{Backend, Setup};
@@ -156,6 +160,7 @@ impl Testbed {
                 board.clear_faults(faults);
             }
             board.set_wifi(true);
+            board.clear_ble_faults();
             board.restore_access_points();
         });
         (0..self.boards.len()).try_for_each(|board| self.rig.device(board).set_power(true))?;

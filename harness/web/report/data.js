@@ -42,12 +42,14 @@ import { fromBase64, readFilm } from "../shared/film.js";
  *   topic: string, payload: string, qos: number, retain: boolean, fault: string | null }} Publication
  * @typedef {Stamp & { kind: "websocket", way: "from-board" | "to-board", path: string,
  *   payload: string }} SocketMessage
+ * @typedef {Stamp & { kind: "bluetooth", from: string | null, layer: string, summary: string,
+ *   value: string | null, missed: boolean }} Packet
  * @typedef {Stamp & { kind: "rows", table: string, columns: string[], removed: string[][],
  *   added: string[][] }} RowsRecord
  * @typedef {[name: string, time: number, milliampHours: number]} PowerState
  * @typedef {Stamp & { kind: "meter", states: PowerState[] }} Reading
  * @typedef {FrameRecord | Reading | Signal | Line | Exchange | Publication | SocketMessage
- *   | RowsRecord} AnyRecord
+ *   | Packet | RowsRecord} AnyRecord
  *
  * @typedef {object} Step
  * @property {number | null} at None if it never began.

@@ -8,7 +8,7 @@ import { notice } from "./words.js";
 /** @import { Child } from "../shared/dom.js" */
 /** @import { Cursor } from "./cursor.js" */
 /** @import { Exchange, Line, Message, Publication, Recording, Stamp } from "./data.js" */
-/** @import { SocketMessage } from "./data.js" */
+/** @import { Packet, SocketMessage } from "./data.js" */
 /** @typedef {{ element: HTMLElement, update: () => void }} Pane */
 
 /** How many lines are on the page: up to the cursor, and beyond it. */
@@ -200,4 +200,34 @@ export function messagesPane(recording, cursor) {
     return [topic, payload, fault].join(" ");
   };
   return items.length ? logPane(what, textOf, publicationView) : null;
+}
+
+/** @param {Packet} packet */
+function packetView({ layer, summary, value, missed }) {
+  return el(
+    "div",
+    { class: "packet" },
+    el("code", {}, el("b", {}, summary), value !== null && ` ${value}`),
+    el(
+      "span",
+      { class: "badges" },
+      missed && el("span", { class: "badge bad" }, "missed"),
+      el("span", { class: "badge" }, layer),
+    ),
+  );
+}
+
+/**
+ * @param {Recording} recording
+ * @param {Cursor} cursor
+ * @returns {Pane | null} None if there were no packets.
+ */
+export function bluetoothPane(recording, cursor) {
+  const items = recordsOf(recording, "bluetooth");
+  const nameOf = (/** @type {Packet} */ { from, board }) =>
+    `from ${from ?? recording.boards[board ?? 0].name}`;
+  const textOf = (/** @type {Packet} */ { layer, summary, value, missed }) =>
+    [layer, summary, value, missed ? "missed" : ""].join(" ");
+  const what = { recording, cursor, items, empty: "", nameOf };
+  return items.length ? logPane(what, textOf, packetView) : null;
 }

@@ -6,7 +6,7 @@ import { Cursor } from "./cursor.js";
 import { loadRecording, recordsOf } from "./data.js";
 import { databasePane } from "./database.js";
 import { failurePane, rerunView } from "./failure.js";
-import { consolePane, messagesPane, requestsPane, serverPane } from "./logs.js";
+import { bluetoothPane, consolePane, messagesPane, requestsPane, serverPane } from "./logs.js";
 import { sourcePane } from "./source.js";
 import { stepList } from "./steps.js";
 import { linkTo } from "./suite.js";
@@ -34,6 +34,7 @@ const ADDRESS_DELAY_MS = 300;
 function sidePanel(entry, recording, cursor) {
   const failure = recording.failures.length ? failurePane(recording, cursor, entry.rerun) : null;
   const messages = messagesPane(recording, cursor);
+  const packets = bluetoothPane(recording, cursor);
   /** @type {Record<string, Pane>} */
   const panes = {
     ...(failure && { Failure: failure }),
@@ -41,6 +42,7 @@ function sidePanel(entry, recording, cursor) {
     Console: consolePane(recording, cursor),
     Requests: requestsPane(recording, cursor),
     ...(messages && { Messages: messages }),
+    ...(packets && { Bluetooth: packets }),
     "Server log": serverPane(recording, cursor),
     Database: databasePane(recording, cursor),
   };

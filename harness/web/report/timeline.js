@@ -30,7 +30,7 @@ function marksOf(kind, moments, end) {
 function lanesOf(recording, end) {
   const presses = recordsOf(recording, "control").filter((it) => it.value || !isContact(it));
   const requests = recordsOf(recording, "request");
-  const messages = recordsOf(recording, "mqtt", "websocket");
+  const messages = recordsOf(recording, "mqtt", "websocket", "bluetooth");
   /** @param {number | null} board */
   const marks = (board) =>
     Object.entries({
@@ -43,6 +43,7 @@ function lanesOf(recording, end) {
         ...recordsOf(recording, "reset"),
         ...requests.filter((it) => !it.status),
         ...recordsOf(recording, "mqtt").filter((it) => it.fault),
+        ...recordsOf(recording, "bluetooth").filter((it) => it.missed),
       ],
     }).flatMap(([kind, all]) => {
       const own = all.filter((record) => record.board === board);
@@ -123,7 +124,7 @@ export function timeline(recording, cursor) {
     needle,
     scrubber,
   );
-  const hasMessages = recordsOf(recording, "mqtt", "websocket").length > 0;
+  const hasMessages = recordsOf(recording, "mqtt", "websocket", "bluetooth").length > 0;
   const legend = Object.entries({ ...MARKS, ...(hasMessages && { message: "message" }) }).map(
     ([kind, word]) => el("span", {}, el("i", { class: kind }), word),
   );

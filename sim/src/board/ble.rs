@@ -57,6 +57,12 @@ impl Board {
         self.outside.air.faults.clear();
     }
 
+    /// Whether those faults leave no packet that the chip could answer.
+    pub fn is_ble_cut_off(&self) -> bool {
+        let faults = &self.outside.air.faults;
+        faults.signal < crate::WEAKEST_SIGNAL || faults.loss >= 1.0
+    }
+
     /// From now on, keeps the packets around the board until they are taken.
     pub fn keep_ble_packets(&mut self) {
         self.outside.air.log.for_report.get_or_insert_default();

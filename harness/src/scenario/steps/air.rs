@@ -81,12 +81,15 @@ const JOIN_KEYS: &[Key] = &[
     Key("password", Text, "Default: the network is open."),
 ];
 
+pub(super) fn signal(node: &Node) -> Result<i8> {
+    let dbm = node.text()?.trim_end_matches("dBm").trim().parse();
+    let dbm = dbm.map_err(|_| node.mismatch("a signal such as -70dBm"))?;
+    node.place(check_signal(dbm))
+}
+
 fn wifi(node: &Node, context: &mut Context) -> Result<Action> {
     if node.is_map() {
-        let signal = node.main(WIFI_KEYS)?;
-        let dbm = signal.text()?.trim_end_matches("dBm").trim().parse();
-        let dbm = dbm.map_err(|_| signal.mismatch("a signal such as -70dBm"))?;
-        let dbm = signal.place(check_signal(dbm))?;
+        let dbm = signal(node.main(WIFI_KEYS)?)?;
         return action(move |board, _| board.set_signal(dbm));
     }
     let on = node.choice(&[("drop", false), ("restore", true)])?;

@@ -39,6 +39,6 @@ fn wait(node: &Node, context: &mut Context) -> Result<Action> {
         let groups = (chosen.operation).wait_chip_output(&pattern, matches_anywhere)?;
         let remark = format!("Expected chip output matched: \"{}\"", pattern.source());
         board.operation.remark(&remark);
-        Ok(save.store(&groups, board, saved)?)
+        Ok(save.store(&groups, board.secrets(), saved)?)
     })
 }

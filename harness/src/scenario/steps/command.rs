@@ -47,6 +47,6 @@ fn run(node: &Node, context: &mut Context) -> Result<Action> {
             let output = tail(output.as_bytes(), SHOWN_LINES);
             return Ok(problem.with_lines("its output", output).unmet()?);
         };
-        Ok(save.store(&groups, board, saved)?)
+        Ok(save.store(&groups, board.secrets(), saved)?)
     })
 }

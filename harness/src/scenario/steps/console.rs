@@ -1,5 +1,6 @@
 //! The serial console, and serial peers.
 
+use super::fields::from_hex;
 use super::pattern::{PatternTemplate, REGEX, TEXT, refuse_unquoted_colon};
 use super::save::{GroupsToSave, SAVE};
 use super::{Action, Context, StepType, action};
@@ -98,15 +99,6 @@ fn bytes(step: &Node, keys: &[Key]) -> Result<Option<Vec<u8>>> {
     bytes.map(Some).ok_or_else(|| node.mismatch(wanted))
 }
 
-fn from_hex(text: &str) -> Option<Vec<u8>> {
-    let digit = |it: &u8| char::from(*it).to_digit(16);
-    let byte = |pair: &[u8]| Some((digit(&pair[0])? << 4 | digit(pair.get(1)?)?) as u8);
-    let pairs = text
-        .split_whitespace()
-        .flat_map(|it| it.as_bytes().chunks(2));
-    pairs.map(byte).collect()
-}
-
 fn wait(node: &Node, context: &mut Context) -> Result<Action> {
     let matches_anywhere = context.project.by_wokwis_rules;
     let save = GroupsToSave::read(node, context)?;
@@ -120,7 +112,7 @@ fn wait(node: &Node, context: &mut Context) -> Result<Action> {
         let mut chosen = board.maybe_port(port.as_deref());
         let groups = chosen.operation.wait_serial(&pattern, matches_anywhere)?;
         (board.operation).remark(&format!("Expected text matched: \"{}\"", pattern.source()));
-        Ok(save.store(&groups, board, saved)?)
+        Ok(save.store(&groups, board.secrets(), saved)?)
     })
 }
 

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use shakedown_sim::Chip;
+
 use super::Detail;
 use crate::devices::PartInfo;
 use crate::diagnostics::{Findings, Result};
@@ -22,6 +24,7 @@ pub struct Context<'a> {
     pub project: &'a Project,
     /// Of the step's board.
     pub parts: &'a [PartInfo],
+    pub chip: Chip,
     pub saved: &'a mut BTreeSet<String>,
     pub snapshots: &'a mut BTreeSet<String>,
     pub findings: &'a mut Findings,

@@ -19,6 +19,15 @@ pub fn bytes(list: &Node) -> Result<Vec<u8>> {
     list.list()?.iter().map(byte).collect()
 }
 
+pub fn from_hex(text: &str) -> Option<Vec<u8>> {
+    let digit = |it: &u8| char::from(*it).to_digit(16);
+    let byte = |pair: &[u8]| Some((digit(&pair[0])? << 4 | digit(pair.get(1)?)?) as u8);
+    let pairs = text
+        .split_whitespace()
+        .flat_map(|it| it.as_bytes().chunks(2));
+    pairs.map(byte).collect()
+}
+
 /// A text that is checked now, unless it has a saved value in it.
 pub fn checked<T>(node: &Node, check: fn(&str) -> Result<T>) -> Result<Template> {
     node.refuse_cut_text()?;

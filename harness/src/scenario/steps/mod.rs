@@ -2,6 +2,7 @@
 
 mod air;
 mod battery;
+mod ble;
 mod chips;
 mod command;
 mod console;
@@ -17,6 +18,7 @@ mod mqtt;
 mod network;
 mod outputs;
 mod pattern;
+mod payload;
 mod pixels;
 mod registers;
 mod request;
@@ -84,12 +86,31 @@ pub const TYPES: &[StepType] = &[
     websocket::SEND,
     websocket::WAIT,
     websocket::CLOSE,
+    ble::scan::WAIT_ADVERTISEMENT,
+    ble::scan::EXPECT_NO_ADVERTISEMENT,
+    ble::link::CONNECT,
+    ble::link::DISCONNECT,
+    ble::link::WAIT_CONNECTED,
+    ble::link::WAIT_DISCONNECTED,
+    ble::values::READ,
+    ble::values::WRITE,
+    ble::values::SUBSCRIBE,
+    ble::values::UNSUBSCRIBE,
+    ble::values::WAIT,
+    ble::values::EXPECT_NO,
+    ble::pairing::PAIR,
+    ble::pairing::START_PAIRING,
+    ble::pairing::FORGET,
+    ble::sensor::ADVERTISE,
+    ble::sensor::SET,
+    ble::sensor::NOTIFY,
     console::EXPECT_NO_SERIAL,
     reset::EXPECT_RESET,
     faults::POWER,
     supply::SUPPLY,
     air::WIFI,
     air::ACCESS_POINT,
+    ble::link::BLUETOOTH,
     switch::SERVER,
     network::NETWORK,
     faults::CONTACT,

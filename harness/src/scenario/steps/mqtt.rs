@@ -1,14 +1,15 @@
 //! The steps of MQTT.
 
 use super::context::SERVICE;
-use super::fields::{Pointers, bytes};
+use super::fields::Pointers;
 use super::pattern::{PatternTemplate, REGEX};
+use super::payload::Payload;
 use super::save::{GroupsToSave, SAVE};
 use super::{Action, Context, StepType, Target, action, unusable};
 use crate::diagnostics::Result;
 use crate::input::schema::Key;
 use crate::input::schema::Shape::{Any, Either, Keys, Several, Text, Words};
-use crate::input::yaml::{Node, Saved, Template, Value};
+use crate::input::yaml::{Node, Saved, Template};
 use crate::services::Purpose;
 use crate::testbed::{Kind, MqttMessage, MqttPattern};
 
@@ -70,13 +71,6 @@ const WAIT_KEYS: &[Key] = &[
 ];
 const FORBID_KEYS: &[Key] = &[FILTER, PAYLOAD, JSON, REGEX, QOS, RETAIN, SERVICE];
 
-enum Payload {
-    Text(Template),
-    Bytes(Vec<u8>),
-    Json(Node),
-    Regex(PatternTemplate),
-}
-
 /// What the three steps have in common.
 struct Description {
     service: usize,
@@ -93,7 +87,7 @@ impl Description {
         let described = Self {
             service,
             topic: context.free_text(topic)?,
-            payload: payload(node, context)?,
+            payload: Payload::read(node, &["payload", "json", "regex"], context)?,
             qos: node.optional("qos", |it| it.choice(&[("0", 0), ("1", 1), ("2", 2)]))?,
             retain: node.optional("retain", |it| {
                 it.choice(&[("true", true), ("false", false)])
@@ -112,12 +106,8 @@ impl Description {
     }
 
     fn message(&self, saved: &Saved) -> Result<MqttMessage> {
-        let payload = match &self.payload {
-            Some(Payload::Text(text)) => text.render(saved).into_bytes(),
-            Some(Payload::Bytes(bytes)) => bytes.clone(),
-            Some(Payload::Json(json)) => json.to_json(saved).to_string().into_bytes(),
-            Some(Payload::Regex(_)) | None => Vec::new(),
-        };
+        let payload = self.payload.as_ref().map(|it| it.bytes(saved));
+        let payload = payload.transpose()?.unwrap_or_default();
         let message = MqttMessage::new(&self.topic.render(saved), payload);
         let message = message
             .qos(self.qos.unwrap_or(0))
@@ -125,45 +115,16 @@ impl Description {
         message.check().map(|()| message)
     }
 
-    fn pattern(&self, saved: &Saved) -> Result<MqttPattern> {
-        let mut pattern = MqttPattern::topic(&self.topic.render(saved));
-        pattern = match &self.payload {
-            Some(Payload::Text(text)) => pattern.payload(text.render(saved)),
-            Some(Payload::Bytes(bytes)) => pattern.payload(bytes),
-            Some(Payload::Json(json)) => pattern.json(json.to_json(saved)),
-            Some(Payload::Regex(regex)) => pattern.containing(regex.build(saved)?),
-            None => pattern,
-        };
+    fn pattern(&self, saved: &Saved, pointers: &[(String, String)]) -> Result<MqttPattern> {
+        let payload = pointers.iter().fold(
+            Payload::pattern(&self.payload, saved)?,
+            |it, (_, pointer)| it.with_value_at(pointer),
+        );
+        let mut pattern = MqttPattern::topic(&self.topic.render(saved)).with_payload(payload);
         pattern = self.qos.into_iter().fold(pattern, MqttPattern::qos);
         pattern = self.retain.into_iter().fold(pattern, MqttPattern::retain);
         pattern.check().map(|()| pattern)
     }
-}
-
-fn payload(node: &Node, context: &Context) -> Result<Option<Payload>> {
-    let mut given = ["payload", "json", "regex"]
-        .into_iter()
-        .filter_map(|key| Some((key, node.get(key)?)));
-    let Some((key, value)) = given.next() else {
-        return Ok(None);
-    };
-    if let Some((other, value)) = given.next() {
-        return Err(value.error(format!("`{other}` does not go with `{key}`")));
-    }
-    Ok(Some(match (key, &value.value) {
-        ("regex", _) => Payload::Regex(PatternTemplate::regex(value, context)?),
-        ("json", _) if value.is_blank() => return Err(value.mismatch("a JSON value")),
-        ("json", _) => value
-            .refuse_cut_texts()
-            .map(|()| Payload::Json(value.clone()))?,
-        (_, Value::List(_)) => Payload::Bytes(bytes(value)?),
-        (_, Value::Map(_)) => {
-            return Err(value
-                .mismatch("text")
-                .help("write `json:` for `payload:`, or quote the text"));
-        }
-        _ => Payload::Text(context.free_text(value)?),
-    }))
 }
 
 fn publish(node: &Node, context: &mut Context) -> Result<Action> {
@@ -183,14 +144,14 @@ fn publish(node: &Node, context: &mut Context) -> Result<Action> {
 
 fn read_pattern(node: &Node, keys: &[Key], context: &Context) -> Result<Description> {
     let described = Description::read(node, keys, context)?;
-    node.place(described.pattern(&Saved::new()))
+    node.place(described.pattern(&Saved::new(), &[]))
         .map(|_| described)
 }
 
 fn forbid(node: &Node, context: &mut Context) -> Result<Action> {
     let described = read_pattern(node, FORBID_KEYS, context)?;
     action(move |board, saved| {
-        let pattern = described.pattern(saved).map_err(unusable)?;
+        let pattern = described.pattern(saved, &[]).map_err(unusable)?;
         board.service(described.service).expect_no_mqtt(pattern)
     })
 }
@@ -202,9 +163,7 @@ fn wait(node: &Node, context: &mut Context) -> Result<Action> {
     let pointers = Pointers::read(node, context)?;
     let described = read_pattern(node, WAIT_KEYS, context)?;
     action(move |board, saved| {
-        let pattern = described.pattern(saved).map_err(unusable)?;
-        let pattern =
-            (pointers.0.iter()).fold(pattern, |it, (_, pointer)| it.with_value_at(pointer));
+        let pattern = described.pattern(saved, &pointers.0).map_err(unusable)?;
         let message = board.service(described.service).wait_mqtt(pattern)?;
         let text = String::from_utf8_lossy(&message.payload);
         Ok(pointers.save("payload", &text, saved)?)
@@ -217,9 +176,9 @@ fn wait_for_regex(node: &Node, regex: &Node, context: &mut Context) -> Result<Ac
     let regex = PatternTemplate::regex(regex, context)?;
     save.check(&regex)?;
     action(move |board, saved| {
-        let pattern = described.pattern(saved).map_err(unusable)?;
+        let pattern = described.pattern(saved, &[]).map_err(unusable)?;
         let message = board.service(described.service).wait_mqtt(pattern)?;
         let groups = regex.fill(saved)?.shown_in(&message.payload);
-        Ok(save.store(&groups.unwrap_or_default(), board, saved)?)
+        Ok(save.store(&groups.unwrap_or_default(), board.secrets(), saved)?)
     })
 }

@@ -184,7 +184,7 @@ fn of_messages(node: &Node) -> Result<Vec<Fault>> {
 }
 
 /// `20%`, or `0.2`.
-fn share(node: &Node) -> Result<f64> {
+pub(super) fn share(node: &Node) -> Result<f64> {
     let wanted = || node.mismatch("a share from 0% to 100%");
     let text = node.text().map_err(|_| wanted())?;
     let share = match text.strip_suffix('%') {

@@ -4,11 +4,12 @@ use serde_json::Value as Json;
 
 use super::Context;
 use super::pattern::{PatternTemplate, REGEX};
+use crate::diagnostics::secrets::Secrets;
 use crate::diagnostics::{Outcome, Problem, Result, Stop};
 use crate::input::schema::Key;
 use crate::input::schema::Shape::{Either, Named, Several, Text};
 use crate::input::yaml::{Entry, Node, Saved};
-use crate::testbed::{Board, Groups};
+use crate::testbed::Groups;
 
 pub const SAVE: Key = Key(
     "save",
@@ -61,13 +62,13 @@ impl GroupsToSave {
         }
     }
 
-    pub fn store(&self, groups: &Groups, board: &Board, saved: &mut Saved) -> Outcome {
+    pub fn store(&self, groups: &Groups, secrets: &Secrets, saved: &mut Saved) -> Outcome {
         for (name, _, group) in &self.0 {
             let text = groups.get(group).ok_or_else(|| {
                 let message = format!("the group for `{name}` took no part in the match");
                 Stop::Failed(Problem::new(message))
             })?;
-            (board.operation.testbed.rig.secrets).add_if_credential(name, text);
+            secrets.add_if_credential(name, text);
             saved.insert(name.clone(), typed(text));
         }
         Ok(())

@@ -110,7 +110,7 @@ fn file(node: &Node, context: &mut Context) -> Result<Action> {
         save.check(&pattern)?;
         return step(node, FILE_KEYS, device_path, move |board, path, saved| {
             let groups = board.expect_file(path, pattern.fill(saved)?)?;
-            Ok(save.store(&groups, board, saved)?)
+            Ok(save.store(&groups, board.secrets(), saved)?)
         });
     }
     let pointers = Pointers::read(node, context)?;

@@ -60,7 +60,7 @@ fn look(node: &Node, context: &mut Context, should_show: bool) -> Result<Action>
         for ((pattern, part), (.., save)) in patterns.iter().zip(&texts) {
             if !save.is_empty() {
                 let groups = board.operation.groups_on_screen(part, pattern)?;
-                save.store(&groups, board, saved)?;
+                save.store(&groups, board.secrets(), saved)?;
             }
         }
         Ok(())

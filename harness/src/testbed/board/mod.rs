@@ -42,6 +42,7 @@ pub use touch::check_touch_screen;
 
 use super::operation::{Poll, bounded};
 use super::{Kind, Operation, Result, Service};
+use crate::diagnostics::secrets::Secrets;
 use crate::diagnostics::{Outcome, Problem};
 
 const POLL: Poll = Poll::Every(Duration::from_millis(10));
@@ -57,6 +58,10 @@ pub struct Board<'t> {
 impl<'t> Board<'t> {
     pub(crate) fn new(operation: Operation<'t>) -> Self {
         Self { operation }
+    }
+
+    pub(crate) fn secrets(&self) -> &Secrets {
+        &self.operation.testbed.rig.secrets
     }
 
     /// By its place in the project.

@@ -13,7 +13,7 @@ use crate::diagnostics::{Diagnostic, Outcome, Problem, Stop, printable};
 use crate::project::contents::device_path;
 use crate::testbed::json::fits;
 use crate::testbed::operation::Poll;
-use crate::testbed::service::show_payload;
+use crate::testbed::payload::show_payload;
 use crate::testbed::{Groups, Kind, Operation, Pattern, Result};
 
 pub const NO_STORAGE_ON_UNITS: &str = "the flash of a physical unit cannot be read while it runs";

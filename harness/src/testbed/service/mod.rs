@@ -7,7 +7,7 @@ mod own_timers;
 
 use std::time::Duration;
 
-pub use mqtt::{MqttMessage, MqttPattern, as_text, show_payload};
+pub use mqtt::{MqttMessage, MqttPattern};
 
 use super::operation::bounded;
 use super::{Kind, Operation, Result};

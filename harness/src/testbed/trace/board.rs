@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::bluetooth::PacketSampler;
 use super::meter::MeterSampler;
 use super::{Look, Timeline, What};
 use crate::devices::{Device, PartInfo, Role};
@@ -24,6 +25,7 @@ pub struct BoardSampler {
     /// A part, what of it is watched, and its last value.
     outputs: Vec<(String, &'static str, Option<f64>)>,
     meter: MeterSampler,
+    packets: PacketSampler,
 }
 
 #[derive(Clone, Default)]
@@ -58,6 +60,7 @@ impl BoardSampler {
             screen_samplers,
             outputs,
             meter: MeterSampler::default(),
+            packets: PacketSampler::default(),
         }
     }
 
@@ -68,8 +71,10 @@ impl BoardSampler {
         look: Look,
         timeline: &mut Timeline,
     ) {
-        if let Some(drawn) = device.simulated().map(|board| board.consumption()) {
-            self.meter.look(self.board, (now, drawn), look, timeline);
+        if let Some(board) = device.simulated() {
+            self.meter
+                .look(self.board, (now, board.consumption()), look, timeline);
+            self.packets.look(self.board, board, timeline);
         }
         for (part, name, last) in &mut self.outputs {
             let value = match *name {

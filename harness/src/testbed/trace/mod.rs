@@ -3,6 +3,7 @@
 //! It only looks, at the instants where the boards have stopped anyway, and asks nothing
 //! of a physical unit. So a run is the same with it and without.
 
+mod bluetooth;
 mod board;
 mod film;
 mod meter;

@@ -10,7 +10,7 @@ use shakedown_sim::{MessageFault, MqttMessage};
 use super::{Message, Timeline, What};
 use crate::diagnostics::printable;
 use crate::services::server::Server;
-use crate::testbed::service::{as_text, show_payload};
+use crate::testbed::payload::{as_text, show_payload};
 
 /// How many of the boards' messages can be on their way to the test's client.
 const MAX_UNDER_WAY: usize = 1024;

@@ -116,6 +116,15 @@ pub enum What {
         path: String,
         payload: String,
     },
+    Bluetooth {
+        /// Unless the board has sent it.
+        from: Option<String>,
+        layer: &'static str,
+        summary: String,
+        #[serde(serialize_with = "super::bluetooth::shown_value")]
+        value: Option<Vec<u8>>,
+        missed: bool,
+    },
     /// A line of the server's output.
     Log {
         text: String,
@@ -144,6 +153,9 @@ impl What {
             }
             Self::Mqtt { topic, payload, .. } => topic.len() + payload.len(),
             Self::Websocket { path, payload, .. } => path.len() + payload.len(),
+            Self::Bluetooth { summary, value, .. } => {
+                summary.len() + value.as_ref().map_or(0, Vec::len)
+            }
             Self::Rows { removed, added, .. } => {
                 let cells = removed.iter().chain(added).flatten();
                 cells.map(String::len).sum()
@@ -186,6 +198,10 @@ impl Timeline {
                     payload,
                     ..
                 } => [topic, payload].into_iter().for_each(hide),
+                What::Bluetooth { summary, value, .. } => {
+                    hide(summary);
+                    *value = value.as_deref().map(|it| secrets.hidden_bytes(it));
+                }
                 What::Rows { removed, added, .. } => {
                     removed.iter_mut().chain(added).flatten().for_each(hide)
                 }

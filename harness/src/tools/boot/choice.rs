@@ -12,7 +12,7 @@ use crate::host::terminal;
 use crate::project::Project;
 use crate::tools::shared::Stdin;
 
-const FOR_ONE_RUN: &str = "--pcap, --forward, --save-flash and the flags of a stand-in";
+const FOR_ONE_RUN: &str = "--pcap, --forward, --hci, --save-flash and the flags of a stand-in";
 
 pub enum Job {
     /// With whether the image has tests, which someone else may start.

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use shakedown_sim::World;
 
+use super::Launcher;
+use crate::devices::hci::HciPort;
 use crate::diagnostics::Outcome;
 use crate::host::files::Outputs;
 use crate::host::terminal;
@@ -13,11 +15,12 @@ use crate::project::{Forward, Project};
 pub struct NetworkOptions {
     pub pcap: Option<PathBuf>,
     pub forward: Vec<Forward>,
+    pub hci: Option<u16>,
 }
 
 impl NetworkOptions {
     pub fn are_asked_for(&self) -> bool {
-        self.pcap.is_some() || !self.forward.is_empty()
+        self.pcap.is_some() || !self.forward.is_empty() || self.hci.is_some()
     }
 
     pub fn claim(&self, outputs: &mut Outputs) -> Outcome {
@@ -31,6 +34,16 @@ impl NetworkOptions {
         let listed = project.iter().flat_map(|project| &project.ports.forwards);
         all.forward.extend(listed.filter(is_free).cloned());
         all
+    }
+
+    pub fn open_hci(&self, world: &mut World, launcher: &Launcher) -> Outcome<Option<HciPort>> {
+        let Some(port) = self.hci else {
+            return Ok(None);
+        };
+        crate::testbed::check_bluetooth(launcher.symbols.chip)?;
+        let port = HciPort::open(port, world.board_mut(0), launcher.simulator.seed)?;
+        terminal::remark(&format!("HCI is at {}", port.address));
+        Ok(Some(port))
     }
 
     pub fn open(&self, world: &mut World) -> Outcome {

@@ -7,6 +7,7 @@ use super::console_tests::reports_failure;
 use super::{Launcher, Options};
 use crate::devices::debug::wokwi_server::WokwiServer;
 use crate::devices::debug::{Cause, DRAIN, Ending, Semihosting, Target};
+use crate::devices::hci::HciPort;
 use crate::devices::stand_in::StandIn;
 use crate::devices::{Bench, Entry, Rig};
 use crate::diagnostics::{Exit, Outcome, Problem, Stop};
@@ -39,6 +40,7 @@ pub fn run(
         hides_secrets: launcher.secrets.is_some(),
         relay: launcher.tools.server.clone(),
         is_served: stand_in.is_some(),
+        hci: None,
     };
     stream.rig.bench.stand_in = stand_in;
     stream.rig.secrets = launcher.secrets.clone().unwrap_or_default();
@@ -46,6 +48,9 @@ pub fn run(
         .network
         .with(project)
         .open(stream.rig.bench.world())?;
+    stream.hci = options
+        .network
+        .open_hci(stream.rig.bench.world(), launcher)?;
     let limit = options
         .timeout
         .or(stream.expected.as_ref().map(|_| TIMEOUT_FOR_TEXT));
@@ -80,6 +85,7 @@ struct Stream {
     relay: Option<WokwiServer>,
     /// As a unit on a desk, it keeps its own pace, takes input from its port, and outlives a crash.
     is_served: bool,
+    hci: Option<HciPort>,
 }
 
 impl Stream {
@@ -89,6 +95,13 @@ impl Stream {
             let now = self.rig.now();
             if let Some(input) = &mut input {
                 input.pass_on(&mut self.rig);
+            }
+            if let Some((port, board)) = self.hci.as_mut().zip(self.rig.simulated(0))
+                && let Some(why) = port.serve(board, now)
+            {
+                terminal::remark(&format!(
+                    "warning: the host on the HCI port is dropped: {why}"
+                ));
             }
             if let Some(exit) = self.advance(limit.unwrap_or(Duration::MAX).min(now + SLICE))? {
                 return Ok(exit);
@@ -102,7 +115,8 @@ impl Stream {
                 return self.judge(ending);
             }
             // With no end in sight someone is watching, and wants to see it at its real speed.
-            if limit.is_none() && self.expected.is_none() && !self.is_served {
+            let is_watched = limit.is_none() && self.expected.is_none() && !self.is_served;
+            if is_watched || self.hci.is_some() {
                 began += began.elapsed().saturating_sub(self.rig.now() + MAX_LAG);
                 thread::sleep(self.rig.now().saturating_sub(began.elapsed()));
             }

@@ -3,11 +3,10 @@
 use shakedown_mqtt::packet::Message;
 use shakedown_mqtt::{broker, topic};
 
-use crate::diagnostics::{Diagnostic, Result, printable};
+use crate::diagnostics::{Diagnostic, Result};
 
 /// What a packet has beside its topic and its payload, at most.
 const HEADER_BYTES: usize = 10;
-const SHOWN_BINARY_BYTES: usize = 48;
 
 /// A message of MQTT.
 #[derive(Clone, Debug, PartialEq)]
@@ -74,29 +73,4 @@ pub(super) fn check_qos(qos: u8) -> Result<()> {
     (qos <= 2)
         .then_some(())
         .ok_or_else(|| Diagnostic::new("the QoS is 0, 1 or 2"))
-}
-
-/// The payload, if it is text.
-pub fn as_text(payload: &[u8]) -> Option<&str> {
-    let is_plain = |c: char| !c.is_control() || c.is_whitespace();
-    str::from_utf8(payload)
-        .ok()
-        .filter(|it| it.chars().all(is_plain))
-}
-
-/// On one line. Bytes are written as a step takes them.
-pub fn show_payload(payload: &[u8]) -> String {
-    match as_text(payload) {
-        Some("") => "(empty)".to_owned(),
-        Some(text) => printable(text.replace('\n', "\\n").replace('\r', "\\r").as_bytes()),
-        None => {
-            let bytes = payload
-                .iter()
-                .take(SHOWN_BINARY_BYTES)
-                .map(|it| format!("{it:#04x}"));
-            let more = (payload.len() > SHOWN_BINARY_BYTES)
-                .then(|| format!("... of {} bytes", payload.len()));
-            format!("[{}]", Vec::from_iter(bytes.chain(more)).join(", "))
-        }
-    }
 }

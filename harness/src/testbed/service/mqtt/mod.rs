@@ -6,7 +6,7 @@ mod pattern;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use message::{MqttMessage, as_text, show_payload};
+pub use message::MqttMessage;
 pub use pattern::MqttPattern;
 use shakedown_mqtt::topic;
 
@@ -16,6 +16,7 @@ use crate::input::{duration, limits};
 use crate::services::Purpose;
 use crate::services::mqtt::{Client, Inbox, Seen};
 use crate::testbed::operation::Poll;
+use crate::testbed::payload::show_payload;
 use crate::testbed::{Kind, Operation, Result};
 
 const PAUSE: Duration = Duration::from_millis(50);
@@ -173,7 +174,7 @@ impl Search {
                 "{}\n{difference}\n",
                 summary(&message.topic, &message.payload)
             ));
-            if self.pattern.cannot_read(&message.payload) {
+            if self.pattern.payload.cannot_read(&message.payload) {
                 self.unreadable.clone_from(&self.nearest);
             }
         }
