@@ -785,6 +785,400 @@ class Steps(DatabaseSteps):
         """
         return self._send("ws-close", OMITTED, {}, timeout)
 
+    def wait_ble_advertisement(
+        self,
+        main: Text = OMITTED,
+        /,
+        *,
+        name: Text = OMITTED,
+        address: Text = OMITTED,
+        service: Text = OMITTED,
+        service_data: Text | Sequence[Text] = OMITTED,
+        manufacturer_data: Text | Sequence[Text] = OMITTED,
+        as_: Text = OMITTED,
+        save: Mapping[str, Literal["name", "address", "rssi", "manufacturer-data"]] = OMITTED,
+        timeout: Duration = OMITTED,
+    ) -> Values:
+        r"""Scans until a Bluetooth device advertises so.
+
+        name: The device's whole name, or its start and a `*`.
+        address: Such as 24:0a:c4:00:01:12.
+        service: The UUID of a service that it advertises.
+        service_data: The start of its data for `service`.
+        manufacturer_data: The start of it, with the company.
+        as_: Which of the test's devices, if it has several. Any name will do.
+        save: Names for its fields.
+        timeout: How much virtual time it may wait.
+        """
+        return self._send("wait-ble-advertisement", main, {"name": name, "address": address, "service": service, "service-data": service_data, "manufacturer-data": manufacturer_data, "as": as_, "save": save}, timeout)
+
+    def expect_no_ble_advertisement(
+        self,
+        main: Text = OMITTED,
+        /,
+        *,
+        name: Text = OMITTED,
+        address: Text = OMITTED,
+        service: Text = OMITTED,
+        service_data: Text | Sequence[Text] = OMITTED,
+        manufacturer_data: Text | Sequence[Text] = OMITTED,
+        as_: Text = OMITTED,
+        timeout: Duration = OMITTED,
+    ) -> Values:
+        r"""No Bluetooth device advertises so within 3 s, or within the time-out.
+
+        name: The device's whole name, or its start and a `*`.
+        address: Such as 24:0a:c4:00:01:12.
+        service: The UUID of a service that it advertises.
+        service_data: The start of its data for `service`.
+        manufacturer_data: The start of it, with the company.
+        as_: Which of the test's devices, if it has several. Any name will do.
+        timeout: How much virtual time it may wait.
+        """
+        return self._send("expect-no-ble-advertisement", main, {"name": name, "address": address, "service": service, "service-data": service_data, "manufacturer-data": manufacturer_data, "as": as_}, timeout)
+
+    def ble_connect(
+        self,
+        main: Text = OMITTED,
+        /,
+        *,
+        name: Text = OMITTED,
+        address: Text = OMITTED,
+        service: Text = OMITTED,
+        service_data: Text | Sequence[Text] = OMITTED,
+        manufacturer_data: Text | Sequence[Text] = OMITTED,
+        as_: Text = OMITTED,
+        mtu: int = OMITTED,
+        interval: Duration = OMITTED,
+        timeout: Duration = OMITTED,
+    ) -> Values:
+        r"""Finds a Bluetooth device and connects to it, as a phone would.
+
+        name: The device's whole name, or its start and a `*`.
+        address: Such as 24:0a:c4:00:01:12.
+        service: The UUID of a service that it advertises.
+        service_data: The start of its data for `service`.
+        manufacturer_data: The start of it, with the company.
+        as_: Which of the test's devices, if it has several. Any name will do.
+        mtu: The largest that the test agrees to. Default: 517.
+        interval: The time between connection events. Default: 30ms.
+        timeout: How much virtual time it may wait.
+        """
+        return self._send("ble-connect", main, {"name": name, "address": address, "service": service, "service-data": service_data, "manufacturer-data": manufacturer_data, "as": as_, "mtu": mtu, "interval": interval}, timeout)
+
+    def ble_disconnect(
+        self,
+        *,
+        as_: Text = OMITTED,
+        timeout: Duration = OMITTED,
+    ) -> Values:
+        r"""Ends the test's Bluetooth connection.
+
+        as_: Which of the test's devices, if it has several. Any name will do.
+        timeout: How much virtual time it may wait.
+        """
+        return self._send("ble-disconnect", OMITTED, {"as": as_}, timeout)
+
+    def wait_ble_connected(
+        self,
+        *,
+        as_: Text = OMITTED,
+        timeout: Duration = OMITTED,
+    ) -> Values:
+        r"""Waits until the firmware is connected to the test's sensor.
+
+        as_: Which of the test's devices, if it has several. Any name will do.
+        timeout: How much virtual time it may wait.
+        """
+        return self._send("wait-ble-connected", OMITTED, {"as": as_}, timeout)
+
+    def wait_ble_disconnected(
+        self,
+        *,
+        as_: Text = OMITTED,
+        timeout: Duration = OMITTED,
+    ) -> Values:
+        r"""Waits until the test's Bluetooth connection has been ended or lost.
+
+        as_: Which of the test's devices, if it has several. Any name will do.
+        timeout: How much virtual time it may wait.
+        """
+        return self._send("wait-ble-disconnected", OMITTED, {"as": as_}, timeout)
+
+    def ble_read(
+        self,
+        main: Text = OMITTED,
+        /,
+        *,
+        characteristic: Text = OMITTED,
+        text: Text = OMITTED,
+        bytes: Text | Sequence[Text] = OMITTED,
+        json: Any = OMITTED,
+        regex: Text = OMITTED,
+        save: Text | Sequence[Text] | Mapping[str, Text] = OMITTED,
+        error: Text = OMITTED,
+        as_: Text = OMITTED,
+        timeout: Duration = OMITTED,
+    ) -> Values:
+        r"""Reads a characteristic, and checks or saves its value.
+
+        characteristic: Its UUID, or SERVICE/UUID.
+        text: The whole value, as text.
+        bytes: The whole value: pairs of hexadecimal digits, or a list of numbers.
+        json: What the value's JSON must have.
+        regex: A regular expression.
+        save: Names for the value as `text`, `bytes`, `unsigned` or `signed`, for JSON pointers, or for the groups of `regex`.
+        error: The ATT error that it must get: its name or its number.
+        as_: Which of the test's devices, if it has several. Any name will do.
+        timeout: How much virtual time it may wait.
+        """
+        return self._send("ble-read", main, {"characteristic": characteristic, "text": text, "bytes": bytes, "json": json, "regex": regex, "save": save, "error": error, "as": as_}, timeout)
+
+    def ble_write(
+        self,
+        characteristic: Text,
+        *,
+        text: Text = OMITTED,
+        bytes: Text | Sequence[Text] = OMITTED,
+        json: Any = OMITTED,
+        password: Text = OMITTED,
+        response: Literal[True, False] = OMITTED,
+        leave_after: int = OMITTED,
+        error: Text = OMITTED,
+        as_: Text = OMITTED,
+        timeout: Duration = OMITTED,
+    ) -> Values:
+        r"""Writes a characteristic.
+
+        characteristic: Its UUID, or SERVICE/UUID.
+        text: The whole value, as text.
+        bytes: The whole value: pairs of hexadecimal digits, or a list of numbers.
+        json: The value, written as JSON.
+        password: The value, as a text that no output shows.
+        response: Default: true, unless it takes no such write.
+        leave_after: The test goes out of range after this many bytes.
+        error: The ATT error that it must get: its name or its number.
+        as_: Which of the test's devices, if it has several. Any name will do.
+        timeout: How much virtual time it may wait.
+        """
+        return self._send("ble-write", OMITTED, {"characteristic": characteristic, "text": text, "bytes": bytes, "json": json, "password": password, "response": response, "leave-after": leave_after, "error": error, "as": as_}, timeout)
+
+    def ble_subscribe(
+        self,
+        main: Text = OMITTED,
+        /,
+        *,
+        characteristic: Text = OMITTED,
+        as_: Text = OMITTED,
+        timeout: Duration = OMITTED,
+    ) -> Values:
+        r"""Asks for a characteristic's notifications or indications.
+
+        characteristic: Its UUID, or SERVICE/UUID.
+        as_: Which of the test's devices, if it has several. Any name will do.
+        timeout: How much virtual time it may wait.
+        """
+        return self._send("ble-subscribe", main, {"characteristic": characteristic, "as": as_}, timeout)
+
+    def ble_unsubscribe(
+        self,
+        main: Text = OMITTED,
+        /,
+        *,
+        characteristic: Text = OMITTED,
+        as_: Text = OMITTED,
+        timeout: Duration = OMITTED,
+    ) -> Values:
+        r"""Asks for no more notifications or indications.
+
+        characteristic: Its UUID, or SERVICE/UUID.
+        as_: Which of the test's devices, if it has several. Any name will do.
+        timeout: How much virtual time it may wait.
+        """
+        return self._send("ble-unsubscribe", main, {"characteristic": characteristic, "as": as_}, timeout)
+
+    def wait_ble(
+        self,
+        main: Text = OMITTED,
+        /,
+        *,
+        characteristic: Text = OMITTED,
+        text: Text = OMITTED,
+        bytes: Text | Sequence[Text] = OMITTED,
+        json: Any = OMITTED,
+        regex: Text = OMITTED,
+        save: Text | Sequence[Text] | Mapping[str, Text] = OMITTED,
+        as_: Text = OMITTED,
+        timeout: Duration = OMITTED,
+    ) -> Values:
+        r"""Waits for a notification, or for a write to the test's sensor, after the last match.
+
+        characteristic: Its UUID, or SERVICE/UUID.
+        text: The whole value, as text.
+        bytes: The whole value: pairs of hexadecimal digits, or a list of numbers.
+        json: What the value's JSON must have.
+        regex: A regular expression.
+        save: Names for the value as `text`, `bytes`, `unsigned` or `signed`, for JSON pointers, or for the groups of `regex`.
+        as_: Which of the test's devices, if it has several. Any name will do.
+        timeout: How much virtual time it may wait.
+        """
+        return self._send("wait-ble", main, {"characteristic": characteristic, "text": text, "bytes": bytes, "json": json, "regex": regex, "save": save, "as": as_}, timeout)
+
+    def expect_no_ble(
+        self,
+        main: Text = OMITTED,
+        /,
+        *,
+        characteristic: Text = OMITTED,
+        text: Text = OMITTED,
+        bytes: Text | Sequence[Text] = OMITTED,
+        json: Any = OMITTED,
+        regex: Text = OMITTED,
+        as_: Text = OMITTED,
+        timeout: Duration = OMITTED,
+    ) -> Values:
+        r"""No such notification or write has come after the last match.
+
+        characteristic: Its UUID, or SERVICE/UUID.
+        text: The whole value, as text.
+        bytes: The whole value: pairs of hexadecimal digits, or a list of numbers.
+        json: What the value's JSON must have.
+        regex: A regular expression.
+        as_: Which of the test's devices, if it has several. Any name will do.
+        timeout: How much virtual time it may wait.
+        """
+        return self._send("expect-no-ble", main, {"characteristic": characteristic, "text": text, "bytes": bytes, "json": json, "regex": regex, "as": as_}, timeout)
+
+    def ble_pair(
+        self,
+        main: Text = OMITTED,
+        /,
+        *,
+        passkey: Text = OMITTED,
+        fails: Literal[True, False] = OMITTED,
+        legacy: Literal[True, False] = OMITTED,
+        as_: Text = OMITTED,
+        timeout: Duration = OMITTED,
+    ) -> Values:
+        r"""Pairs and bonds, or finishes the pairing that was started.
+
+        passkey: The one that the phone enters. Default: Just Works.
+        fails: Whether the pairing must fail.
+        legacy: Whether the phone lacks Secure Connections.
+        as_: Which of the test's devices, if it has several. Any name will do.
+        timeout: How much virtual time it may wait.
+        """
+        return self._send("ble-pair", main, {"passkey": passkey, "fails": fails, "legacy": legacy, "as": as_}, timeout)
+
+    def ble_start_pairing(
+        self,
+        main: Literal["enter", "show", "compare"] = OMITTED,
+        /,
+        *,
+        method: Literal["enter", "show", "compare"] = OMITTED,
+        save: Text = OMITTED,
+        legacy: Literal[True, False] = OMITTED,
+        as_: Text = OMITTED,
+        timeout: Duration = OMITTED,
+    ) -> Values:
+        r"""Pairs up to where a user has to enter or compare a number.
+
+        method: What the phone does with the number.
+        save: A name for the six digits that the phone shows.
+        legacy: Whether the phone lacks Secure Connections.
+        as_: Which of the test's devices, if it has several. Any name will do.
+        timeout: How much virtual time it may wait.
+        """
+        return self._send("ble-start-pairing", main, {"method": method, "save": save, "legacy": legacy, "as": as_}, timeout)
+
+    def ble_forget(
+        self,
+        *,
+        as_: Text = OMITTED,
+        timeout: Duration = OMITTED,
+    ) -> Values:
+        r"""The test deletes its bonds.
+
+        as_: Which of the test's devices, if it has several. Any name will do.
+        timeout: How much virtual time it may wait.
+        """
+        return self._send("ble-forget", OMITTED, {"as": as_}, timeout)
+
+    def ble_advertise(
+        self,
+        main: Literal["stop"] = OMITTED,
+        /,
+        *,
+        state: Literal["stop"] = OMITTED,
+        name: Text = OMITTED,
+        address: Text = OMITTED,
+        interval: Duration = OMITTED,
+        services: Text | Sequence[Text] = OMITTED,
+        service_data: Mapping[str, Text | Sequence[Text]] = OMITTED,
+        manufacturer_data: Text | Sequence[Text] = OMITTED,
+        characteristics: Mapping[str, Mapping[str, Any]] = OMITTED,
+        passkey: Text = OMITTED,
+        as_: Text = OMITTED,
+        timeout: Duration = OMITTED,
+    ) -> Values:
+        r"""The test becomes a beacon, or a sensor with characteristics.
+
+        state: It advertises no more.
+        name: The name that it advertises.
+        address: A public address. Default: a random one, from the seed.
+        interval: The time between advertisements. Default: 100ms.
+        services: The UUIDs that it advertises.
+        service_data: Bytes for each service's UUID.
+        manufacturer_data: Bytes that start with a company's identifier.
+        characteristics: By SERVICE/UUID. With any, it takes connections.
+        passkey: The firmware must pair with this to use the characteristics.
+        as_: Which of the test's devices, if it has several. Any name will do.
+        timeout: How much virtual time it may wait.
+        """
+        return self._send("ble-advertise", main, {"state": state, "name": name, "address": address, "interval": interval, "services": services, "service-data": service_data, "manufacturer-data": manufacturer_data, "characteristics": characteristics, "passkey": passkey, "as": as_}, timeout)
+
+    def ble_set(
+        self,
+        characteristic: Text,
+        *,
+        text: Text = OMITTED,
+        bytes: Text | Sequence[Text] = OMITTED,
+        json: Any = OMITTED,
+        as_: Text = OMITTED,
+        timeout: Duration = OMITTED,
+    ) -> Values:
+        r"""Changes a value of the test's sensor.
+
+        characteristic: Its UUID, or SERVICE/UUID.
+        text: The whole value, as text.
+        bytes: The whole value: pairs of hexadecimal digits, or a list of numbers.
+        json: The value, written as JSON.
+        as_: Which of the test's devices, if it has several. Any name will do.
+        timeout: How much virtual time it may wait.
+        """
+        return self._send("ble-set", OMITTED, {"characteristic": characteristic, "text": text, "bytes": bytes, "json": json, "as": as_}, timeout)
+
+    def ble_notify(
+        self,
+        characteristic: Text,
+        *,
+        text: Text = OMITTED,
+        bytes: Text | Sequence[Text] = OMITTED,
+        json: Any = OMITTED,
+        as_: Text = OMITTED,
+        timeout: Duration = OMITTED,
+    ) -> Values:
+        r"""Waits until the firmware has subscribed, and sends it a value of the test's sensor.
+
+        characteristic: Its UUID, or SERVICE/UUID.
+        text: The whole value, as text.
+        bytes: The whole value: pairs of hexadecimal digits, or a list of numbers.
+        json: The value, written as JSON.
+        as_: Which of the test's devices, if it has several. Any name will do.
+        timeout: How much virtual time it may wait.
+        """
+        return self._send("ble-notify", OMITTED, {"characteristic": characteristic, "text": text, "bytes": bytes, "json": json, "as": as_}, timeout)
+
     def expect_no_serial(
         self,
         main: Text = OMITTED,
@@ -882,6 +1276,25 @@ class Steps(DatabaseSteps):
         timeout: How much virtual time it may wait.
         """
         return self._send("access-point", main, {"part": part, "state": state, "password": password}, timeout)
+
+    def bluetooth(
+        self,
+        main: Literal["drop", "restore"] = OMITTED,
+        /,
+        *,
+        signal: Text = OMITTED,
+        loss: Text = OMITTED,
+        miss: int = OMITTED,
+        timeout: Duration = OMITTED,
+    ) -> Values:
+        r"""Takes the board out of Bluetooth's range or back, or makes it miss packets.
+
+        signal: Such as -70dBm. Below -95dBm, out of range.
+        loss: The share of packets that are lost, such as 20%.
+        miss: How many of the next packets are lost.
+        timeout: How much virtual time it may wait.
+        """
+        return self._send("bluetooth", main, {"signal": signal, "loss": loss, "miss": miss}, timeout)
 
     def server(
         self,

@@ -15,7 +15,8 @@ const OTHER_SYSTEMS: [(&str, &str); 2] = [
     ("windows", "x86_64-pc-windows-gnu"),
 ];
 /// The projects whose scenarios are part of the tests, and whether each has the probe.
-const PROJECTS: [(&str, bool); 3] = [
+const PROJECTS: [(&str, bool); 4] = [
+    ("examples/provision", false),
     ("examples/tally", false),
     ("examples/lamp", true),
     (".", true),

@@ -4,7 +4,12 @@ use anyhow::Result;
 
 use crate::shell::{command, root, run};
 
-const FOLDERS: [&str; 3] = ["python", "examples/micropython", "examples/sensor"];
+const FOLDERS: [&str; 4] = [
+    "python",
+    "examples/micropython",
+    "examples/provision",
+    "examples/sensor",
+];
 const LINTS: [&str; 3] = [
     "ruff check --no-cache",
     "ruff format --no-cache --check",

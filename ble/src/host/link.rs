@@ -41,8 +41,6 @@ pub struct Link {
     pub peer: Address,
     pub client: Client,
     pub security: Security,
-    /// Whether the peer has sent a Security Request.
-    pub is_asked_to_pair: bool,
     /// When it ended, and why.
     pub end: Option<(Duration, Status)>,
     reassembly: Reassembly,
@@ -84,7 +82,6 @@ impl Peer {
             peer,
             client: Client::new(self.mtu),
             security: Security::None,
-            is_asked_to_pair: false,
             end: None,
             reassembly: Reassembly::default(),
             pairing_key: None,
@@ -213,8 +210,7 @@ impl Peer {
     fn on_smp(&mut self, opcode: pairing::Opcode, pdu: &[u8]) -> Option<()> {
         let link = self.link.as_mut()?;
         match (opcode, &mut link.security) {
-            (pairing::Opcode::SECURITY_REQUEST, _) => link.is_asked_to_pair = true,
-            (pairing::Opcode::KEYPRESS, _) => {}
+            (pairing::Opcode::SECURITY_REQUEST | pairing::Opcode::KEYPRESS, _) => {}
             (pairing::Opcode::FAILED, security @ Security::Pairing(_)) => {
                 let reason = pdu.get(1).map_or(Reason::UNSPECIFIED, |it| Reason(*it));
                 *security = Security::Failed {

@@ -125,6 +125,8 @@ mod tests {
             ROUNDS,
             PERFORMED,
             BOARDS,
+            BLE_DEVICES,
+            BLE_CHARACTERISTICS,
             SERVICES,
             UNIT_TESTS,
             HOURS,

@@ -6,6 +6,7 @@ mod archive;
 mod as_saved;
 mod bad_input;
 mod battery;
+mod bluetooth;
 mod boot;
 mod cache;
 mod cargo_runner;

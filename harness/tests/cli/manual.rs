@@ -6,6 +6,7 @@ use regex::Regex;
 use shakedown_sim::Firmware;
 
 use crate::battery::{ASLEEP, sleeper};
+use crate::bluetooth::{PAIRED, provision};
 use crate::device_server::{AT_HOME, HOSTING, talker};
 use crate::init::init;
 use crate::parts::{choose, desk};
@@ -25,7 +26,15 @@ pub fn page(name: &str) -> String {
 
 /// The pages that define steps.
 fn reference() -> String {
-    page("scenarios.md") + &page("faults.md") + &page("device-server.md") + &page("battery.md")
+    [
+        "scenarios",
+        "faults",
+        "device-server",
+        "battery",
+        "bluetooth",
+    ]
+    .map(|it| page(&format!("{it}.md")))
+    .concat()
 }
 
 fn setting<'a>(head: &[&'a str], name: &str) -> Option<&'a str> {
@@ -121,6 +130,8 @@ fn prepared(name: &str) -> (Project, String) {
         "sleeper" => (sleeper(), ASLEEP.into()),
         "station" => (talker(), AT_HOME.into()),
         "portal" => (talker(), HOSTING.into()),
+        "provision" => (provision(), String::new()),
+        "provisioned" => (provision(), PAIRED.into()),
         "crashes" => (
             Project::bare("faults"),
             "- wait-serial: 'faults: ready'\n".into(),

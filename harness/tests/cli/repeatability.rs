@@ -19,7 +19,7 @@ const SCENARIO: &str = "
       - snapshot-db: visits";
 
 /// Each scenario's events, with their virtual times and without the wall's.
-fn events(project: &Project, arguments: &str) -> Vec<Vec<Json>> {
+pub fn events(project: &Project, arguments: &str) -> Vec<Vec<Json>> {
     let ran = project.shakedown(&format!("run --format json {arguments}"));
     let mut by_file = BTreeMap::<_, Vec<_>>::new();
     for mut event in ran.exits(PASSED).all_events() {

@@ -12,7 +12,7 @@ from typing import Any, Literal
 
 from ._values import OMITTED, Duration, File, Sender, Text, Values
 "#;
-const KEYWORDS: [&str; 7] = ["for", "from", "if", "in", "is", "not", "with"];
+const KEYWORDS: [&str; 8] = ["as", "for", "from", "if", "in", "is", "not", "with"];
 const TIMEOUT: Key = Key(
     "timeout",
     Shape::Duration,

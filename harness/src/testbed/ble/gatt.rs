@@ -31,16 +31,16 @@ impl Ble<'_> {
             pattern.check()?;
             let (it, answer) = ble.try_read(characteristic)?;
             let value = ble.accepted("read", &it, answer)?;
+            ble.secrets().overhear(&value);
             let Some(difference) = pattern.difference("value", &value, false) else {
                 return Ok(value);
             };
-            let problem = Problem::new(format!(
-                "{} has no value{}",
-                it.uuid,
-                pattern.conditions("content", &[])
-            ));
-            problem
-                .with("the value", format!("{}\n{difference}\n", ble.show(&value)))
+            Problem::new(format!("reading {} gave: {}", it.uuid, ble.show(&value)))
+                .with(
+                    "expected",
+                    format!("a read{}", pattern.conditions("value", &[])),
+                )
+                .with("note", difference)
                 .unmet()
         })
     }

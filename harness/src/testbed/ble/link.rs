@@ -104,6 +104,9 @@ impl Ble<'_> {
             (_, Security::Refused(why), ..) => Err(Stop::Failed(
                 failed(format!("it refuses the key of its bond: {why}")).with("help", forget),
             )),
+            (Some(why), Security::Resuming, ..) => Err(Stop::Failed(
+                failed(format!("at the key of its bond, {why}")).with("help", forget),
+            )),
             (Some(why), ..) => Err(Stop::Failed(failed(why))),
             (_, Security::Resuming, ..) => {
                 failed("it does not start encryption".to_owned()).unmet()

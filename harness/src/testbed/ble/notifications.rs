@@ -77,7 +77,7 @@ impl Ble<'_> {
             if is_late {
                 ble.set_subscription(characteristic, true)?;
             }
-            let missing = Problem::new(format!("no {search} came"));
+            let missing = Problem::new(format!("no {search}"));
             let found = ble.wait_for(|ble| match search.look(ble)? {
                 Some(value) => Ok(value),
                 None if search.is_own || ble.peer()?.is_connected() => missing.clone().unmet(),
@@ -115,7 +115,7 @@ impl Ble<'_> {
             let end = ble.operation.now() + ble.operation.own_timeout();
             loop {
                 if let Some(value) = search.look(ble)? {
-                    let problem = Problem::new(format!("a {search} came"));
+                    let problem = Problem::new(format!("a {search}"));
                     return problem.with("the value", ble.show(&value.bytes)).unmet();
                 }
                 match end.saturating_sub(ble.operation.now()) {
@@ -228,9 +228,9 @@ impl<'a> Search<'a> {
 impl std::fmt::Display for Search<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let noun = if self.is_own {
-            "write to"
+            "write came to"
         } else {
-            "notification of"
+            "notification came from"
         };
         write!(
             f,

@@ -1,5 +1,6 @@
 //! Pairing, with the test as the central.
 
+use shakedown_ble::Status;
 use shakedown_ble::air::Role;
 use shakedown_ble::host::Security;
 use shakedown_ble::host::pairing::{Io, Method, Options, PASSKEYS, Prompt, Reason};
@@ -164,22 +165,28 @@ impl Ble<'_> {
         ))
     }
 
+    /// The firmware's. A pairing that fails in another way shows nothing of what the firmware accepts.
     fn refusal(&mut self) -> Outcome<Option<Problem>> {
         let link = self.last_link()?;
-        let why = match (&link.security, super::ending(link)) {
+        let failed = |why: String| Problem::new(format!("pairing has failed: {why}"));
+        let is_lost = link
+            .end
+            .is_some_and(|it| it.1 == Status::CONNECTION_TIMEOUT);
+        Ok(Some(match (&link.security, super::ending(link)) {
             (
                 Security::Failed {
                     reason,
                     is_by_peer: true,
                 },
                 _,
-            ) => format!("the firmware says {reason}"),
-            (Security::Failed { reason, .. }, _) => format!("the test says {reason}"),
-            (Security::Refused(status), _) => format!("encryption is refused: {status}"),
-            (Security::Pairing(_), Some(why)) => why,
+            ) => failed(format!("the firmware says {reason}")),
+            (Security::Failed { reason, .. }, _) => {
+                return Err(Stop::Failed(failed(format!("the test says {reason}"))));
+            }
+            (Security::Refused(status), _) => failed(format!("encryption is refused: {status}")),
+            (Security::Pairing(_), Some(why)) if !is_lost => failed(why),
             _ => return Ok(None),
-        };
-        Ok(Some(Problem::new(format!("pairing has failed: {why}"))))
+        }))
     }
 
     fn unfinished<T>(&mut self) -> Outcome<T> {

@@ -132,7 +132,10 @@ impl BleFilter {
 impl fmt::Display for BleFilter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let conditions = [
-            self.name.as_ref().map(|it| format!("the name {it:?}")),
+            self.name.as_ref().map(|it| match it.strip_suffix('*') {
+                Some(start) => format!("a name that starts with {start:?}"),
+                None => format!("the name {it:?}"),
+            }),
             self.address.as_ref().map(|it| format!("the address {it}")),
             self.service.as_ref().map(|it| format!("the service {it}")),
             (self.service_data.as_ref()).map(|it| format!("its data {}", hex::encode(it))),

@@ -17,8 +17,9 @@ const MAX_KNOWN: usize = 256;
 pub struct PacketSampler {
     /// The advertising PDUs since a connection last began, and whether each was missed.
     advertised: BTreeSet<(Vec<u8>, bool)>,
-    /// Of the link that was last seen to be encrypted.
-    encrypted: Option<u32>,
+    /// The access addresses of all links, and of those that have been encrypted.
+    links: BTreeSet<u32>,
+    encrypted: BTreeSet<u32>,
 }
 
 impl PacketSampler {
@@ -68,8 +69,11 @@ impl PacketSampler {
             let is_new = self.advertised.insert((packet.pdu.clone(), *is_missed));
             return is_new.then(|| describe(&packet.pdu, true))?;
         }
+        if self.links.insert(packet.access_address) {
+            self.advertised.clear();
+        }
         if let Some(clear) = clear {
-            self.encrypted = Some(packet.access_address);
+            self.encrypted.insert(packet.access_address);
             return describe(clear, false);
         }
         let opaque = |summary: &str| Description {
@@ -79,13 +83,10 @@ impl PacketSampler {
         };
         match describe(&packet.pdu, false) {
             None => is_missed.then(|| opaque("an empty packet")),
-            Some(_) if self.encrypted == Some(packet.access_address) => {
+            Some(_) if self.encrypted.contains(&packet.access_address) => {
                 Some(opaque("an encrypted packet"))
             }
-            described => {
-                self.advertised.clear();
-                described
-            }
+            described => described,
         }
     }
 }

@@ -94,6 +94,16 @@ fn steps_past_a_limit_are_refused_and_not_cut_short() {
 }
 
 #[test]
+fn a_bluetooth_connection_lasts_from_one_command_to_the_next() {
+    let server = Server::start();
+    let mut client = server.paused("provision", &crate::bluetooth::provision());
+    client.step(json!({ "ble-connect": "Acme setup" }));
+    client.run_for(3000);
+    let read = json!({ "ble-read": { "characteristic": "2a00", "save": { "name": "text" } } });
+    assert_eq!(client.step(read)["saved"], json!({ "name": "Acme setup" }));
+}
+
+#[test]
 fn a_long_step_answers_pings_and_ends_when_its_client_goes() {
     let server = Server::start();
     let mut client = server.paused("echo", &Project::bare("echo"));

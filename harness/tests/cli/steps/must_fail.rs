@@ -11,7 +11,7 @@ use crate::support::{BAD_INPUT, FAILED, PASSED, Project, TALLY_READY};
 const OPENING: &str = "- press: button\n- http: { path: /users, json: { name: ada } }\n";
 
 /// A step, and the start of the message with which it fails as it runs.
-const FAILING: [(&str, &str); 43] = [
+const FAILING: [(&str, &str); 59] = [
     (
         "wait-text: 'Count: 2'",
         "timed out after 50ms: the screen does not show",
@@ -68,6 +68,55 @@ const FAILING: [(&str, &str); 43] = [
         "wait-mdns: a.local",
         "timed out after 50ms: the board is on no network",
     ),
+    (
+        "wait-ble-advertisement: a",
+        "timed out after 50ms: no device with the name",
+    ),
+    (
+        "ble-advertise: { name: a, as: b }\n- expect-no-ble-advertisement: a",
+        "a device with the name \"a\" advertises",
+    ),
+    (
+        "ble-connect: a\n  timeout: 50ms",
+        "timed out after 50ms: no device",
+    ),
+    ("wait-ble-connected:", "the test has no characteristics"),
+    ("ble-disconnect:", "the test has no Bluetooth connection"),
+    (
+        "wait-ble-disconnected:",
+        "the test has no Bluetooth connection",
+    ),
+    ("ble-read: 2a19", "the test has no Bluetooth connection"),
+    (
+        "ble-write: { characteristic: 2a19, text: a }",
+        "the test has no Bluetooth connection",
+    ),
+    (
+        "ble-subscribe: 2a19",
+        "the test has no Bluetooth connection",
+    ),
+    (
+        "ble-unsubscribe: 2a19",
+        "the test has no Bluetooth connection",
+    ),
+    ("wait-ble: 2a19", "the test has no Bluetooth connection"),
+    (
+        "expect-no-ble: 2a19",
+        "the test has no Bluetooth connection",
+    ),
+    ("ble-pair:", "the test has no Bluetooth connection"),
+    (
+        "ble-start-pairing: show",
+        "the test has no Bluetooth connection",
+    ),
+    (
+        "ble-set: { characteristic: 2a19, text: a }",
+        "the test has no characteristics",
+    ),
+    (
+        "ble-notify: { characteristic: 2a19, text: a }",
+        "the test has no characteristics",
+    ),
     ("ws-send: hello", "no WebSocket"),
     ("wait-ws: hello", "no WebSocket"),
     ("ws-close:", "no WebSocket"),
@@ -121,7 +170,7 @@ const FAILING: [(&str, &str); 43] = [
 ];
 
 /// A step that only acts can only be refused, and the start of the message.
-const REFUSED: [(&str, &str); 24] = [
+const REFUSED: [(&str, &str); 27] = [
     ("press: led", "`led` is a wokwi-led"),
     ("keys: 12 # 3", "YAML takes the rest"),
     ("hold: buton", "the diagram has no button"),
@@ -131,6 +180,9 @@ const REFUSED: [(&str, &str); 24] = [
     ("supply: 1.8V", "the supply is from 2.3V"),
     ("wifi: lose", "`lose` is not possible"),
     ("access-point: { password: short }", "WPA2 takes 8 to 63"),
+    ("ble-forget: all", "expected a map"),
+    ("ble-advertise: start", "`start` is not possible"),
+    ("bluetooth: {}", "this names no fault"),
     ("ws-open: ws", "expected a path"),
     ("network: { path: /a }", "`path` goes only with"),
     (
