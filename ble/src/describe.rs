@@ -1,7 +1,8 @@
 //! Packets in words, for a report.
 
 use crate::bytes::Reader;
-use crate::controller::pdu::{AdvertisingPdu, Body};
+use crate::controller::extended::ExtendedPdu;
+use crate::controller::pdu::{AdvertisingPdu, Body, TYPE};
 use crate::controller::{CONTROL, LLID, START, control};
 use crate::host::att::{AttError, Opcode};
 use crate::host::{Fields, l2cap, pairing};
@@ -36,19 +37,28 @@ fn named(name: Option<&str>, code: u8) -> String {
     name.map_or_else(|| format!("opcode {code:#04x}"), String::from)
 }
 
+/// The name and the services in advertising data.
+fn contents(data: &[u8]) -> String {
+    let fields = Fields::decode([data, &[]]);
+    let name = fields.name.map(|it| format!(", {it:?}"));
+    let services = fields.services.iter().map(|it| format!(", service {it}"));
+    name.into_iter().chain(services).collect()
+}
+
 fn advertising(pdu: &[u8]) -> String {
     let Some(AdvertisingPdu { sender, body, .. }) = AdvertisingPdu::decode(pdu) else {
-        return format!("a PDU of type {}", pdu[0] & 0x0f);
+        return match ExtendedPdu::decode(pdu) {
+            Some(it) if it.is_connect_response => "AUX_CONNECT_RSP".to_owned(),
+            Some(ExtendedPdu {
+                advertiser: Some(sender),
+                data,
+                ..
+            }) => format!("extended advertising of {sender}{}", contents(data)),
+            Some(_) => "extended advertising".to_owned(),
+            None => format!("a PDU of type {}", pdu[0] & TYPE),
+        };
     };
-    let with_fields = |kind: &str, data: &[u8]| {
-        let fields = Fields::decode([data, &[]]);
-        let name = fields.name.map(|it| format!(", {it:?}"));
-        let services = fields.services.iter().map(|it| format!(", service {it}"));
-        format!(
-            "{kind} of {sender}{}",
-            String::from_iter(name.into_iter().chain(services))
-        )
-    };
+    let with_fields = |kind: &str, data: &[u8]| format!("{kind} of {sender}{}", contents(data));
     match body {
         Body::Advertisement {
             is_connectable: true,

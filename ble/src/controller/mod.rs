@@ -6,6 +6,7 @@ mod advertiser;
 mod connection;
 pub(crate) mod control;
 mod encryption;
+pub(crate) mod extended;
 pub(crate) mod pdu;
 pub(crate) mod procedures;
 mod scanner;
@@ -17,10 +18,11 @@ use advertiser::Advertiser;
 pub use advertiser::Advertising;
 pub(crate) use connection::{CONTROL, LLID, START};
 pub use connection::{Connection, LinkEvent};
+use extended::{ExtendedPdu, Following};
 use pdu::{AdvertisingPdu, Body, LinkData};
 pub use scanner::{Initiating, Scanning};
 
-use crate::air::{Device, Packet, Role, T_IFS};
+use crate::air::{ADVERTISING_CHANNELS, Device, Packet, Role, T_IFS};
 use crate::names::{Address, Status};
 use crate::random::Random;
 
@@ -41,8 +43,11 @@ pub struct Controller {
     advertiser: Option<Advertiser>,
     pub scanning: Option<Scanning>,
     initiating: Option<Initiating>,
-    /// What the scanner or the initiator is about to send: when, and on which channel.
-    answer: Option<(Duration, u8, AdvertisingPdu)>,
+    /// What the scanner or the initiator is about to send, and when.
+    answer: Option<(Duration, Packet)>,
+    /// Whether it also hears extended advertising.
+    pub follows_extended: bool,
+    following: Option<Following>,
     /// Whose scan response is awaited, and on which channel.
     asked: Option<(Address, u8)>,
     connections: BTreeMap<u16, Connection>,
@@ -58,6 +63,8 @@ impl Controller {
             scanning: None,
             initiating: None,
             answer: None,
+            follows_extended: false,
+            following: None,
             asked: None,
             connections: BTreeMap::new(),
             last_handle: 0,
@@ -117,14 +124,16 @@ impl Controller {
         link: LinkData,
         pdu: &AdvertisingPdu,
         now: Duration,
-    ) {
+    ) -> &mut Connection {
         let handles = (1..=HANDLES).map(|step| (self.last_handle + step) % HANDLES);
         let mut free = handles.filter(|it| !self.connections.contains_key(it));
         self.last_handle = free.next().unwrap_or_default();
         let random = self.random.fork();
         let connection = Connection::new(role, addresses, link, pdu.has_algorithm_2, now, random);
-        self.connections.insert(self.last_handle, connection);
         self.events.push_back(Event::Connected(self.last_handle));
+        self.connections
+            .entry(self.last_handle)
+            .or_insert(connection)
     }
 
     fn collect_events(&mut self) {
@@ -135,6 +144,23 @@ impl Controller {
                 goes_on
             })
         });
+    }
+
+    /// Plans the request that an advertisement calls for, if any, and gives it with its end.
+    fn answer_to(
+        &mut self,
+        heard: &AdvertisingPdu,
+        start: Duration,
+        packet: &Packet,
+    ) -> Option<(AdvertisingPdu, Duration)> {
+        if self.answer.is_some() {
+            return None;
+        }
+        let connect = (self.initiating.as_ref()).and_then(|it| it.answer(heard, &mut self.random));
+        let request = connect.or_else(|| self.scanning?.answer(heard))?;
+        let (at, pdu) = (start + packet.airtime() + T_IFS, request.encode());
+        let (_, answer) = self.answer.insert((at, Packet { pdu, ..*packet }));
+        Some((request, at + answer.airtime()))
     }
 
     fn scan(&mut self, start: Duration, packet: &Packet, pdu: AdvertisingPdu, rssi: i8) {
@@ -150,11 +176,8 @@ impl Controller {
             }
             Body::ScanRequest(_) | Body::Connect(..) => false,
         };
-        if is_tuned && self.answer.is_none() {
-            let connect =
-                (self.initiating.as_ref()).and_then(|it| it.answer(&pdu, &mut self.random));
-            let answer = connect.or_else(|| self.scanning?.answer(&pdu));
-            self.answer = answer.map(|it| (start + packet.airtime() + T_IFS, packet.channel, it));
+        if is_tuned {
+            self.answer_to(&pdu, start, packet);
         }
         if is_reported && self.scanning.is_some() {
             self.events.push_back(Event::Heard(pdu, rssi));
@@ -173,9 +196,11 @@ impl Device for Controller {
     }
 
     fn update(&mut self, now: Duration) -> Option<Packet> {
-        if let Some((_, channel, pdu)) = self.answer.take_if(|it| it.0 <= now) {
-            let packet = Packet::advertising(channel, pdu.encode());
+        if let Some((_, packet)) = self.answer.take_if(|it| it.0 <= now) {
+            let (channel, pdu) = (packet.channel, AdvertisingPdu::decode(&packet.pdu)?);
             match pdu.body {
+                // On another channel, a response is awaited already.
+                _ if !ADVERTISING_CHANNELS.contains(&channel) => {}
                 Body::Connect(peer, link) => {
                     self.initiating = None;
                     self.open(
@@ -214,6 +239,9 @@ impl Device for Controller {
             }
             return self.collect_events();
         }
+        if let Some(pdu) = ExtendedPdu::decode(&packet.pdu).filter(|_| self.follows_extended) {
+            return self.follow(start, packet, &pdu, rssi);
+        }
         let Some(pdu) = AdvertisingPdu::decode(&packet.pdu) else {
             return;
         };
@@ -223,13 +251,14 @@ impl Device for Controller {
         {
             let addresses = [advertiser.advertising.address, pdu.sender];
             self.advertiser = None;
-            return self.open(
+            self.open(
                 Role::Peripheral,
                 addresses,
                 link,
                 &pdu,
                 start + packet.airtime(),
             );
+            return;
         }
         self.scan(start, packet, pdu, rssi);
     }

@@ -19,10 +19,10 @@ const SCAN_REQ: u8 = 3;
 const SCAN_RSP: u8 = 4;
 const CONNECT_IND: u8 = 5;
 const ADV_SCAN_IND: u8 = 6;
-const TYPE: u8 = 0x0f;
+pub const TYPE: u8 = 0x0f;
 const CH_SEL: u8 = 0x20;
-const TX_ADD_SHIFT: u8 = 6;
-const RX_ADD_SHIFT: u8 = 7;
+pub const TX_ADD_SHIFT: u8 = 6;
+pub const RX_ADD_SHIFT: u8 = 7;
 const HOP: u8 = 0x1f;
 
 /// A connection's timing, in the units of its PDUs.

@@ -106,6 +106,7 @@ impl Peer {
             random,
             now: Duration::ZERO,
         };
+        peer.controller.follows_extended = true;
         peer.reset_server(name);
         peer
     }

@@ -80,6 +80,19 @@ proptest! {
     }
 
     #[test]
+    fn a_scan_outlasts_any_extended_advertising(packets in vec((select(&[37, 0, 1][..]), 7..9_u8, any::<u8>(), bytes(30)), 0..30)) {
+        let mut air = Air::of(Peer::new("phone", 1), sensor());
+        air.phone.scan(true);
+        for (channel, kind, first, rest) in packets {
+            let pdu = fields![kind, rest.len() as u8 + 1, first & 0xcf, rest];
+            crate::describe(&pdu, true);
+            air.phone.receive(air.now, &Packet::advertising(channel, pdu), -40);
+            air.run(Duration::from_micros(30));
+        }
+        air.until(|it| it.phone.heard.iter().any(|heard| heard.address == it.sensor.address));
+    }
+
+    #[test]
     fn a_server_still_answers_after_any_frames(frames in vec((4..7_u16, bytes(24)), 0..16)) {
         let mut air = hci::connected();
         let read = (l2cap::ATT, vec![0x0a, 3, 0]);

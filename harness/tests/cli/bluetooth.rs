@@ -229,7 +229,8 @@ fn a_password_is_in_no_output_even_among_bytes() {
     let steps = "- ble-write: { characteristic: 2a9d, password: hunter-two }
 - ble-read: { characteristic: 2a9d, save: { copy: bytes } }
 - ble-write: { characteristic: 2a9d, bytes: '01 ${copy}' }
-- ble-read: { characteristic: 2a9d, text: other }";
+- ble-read: { characteristic: 2a9d, text: other }
+- ble-write: { characteristic: 2a9d, password: never hunter }";
     project.scenario("test", &format!("{SENSOR}{steps}"));
     let ran = project
         .shakedown("run --verbose --report report")
@@ -241,6 +242,46 @@ fn a_password_is_in_no_output_even_among_bytes() {
             !output.contains("hunter") && !output.contains("0x68, 0x75"),
             "{output}"
         );
+    }
+}
+
+/// The fixture passes HCI commands on from its console.
+#[test]
+fn extended_advertising_is_heard_and_connected_to() {
+    let command = |opcode: &str, parameters: &str| {
+        let parameters = parameters.replace(' ', "");
+        let size = parameters.len() / 2;
+        format!(
+            "- write-serial: \"01{opcode}{size:02x}{parameters}\\n\"\n- wait-serial: {{ regex: '{opcode}00' }}\n"
+        )
+    };
+    // The name comes last, and so in a later packet of a chain.
+    let (filler, name) = (format!("c7ff{}", "00".repeat(198)), "0409457874");
+    for (properties, phy, data, fillers, step) in [
+        ("01", "01", "3720", 1, "ble-connect"),
+        ("01", "02", "3720", 1, "ble-connect"),
+        ("00", "02", "3720", 3, "wait-ble-advertisement"),
+        ("02", "01", "3820", 3, "wait-ble-advertisement"),
+    ] {
+        let set =
+            format!("00 {properties}00 a00000 a00000 07 00 00000000000000 00 7f 01 00 {phy} 00 00");
+        let mut steps = "- wait-serial: 'hci: ready'\n".to_owned() + &command("3620", &set);
+        for piece in 0..fillers {
+            steps += &command(
+                data,
+                &format!("00 {:02x} 00 c8 {filler}", u8::from(piece == 0)),
+            );
+        }
+        steps += &command(data, &format!("00 02 00 05 {name}"));
+        steps += &command("3920", "01 01 00 0000 00");
+        let ran = Project::bare("hci").run(&format!("{steps}- {{ {step}: Ext, timeout: 3s }}"));
+        match step {
+            // It has no host, but the link is up.
+            "ble-connect" => ran
+                .exits(FAILED)
+                .says("it has not answered Exchange MTU Request"),
+            _ => ran.exits(PASSED),
+        };
     }
 }
 

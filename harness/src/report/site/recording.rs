@@ -116,6 +116,8 @@ pub fn pack(scenario: &Scenario, finished: &Finished, timeline: &Timeline) -> Ve
         let ahead = ahead(outermost, timeline.steps.last().map(|it| it.number));
         steps.extend((ahead.take(MAX_STEPS_AHEAD)).map(|step| sources.step(step, None, &[])));
     }
+    // A step that never ran has not told of its password.
+    (plan.iter()).for_each(|(step, _)| finished.secrets.overhear(step.summary.as_bytes()));
     for step in &mut steps {
         step.text = caption(&finished.secrets.hidden(&step.text));
     }

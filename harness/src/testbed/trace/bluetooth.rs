@@ -15,8 +15,8 @@ const MAX_KNOWN: usize = 256;
 
 #[derive(Clone, Default)]
 pub struct PacketSampler {
-    /// The advertising PDUs since a connection last began, and whether each was missed.
-    advertised: BTreeSet<(Vec<u8>, bool)>,
+    /// What has been advertised since a connection last began, and whether it was missed.
+    advertised: BTreeSet<(String, bool)>,
     /// The access addresses of all links, and of those that have been encrypted.
     links: BTreeSet<u32>,
     encrypted: BTreeSet<u32>,
@@ -66,8 +66,9 @@ impl PacketSampler {
             if self.advertised.len() >= MAX_KNOWN {
                 self.advertised.clear();
             }
-            let is_new = self.advertised.insert((packet.pdu.clone(), *is_missed));
-            return is_new.then(|| describe(&packet.pdu, true))?;
+            let is_new =
+                |it: &Description| self.advertised.insert((it.summary.clone(), *is_missed));
+            return describe(&packet.pdu, true).filter(is_new);
         }
         if self.links.insert(packet.access_address) {
             self.advertised.clear();
