@@ -153,7 +153,7 @@ impl BusRig {
 
     pub fn connect_input(&mut self, pad: u32, line: u32) {
         let signal = self.block.inputs[line as usize];
-        let sig_in_sel = 2 * self.chip.spec().pads.count.next_power_of_two() as u32;
+        let sig_in_sel = 1 << if self.chip == Chip::Esp32c3 { 6 } else { 7 };
         self.write_to("GPIO", self.matrix().0 + 4 * signal, sig_in_sel | pad);
     }
 
