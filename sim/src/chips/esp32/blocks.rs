@@ -53,8 +53,8 @@ pub const BLOCKS: &[BlockSpec] = &[
     BlockSpec::sized("BB", 0x3ff5_c000, 0x2000, |_| Box::<radio::Baseband>::default())
         .domain(Cpu),
     BlockSpec::sized("BT", 0x3ff7_1000, 0x200, |_| Box::new(bluetooth::Absent::new(0x0800_0b00)))
-        .domain(AlwaysOn),
-    BlockSpec::sized("BLE", 0x3ff7_1200, 0x200, |_| Box::new(bluetooth::Absent::new(0x0800_0900)))
+        .interrupts(&[6]).domain(AlwaysOn),
+    BlockSpec::sized("BLE", 0x3ff7_1200, 0x200, |_| Box::new(bluetooth::Absent::new(0x0800_0900).without_warning()))
         .domain(AlwaysOn),
     // Firmware resets the radios itself before it resets the CPU alone.
     BlockSpec::sized("WIFI", 0x3ff7_3000, 0x2100, |_| Box::new(wifi_mac::WifiMac::new(&radio::WIFI_MAC)))

@@ -50,7 +50,7 @@ fn interrupt_sources() {
             TG0_T0_EDGE TG0_T1_EDGE TG0_WDT_EDGE TG0_LACT_EDGE]
         TIMG1 [TG1_T0_LEVEL TG1_T1_LEVEL TG1_WDT_LEVEL TG1_LACT_LEVEL
             TG1_T0_EDGE TG1_T1_EDGE TG1_WDT_EDGE TG1_LACT_EDGE]
-        TWAI0 [TWAI0] UART0 [UART0] UART1 [UART1] UART2 [UART2] WIFI [WIFI_MAC]
+        TWAI0 [TWAI0] UART0 [UART0] UART1 [UART1] UART2 [UART2] WIFI [WIFI_MAC] BT [RWBT]
     );
     assert_eq!(column(&SPEC, |row| list(row.interrupts)), expected);
     let of_pins = [Interrupt::GPIO, Interrupt::GPIO_NMI];
