@@ -33,6 +33,7 @@ pub const WIFI_MAC: Layout = Layout {
         load: [0x2020, 0x2060, 0x209c],
         latched: [0x2014, 0x2054, 0x2090],
     },
+    beacon_timer: None,
     channel: |cx| {
         let centre = cx.peer().map_or(0, Analog::channel);
         cx.peer().map_or(centre, |baseband: &Baseband| {

@@ -75,7 +75,7 @@ pub const BLOCKS: &[BlockSpec] = &[
         .domain(Rtc).peers(&["I2C_ANA_MST"]),
     // Firmware resets the radios itself before it resets the CPU alone.
     BlockSpec::sized("WIFI", 0x600a_4000, 0xa000, |_| Box::new(wifi_mac::WifiMac::new(&radio::WIFI_MAC)))
-        .interrupts(&[0]).wakeup(5).domain(Cpu).peers(&["FE"]),
+        .interrupts(&[0, 2]).wakeup(5).domain(Cpu).peers(&["FE", "BT"]),
     BlockSpec::at("BT", 0x600a_1000, |_| Box::<radio::AbsentBluetooth>::default())
         .domain(AlwaysOn),
 

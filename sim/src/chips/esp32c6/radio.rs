@@ -6,7 +6,7 @@ use crate::interconnect::{Context, Peripheral, Reset, Unmodelled};
 use crate::peripherals::analog::{Analog, DoneBits, FrontEnd, PORT_DATA, channel_at};
 use crate::peripherals::bluetooth::Warning;
 use crate::peripherals::wifi_mac::{
-    AddressLayout, FilterLayout, HeaderLayout, Layout, TimerLayout,
+    AddressLayout, BeaconLayout, FilterLayout, HeaderLayout, Layout, TimerLayout,
 };
 
 pub const WIFI_MAC: Layout = Layout {
@@ -51,6 +51,19 @@ pub const WIFI_MAC: Layout = Layout {
         load: [0x9018; _],
         latched: [0x9020; _],
     },
+    beacon_timer: Some(BeaconLayout {
+        start: 0x902c,
+        control: 0x9050,
+        period: 0x9054,
+        int_ena: 0x90a8,
+        int_st: 0x90b0,
+        int_clr: 0x90b4,
+        event: bit(3),
+        shares_radio: |cx| {
+            cx.peer()
+                .is_some_and(|it: &AbsentBluetooth| it.0.is_given())
+        },
+    }),
     channel: |cx| {
         let frequency = cx
             .peer()

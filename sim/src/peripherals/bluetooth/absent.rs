@@ -31,6 +31,10 @@ pub struct Warning {
 }
 
 impl Warning {
+    pub fn is_given(&self) -> bool {
+        self.is_given
+    }
+
     pub fn give(&mut self, cx: &mut Context) {
         if !std::mem::replace(&mut self.is_given, true) {
             let warning = EventKind::Warning(WARNING.to_owned());

@@ -1,17 +1,11 @@
-//! The timer that wakes a dozing station ahead of each beacon (TBTT), on the ESP32-C3 and S3.
+//! The timer that wakes a dozing station ahead of each beacon (TBTT).
 //!
 //! It runs only once Bluetooth has been started, because the driver then shares the radio in
 //! slices that begin with it. Without it, Wi-Fi alone stays awake, which is faster to simulate.
 
+use super::BeaconLayout;
 use crate::bits::{Field, bit, sign_extend};
 use crate::time::Time;
-
-const START: u32 = 0x2020;
-const CONTROL: u32 = 0x2028;
-const PERIOD: u32 = 0x2030;
-const INT_ENA: u32 = 0x2110;
-const INT_ST: u32 = 0x2118;
-const INT_CLR: u32 = 0x211c;
 
 /// The low bits of the station's timer at some beacon.
 const START_TIME: Field = Field(25, 0);
@@ -20,10 +14,10 @@ const INTERVAL: Field = Field(15, 0);
 const MICROS_PER_UNIT: i64 = 1024;
 /// In microseconds.
 const AHEAD: Field = Field(31, 16);
-const STATION_TBTT: u32 = bit(4);
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct BeaconTimer {
+    pub layout: &'static BeaconLayout,
     start: u32,
     control: u32,
     period: u32,
@@ -36,15 +30,29 @@ pub struct BeaconTimer {
 }
 
 impl BeaconTimer {
+    pub fn new(layout: &'static BeaconLayout) -> Self {
+        Self {
+            layout,
+            start: 0,
+            control: 0,
+            period: 0,
+            enabled: 0,
+            raw: 0,
+            beacon: 0,
+            is_running: false,
+            due: None,
+        }
+    }
+
     /// `None` if the register is not its own.
     pub fn read(&self, offset: u32) -> Option<u32> {
         Some(match offset {
-            START => self.start,
-            CONTROL => self.control,
-            PERIOD => self.period,
-            INT_ENA => self.enabled,
-            INT_ST => self.raw & self.enabled,
-            INT_CLR => 0,
+            _ if offset == self.layout.start => self.start,
+            _ if offset == self.layout.control => self.control,
+            _ if offset == self.layout.period => self.period,
+            _ if offset == self.layout.int_ena => self.enabled,
+            _ if offset == self.layout.int_st => self.raw & self.enabled,
+            _ if offset == self.layout.int_clr => 0,
             _ => return None,
         })
     }
@@ -52,15 +60,15 @@ impl BeaconTimer {
     /// `tsf` is the station's timer.
     pub fn write(&mut self, offset: u32, value: u32, tsf: u64, now: Time) {
         match offset {
-            START => {
+            _ if offset == self.layout.start => {
                 let ahead = sign_extend(value.wrapping_sub(tsf as u32), START_TIME.0 + 1);
                 self.start = value;
                 self.beacon = (tsf as i64).wrapping_add((ahead as i32).into());
             }
-            CONTROL => self.control = value,
-            PERIOD => self.period = value,
-            INT_ENA => return self.enabled = value,
-            INT_CLR => return self.raw &= !value,
+            _ if offset == self.layout.control => self.control = value,
+            _ if offset == self.layout.period => self.period = value,
+            _ if offset == self.layout.int_ena => return self.enabled = value,
+            _ if offset == self.layout.int_clr => return self.raw &= !value,
             _ => return,
         }
         self.due = self.wait(tsf, 0).map(|wait| now + wait);
@@ -89,7 +97,7 @@ impl BeaconTimer {
     /// Each beacon sets the station's timer, which may thus seem to be short of this interrupt.
     pub fn update(&mut self, tsf: u64, now: Time) {
         if self.next_event() <= now {
-            self.raw |= STATION_TBTT;
+            self.raw |= self.layout.event;
             self.due = self.wait(tsf, 1).map(|wait| now + wait);
         }
     }
@@ -107,12 +115,13 @@ mod tests {
     fn it_interrupts_ahead_of_each_beacon_once_it_is_started() {
         // The station's timer is about to carry out of the bits that the register has.
         let tsf = |now: Time| now.as_micros() + (5 << 26) - 1000;
-        let mut timer = BeaconTimer::default();
+        let layout = super::super::ESP32_C3.beacon_timer.as_ref().unwrap();
+        let mut timer = BeaconTimer::new(layout);
         for (offset, value) in [
-            (START, 9000),
-            (PERIOD, AHEAD.with(3000) | 100),
-            (CONTROL, ENABLE),
-            (INT_ENA, STATION_TBTT),
+            (layout.start, 9000),
+            (layout.period, AHEAD.with(3000) | 100),
+            (layout.control, ENABLE),
+            (layout.int_ena, layout.event),
         ] {
             timer.write(offset, value, tsf(Time::ZERO), Time::ZERO);
         }
@@ -123,7 +132,7 @@ mod tests {
             assert_eq!(due, Time::micros(7000 + beacon * 102_400));
             timer.update(tsf(due), due);
             assert!(timer.interrupts());
-            timer.write(INT_CLR, STATION_TBTT, tsf(due), due);
+            timer.write(layout.int_clr, layout.event, tsf(due), due);
             assert!(!timer.interrupts());
         }
         // A beacon has set the timer back a little.

@@ -5,6 +5,7 @@ use super::timers::TIMERS;
 use crate::bits::{Field, bit};
 use crate::interconnect::Context;
 use crate::peripherals::analog::Analog;
+use crate::peripherals::bluetooth::Bluetooth;
 use crate::peripherals::common::descriptor::USUAL_WIDTH;
 
 #[derive(Debug)]
@@ -35,6 +36,7 @@ pub struct Layout {
     pub filter: FilterLayout,
     pub header: HeaderLayout,
     pub timers: TimerLayout,
+    pub beacon_timer: Option<BeaconLayout>,
     /// Asks the radio, which is a peer, for the middle of its channel.
     pub channel: fn(&Context) -> u8,
 }
@@ -78,6 +80,20 @@ pub struct TimerLayout {
     /// For each timer, the first of two words. Timers may share them.
     pub load: [u32; TIMERS],
     pub latched: [u32; TIMERS],
+}
+
+#[derive(Debug)]
+pub struct BeaconLayout {
+    pub start: u32,
+    pub control: u32,
+    pub period: u32,
+    pub int_ena: u32,
+    pub int_st: u32,
+    pub int_clr: u32,
+    /// The station's bit in those three.
+    pub event: u32,
+    /// Asks the Bluetooth controller, which is a peer, whether it has been started.
+    pub shares_radio: fn(&Context) -> bool,
 }
 
 impl Layout {
@@ -140,5 +156,15 @@ pub const ESP32_C3: Layout = Layout {
         load: [0x2010; TIMERS],
         latched: [0x2018; TIMERS],
     },
+    beacon_timer: Some(BeaconLayout {
+        start: 0x2020,
+        control: 0x2028,
+        period: 0x2030,
+        int_ena: 0x2110,
+        int_st: 0x2118,
+        int_clr: 0x211c,
+        event: bit(4),
+        shares_radio: |cx| cx.peer().is_some_and(Bluetooth::has_been_started),
+    }),
     channel: |cx| cx.peer().map_or(0, Analog::channel),
 };

@@ -16,7 +16,6 @@ use shakedown_cpu::Clock;
 use crate::bits::{Field, bit, when};
 use crate::interconnect::{Context, Interface, Peripheral, Radio, Reset, Unmodelled};
 use crate::meter::RadioMode;
-use crate::peripherals::bluetooth::Bluetooth;
 use crate::peripherals::common::Counter;
 use crate::radio::Sent;
 use crate::radio::wifi::ccmp;
@@ -27,7 +26,9 @@ use crate::random::Random;
 use crate::time::Time;
 use beacon_timer::BeaconTimer;
 use filter::{SOFT_ACCESS_POINT, STATION};
-pub use layout::{AddressLayout, ESP32_C3, FilterLayout, HeaderLayout, Layout, TimerLayout};
+pub use layout::{
+    AddressLayout, BeaconLayout, ESP32_C3, FilterLayout, HeaderLayout, Layout, TimerLayout,
+};
 
 const WIDE_CHANNEL: u32 = 0x0400;
 
@@ -125,10 +126,7 @@ fn is_about_aggregation(frame: Frame) -> bool {
 
 impl Default for WifiMac {
     fn default() -> Self {
-        Self {
-            beacon_timer: Some(BeaconTimer::default()),
-            ..Self::new(&ESP32_C3)
-        }
+        Self::new(&ESP32_C3)
     }
 }
 
@@ -141,7 +139,7 @@ impl WifiMac {
             keys: Default::default(),
             receiver: Default::default(),
             timers: Default::default(),
-            beacon_timer: None,
+            beacon_timer: layout.beacon_timer.as_ref().map(BeaconTimer::new),
             wide_channel: 0,
             events: 0,
             complete: 0,
@@ -191,7 +189,7 @@ impl WifiMac {
         {
             self.timers.set(STATION, u64::from_le_bytes(stamp), cx.now);
             if let Some(timer) = &mut self.beacon_timer
-                && cx.peer().is_some_and(Bluetooth::has_been_started)
+                && (timer.layout.shares_radio)(cx)
             {
                 timer.start(u64::from_le_bytes(stamp), cx.now);
             }
@@ -385,7 +383,6 @@ impl Peripheral for WifiMac {
     fn reset(&mut self, _: Reset, cx: &mut Context) {
         *self = Self {
             rng: self.rng.take(),
-            beacon_timer: self.beacon_timer.as_ref().map(|_| BeaconTimer::default()),
             ..Self::new(self.layout)
         };
         self.report_to_meter(cx);
