@@ -85,7 +85,8 @@ macro_rules! check_gpio_and_adc {
         let mut pads = [Vec::new(), Vec::new()];
         $metadata::for_each_analog_function! {
             (($d name:ident, ADCn_CHm, $d unit:literal, $d channel:literal), $d pad:ident) => {
-                pads[$d unit - 1].push(number_in(stringify!($d pad)) as usize);
+                // The metadata calls the ESP32-C6's one unit ADC0.
+                pads[usize::saturating_sub($d unit, 1)].push(number_in(stringify!($d pad)) as usize);
             };
         }
         assert_eq!(pads, $adc.pads);
