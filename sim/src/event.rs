@@ -105,6 +105,8 @@ pub enum CrashSign {
     FlashPinTaken { gpio: usize, pin: &'static str },
     /// A watchdog that runs from the start of a boot from flash is about to cause this reset.
     BootWatchdog(ResetCause),
+    /// The low-power core has taken an exception. Its code is not in the application's symbols.
+    LowPowerCoreTrap { cause: Exception, pc: u32 },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -34,6 +34,11 @@ pub fn of(sign: CrashSign) -> Option<Cause> {
             "a program without a bootloader must stop or feed the watchdogs itself, and a reset \
              of TIMG0 starts its watchdog again",
         ),
+        CrashSign::LowPowerCoreTrap { cause, pc } => (
+            Exception,
+            format!("exception on the low-power core at {pc:#010x}: {cause}"),
+            "look that address up in the ELF of the low-power core's program",
+        ),
         _ => return None,
     };
     Some(Cause {

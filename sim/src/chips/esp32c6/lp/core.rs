@@ -14,7 +14,7 @@ use super::super::uart::Uart;
 use super::super::{LP_RAM, REGISTERS};
 use super::{AlwaysOn, Io, Pmu, Timer, peri};
 use crate::bits::{bit, when};
-use crate::event::EventKind;
+use crate::event::{CrashSign, EventKind};
 use crate::interconnect::{Context, Peripheral, Reset, Unmodelled};
 use crate::peripherals::absent::Absent;
 use crate::peripherals::common::RC_FAST;
@@ -118,6 +118,7 @@ impl LpCore {
             Some(hart) if requests.resets => {
                 hart.reset(RESET_VECTOR, &mut cx.memory.guest);
                 self.csrs.clear();
+                self.has_trapped = false;
             }
             Some(_) => {}
             None => {
@@ -250,15 +251,13 @@ impl LpCore {
         }
     }
 
-    /// The main core may be told, and so may go on as if nothing had happened. The user is told too.
+    /// The main core may go on as if nothing had happened, so the first trap is reported here.
     fn trap(&mut self, hart: &mut Hart, trap: Trap, cx: &mut Context) {
         if !std::mem::replace(&mut self.has_trapped, true) {
-            let warning = format!(
-                "the low-power core trapped at {:#010x}: {}",
-                hart.pc(),
-                trap.cause
-            );
-            cx.outside.report(cx.now, EventKind::Warning(warning));
+            let (cause, pc) = (trap.cause, hart.pc());
+            let (sign, backtrace) = (CrashSign::LowPowerCoreTrap { cause, pc }, Vec::new());
+            cx.outside
+                .report(cx.now, EventKind::Crash { sign, backtrace });
         }
         cx.with_peer(|pmu: &mut Pmu, _| pmu.note_core_exception());
         hart.take_trap(trap);
@@ -297,7 +296,7 @@ impl Peripheral for LpCore {
     }
 
     fn reset(&mut self, _: Reset, _: &mut Context) {
-        (self.hart, self.state) = (None, State::Asleep);
+        (self.hart, self.state, self.has_trapped) = (None, State::Asleep, false);
         self.csrs.clear();
     }
 }

@@ -1,14 +1,16 @@
 //! What only this chip's blocks do, and no driver in `firmware/chip-tests` reaches.
 
-use super::super::FLASH;
+use shakedown_cpu::Exception;
+
 use super::super::ledc::{GAMMA, GAMMA_CONF};
 use super::super::mmu::{MMU_ITEM_CONTENT, MMU_ITEM_INDEX, MMU_POWER_CTRL, PAGE_MODE, Spi0, VALID};
 use super::super::radio::{AbsentBluetooth, BT_ENABLE};
 use super::super::uart::{CONF0, STATUS};
+use super::super::{FLASH, LP_RAM};
 use crate::bits::{Field, bit};
 use crate::chips::Chip;
 use crate::circuit::{Drive, Wave};
-use crate::event::EventKind;
+use crate::event::{CrashSign, EventKind};
 use crate::flash::Flash;
 use crate::interconnect::{Memory, Peripheral};
 use crate::peripherals::ledc::{CH_CONF0, CH_CONF1, CH_PARA_UP, DUTY_START, INT_RAW, TIMER0_CONF};
@@ -42,6 +44,19 @@ fn the_plic_decides_which_line_is_taken_and_intpri_does_not() {
     assert_eq!(rig.bus.interrupt_lines()[0], bit(5));
     rig.write(0x90, 4);
     assert_eq!(rig.bus.interrupt_lines()[0], 0);
+}
+
+#[test]
+fn an_exception_on_the_low_power_core_is_one_crash() {
+    const NOP: u32 = 0x13;
+    let (mut rig, entry) = (BusRig::on(Chip::Esp32c6, "PMU"), LP_RAM.start + 0x80);
+    rig.poke(entry, &[NOP, u32::MAX]);
+    rig.write(0x180, bit(0)); // LP_CPU_PWR1: the main core may wake it
+    rig.write(0x184, bit(31)); // HP_TRIGGER_LP
+    rig.wait(Time::millis(1));
+    let (cause, pc) = (Exception::IllegalInstruction, entry + 4);
+    let (sign, backtrace) = (CrashSign::LowPowerCoreTrap { cause, pc }, Vec::new());
+    assert_eq!(rig.outside.events, [EventKind::Crash { sign, backtrace }]);
 }
 
 #[test]
