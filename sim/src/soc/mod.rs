@@ -15,7 +15,7 @@ mod system_registers;
 
 use shakedown_cpu::{Core, Exception, Exit, Halt, Snapshot, Trap};
 
-use crate::bits::BitSet;
+use crate::bits::{BitSet, when};
 use crate::event::{Activity, CrashSign, EventKind};
 use crate::flash::Flash;
 use crate::interconnect::{Env, Instance, Memory, Outside, Port, SleepMode};
@@ -36,6 +36,9 @@ pub use spec::{AbsentFeature, Architecture, BootSpec, ChipSpec, CoreSpec, Regist
 pub use system_registers::CsrSpec;
 use system_registers::SystemRegisters;
 
+/// A handler that traps itself does so millions of times, and a backtrace of each would be slow.
+const MAX_REPORTED_TRAPS_PER_MS: u32 = 16;
+
 /// It has `N` cores of the kind `C`: one or two.
 #[derive(Clone)]
 pub struct Soc<C: Core, const N: usize> {
@@ -51,6 +54,8 @@ pub struct Soc<C: Core, const N: usize> {
     /// A store has raised an interrupt, which the core sees one instruction later.
     interrupt_in_flight: bool,
     lead: Lead,
+    /// The latest millisecond in which a core has trapped, and how often.
+    traps: (u64, u32),
 }
 
 impl<C: Core, const N: usize> Soc<C, N> {
@@ -69,6 +74,7 @@ impl<C: Core, const N: usize> Soc<C, N> {
             next_event: Time::NEVER,
             interrupt_in_flight: false,
             lead: Lead::default(),
+            traps: (0, 0),
         }
     }
 
@@ -355,7 +361,8 @@ impl<C: Core, const N: usize> Soc<C, N> {
         if !matches!(
             trap.cause,
             Exception::EnvironmentCall | Exception::UserEnvironmentCall
-        ) {
+        ) && self.count_trap() <= MAX_REPORTED_TRAPS_PER_MS
+        {
             let event = EventKind::Exception {
                 cause: trap.cause,
                 address: trap.value,
@@ -366,6 +373,14 @@ impl<C: Core, const N: usize> Soc<C, N> {
         self.cpu.idle_loops.invalidate();
         self.cpu.core.take_trap(trap);
         self.spend(1);
+    }
+
+    /// Returns how many there have been in this millisecond.
+    fn count_trap(&mut self) -> u32 {
+        let millisecond = self.now.ticks(Time::millis(1));
+        let before = when(self.traps.0 == millisecond, self.traps.1);
+        self.traps = (millisecond, before + 1);
+        before + 1
     }
 
     fn report_crash(&self, sign: CrashSign, outside: &mut dyn Outside) {
