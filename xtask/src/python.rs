@@ -4,10 +4,11 @@ use anyhow::Result;
 
 use crate::shell::{command, root, run};
 
+const USES_BUMBLE: &str = "examples/provision";
 const FOLDERS: [&str; 4] = [
     "python",
     "examples/micropython",
-    "examples/provision",
+    USES_BUMBLE,
     "examples/sensor",
 ];
 const LINTS: [&str; 3] = [
@@ -21,7 +22,13 @@ pub fn lint() -> Result<()> {
         for line in LINTS {
             let words = Vec::from_iter(line.split(' '));
             let mut lint = command(words[0], &root().join(folder));
-            run((lint.args(&words[1..])).env("MYPY_CACHE_DIR", root().join("target/mypy")))?;
+            lint.args(&words[1..]);
+            if let (USES_BUMBLE, "mypy", Some(python)) =
+                (folder, words[0], std::env::var_os("BUMBLE_PYTHON"))
+            {
+                lint.arg("--python-executable").arg(python);
+            }
+            run(lint.env("MYPY_CACHE_DIR", root().join("target/mypy")))?;
         }
     }
     let clients = root().join("harness/tests/cli/serve");

@@ -362,11 +362,11 @@ fn the_hci_port_drops_a_host_that_speaks_no_hci_and_serves_the_next() {
 }
 
 #[test]
-#[ignore = "needs Bumble, from PyPI"]
+#[ignore = "needs Bumble, in `python3` or in the one that BUMBLE_PYTHON names"]
 fn bumble_sets_the_device_up_through_the_hci_port() {
     let project = provision();
     let (mut boot, address) = boot_with_hci(&project);
-    let mut phone = Command::new("python3");
+    let mut phone = Command::new(std::env::var_os("BUMBLE_PYTHON").unwrap_or("python3".into()));
     phone.arg(repository().join("examples/provision/phone.py"));
     phone.args([address.rsplit(':').next().unwrap(), "Home", "correct horse"]);
     let mut phone = phone
