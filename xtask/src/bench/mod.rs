@@ -43,6 +43,7 @@ const ALL: &[Benchmark] = &[
     ("chips", |_| chips::against_the_c3()),
     ("images", steady::waiting_images),
     ("wired", steady::wired_boards),
+    ("bluetooth", steady::idle_links),
     ("baseline-loads", baseline::loads),
     ("baseline-game", baseline::game),
     ("baseline-suite", baseline::suite),

@@ -46,6 +46,13 @@ pub fn wired_boards(options: &Options) -> Result<()> {
     all_reach(LEAST_WIRED, &loads, options)
 }
 
+pub fn idle_links(options: &Options) -> Result<()> {
+    println!("an idle Bluetooth LE connection, median of {RUNS} runs  (at least {LEAST_WAITING})");
+    let mut loads = Load::selected(FEATURES, options)?;
+    loads.retain(|load| load.name.starts_with("ble-idle"));
+    all_reach(LEAST_WAITING, &loads, options)
+}
+
 fn all_reach(least: f64, loads: &[Load], options: &Options) -> Result<()> {
     let (shakedown, mut missed) = (Shakedown::find()?, Vec::new());
     ensure!(!loads.is_empty(), "nothing is selected");
